@@ -1,0 +1,14 @@
+export const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  caseFileBytes: 4 * MIB,
+  contractBytes: 64 * MIB,
+  messageBytes: 256 * MIB,
+  nesting: 128,
+} as const;
+
+/** Whether arrays and objects nest deeper than the limit. A cycle counts as too deep. */
+export function nestsTooDeep(value: unknown, levelsLeft: number = LIMITS.nesting): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
+}

@@ -1,0 +1,26 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, oneOf } from "./schema-parts.ts";
+
+const { Optional } = Type;
+
+export const ScriptedReplySchema = closed(
+  {
+    status: Optional(Type.Integer({ minimum: 200, maximum: 599 })),
+    headers: Optional(Type.Record(Type.String(), Type.String())),
+    text: Optional(Type.String({ description: "The body, as it is." })),
+    json: Optional(Type.Unknown({ description: "The body, written as JSON." })),
+    rows: Optional(Type.Integer({ minimum: 1, maximum: 1_000_000, description: "A listing of so many functions." })),
+    bytes: Optional(Type.Integer({ minimum: 64, maximum: 100_000_000, description: "A JSON body of this size." })),
+    delayMs: Optional(Type.Integer({ minimum: 0, maximum: 3_600_000 })),
+    hold: Optional(Type.String({ description: "Keep the reply back until a `release` step gives this name." })),
+    fault: Optional(
+      oneOf(["drop-before-read", "drop-after-read", "short-body", "bad-utf8", "bad-http"], {
+        description: "Break the exchange instead of finishing it.",
+      }),
+    ),
+    times: Optional(Type.Integer({ minimum: 1, description: "How many requests get this reply. Default: all." })),
+  },
+  { description: "What the fake plugin answers. With no body given, it sends the recorded one." },
+);
+
+export type ScriptedReply = Static<typeof ScriptedReplySchema>;

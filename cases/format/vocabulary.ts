@@ -1,0 +1,30 @@
+/** The three real servers of the plugin. */
+export const PROFILES = ["gui", "socket", "headless"] as const;
+export type Profile = (typeof PROFILES)[number];
+
+export const TRANSPORTS = ["stdio", "http", "sse"] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+
+export const EFFECTS = ["read", "write", "destructive", "execute", "session"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** `must` fails a case; `should` is a warning. */
+export const LEVELS = ["must", "should"] as const;
+export type Level = (typeof LEVELS)[number];
+
+/** Why the fake plugin refuses a request. The codes are stored in logs and baselines, so they never change. */
+export const VIOLATION_CODES = [
+  "unknown-route",
+  "wrong-profile",
+  "wrong-method",
+  "undeclared-parameter",
+  "misplaced-parameter",
+  "missing-parameter",
+  "misread-value",
+  "ignored-dry-run",
+  "malformed-request",
+  "bad-token",
+  "foreign-origin",
+  "foreign-host",
+] as const;
+export type ViolationCode = (typeof VIOLATION_CODES)[number];
