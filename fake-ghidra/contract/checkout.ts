@@ -1,0 +1,123 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import { type Param, ParamSchema, type Route, RouteSchema } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { oneOf } from "../../cases/format/schema-parts.ts";
+import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
+import type { Contract } from "./contract.ts";
+import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths } from "./files.ts";
+import { readSnapshots } from "./snapshots.ts";
+
+export const CATALOG_FILE = join("tests", "endpoints.json");
+
+const { Optional } = Type;
+const { path, method, description, category_description } = RouteSchema.properties;
+const category = Optional(Type.String());
+const Names = Optional(Type.Array(Type.String()));
+
+// Upstream's files are open: a later version may add keys.
+const EndpointSchema = Type.Object({
+  path,
+  method,
+  category,
+  description,
+  params: Names,
+  parameters: Names,
+  servers: Optional(Type.Array(oneOf(PROFILES))),
+});
+const ToolSchema = Type.Object({
+  path,
+  method,
+  category,
+  description,
+  category_description,
+  params: Type.Array(Type.Object(ParamSchema.properties)),
+});
+const CatalogSchema = Type.Object({ endpoints: Type.Array(EndpointSchema) });
+const ServedSchema = Type.Object({ tools: Type.Array(ToolSchema, { minItems: 1 }) });
+
+type Endpoint = Static<typeof EndpointSchema>;
+type Tool = Static<typeof ToolSchema>;
+
+/** Reads a ghidra-mcp checkout. What its files do not say comes from the `known` route with the same method and path. */
+export function readCheckout(folder: string, known: Route[]): Contract {
+  const conformance = join(folder, "tests", "conformance");
+  const catalogFile = join(folder, CATALOG_FILE);
+  const schemaFile = join(conformance, "snapshots", "mcp_schema.snap");
+  if (!existsSync(schemaFile)) {
+    throw new InputError(
+      `${schemaFile}: no such file, and the catalog alone gives no parameter types. Use a checkout that has it, or leave out --contract.`,
+    );
+  }
+  const snapshots = filesIn(join(conformance, "snapshots"), /\.snap$/);
+  const corpus = filesIn(join(conformance, "corpus"), /\.ya?ml$/);
+  checkSize([catalogFile, ...snapshots, ...corpus]);
+
+  const catalog = readSource(catalogFile);
+  const { endpoints } = parseChecked(catalog, CatalogSchema);
+  refuseRepeatedPaths(catalog, ["endpoints"], endpoints);
+  const schema = readSource(schemaFile);
+  const { tools } = parseChecked(schema, ServedSchema);
+  refuseRepeatedPaths(schema, ["tools"], tools);
+
+  const routes = mergeRoutes(tools, endpoints, known);
+  const replies = snapshots.filter((file) => file !== schemaFile);
+  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes) };
+}
+
+function mergeRoutes(tools: Tool[], endpoints: Endpoint[], known: Route[]): Route[] {
+  const knownRoutes = new Map(known.map((route) => [`${route.method} ${route.path}`, route]));
+  const listed = new Map(endpoints.map((endpoint) => [endpoint.path, endpoint]));
+  const served = new Map(tools.map((tool) => [tool.path, tool]));
+  const namesSocket = endpoints.some(({ servers }) => servers?.includes("socket"));
+
+  return [...new Map<string, Tool | Endpoint>([...listed, ...served]).values()]
+    .map((entry): Route => {
+      const match = knownRoutes.get(`${entry.method} ${entry.path}`);
+      const tool = served.get(entry.path);
+      const endpoint = listed.get(entry.path);
+      const headless = match?.params_by_server?.headless;
+      return {
+        path: entry.path,
+        method: entry.method,
+        category: entry.category ?? match?.category ?? "unknown",
+        ...(entry.description !== undefined && { description: entry.description }),
+        ...(tool?.category_description !== undefined && { category_description: tool.category_description }),
+        servers: serversOf(endpoint?.servers, namesSocket, match),
+        effect: match?.effect ?? "write",
+        ...(match && { honours_dry_run: match.honours_dry_run }),
+        ...(!tool && { catalog_only: true }),
+        params: tool
+          ? tool.params.map((param) => labelParam(param, match))
+          : (endpoint?.params ?? endpoint?.parameters ?? []).map((name) => catalogParam(name, entry.method, match)),
+        // The recorded schema is the GUI's, so it cannot show where the headless server differs.
+        ...(headless && { params_by_server: { headless } }),
+      };
+    })
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** A catalog that never names the socket counts it as part of the GUI. */
+function serversOf(declared: Profile[] | undefined, namesSocket: boolean, match: Route | undefined): Profile[] {
+  const assumed = match?.servers ?? [...PROFILES];
+  if (!declared) return assumed;
+  const onSocket = !namesSocket && declared.includes("gui") && assumed.includes("socket");
+  return PROFILES.filter((profile) => declared.includes(profile) || (profile === "socket" && onSocket));
+}
+
+function labelParam(param: Param, match: Route | undefined): Param {
+  const { aliases, accepts_name } = match?.params.find(({ name }) => name === param.name) ?? {};
+  const declared = Object.entries(param).filter(([key]) => Object.hasOwn(ParamSchema.properties, key));
+  return {
+    ...(aliases && { aliases }),
+    ...(accepts_name && { accepts_name }),
+    ...(Object.fromEntries(declared) as Param),
+  };
+}
+
+/** The catalog gives only a name. An unknown one takes any value, in the place that the plugin's convention gives it. */
+function catalogParam(name: string, method: Route["method"], match: Route | undefined): Param {
+  const source = method === "GET" || name === "program" ? "query" : "body";
+  return match?.params.find((param) => param.name === name) ?? { name, type: "any", source, required: false };
+}

@@ -1,0 +1,17 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../cases/format/input-error.ts";
+import { CATALOG_FILE, readCheckout } from "./checkout.ts";
+import type { Contract } from "./contract.ts";
+import { ROUTES_FILE, readEmbedded, readRecordedFolder } from "./recorded-folder.ts";
+
+/** The contract in a ghidra-mcp checkout or a folder of recordings, or else the embedded one. */
+export function loadContract(folder?: string): Contract {
+  if (folder === undefined) return readEmbedded();
+  if (existsSync(join(folder, CATALOG_FILE))) return readCheckout(folder, readEmbedded().routes);
+  if (existsSync(join(folder, ROUTES_FILE))) return readRecordedFolder(folder);
+  const problem = existsSync(folder) ? `holds neither ${CATALOG_FILE} nor ${ROUTES_FILE}` : "no such folder";
+  throw new InputError(
+    `${folder}: ${problem}. Give --contract the top folder of a ghidra-mcp checkout, or leave it out to use the embedded contract.`,
+  );
+}

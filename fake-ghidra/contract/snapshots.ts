@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
+import { isNode, parseDocument } from "yaml";
+import type { Route } from "../../cases/format/contract.ts";
+import { LIMITS, nestsTooDeep } from "../../cases/format/limits.ts";
+import { isRecord, parseStructure, QUOTED } from "../plugin/rules/json-text.ts";
+import type { Recording } from "./contract.ts";
+import { errorAt, findMismatch, parseJson, readSource, type Source } from "./files.ts";
+
+const { Optional } = Type;
+const Arguments = Optional(Type.Union([Type.Record(Type.String(), Type.Unknown()), Type.Null()]));
+const CorpusSchema = Type.Object({
+  defaults: Optional(Type.Object({ args: Arguments })),
+  tool_cases: Optional(
+    Type.Array(Type.Object({ tool: Type.String(), name: Optional(Type.Unknown()), args: Arguments })),
+  ),
+});
+
+/** Stand-ins for the masks that upstream leaves inside text. A mask in the place of a number becomes 1. */
+const STAND_INS: Record<string, string> = {
+  "<TS>": "2026-01-01T00:00:00",
+  "<DATETIME>": "2026-01-01T00:00:00",
+  "<BUILDSTAMP>": "20260101-000000",
+  "<SID>": "session",
+  "<HOST>": "localhost",
+  "<PATH>": "C:",
+};
+const MASK = /<[A-Z_]+>/g;
+const STRING_MASK_OR_SPACE = new RegExp(`(${QUOTED})|(${MASK.source})|\\s+`, "g");
+
+/** Turns upstream's snapshots into recordings. A snapshot is named after its case, which holds the arguments. */
+export function readSnapshots(files: string[], corpusFiles: string[], routes: Route[]): Recording[] {
+  const pathOfTool = new Map(routes.map(({ path }) => [path.slice(1).replaceAll("/", "_"), path]));
+  const cases = new Map(corpusFiles.flatMap(readCases));
+  return files.flatMap((file): Recording[] => {
+    const name = basename(file, ".snap");
+    const { tool, args } = cases.get(name) ?? { tool: name.split("__")[0] ?? name, args: {} };
+    const path = pathOfTool.get(tool);
+    const response = path && restoreReply(readSource(file));
+    if (!path || !response) return [];
+    const reply = parseStructure(response);
+    return [{ server: "gui", path, arguments: args, response, error: isRecord(reply) && Boolean(reply.error) }];
+  });
+}
+
+function readCases(file: string): [string, { tool: string; args: Record<string, unknown> }][] {
+  const source = readSource(file);
+  const document = parseDocument(source.text, { prettyErrors: false, merge: true, uniqueKeys: false });
+  const [error] = document.errors;
+  const tooDeep = () =>
+    errorAt(source, 0, `nesting goes past the limit of ${LIMITS.nesting} levels`, "Flatten the value.");
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
+  if (error) throw errorAt(source, error.pos[0], `this is not YAML (${error.message})`);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (cause) {
+    throw errorAt(source, 0, `this is not usable YAML (${(cause as Error).message})`);
+  }
+  if (nestsTooDeep(value)) throw tooDeep();
+  const mismatch = findMismatch(CorpusSchema, value);
+  if (mismatch) {
+    const node = document.getIn(mismatch.location, true);
+    throw errorAt(source, (isNode(node) && node.range?.[0]) || 0, mismatch.problem);
+  }
+  const { defaults, tool_cases = [] } = value as Static<typeof CorpusSchema>;
+  return tool_cases.map(({ tool, name, args }) => [
+    (name ? `${tool}__${name}` : tool).replace(/[^\w.-]/g, "_"),
+    { tool, args: { ...defaults?.args, ...args } },
+  ]);
+}
+
+/** A reply as it could have been on the wire, or nothing if a mask has broken it beyond repair. */
+function restoreReply(source: Source): string | undefined {
+  // The path mask swallows the first half of an escaped backslash.
+  const filled = source.text.replaceAll("<PATH>/\\", "<PATH>\\\\").replace(MASK, (mask) => STAND_INS[mask] ?? mask);
+  if (!/^\s*(\{|\[\s*[[\]{"\d])/.test(filled)) return filled.trim();
+  // Editing the text keeps 64-bit numbers, which a round trip through JSON.parse would round.
+  const compact = filled.replace(STRING_MASK_OR_SPACE, (_, quoted, mask) => quoted ?? (mask ? "1" : ""));
+  if (parseStructure(compact)) return compact;
+  if (!Object.keys(STAND_INS).some((mask) => source.text.includes(mask))) parseJson(source);
+  return undefined;
+}

@@ -1,0 +1,41 @@
+import type { Param } from "../../../cases/format/contract.ts";
+import { fromText, meansLeftOut } from "./values.ts";
+
+const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?([0-9a-fA-F]+)$/;
+
+/** Whether the plugin treats a tool argument and the value that arrived for it alike. `undefined` is "left out". */
+export function sameToPlugin(param: Param, sent: unknown, arrived: unknown): boolean {
+  if (sameJson(sent, arrived)) return true;
+  // A server may turn a number into text, but not the reverse: the plugin reads 42 as "42.0".
+  const meant = param.type === "string" && typeof sent === "number" ? String(sent) : sent;
+  return sameJson(bound(param, meant), bound(param, arrived));
+}
+
+/** One spelling for all that the plugin binds to the same value. */
+function bound(param: Param, given: unknown): unknown {
+  const value = meansLeftOut(param, given) ? leftOut(param) : given;
+  if (param.type === "string" && typeof value === "boolean") return String(value);
+  if (param.param_type === "address" && typeof value === "string") return canonicalAddress(value);
+  return fromText(param, value);
+}
+
+function leftOut(param: Param): unknown {
+  if (param.default !== "") return param.default;
+  return param.type === "boolean" ? false : undefined;
+}
+
+function canonicalAddress(text: string): string {
+  const [, space = "", offset] = ADDRESS.exec(text.trim()) ?? [];
+  return offset === undefined ? `name ${text.trim()}` : `address ${space}:${offset.replace(/^0+/, "").toLowerCase()}`;
+}
+
+function sameJson(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
+  const others = new Map(Object.entries(b));
+  const entries = Object.entries(a);
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    entries.length === others.size &&
+    entries.every(([key, value]) => others.has(key) && sameJson(value, others.get(key)))
+  );
+}

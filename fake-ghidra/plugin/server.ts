@@ -1,0 +1,238 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import type { BackendEvent, RequestEvent } from "../../cases/format/backend-events.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import { MIB } from "../../cases/format/limits.ts";
+import type { ScriptedReply } from "../../cases/format/reply.ts";
+import type { Profile } from "../../cases/format/vocabulary.ts";
+import type { Contract } from "../contract/contract.ts";
+import { type Answer, refusal, rejection, toolAnswer } from "./answers.ts";
+import { instanceInfoText, schemaText } from "./discovery.ts";
+import { type ListenOn, listen } from "./listen.ts";
+import { Replayer } from "./replay.ts";
+import { type Inspection, inspect, type RequestBody, type RequestHead, unreadable } from "./rules/inspect.ts";
+import { INSTANCE_INFO_PATH, RouteTable, SCHEMA_PATH, servedRoutes } from "./rules/routes.ts";
+import { applyScript, Scripts } from "./scripts.ts";
+import { type Fault, readBody, writeAnswer } from "./wire.ts";
+
+export interface FakePluginOptions {
+  /** Names this backend in its events. */
+  name: string;
+  profile: Profile;
+  contract: Contract;
+  listen: ListenOn;
+  token?: string;
+  /** Log violations, but answer as the real plugin does. */
+  lenient?: boolean;
+  /** For /mcp/instance_info. Default `sample`; an empty name leaves the key out. */
+  project?: string;
+  pid?: number;
+  /** Served as they are at the start of /mcp/schema's list, and not routed. */
+  extraSchemaEntries?: unknown[];
+  onEvent(event: BackendEvent): void;
+}
+
+export interface FakePlugin {
+  /** `http://host:port`, or the socket's path. */
+  url: string;
+  port?: number;
+  /** Replaces a route's script. Once it is spent, replies are ordinary again. A refusal comes before any script. */
+  script(route: string, replies: ScriptedReply[]): void;
+  /** Sends the replies held under this name, and lets later ones pass. */
+  release(hold: string): void;
+  /** Drops every connection, with no further event. */
+  close(): Promise<void>;
+}
+
+interface Connection {
+  id: number;
+  latest?: ServerResponse;
+  /** For each request that waits for its reply, the way to call that reply off. */
+  waiting?: Map<number, () => void>;
+}
+
+export async function startFakePlugin(options: FakePluginOptions): Promise<FakePlugin> {
+  const plugin = new Plugin(options);
+  const address = await listen(plugin.server, options.listen);
+  plugin.port = address.port;
+  return {
+    ...address,
+    script: (route, replies) => plugin.scripts.set(route, replies),
+    release: (hold) => plugin.scripts.release(hold),
+    close: () => plugin.close(),
+  };
+}
+
+class Plugin {
+  readonly server: Server;
+  readonly scripts = new Scripts();
+  port: number | undefined;
+  readonly #options: FakePluginOptions;
+  readonly #table: RouteTable;
+  readonly #replayer: Replayer;
+  readonly #connections = new Map<Duplex, Connection>();
+  #connectionCount = 0;
+  #requestCount = 0;
+  #schema: string | undefined;
+  #closed: Promise<void> | undefined;
+
+  constructor(options: FakePluginOptions) {
+    this.#options = options;
+    this.#table = new RouteTable(options.contract.routes, options.profile);
+    this.#replayer = new Replayer(options.contract.recordings, options.profile);
+    const receive = this.#receive.bind(this);
+    // Node must neither answer nor time out by itself: the log would not show it.
+    this.server = createServer({ requireHostHeader: false, requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: MIB })
+      .on("connection", (socket) => this.#accept(socket))
+      .on("request", receive)
+      .on("checkExpectation", receive)
+      .on("connect", (_, socket) => this.#receiveJunk(socket.on("error", () => {}).resume(), "CONNECT"))
+      .on("clientError", ({ code }: NodeJS.ErrnoException, socket) => {
+        if (code?.startsWith("HPE_")) this.#receiveJunk(socket, code);
+        else socket.destroy();
+      });
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= new Promise((resolve) => {
+      this.server.close(() => resolve());
+      for (const [socket, { waiting }] of this.#connections) {
+        for (const cancel of waiting?.values() ?? []) cancel();
+        socket.destroy();
+      }
+    });
+    return this.#closed;
+  }
+
+  #emit(event: BackendEvent): void {
+    if (!this.#closed) this.#options.onEvent(event);
+  }
+
+  #accept(socket: Duplex): void {
+    const connection: Connection = { id: ++this.#connectionCount };
+    this.#connections.set(socket, connection);
+    socket.on("close", () => {
+      this.#connections.delete(socket);
+      for (const [request, cancel] of connection.waiting ?? []) {
+        cancel();
+        this.#emit({ kind: "hangup", backend: this.#options.name, request });
+      }
+    });
+  }
+
+  #receive(request: IncomingMessage, response: ServerResponse): void {
+    const { profile, token } = this.#options;
+    const connection = this.#connections.get(request.socket) as Connection;
+    const head = request as RequestHead;
+    connection.latest = response;
+    if (profile === "socket") response.shouldKeepAlive = false;
+
+    if (this.scripts.dropsBeforeRead) {
+      const early = inspect(head, "unread", this.#table, token);
+      if (this.#routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read") {
+        this.#respond(connection, response, early, "unread");
+        return;
+      }
+    }
+    readBody(request, (body) => this.#respond(connection, response, inspect(head, body, this.#table, token), body));
+  }
+
+  #respond(connection: Connection, response: ServerResponse, inspection: Inspection, body: RequestBody): void {
+    const { name: backend } = this.#options;
+    const request = this.#logRequest(connection, response.req as RequestHead, inspection, body === "unread");
+    if (body === "cut-short" || response.req.socket.destroyed) {
+      this.#emit({ kind: "hangup", backend, request });
+      return;
+    }
+    const send = (answer: Answer, fault?: Fault) =>
+      writeAnswer(response, answer, fault, (sent) =>
+        this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...sent }),
+      );
+
+    const route = this.#routeToRun(inspection);
+    const scripted = route && this.scripts.take(route.path);
+    if (!route) send(this.#turnAway(inspection), this.#hangsUpOn(inspection) ? "drop-after-read" : undefined);
+    else if (!scripted) send(this.#ordinaryAnswer(route, inspection));
+    else {
+      connection.waiting ??= new Map();
+      const { waiting } = connection;
+      let sent = false;
+      const cancel = this.scripts.whenDue(scripted, () => {
+        sent = true;
+        waiting.delete(request);
+        send(applyScript(scripted, this.#ordinaryAnswer(route, inspection)), scripted.fault);
+      });
+      if (!sent) waiting.set(request, cancel);
+    }
+  }
+
+  /** Bytes that Node cannot take as a request still reach the log. */
+  #receiveJunk(socket: Duplex, reason: string): void {
+    const connection = this.#connections.get(socket);
+    // A request that is cut short or still waiting is logged when its connection closes.
+    if (!connection || !socket.writable || connection.latest?.writableEnded === false) {
+      socket.destroy();
+      return;
+    }
+    const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
+    const request = this.#logRequest(connection, { method: "", url: "" }, inspection, false);
+    const { status, contentType, source, text } = this.#turnAway(inspection);
+    const reply = { kind: "reply", backend: this.#options.name, request, source } as const;
+    if (this.#hangsUpOn(inspection)) {
+      this.#emit({ ...reply, fault: "drop-after-read", text: "" });
+      socket.destroy();
+      return;
+    }
+    this.#emit({ ...reply, status, text });
+    const headers = `Content-Type: ${contentType}\r\nContent-Length: ${Buffer.byteLength(text)}\r\nConnection: close`;
+    socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${text}`);
+  }
+
+  #logRequest(
+    connection: Connection,
+    head: Omit<RequestHead, "headers">,
+    inspection: Inspection,
+    unread: boolean,
+  ): number {
+    const event: RequestEvent = {
+      kind: "request",
+      backend: this.#options.name,
+      profile: this.#options.profile,
+      request: ++this.#requestCount,
+      connection: connection.id,
+      method: head.method,
+      url: head.url,
+      route: inspection.route,
+      effect: inspection.effect,
+      query: inspection.query,
+      body: inspection.body,
+      violations: inspection.violations,
+    };
+    if (unread) event.unread = true;
+    this.#emit(event);
+    return event.request;
+  }
+
+  #routeToRun({ outcome, violations }: Inspection): Route | undefined {
+    return typeof outcome !== "string" && (this.#options.lenient || violations.length === 0) ? outcome : undefined;
+  }
+
+  #turnAway({ outcome, violations }: Inspection): Answer {
+    const { lenient, profile } = this.#options;
+    return lenient && typeof outcome === "string" ? rejection(outcome, profile) : refusal(violations);
+  }
+
+  /** The real socket server closes the connection on a request that it cannot parse. */
+  #hangsUpOn({ outcome }: Inspection): boolean {
+    return outcome === "bad-request" && this.#options.profile === "socket" && this.#options.lenient === true;
+  }
+
+  #ordinaryAnswer(route: Route, inspection: Inspection): Answer {
+    const { profile, contract, extraSchemaEntries = [], project = "sample", pid = process.pid } = this.#options;
+    if (route.path === INSTANCE_INFO_PATH)
+      return toolAnswer(profile, "synthetic", instanceInfoText(project, pid, this.port));
+    if (route.path !== SCHEMA_PATH) return this.#replayer.answer(route, inspection);
+    this.#schema ??= schemaText(servedRoutes(contract.routes, profile), extraSchemaEntries);
+    return toolAnswer(profile, "synthetic", this.#schema);
+  }
+}

@@ -1,0 +1,136 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { BackendEvent } from "../../cases/format/backend-events.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
+
+interface ServeOptions {
+  server?: Profile;
+  port?: number;
+  socket?: string;
+  contract?: string;
+  lenient?: boolean;
+  log?: string;
+}
+
+export function serveGhidraCommand(): Command {
+  return new Command("ghidra")
+    .description("serve the strict fake of the Ghidra plugin, and print its address when ready")
+    .addOption(
+      new Option("--server <profile>", "the real server to imitate (default: gui, or socket with --socket)").choices(
+        PROFILES,
+      ),
+    )
+    .addOption(
+      new Option("--port <n>", "the loopback port (default: any free one)").argParser(parsePort).conflicts("socket"),
+    )
+    .option("--socket <path>", "listen on a Unix socket instead")
+    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option("--lenient", "log violations, but answer as the real plugin does")
+    .option("--log <file>", "append each request and reply to this file, as JSON Lines")
+    .addHelpText("after", "\nWith GHIDRA_MCP_AUTH_TOKEN set, requests need that bearer token.")
+    .exitOverride((error) => {
+      // Commander has printed the message. Bad usage is 2 however this command is mounted.
+      if (error.exitCode !== 0) error.exitCode = 2;
+      throw error;
+    })
+    .action(serve);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+async function serve({ server, port, socket, contract: folder, lenient, log: logFile }: ServeOptions): Promise<void> {
+  if (socket === "") throw new InputError("--socket is empty. Give the path of the socket to create.");
+  const [{ loadContract }, { startFakePlugin }] = await Promise.all([
+    import("../../fake-ghidra/contract/load.ts"),
+    import("../../fake-ghidra/plugin/server.ts"),
+  ]);
+  const contract = loadContract(folder);
+  const token = process.env.GHIDRA_MCP_AUTH_TOKEN?.trim() || undefined;
+
+  let stop = () => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  const log = logFile === undefined ? undefined : new EventFile(logFile, token, stop);
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  try {
+    const plugin = await startFakePlugin({
+      name: "ghidra",
+      profile: server ?? (socket === undefined ? "gui" : "socket"),
+      contract,
+      listen: socket === undefined ? { port } : { socket },
+      token,
+      lenient,
+      onEvent: (event) => log?.add(event),
+    });
+    console.log(plugin.url);
+    await stopped;
+    await plugin.close();
+  } finally {
+    process.off("SIGINT", stop).off("SIGTERM", stop);
+    log?.close();
+  }
+}
+
+/** Appends events as JSON Lines, with one write for each turn of the event loop. */
+class EventFile {
+  readonly #path: string;
+  readonly #descriptor: number;
+  readonly #secrets: string[];
+  readonly #onFailure: () => void;
+  #pending = "";
+  #failure: InputError | undefined;
+
+  constructor(path: string, token: string | undefined, onFailure: () => void) {
+    this.#path = path;
+    this.#secrets = token === undefined ? [] : [token, encodeURIComponent(token)];
+    this.#onFailure = onFailure;
+    try {
+      this.#descriptor = openSync(path, "a");
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  add(event: BackendEvent): void {
+    if (this.#pending === "") setImmediate(() => this.#flush());
+    this.#pending += `${JSON.stringify(this.#secrets.length === 0 ? event : this.#redact(event))}\n`;
+  }
+
+  /** Throws if any event could not be written. */
+  close(): void {
+    this.#flush();
+    closeSync(this.#descriptor);
+    if (this.#failure) throw this.#failure;
+  }
+
+  /** Events omit the Authorization header, but a client may put the token anywhere else. */
+  #redact(value: unknown): unknown {
+    if (typeof value === "string")
+      return this.#secrets.reduce((text, secret) => text.replaceAll(secret, "<token>"), value);
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#redact(item));
+    return Object.fromEntries(Object.entries(value).map((entry) => this.#redact(entry) as [string, unknown]));
+  }
+
+  #flush(): void {
+    try {
+      if (this.#pending !== "") writeFileSync(this.#descriptor, this.#pending);
+    } catch (error) {
+      this.#failure ??= this.#explain(error);
+      this.#onFailure();
+    }
+    this.#pending = "";
+  }
+
+  #explain(error: unknown): InputError {
+    const { code } = error as NodeJS.ErrnoException;
+    return new InputError(
+      `${this.#path}: the log cannot be written (${code}). Give --log a writable file in a folder that exists.`,
+    );
+  }
+}
