@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { InputError } from "../../cases/format/input-error.ts";
+import { FixtureError } from "../../fixtures/generators/fixture.ts";
+import type { FixtureKind } from "../../fixtures/generators/kinds.ts";
+
+const KINDS: FixtureKind[] = ["pe32", "elf64", "slow-decompile", "rows", "contract"];
+
+interface FixtureOptions {
+  count?: number;
+  out?: string;
+  check?: string | true;
+}
+
+export function fixtureCommand(): Command {
+  return new Command("fixture")
+    .description("generate a test binary, a large listing or a large contract, with a manifest")
+    .addArgument(new Argument("<kind>").choices(KINDS))
+    .option("--count <n>", "branches of slow-decompile (6000), rows (30000) or routes of a contract (2500)", parseCount)
+    .option("--out <dir>", "where to write (default: .ghidra-harness/fixtures/KIND)")
+    .option("--check [manifest]", "write nothing, and name what differs from the folder in --out or from a manifest")
+    .action(async (kind: FixtureKind, options: FixtureOptions) => {
+      try {
+        await runFixture(kind, options);
+      } catch (error) {
+        throw error instanceof FixtureError ? new InputError(error.message) : error;
+      }
+    });
+}
+
+function parseCount(text: string): number {
+  if (!/^-?\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("Give a whole number in digits, such as 3000.");
+  return Number(text);
+}
+
+async function runFixture(kind: FixtureKind, { count, out, check }: FixtureOptions): Promise<void> {
+  const { checkFolder, checkManifest, manifestPath, writeFixture } = await import(
+    "../../fixtures/generators/folder.ts"
+  );
+  const folder = out ?? join(".ghidra-harness", "fixtures", kind);
+  if (check === undefined) {
+    const { files } = await writeFixture(kind, folder, count);
+    for (const { name, size, sha256 } of files) console.log(`${join(folder, name)}  ${size} bytes  sha256 ${sha256}`);
+    console.log(manifestPath(folder, kind));
+    return;
+  }
+  const drift = await (check === true ? checkFolder(kind, folder, count) : checkManifest(kind, check, count));
+  const verdict = drift.length > 0 ? "differs from its manifest:" : "matches its manifest.";
+  console.log([`${kind} ${verdict}`, ...drift].join("\n  "));
+  if (drift.length > 0) process.exitCode = 1;
+}
