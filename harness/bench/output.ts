@@ -1,0 +1,16 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError } from "../../cases/format/input-error.ts";
+
+/** Fails before a long measurement, not after it. */
+export async function prepareFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((error: Error) => {
+    throw new InputError(`Cannot write to ${folder}: ${error.message}. Choose another --out.`);
+  });
+}
+
+export async function writeReceipt(folder: string, receipt: object): Promise<string> {
+  const path = join(folder, "receipt.json");
+  await writeFile(path, `${JSON.stringify(receipt, null, 2)}\n`);
+  return path;
+}
