@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import { isNode, parseDocument } from "yaml";
+import { isNode, Lexer, Parser, parseDocument } from "yaml";
 import type { Route } from "../../cases/format/contract.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/limits.ts";
 import { isRecord, parseStructure, QUOTED } from "../plugin/rules/json-text.ts";
@@ -45,11 +45,11 @@ export function readSnapshots(files: string[], corpusFiles: string[], routes: Ro
 
 function readCases(file: string): [string, { tool: string; args: Record<string, unknown> }][] {
   const source = readSource(file);
-  const document = parseDocument(source.text, { prettyErrors: false, merge: true, uniqueKeys: false });
-  const [error] = document.errors;
   const tooDeep = () =>
     errorAt(source, 0, `nesting goes past the limit of ${LIMITS.nesting} levels`, "Flatten the value.");
-  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
+  if (opensTooManyLevels(source.text)) throw tooDeep();
+  const document = parseDocument(source.text, { prettyErrors: false, merge: true, uniqueKeys: false });
+  const [error] = document.errors;
   if (error) throw errorAt(source, error.pos[0], `this is not YAML (${error.message})`);
   let value: unknown;
   try {
@@ -68,6 +68,17 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
     (name ? `${tool}__${name}` : tool).replace(/[^\w.-]/g, "_"),
     { tool, args: { ...defaults?.args, ...args } },
   ]);
+}
+
+/** Asked first, because composing a very deep document overflows the stack in a way that can abort Node. */
+function opensTooManyLevels(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) return true;
+  }
+  return false;
 }
 
 /** A reply as it could have been on the wire, or nothing if a mask has broken it beyond repair. */

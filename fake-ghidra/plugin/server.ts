@@ -9,6 +9,7 @@ import type { Contract } from "../contract/contract.ts";
 import { type Answer, refusal, rejection, toolAnswer } from "./answers.ts";
 import { instanceInfoText, schemaText } from "./discovery.ts";
 import { type ListenOn, listen } from "./listen.ts";
+import { liftRawTarget } from "./raw-target.ts";
 import { Replayer } from "./replay.ts";
 import { type Inspection, inspect, type RequestBody, type RequestHead, unreadable } from "./rules/inspect.ts";
 import { INSTANCE_INFO_PATH, RouteTable, SCHEMA_PATH, servedRoutes } from "./rules/routes.ts";
@@ -47,6 +48,8 @@ export interface FakePlugin {
 interface Connection {
   id: number;
   latest?: ServerResponse;
+  /** The target of the next request, which Node's parser was not shown. */
+  rawTarget?: string;
   /** For each request that waits for its reply, the way to call that reply off. */
   waiting?: Map<number, () => void>;
 }
@@ -87,10 +90,7 @@ class Plugin {
       .on("request", receive)
       .on("checkExpectation", receive)
       .on("connect", (_, socket) => this.#receiveJunk(socket.on("error", () => {}).resume(), "CONNECT"))
-      .on("clientError", ({ code }: NodeJS.ErrnoException, socket) => {
-        if (code?.startsWith("HPE_")) this.#receiveJunk(socket, code);
-        else socket.destroy();
-      });
+      .on("clientError", (error, socket) => this.#recover(error, socket));
   }
 
   close(): Promise<void> {
@@ -109,7 +109,7 @@ class Plugin {
   }
 
   #accept(socket: Duplex): void {
-    const connection: Connection = { id: ++this.#connectionCount };
+    const connection = this.#connections.get(socket) ?? { id: ++this.#connectionCount };
     this.#connections.set(socket, connection);
     socket.on("close", () => {
       this.#connections.delete(socket);
@@ -125,6 +125,8 @@ class Plugin {
     const connection = this.#connections.get(request.socket) as Connection;
     const head = request as RequestHead;
     connection.latest = response;
+    head.url = connection.rawTarget ?? head.url;
+    connection.rawTarget = undefined;
     if (profile === "socket") response.shouldKeepAlive = false;
 
     if (this.scripts.dropsBeforeRead) {
@@ -164,6 +166,16 @@ class Plugin {
       });
       if (!sent) waiting.set(request, cancel);
     }
+  }
+
+  #recover({ code, rawPacket }: Error & { code?: string; rawPacket?: Buffer }, socket: Duplex): void {
+    const connection = this.#connections.get(socket);
+    const lifted = code === "HPE_INVALID_URL" && rawPacket && liftRawTarget(socket, rawPacket);
+    if (lifted && connection) {
+      this.#connections.set(lifted.stream, { id: connection.id, rawTarget: lifted.target });
+      this.server.emit("connection", lifted.stream);
+    } else if (code?.startsWith("HPE_")) this.#receiveJunk(socket, code);
+    else socket.destroy();
   }
 
   /** Bytes that Node cannot take as a request still reach the log. */

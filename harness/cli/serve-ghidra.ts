@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
@@ -16,33 +16,29 @@ interface ServeOptions {
 export function serveGhidraCommand(): Command {
   return new Command("ghidra")
     .description("serve the strict fake of the Ghidra plugin, and print its address when ready")
-    .addOption(
-      new Option("--server <profile>", "the real server to imitate (default: gui, or socket with --socket)").choices(
-        PROFILES,
-      ),
-    )
-    .addOption(
-      new Option("--port <n>", "the loopback port (default: any free one)").argParser(parsePort).conflicts("socket"),
-    )
+    .option("--server <profile>", `${PROFILES.join(", ")} (default: gui, or socket with --socket)`, parseProfile)
+    .option("--port <n>", "the loopback port (default: any free one)", parsePort)
     .option("--socket <path>", "listen on a Unix socket instead")
     .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
     .option("--lenient", "log violations, but answer as the real plugin does")
     .option("--log <file>", "append each request and reply to this file, as JSON Lines")
     .addHelpText("after", "\nWith GHIDRA_MCP_AUTH_TOKEN set, requests need that bearer token.")
-    .exitOverride((error) => {
-      // Commander has printed the message. Bad usage is 2 however this command is mounted.
-      if (error.exitCode !== 0) error.exitCode = 2;
-      throw error;
-    })
     .action(serve);
 }
 
+function parseProfile(text: string): Profile {
+  const profile = PROFILES.find((name) => name === text);
+  if (!profile) throw new InputError(`--server is ${JSON.stringify(text)}. Give one of ${PROFILES.join(", ")}.`);
+  return profile;
+}
+
 function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
-  return Number(text);
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InputError(`--port is ${JSON.stringify(text)}. Give a number from 0 to 65535.`);
 }
 
 async function serve({ server, port, socket, contract: folder, lenient, log: logFile }: ServeOptions): Promise<void> {
+  if (socket !== undefined && port !== undefined) throw new InputError("Give --port or --socket, not both.");
   if (socket === "") throw new InputError("--socket is empty. Give the path of the socket to create.");
   const [{ loadContract }, { startFakePlugin }] = await Promise.all([
     import("../../fake-ghidra/contract/load.ts"),

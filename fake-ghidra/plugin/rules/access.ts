@@ -11,7 +11,7 @@ export interface AccessHeaders {
 const OPEN_PATHS = new Set(["/check_connection", "/health", "/mcp/health"]);
 const LOOPBACK = String.raw`(127\.0\.0\.1|localhost|\[::1\])(:\d*)?`;
 const LOOPBACK_HOST = new RegExp(`^(${LOOPBACK}|::1)$`, "i");
-const LOOPBACK_ORIGIN = new RegExp(`^[a-z][a-z0-9+.-]*://${LOOPBACK}/?$`, "i");
+const LOOPBACK_ORIGIN = new RegExp(`^([a-z][a-z0-9+.-]*://)?${LOOPBACK}(/|$)`, "i");
 
 /** A configured token replaces the Origin and Host tests, which the socket never makes. */
 export function checkAccess(

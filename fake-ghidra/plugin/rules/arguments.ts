@@ -28,7 +28,7 @@ export function checkArguments(route: Route, query: Field[], body: Field[] | und
     const declared = findParam(route, field.name);
     const parameter = declared?.name ?? field.name;
     if (violations.has(parameter) || violations.size >= MAX_VIOLATIONS) return;
-    const fault = declared ? checkDeclared(declared, field, place) : checkUndeclared(route, field, place);
+    const fault = declared ? checkDeclared(route, declared, field, place) : checkUndeclared(route, field, place);
     const earlier = given.get(parameter);
     if (fault) violations.set(parameter, { ...fault, parameter });
     else if (field.value === null) return;
@@ -48,7 +48,7 @@ export function checkArguments(route: Route, query: Field[], body: Field[] | und
   return [...violations.values()];
 }
 
-function checkDeclared(param: Param, field: Field, place: Place): Violation | undefined {
+function checkDeclared(route: Route, param: Param, field: Field, place: Place): Violation | undefined {
   const { name, value } = field;
   if (place !== param.source) {
     const outcome =
@@ -60,7 +60,7 @@ function checkDeclared(param: Param, field: Field, place: Place): Violation | un
   }
   if (field.damage) return { code: "misread-value", message: `${name} ${field.damage}.` };
   const lost = field.dropped && !meansLeftOut(param, value);
-  const reading = lost ? "left out" : misreading(param, value);
+  const reading = lost ? "left out" : misreading(route.path, param, value);
   if (reading === undefined) return undefined;
   return { code: "misread-value", message: `${name} is ${quote(value)}, which the plugin reads as ${reading}.` };
 }
@@ -73,7 +73,7 @@ function checkUndeclared(route: Route, field: Field, place: Place): Violation | 
       message: `${route.path} has no parameter ${quote(field.name)}, so the plugin ignores it.`,
     };
   }
-  const fault = checkDeclared(DRY_RUN, field, place);
+  const fault = checkDeclared(route, DRY_RUN, field, place);
   const ignoresFlag = route.honours_dry_run === false || route.method === "GET";
   if (fault || !changesState || !ignoresFlag || fromText(DRY_RUN, field.value) !== true) return fault;
   return { code: "ignored-dry-run", message: `dry_run does not protect ${route.path}: the plugin makes the change.` };
