@@ -1,0 +1,39 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, oneOf } from "./schema-parts.ts";
+
+export const AGENTS = ["claude", "codex", "gemini", "opencode", "qwen", "copilot", "kimi", "cline"] as const;
+export type AgentName = (typeof AGENTS)[number];
+
+/** Agents are driven over these. None of them needs the older SSE transport. */
+export const AGENT_TRANSPORTS = ["stdio", "http"] as const;
+export type AgentTransport = (typeof AGENT_TRANSPORTS)[number];
+
+const Settings = Type.Record(Type.String(), Type.Unknown());
+export type Settings = Static<typeof Settings>;
+
+const SettingsFile = closed({
+  scope: oneOf(["user", "project"], { description: "Under the agent's HOME, or under its working folder." }),
+  path: Type.Optional(Type.String({ description: "By default, the agent's usual settings file of that scope." })),
+  content: Type.Union([Type.String(), Settings], {
+    description:
+      "Text is written as it is. A mapping is written as TOML or JSON, by the file's ending, and is merged over one that the runner writes to the same file.",
+  }),
+  executable: Type.Optional(Type.Boolean()),
+});
+export type SettingsFile = Static<typeof SettingsFile>;
+
+/** What a case adds to an agent's plain launch. */
+export const AgentSetup = closed({
+  serverName: Type.Optional(Type.String({ pattern: "^[\\w-]+$", description: "Default: ghidra." })),
+  serverSettings: Type.Optional(
+    Type.Record(Type.String(), Type.Unknown(), { description: "Keys for the agent's entry of the server." }),
+  ),
+  allowAll: Type.Optional(
+    Type.Boolean({ description: "Pass the agent's flag that approves every call. Default: true." }),
+  ),
+  toolTimeoutSeconds: Type.Optional(Type.Integer({ minimum: 1 })),
+  files: Type.Optional(Type.Array(SettingsFile)),
+  args: Type.Optional(Type.Array(Type.String())),
+  env: Type.Optional(Type.Record(Type.String(), Type.String())),
+});
+export type AgentSetup = Static<typeof AgentSetup>;
