@@ -1,0 +1,92 @@
+import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { dirname, join, resolve, sep } from "node:path";
+import { stringify as stringifyToml } from "smol-toml";
+import type { AgentSetup, Settings, SettingsFile } from "../../cases/format/agent-setup.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { AgentBuild } from "./install.ts";
+import type { AgentRunner, ServerAddress } from "./runner.ts";
+import { RUNNERS } from "./runners.ts";
+
+export const DEFAULT_SERVER_NAME = "ghidra";
+
+export interface Surroundings {
+  modelUrl: string;
+  server: ServerAddress;
+  home: string;
+  /** The agent's working folder. */
+  project: string;
+}
+
+export interface Launch {
+  command: [string, ...string[]];
+  /** To be added to the sandbox's environment. */
+  env: Record<string, string>;
+  files: { path: string; text: string; executable: boolean }[];
+  links: { path: string; target: string }[];
+}
+
+/** A runner's launch with a case's setup on top. */
+export function planLaunch(build: AgentBuild, surroundings: Surroundings, setup: AgentSetup = {}): Launch {
+  const runner = RUNNERS[build.name];
+  const own = runner.describe({
+    ...surroundings,
+    prompt: "Follow the script.",
+    cache: build.cache,
+    serverName: setup.serverName ?? DEFAULT_SERVER_NAME,
+    serverSettings: setup.serverSettings ?? {},
+    allowAll: setup.allowAll ?? true,
+    toolTimeoutMs: setup.toolTimeoutSeconds && setup.toolTimeoutSeconds * 1000,
+  });
+  const files = new Map<string, SettingsFile>();
+  for (const file of [...own.files, ...(setup.files ?? [])]) {
+    const path = locate(file, runner, surroundings);
+    files.set(path, { ...file, content: merge(files.get(path)?.content, file.content) });
+  }
+  return {
+    command: [...build.command, ...own.args, ...(setup.args ?? [])],
+    env: { ...own.env, ...setup.env },
+    files: [...files].map(([path, { content, executable = false }]) => ({
+      path,
+      text: format(path, content),
+      executable,
+    })),
+    links: (own.cached ?? []).map((path) => ({ path: join(surroundings.home, path), target: join(build.cache, path) })),
+  };
+}
+
+export async function writeLaunchFiles({ files, links }: Launch): Promise<void> {
+  for (const { path, text, executable } of files) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text, { mode: executable ? 0o700 : 0o600 });
+  }
+  for (const { path, target } of links) {
+    await mkdir(target, { recursive: true });
+    await mkdir(dirname(path), { recursive: true });
+    await symlink(target, path);
+  }
+}
+
+function locate({ scope, path }: SettingsFile, runner: AgentRunner, { home, project }: Surroundings): string {
+  const relative = path ?? runner.settings[scope];
+  if (!relative) throw new InputError(`${runner.title} has no usual ${scope} settings file. Give the file a path.`);
+  const root = scope === "user" ? home : project;
+  const absolute = resolve(root, relative);
+  if (!absolute.startsWith(root + sep))
+    throw new InputError(`The settings file ${relative} is outside its ${scope} folder.`);
+  return absolute;
+}
+
+const isMapping = (value: unknown): value is Settings =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Mappings merge key by key. Anything else replaces what was there. */
+function merge<Value>(base: unknown, over: Value): Value {
+  if (!isMapping(base) || !isMapping(over)) return over;
+  const merged = Object.entries(over).map(([key, value]) => [key, merge(base[key], value)]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function format(path: string, content: string | Settings): string {
+  if (typeof content === "string") return content;
+  return path.endsWith(".toml") ? stringifyToml(content) : JSON.stringify(content, null, 2);
+}
