@@ -3,14 +3,20 @@ import type { Profile } from "../../cases/format/vocabulary.ts";
 import type { Recording } from "../contract/contract.ts";
 import { type Answer, toolAnswer } from "./answers.ts";
 import { DRY_RUN } from "./rules/arguments.ts";
-import { sameToPlugin } from "./rules/equivalence.ts";
+import { bound, sameJson } from "./rules/equivalence.ts";
 import type { Inspection } from "./rules/inspect.ts";
+
+interface Candidate extends Pick<Recording, "response" | "error"> {
+  dryRun: boolean;
+  /** What the plugin bound to each of the route's parameters. */
+  values: unknown[];
+}
 
 /** Picks the recorded reply whose request is closest. It never computes one. */
 export class Replayer {
   readonly #recordings: Recording[];
   readonly #profile: Profile;
-  readonly #byPath = new Map<string, Recording[]>();
+  readonly #byPath = new Map<string, Candidate[]>();
 
   constructor(recordings: Recording[], profile: Profile) {
     this.#recordings = recordings;
@@ -19,21 +25,18 @@ export class Replayer {
 
   answer(route: Route, request: Inspection): Answer {
     const lacking = request.violations.find(({ code }) => code === "missing-parameter" || code === "malformed-request");
-    let best: Recording | undefined;
+    const asked = route.params.map((param) => bound(param, request[param.source][param.name]));
+    const dryRun = bound(DRY_RUN, request.query.dry_run ?? request.body.dry_run) === true;
+    let best: Candidate | undefined;
     let bestDistance = Number.POSITIVE_INFINITY;
-    for (const recording of this.#candidates(route.path)) {
-      if (
-        recording.arguments.dry_run &&
-        !sameToPlugin(DRY_RUN, recording.arguments.dry_run, request.query.dry_run ?? request.body.dry_run)
-      )
-        continue;
-      let distance = sameToPlugin(DRY_RUN, recording.arguments.dry_run, request.query.dry_run) ? 0 : 0.5;
-      for (const param of route.params) {
-        if (!sameToPlugin(param, recording.arguments[param.name], request[param.source][param.name])) distance++;
-      }
+    for (const candidate of this.#candidates(route)) {
+      if (candidate.dryRun && !dryRun) continue;
+      let distance = candidate.dryRun === dryRun ? 0 : 0.5;
+      for (let index = 0; index < asked.length; index++)
+        if (!sameJson(asked[index], candidate.values[index])) distance++;
       // A failure belongs to its own request, and a success must not answer a request that lacks an argument.
-      if (distance >= bestDistance || (distance >= 1 && (recording.error || lacking))) continue;
-      best = recording;
+      if (distance >= bestDistance || (distance >= 1 && (candidate.error || lacking))) continue;
+      best = candidate;
       bestDistance = distance;
     }
     if (best) return toolAnswer(this.#profile, "recorded", best.response);
@@ -42,12 +45,19 @@ export class Replayer {
   }
 
   /** This server's own recordings of a route; failing that the GUI's, and then any. */
-  #candidates(path: string): Recording[] {
+  #candidates({ path, params }: Route): Candidate[] {
     let candidates = this.#byPath.get(path);
     if (!candidates) {
       const all = this.#recordings.filter((recording) => recording.path === path);
       const server = [this.#profile, "gui"].find((name) => all.some((recording) => recording.server === name));
-      candidates = server ? all.filter((recording) => recording.server === server) : all;
+      candidates = all
+        .filter((recording) => !server || recording.server === server)
+        .map(({ response, error, arguments: given }) => ({
+          response,
+          error,
+          dryRun: bound(DRY_RUN, given.dry_run) === true,
+          values: params.map((param) => bound(param, given[param.name])),
+        }));
       this.#byPath.set(path, candidates);
     }
     return candidates;

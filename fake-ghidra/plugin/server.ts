@@ -1,35 +1,24 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import type { BackendEvent, RequestEvent } from "../../cases/format/backend-events.ts";
-import type { Route } from "../../cases/format/contract.ts";
 import { MIB } from "../../cases/format/limits.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Profile } from "../../cases/format/vocabulary.ts";
-import type { Contract } from "../contract/contract.ts";
-import { type Answer, refusal, rejection, toolAnswer } from "./answers.ts";
-import { instanceInfoText, schemaText } from "./discovery.ts";
+import type { Answer } from "./answers.ts";
+import { Inbox } from "./inbox.ts";
 import { type ListenOn, listen } from "./listen.ts";
 import { liftRawTarget } from "./raw-target.ts";
-import { Replayer } from "./replay.ts";
+import { Responder, type ResponderOptions } from "./responder.ts";
 import { type Inspection, inspect, type RequestBody, type RequestHead, unreadable } from "./rules/inspect.ts";
-import { INSTANCE_INFO_PATH, RouteTable, SCHEMA_PATH, servedRoutes } from "./rules/routes.ts";
+import { RouteTable } from "./rules/routes.ts";
 import { applyScript, Scripts } from "./scripts.ts";
-import { type Fault, readBody, writeAnswer } from "./wire.ts";
+import { type Fault, writeAnswer } from "./wire.ts";
 
-export interface FakePluginOptions {
+export interface FakePluginOptions extends ResponderOptions {
   /** Names this backend in its events. */
   name: string;
-  profile: Profile;
-  contract: Contract;
   listen: ListenOn;
   token?: string;
-  /** Log violations, but answer as the real plugin does. */
-  lenient?: boolean;
-  /** For /mcp/instance_info. Default `sample`; an empty name leaves the key out. */
-  project?: string;
-  pid?: number;
-  /** Served as they are at the start of /mcp/schema's list, and not routed. */
-  extraSchemaEntries?: unknown[];
   onEvent(event: BackendEvent): void;
 }
 
@@ -57,7 +46,6 @@ interface Connection {
 export async function startFakePlugin(options: FakePluginOptions): Promise<FakePlugin> {
   const plugin = new Plugin(options);
   const address = await listen(plugin.server, options.listen);
-  plugin.port = address.port;
   return {
     ...address,
     script: (route, replies) => plugin.scripts.set(route, replies),
@@ -69,20 +57,19 @@ export async function startFakePlugin(options: FakePluginOptions): Promise<FakeP
 class Plugin {
   readonly server: Server;
   readonly scripts = new Scripts();
-  port: number | undefined;
   readonly #options: FakePluginOptions;
   readonly #table: RouteTable;
-  readonly #replayer: Replayer;
+  readonly #responder: Responder;
   readonly #connections = new Map<Duplex, Connection>();
+  readonly #inbox = new Inbox();
   #connectionCount = 0;
   #requestCount = 0;
-  #schema: string | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(options: FakePluginOptions) {
     this.#options = options;
     this.#table = new RouteTable(options.contract.routes, options.profile);
-    this.#replayer = new Replayer(options.contract.recordings, options.profile);
+    this.#responder = new Responder(options, () => (this.server.address() as AddressInfo).port);
     const receive = this.#receive.bind(this);
     // Node must neither answer nor time out by itself: the log would not show it.
     this.server = createServer({ requireHostHeader: false, requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: MIB })
@@ -94,6 +81,7 @@ class Plugin {
   }
 
   close(): Promise<void> {
+    this.#inbox.flush();
     this.#closed ??= new Promise((resolve) => {
       this.server.close(() => resolve());
       for (const [socket, { waiting }] of this.#connections) {
@@ -130,13 +118,16 @@ class Plugin {
     if (profile === "socket") response.shouldKeepAlive = false;
 
     if (this.scripts.dropsBeforeRead) {
+      this.#inbox.flush();
       const early = inspect(head, "unread", this.#table, token);
-      if (this.#routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read") {
+      if (this.#responder.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read") {
         this.#respond(connection, response, early, "unread");
         return;
       }
     }
-    readBody(request, (body) => this.#respond(connection, response, inspect(head, body, this.#table, token), body));
+    this.#inbox.add(request, (body) =>
+      this.#respond(connection, response, inspect(head, body, this.#table, token), body),
+    );
   }
 
   #respond(connection: Connection, response: ServerResponse, inspection: Inspection, body: RequestBody): void {
@@ -151,10 +142,11 @@ class Plugin {
         this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...sent }),
       );
 
-    const route = this.#routeToRun(inspection);
+    const route = this.#responder.routeToRun(inspection);
     const scripted = route && this.scripts.take(route.path);
-    if (!route) send(this.#turnAway(inspection), this.#hangsUpOn(inspection) ? "drop-after-read" : undefined);
-    else if (!scripted) send(this.#ordinaryAnswer(route, inspection));
+    if (!route)
+      send(this.#responder.turnAway(inspection), this.#responder.hangsUpOn(inspection) ? "drop-after-read" : undefined);
+    else if (!scripted) send(this.#responder.ordinaryAnswer(route, inspection));
     else {
       connection.waiting ??= new Map();
       const { waiting } = connection;
@@ -162,13 +154,14 @@ class Plugin {
       const cancel = this.scripts.whenDue(scripted, () => {
         sent = true;
         waiting.delete(request);
-        send(applyScript(scripted, this.#ordinaryAnswer(route, inspection)), scripted.fault);
+        send(applyScript(scripted, this.#responder.ordinaryAnswer(route, inspection)), scripted.fault);
       });
       if (!sent) waiting.set(request, cancel);
     }
   }
 
   #recover({ code, rawPacket }: Error & { code?: string; rawPacket?: Buffer }, socket: Duplex): void {
+    this.#inbox.flush();
     const connection = this.#connections.get(socket);
     const lifted = code === "HPE_INVALID_URL" && rawPacket && liftRawTarget(socket, rawPacket);
     if (lifted && connection) {
@@ -188,9 +181,9 @@ class Plugin {
     }
     const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
     const request = this.#logRequest(connection, { method: "", url: "" }, inspection, false);
-    const { status, contentType, source, text } = this.#turnAway(inspection);
+    const { status, contentType, source, text } = this.#responder.turnAway(inspection);
     const reply = { kind: "reply", backend: this.#options.name, request, source } as const;
-    if (this.#hangsUpOn(inspection)) {
+    if (this.#responder.hangsUpOn(inspection)) {
       this.#emit({ ...reply, fault: "drop-after-read", text: "" });
       socket.destroy();
       return;
@@ -223,28 +216,5 @@ class Plugin {
     if (unread) event.unread = true;
     this.#emit(event);
     return event.request;
-  }
-
-  #routeToRun({ outcome, violations }: Inspection): Route | undefined {
-    return typeof outcome !== "string" && (this.#options.lenient || violations.length === 0) ? outcome : undefined;
-  }
-
-  #turnAway({ outcome, violations }: Inspection): Answer {
-    const { lenient, profile } = this.#options;
-    return lenient && typeof outcome === "string" ? rejection(outcome, profile) : refusal(violations);
-  }
-
-  /** The real socket server closes the connection on a request that it cannot parse. */
-  #hangsUpOn({ outcome }: Inspection): boolean {
-    return outcome === "bad-request" && this.#options.profile === "socket" && this.#options.lenient === true;
-  }
-
-  #ordinaryAnswer(route: Route, inspection: Inspection): Answer {
-    const { profile, contract, extraSchemaEntries = [], project = "sample", pid = process.pid } = this.#options;
-    if (route.path === INSTANCE_INFO_PATH)
-      return toolAnswer(profile, "synthetic", instanceInfoText(project, pid, this.port));
-    if (route.path !== SCHEMA_PATH) return this.#replayer.answer(route, inspection);
-    this.#schema ??= schemaText(servedRoutes(contract.routes, profile), extraSchemaEntries);
-    return toolAnswer(profile, "synthetic", this.#schema);
   }
 }

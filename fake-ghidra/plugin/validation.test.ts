@@ -167,6 +167,15 @@ test("a target with unescaped bytes keeps its body, its connection and its hang-
   ]);
 });
 
+test("a Content-Length that counts characters, not bytes, is refused and is no hang-up", async () => {
+  const fake = await startFake();
+  const body = JSON.stringify({ ...COMMENT, comment: "日本" });
+  const headers = { "Content-Length": body.length, Connection: "keep-alive" };
+  expect((await fake.open(requestBytes("POST /set_comment", body, headers)).reply).status).toBe(400);
+  expect(fake.events[0]).toMatchObject({ route: "/set_comment", violations: [{ code: "malformed-request" }] });
+  expect(fake.ofKind("hangup")).toEqual([]);
+});
+
 test("a body that is cut short is logged with a hang-up", async () => {
   const fake = await startFake();
   fake.open(requestBytes("POST /set_comment", "{", { "Content-Length": 99 })).socket.end();

@@ -1,39 +1,11 @@
-import { isUtf8 } from "node:buffer";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import type { ReplyEvent } from "../../cases/format/backend-events.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Answer } from "./answers.ts";
-import { MAX_BODY_BYTES, type RequestBody } from "./rules/inspect.ts";
 
 export type Fault = ScriptedReply["fault"];
 
-const NO_BODY: RequestBody = { text: "" };
 const NOT_HTTP = "This is not HTTP.\r\n\r\n";
-const utf8 = new TextDecoder();
-
-/** Calls `done` once. A body over the limit is drained, not kept. */
-export function readBody(request: IncomingMessage, done: (body: RequestBody) => void): void {
-  const { "content-length": length = "0", "transfer-encoding": encoding } = request.headers;
-  if (length === "0" && encoding === undefined) {
-    done(NO_BODY);
-    return;
-  }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  request.on("data", (chunk: Buffer) => {
-    size += chunk.length;
-    if (size <= MAX_BODY_BYTES) chunks.push(chunk);
-    else chunks.length = 0;
-  });
-  request.on("end", () => {
-    const bytes = Buffer.concat(chunks);
-    if (size > MAX_BODY_BYTES) done("too-large");
-    else done(isUtf8(bytes) ? { text: utf8.decode(bytes) } : "not-utf8");
-  });
-  request.on("close", () => {
-    if (!request.readableEnded) done("cut-short");
-  });
-}
 
 /** Sends an answer, whole or broken. `announce` is told what will be sent, before any of it is. */
 export function writeAnswer(

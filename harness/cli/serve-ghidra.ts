@@ -72,7 +72,9 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
   }
 }
 
-/** Appends events as JSON Lines, with one write for each turn of the event loop. */
+const FLUSH_MS = 5;
+
+/** Appends events as JSON Lines, in batches. */
 class EventFile {
   readonly #path: string;
   readonly #descriptor: number;
@@ -93,7 +95,7 @@ class EventFile {
   }
 
   add(event: BackendEvent): void {
-    if (this.#pending === "") setImmediate(() => this.#flush());
+    if (this.#pending === "") setTimeout(() => this.#flush(), FLUSH_MS);
     this.#pending += `${JSON.stringify(this.#secrets.length === 0 ? event : this.#redact(event))}\n`;
   }
 

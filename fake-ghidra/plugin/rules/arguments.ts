@@ -85,15 +85,14 @@ export function underDeclaredNames<Value>(
   route: Route | undefined,
   place: Place,
 ): Record<string, Value> {
-  const values = Object.fromEntries(seen);
-  for (const { name, aliases, source } of route?.params ?? []) {
-    if (!aliases || source !== place) continue;
-    for (const alias of aliases) {
-      const value = seen.get(alias);
-      if (value === undefined || findParam(route as Route, alias)?.name !== name) continue;
-      values[name] ??= value;
-      delete values[alias];
-    }
+  const values: Record<string, Value> = {};
+  for (const [name, value] of seen) {
+    const param = route && findParam(route, name);
+    if (param?.aliases && param.source === place) {
+      const spelling = [param.name, ...param.aliases].find((candidate) => (seen.get(candidate) ?? null) !== null);
+      values[param.name] = seen.get(spelling ?? name) as Value;
+    } else if (name === "__proto__") Object.defineProperty(values, name, { value, enumerable: true });
+    else values[name] = value;
   }
   return values;
 }

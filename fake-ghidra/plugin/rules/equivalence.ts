@@ -1,7 +1,7 @@
 import type { Param } from "../../../cases/format/contract.ts";
 import { fromText, meansLeftOut } from "./values.ts";
 
-const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?([0-9a-fA-F]+)$/;
+const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?0*(0|[1-9a-fA-F][0-9a-fA-F]*)$/;
 
 /** Whether the plugin treats a tool argument and the value that arrived for it alike. `undefined` is "left out". */
 export function sameToPlugin(param: Param, sent: unknown, arrived: unknown): boolean {
@@ -12,7 +12,7 @@ export function sameToPlugin(param: Param, sent: unknown, arrived: unknown): boo
 }
 
 /** One spelling for all that the plugin binds to the same value. */
-function bound(param: Param, given: unknown): unknown {
+export function bound(param: Param, given: unknown): unknown {
   const value = meansLeftOut(param, given) ? leftOut(param) : given;
   if (param.type === "string" && typeof value === "boolean") return String(value);
   if (param.param_type === "address" && typeof value === "string") return canonicalAddress(value);
@@ -25,11 +25,11 @@ function leftOut(param: Param): unknown {
 }
 
 function canonicalAddress(text: string): string {
-  const [, space = "", offset] = ADDRESS.exec(text.trim()) ?? [];
-  return offset === undefined ? `name ${text.trim()}` : `address ${space}:${offset.replace(/^0+/, "").toLowerCase()}`;
+  const match = ADDRESS.exec(text.trim());
+  return match ? `address ${match[1] ?? ""}:${match[2]?.toLowerCase()}` : `name ${text.trim()}`;
 }
 
-function sameJson(a: unknown, b: unknown): boolean {
+export function sameJson(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const others = new Map(Object.entries(b));
   const entries = Object.entries(a);

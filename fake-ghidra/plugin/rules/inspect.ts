@@ -27,6 +27,7 @@ export interface Inspection extends Pick<RequestEvent, "route" | "effect" | "que
   outcome: Route | Rejection;
 }
 
+const ORIGIN_OR_FRAGMENT = /^http:\/\/[^/?]*|#.*/gi;
 /** What java.net.URI refuses. Node hands over each byte as one character. */
 const ILLEGAL_TARGET = /[^!-~\xa1-\xff]|["<>\\^`{|}]|%(?![0-9a-f]{2})/i;
 
@@ -38,7 +39,7 @@ const BODY_FAULTS = {
 
 /** Reads a request as the real plugin would, and lists what is wrong with it. */
 export function inspect(head: RequestHead, content: RequestBody, table: RouteTable, token?: string): Inspection {
-  const [target = ""] = head.url.replace(/^http:\/\/[^/?]*/i, "").split("#", 1);
+  const target = head.url.replace(ORIGIN_OR_FRAGMENT, "");
   const cut = target.indexOf("?");
   const path = percentDecode(cut < 0 ? target : target.slice(0, cut));
   if (ILLEGAL_TARGET.test(target)) {

@@ -3,6 +3,10 @@ import { LIMITS } from "../../../cases/format/limits.ts";
 /** A JSON string. The closing quote is optional, so that a cut-off text cannot make a search quadratic. */
 export const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?`;
 
+const [QUOTE, BACKSLASH, COLON, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Array.from('"\\:{}[]', (mark) =>
+  mark.charCodeAt(0),
+);
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -11,14 +15,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function outlineJson(text: string): { keys: number; tooDeepAt?: number } {
   let keys = 0;
   let depth = 0;
-  let quoted = false;
   for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') quoted = !quoted;
-    else if (quoted) at += character === "\\" ? 1 : 0;
-    else if (character === ":") keys += depth === 1 ? 1 : 0;
-    else if (character === "}" || character === "]") depth--;
-    else if ((character === "{" || character === "[") && ++depth > LIMITS.nesting) return { keys, tooDeepAt: at };
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
+    } else if (code === COLON) keys += depth === 1 ? 1 : 0;
+    else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) depth--;
+    else if ((code === OPEN_OBJECT || code === OPEN_ARRAY) && ++depth > LIMITS.nesting) return { keys, tooDeepAt: at };
   }
   return { keys };
 }

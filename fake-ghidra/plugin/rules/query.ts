@@ -19,6 +19,8 @@ export interface Decoded<Value> {
 }
 
 const NEEDS_DECODING = /[%+]/;
+/** A pair that a second decoding cannot change. */
+const PLAIN_PAIR = /^[^%=]+=[^%=]+$/;
 const UNRESERVED_ESCAPE = /%(2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e)/i;
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -46,7 +48,7 @@ export function decodeQuery(query: string, profile: Profile): Decoded<string> {
     const field: Field = { name, value };
     fields.push(field);
 
-    if (profile === "gui") decodeTwice(pair, raw, field, seen);
+    if (profile === "gui" && !PLAIN_PAIR.test(pair)) decodeTwice(pair, raw, field, seen);
     else if (cut >= 0 || profile === "socket") seen.set(name, value);
     else field.dropped = true;
 
