@@ -116,6 +116,16 @@ test("broken replies are broken on the wire, and logged as sent", async () => {
   expect([notHttp.status, notHttp.raw.toString()]).toEqual([undefined, notHttp.logged.text]);
 });
 
+test("close ends connections that are silent, half-sent or waiting with unescaped bytes", async () => {
+  const fake = await scripted("/list_methods", [{ hold: "h" }], { lenient: true });
+  const halfSent = requestBytes(WRITE[0], "{", { "Content-Length": 9 });
+  const replies = ["", "GET /", halfSent, requestBytes(`${READ}?program=é`)].map((bytes) => fake.open(bytes).reply);
+  await fake.until("request");
+  await fake.plugin.close();
+  expect((await Promise.all(replies)).map(({ raw }) => raw.length)).toEqual([0, 0, 0, 0]);
+  expect(fake.events).toHaveLength(1);
+});
+
 test("generated rows are all different", async () => {
   const { text } = await (await scripted("/list_methods", [{ rows: 30_000 }])).send(READ);
   expect(new Set(JSON.parse(text).functions.map(({ address }) => address)).size).toBe(30_000);

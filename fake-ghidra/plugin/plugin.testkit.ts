@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
@@ -35,7 +34,7 @@ export async function startFake(options = {}) {
     socket.on("data", (chunk) => chunks.push(chunk)).on("error", () => {});
     socket.write(bytes);
     const reply = new Promise((resolve) => socket.on("close", () => resolve(parseReply(Buffer.concat(chunks)))));
-    return { socket, reply, connected: () => once(socket, "connect") };
+    return { socket, reply };
   };
   const ofKind = (kind) => events.filter((event) => event.kind === kind);
   const send = async (line, body, headers) => {

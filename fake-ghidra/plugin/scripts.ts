@@ -8,6 +8,7 @@ export class Scripts {
   readonly #queues = new Map<string, { reply: ScriptedReply; left: number }[]>();
   readonly #released = new Set<string>();
   readonly #held = new Map<() => void, string>();
+  readonly #timers = new Set<NodeJS.Timeout>();
 
   set(route: string, replies: ScriptedReply[]): void {
     for (const [name, value] of replies.flatMap(({ headers }) => Object.entries(headers ?? {}))) {
@@ -46,15 +47,26 @@ export class Scripts {
   whenDue({ hold, delayMs }: ScriptedReply, send: () => void): () => void {
     let timer: NodeJS.Timeout | undefined;
     const resume = () => {
-      if (delayMs) timer = setTimeout(send, delayMs);
-      else send();
+      if (!delayMs) return send();
+      const due = setTimeout(() => {
+        this.#timers.delete(due);
+        send();
+      }, delayMs);
+      this.#timers.add(due);
+      timer = due;
     };
     if (hold === undefined || this.#released.has(hold)) resume();
     else this.#held.set(resume, hold);
     return () => {
       this.#held.delete(resume);
+      if (timer) this.#timers.delete(timer);
       clearTimeout(timer);
     };
+  }
+
+  cancelAll(): void {
+    this.#held.clear();
+    for (const timer of this.#timers) clearTimeout(timer);
   }
 
   release(hold: string): void {

@@ -39,9 +39,11 @@ interface Connection {
   latest?: ServerResponse;
   /** The target of the next request, which Node's parser was not shown. */
   rawTarget?: string;
-  /** For each request that waits for its reply, the way to call that reply off. */
-  waiting?: Map<number, () => void>;
 }
+
+/** Kept on the socket: a Map that every connection passes through makes the garbage collector promote them all. */
+const CONNECTION = Symbol("connection");
+type Socket = Duplex & { [CONNECTION]?: Connection };
 
 export async function startFakePlugin(options: FakePluginOptions): Promise<FakePlugin> {
   const plugin = new Plugin(options);
@@ -60,7 +62,6 @@ class Plugin {
   readonly #options: FakePluginOptions;
   readonly #table: RouteTable;
   readonly #responder: Responder;
-  readonly #connections = new Map<Duplex, Connection>();
   readonly #inbox = new Inbox();
   #connectionCount = 0;
   #requestCount = 0;
@@ -73,7 +74,6 @@ class Plugin {
     const receive = this.#receive.bind(this);
     // Node must neither answer nor time out by itself: the log would not show it.
     this.server = createServer({ requireHostHeader: false, requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: MIB })
-      .on("connection", (socket) => this.#accept(socket))
       .on("request", receive)
       .on("checkExpectation", receive)
       .on("connect", (_, socket) => this.#receiveJunk(socket.on("error", () => {}).resume(), "CONNECT"))
@@ -84,10 +84,8 @@ class Plugin {
     this.#inbox.flush();
     this.#closed ??= new Promise((resolve) => {
       this.server.close(() => resolve());
-      for (const [socket, { waiting }] of this.#connections) {
-        for (const cancel of waiting?.values() ?? []) cancel();
-        socket.destroy();
-      }
+      this.scripts.cancelAll();
+      this.server.closeAllConnections();
     });
     return this.#closed;
   }
@@ -96,21 +94,14 @@ class Plugin {
     if (!this.#closed) this.#options.onEvent(event);
   }
 
-  #accept(socket: Duplex): void {
-    const connection = this.#connections.get(socket) ?? { id: ++this.#connectionCount };
-    this.#connections.set(socket, connection);
-    socket.on("close", () => {
-      this.#connections.delete(socket);
-      for (const [request, cancel] of connection.waiting ?? []) {
-        cancel();
-        this.#emit({ kind: "hangup", backend: this.#options.name, request });
-      }
-    });
+  #connectionOf(socket: Socket): Connection {
+    socket[CONNECTION] ??= { id: ++this.#connectionCount, latest: undefined, rawTarget: undefined };
+    return socket[CONNECTION];
   }
 
   #receive(request: IncomingMessage, response: ServerResponse): void {
     const { profile, token } = this.#options;
-    const connection = this.#connections.get(request.socket) as Connection;
+    const connection = this.#connectionOf(request.socket);
     const head = request as RequestHead;
     connection.latest = response;
     head.url = connection.rawTarget ?? head.url;
@@ -148,24 +139,24 @@ class Plugin {
       send(this.#responder.turnAway(inspection), this.#responder.hangsUpOn(inspection) ? "drop-after-read" : undefined);
     else if (!scripted) send(this.#responder.ordinaryAnswer(route, inspection));
     else {
-      connection.waiting ??= new Map();
-      const { waiting } = connection;
-      let sent = false;
+      const { socket } = response.req;
+      const hangUp = () => {
+        cancel();
+        this.#emit({ kind: "hangup", backend, request });
+      };
+      socket.once("close", hangUp);
       const cancel = this.scripts.whenDue(scripted, () => {
-        sent = true;
-        waiting.delete(request);
+        socket.off("close", hangUp);
         send(applyScript(scripted, this.#responder.ordinaryAnswer(route, inspection)), scripted.fault);
       });
-      if (!sent) waiting.set(request, cancel);
     }
   }
 
   #recover({ code, rawPacket }: Error & { code?: string; rawPacket?: Buffer }, socket: Duplex): void {
     this.#inbox.flush();
-    const connection = this.#connections.get(socket);
     const lifted = code === "HPE_INVALID_URL" && rawPacket && liftRawTarget(socket, rawPacket);
-    if (lifted && connection) {
-      this.#connections.set(lifted.stream, { id: connection.id, rawTarget: lifted.target });
+    if (lifted) {
+      (lifted.stream as Socket)[CONNECTION] = { id: this.#connectionOf(socket).id, rawTarget: lifted.target };
       this.server.emit("connection", lifted.stream);
     } else if (code?.startsWith("HPE_")) this.#receiveJunk(socket, code);
     else socket.destroy();
@@ -173,9 +164,9 @@ class Plugin {
 
   /** Bytes that Node cannot take as a request still reach the log. */
   #receiveJunk(socket: Duplex, reason: string): void {
-    const connection = this.#connections.get(socket);
+    const connection = this.#connectionOf(socket);
     // A request that is cut short or still waiting is logged when its connection closes.
-    if (!connection || !socket.writable || connection.latest?.writableEnded === false) {
+    if (!socket.writable || connection.latest?.writableEnded === false) {
       socket.destroy();
       return;
     }
@@ -190,7 +181,7 @@ class Plugin {
     }
     this.#emit({ ...reply, status, text });
     const headers = `Content-Type: ${contentType}\r\nContent-Length: ${Buffer.byteLength(text)}\r\nConnection: close`;
-    socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${text}`);
+    socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${text}`, () => socket.destroy());
   }
 
   #logRequest(

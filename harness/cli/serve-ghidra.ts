@@ -72,7 +72,7 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
   }
 }
 
-const FLUSH_MS = 5;
+const FLUSH_MS = 20;
 
 /** Appends events as JSON Lines, in batches. */
 class EventFile {
@@ -80,7 +80,7 @@ class EventFile {
   readonly #descriptor: number;
   readonly #secrets: string[];
   readonly #onFailure: () => void;
-  #pending = "";
+  readonly #pending: BackendEvent[] = [];
   #failure: InputError | undefined;
 
   constructor(path: string, token: string | undefined, onFailure: () => void) {
@@ -95,8 +95,7 @@ class EventFile {
   }
 
   add(event: BackendEvent): void {
-    if (this.#pending === "") setTimeout(() => this.#flush(), FLUSH_MS);
-    this.#pending += `${JSON.stringify(this.#secrets.length === 0 ? event : this.#redact(event))}\n`;
+    if (this.#pending.push(event) === 1) setTimeout(() => this.#flush(), FLUSH_MS);
   }
 
   /** Throws if any event could not be written. */
@@ -116,13 +115,14 @@ class EventFile {
   }
 
   #flush(): void {
+    const events = this.#pending.splice(0).map((event) => (this.#secrets.length === 0 ? event : this.#redact(event)));
     try {
-      if (this.#pending !== "") writeFileSync(this.#descriptor, this.#pending);
+      if (events.length > 0)
+        writeFileSync(this.#descriptor, events.map((event) => `${JSON.stringify(event)}\n`).join(""));
     } catch (error) {
       this.#failure ??= this.#explain(error);
       this.#onFailure();
     }
-    this.#pending = "";
   }
 
   #explain(error: unknown): InputError {

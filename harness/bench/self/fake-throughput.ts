@@ -68,11 +68,12 @@ const server = require("node:http").createServer((request, response) => {
 
 /** Below this, something other than the bare server set its pace, and the ratio would flatter the fake. */
 const MIN_BARE_BUSY = 0.85;
+const WARM_UP_SECONDS = 3;
 const CLOCK_TICKS_PER_SECOND = 100;
 
-/** Compares `serve ghidra --log` with bare node:http in interleaved rounds. Needs Linux and wrk; takes about 50 s. */
+/** Compares `serve ghidra --log` with bare node:http in interleaved rounds. Needs Linux and wrk; takes about a minute. */
 export async function measureFakeThroughput(options: ThroughputOptions = {}): Promise<ThroughputRow[]> {
-  const { rounds = 5, secondsPerRound = 2, cli = packagePath("dist", "harness", "cli", "main.js") } = options;
+  const { rounds = 11, secondsPerRound = 1, cli = packagePath("dist", "harness", "cli", "main.js") } = options;
   if ((await execa("wrk", ["--version"], { reject: false })).code === "ENOENT") {
     const detail = "not measured: the load generator wrk is not on PATH (on Debian: apt-get install wrk)";
     return MODES.map(({ name, target }) => ({ name, ratio: 0, target, holds: false, detail }));
@@ -91,8 +92,8 @@ export async function measureFakeThroughput(options: ThroughputOptions = {}): Pr
     const rows: ThroughputRow[] = [];
     for (const { name, target, connection } of MODES) {
       const load = (server: Server, seconds: number) => applyLoad(server, script, connection, seconds);
-      await load(bare, 1);
-      await load(fake, 1);
+      await load(bare, WARM_UP_SECONDS);
+      await load(fake, WARM_UP_SECONDS);
       const bareRounds: Round[] = [];
       const fakeRounds: Round[] = [];
       for (let round = 0; round < rounds; round++) {
