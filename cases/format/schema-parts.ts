@@ -15,3 +15,12 @@ export function oneOf<const Choices extends readonly (string | number)[]>(
 ): TUnsafe<Choices[number]> {
   return Type.Unsafe<Choices[number]>({ enum: [...choices], ...options });
 }
+
+export const RoutePath = Type.String({ pattern: "^/", errorText: "must be a route's path, such as /rename_function" });
+
+export function Values(description: string): TUnsafe<Record<string, unknown>> {
+  return Type.Unsafe<Record<string, unknown>>({ type: "object", description });
+}
+
+/** The version of a stored format. Hand-written files may leave it out. */
+export const FormatVersion = Type.Literal(1);

@@ -1,0 +1,73 @@
+import type { Case } from "./case.ts";
+import { backendsOf, scriptedReplies } from "./case-parts.ts";
+import type { TrafficExpectation } from "./expectation.ts";
+import type { Step } from "./step.ts";
+import type { ValuePath } from "./validate.ts";
+
+interface Mistake {
+  path: ValuePath;
+  message: string;
+}
+
+/** What the JSON Schema cannot say: names that refer to nothing, and expectations that could never be tested. */
+export function* mistakesIn(testCase: Case): Generator<Mistake> {
+  if (!testCase.expect && !testCase.steps.some((step) => step.expect ?? step.until)) {
+    yield { path: [], message: `${testCase.id} expects nothing, so it could never fail. Add "expect"` };
+  }
+  const backends = backendsOf(testCase);
+  for (const [index, [name, { replaces }]] of backends.entries()) {
+    if (replaces !== undefined && !backends.slice(0, index).some(([earlier]) => earlier === replaces)) {
+      yield { path: ["backends", name], message: `"${replaces}" is no earlier backend. Declare it above this one` };
+    }
+  }
+  for (const message of trafficMistakes(testCase.expect, testCase)) yield { path: ["expect"], message };
+  for (const [index, step] of testCase.steps.entries()) {
+    const mistakes = [...stepMistakes(step, index, testCase), ...trafficMistakes(step.expect, testCase)];
+    for (const message of mistakes) yield { path: ["steps", index], message };
+  }
+}
+
+function* stepMistakes(step: Step, index: number, testCase: Case): Generator<string> {
+  const { expect = {} } = step;
+  const callOnly = {
+    forwarded: expect.forwarded,
+    orRefused: expect.orRefused,
+    result: expect.result,
+    replies: step.replies,
+    background: step.background,
+    defaults: step.defaults,
+  };
+  for (const [key, value] of Object.entries(callOnly)) {
+    if (value !== undefined && !step.call) yield `"${key}" belongs to a "call" step. Move it there`;
+  }
+  if (expect.tools && step.rpc !== "tools/list") yield '"tools" belongs to an "rpc: tools/list" step. Move it there';
+  if (expect.http && !step.http) yield '"http" belongs to an "http" step. Move it there';
+  if (expect.orRefused && Object.keys(expect).length === 1) yield '"orRefused" alone expects nothing. Add "forwarded"';
+  if ((step.until === "request" || step.until === "hangup") && !step.route) yield 'this wait needs a "route". Add it';
+  if ((step.http ?? step.client) && (testCase.transports ?? ["stdio"]).includes("stdio")) {
+    yield 'this step needs an HTTP server. Give the case "transports: [http]"';
+  }
+  if (step.close && testCase.transports?.join() !== "stdio") yield 'closing stdin needs "transports: [stdio]". Add it';
+
+  const call = step.await ?? step.cancel;
+  if (call !== undefined && !testCase.steps.slice(0, index).some(({ background }) => background === call)) {
+    yield `no earlier call is named "${call}". Give one "background: ${call}"`;
+  }
+  if (step.release !== undefined && !scriptedReplies(testCase).some(({ hold }) => hold === step.release)) {
+    yield `no reply is held as "${step.release}". Give one "hold: ${step.release}"`;
+  }
+  yield* backendMistakes(step.start ?? step.stop, testCase);
+}
+
+function* trafficMistakes(expectation: TrafficExpectation | undefined, testCase: Case): Generator<string> {
+  for (const { backend, times, atMost } of expectation?.requests ?? []) {
+    if (times !== undefined && atMost !== undefined) yield '"times" and "atMost" exclude each other. Keep one';
+    yield* backendMistakes(backend, testCase);
+  }
+}
+
+function* backendMistakes(name: string | undefined, testCase: Case): Generator<string> {
+  const names = backendsOf(testCase).map(([declared]) => declared);
+  if (name !== undefined && !names.includes(name))
+    yield `no backend is named "${name}". Use one of: ${names.join(", ")}`;
+}

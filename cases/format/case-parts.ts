@@ -1,0 +1,54 @@
+import type { Backend, Case } from "./case.ts";
+import type { Route } from "./contract.ts";
+import type { TrafficExpectation } from "./expectation.ts";
+import type { ScriptedReply } from "./reply.ts";
+import { PROFILES } from "./vocabulary.ts";
+
+/** A case's backends by name. The first is the one whose schema the catalog is held against. */
+export function backendsOf(testCase: Case): [string, Backend][] {
+  return Object.entries(testCase.backends ?? { main: {} });
+}
+
+export function firstBackend(testCase: Case): Backend {
+  return backendsOf(testCase)[0]?.[1] ?? {};
+}
+
+export function scriptedReplies(testCase: Case): ScriptedReply[] {
+  return [
+    ...testCase.steps.flatMap(({ replies = [] }) => replies),
+    ...backendsOf(testCase).flatMap(([, { replies = {} }]) => Object.values(replies).flat()),
+  ];
+}
+
+/** Every route on which the case or one of its steps has an expectation. */
+export function expectedRoutes(testCase: Case): string[] {
+  const routesIn = ({ requests = [], never = [], order = [] }: TrafficExpectation = {}): string[] => [
+    ...requests.map(({ route }) => route),
+    ...never,
+    ...order,
+  ];
+  return [testCase.expect, ...testCase.steps.map(({ expect }) => expect)].flatMap(routesIn);
+}
+
+/** The contract as one backend presents it. Routes outside `only` still answer, but its schema leaves them out. */
+export function backendRoutes(contractRoutes: readonly Route[], { only, add = [] }: Backend): Route[] {
+  const added = add.map(
+    (route): Route => ({
+      category: "listing",
+      effect: "write",
+      params: [],
+      ...route,
+      description: `Calls ${route.method} ${route.path} on the plugin.`,
+      servers: [...PROFILES],
+    }),
+  );
+  const kept = contractRoutes
+    .filter(({ path }) => !added.some((route) => route.path === path))
+    .map((route) => (only && !only.includes(route.path) ? { ...route, catalog_only: true } : route));
+  return [...kept, ...added];
+}
+
+/** The routes of all of a case's backends. */
+export function caseRoutes(contractRoutes: readonly Route[], testCase: Case): Route[] {
+  return backendsOf(testCase).flatMap(([, backend]) => backendRoutes(contractRoutes, backend));
+}

@@ -1,0 +1,80 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { ParamSchema } from "./contract.ts";
+import { CaseExpectationSchema } from "./expectation.ts";
+import { ScriptedReplySchema } from "./reply.ts";
+import { closed, FormatVersion, oneOf, RoutePath } from "./schema-parts.ts";
+import { StepSchema } from "./step.ts";
+import { EFFECTS, LEVELS, PROFILES, TRANSPORTS } from "./vocabulary.ts";
+
+const { Optional } = Type;
+
+const AddedRouteSchema = closed({
+  path: RoutePath,
+  method: oneOf(["GET", "POST"]),
+  category: Optional(Type.String()),
+  effect: Optional(oneOf(EFFECTS, { description: "Default: write." })),
+  params: Optional(Type.Array(ParamSchema)),
+});
+
+const BackendSchema = closed({
+  server: Optional(oneOf(PROFILES, { description: "Default: each profile that the run names." })),
+  project: Optional(Type.String({ description: "Empty for an instance that names no project." })),
+  only: Optional(Type.Array(RoutePath, { description: "Keep just these routes of the contract in the schema." })),
+  add: Optional(Type.Array(AddedRouteSchema, { description: "Routes that the case brings itself." })),
+  rawEntries: Optional(Type.Array(Type.Unknown(), { description: "Put in the schema as they are, even if broken." })),
+  replies: Optional(Type.Record(Type.String(), Type.Array(ScriptedReplySchema), { description: "By route." })),
+  stopped: Optional(Type.Boolean({ description: "Wait for a `start` step." })),
+  host: Optional(
+    Type.String({ pattern: "^(127(\\.\\d{1,3}){3}|::1)$", errorText: "must be a loopback address, such as 127.0.0.2" }),
+  ),
+  port: Optional(Type.Integer({ minimum: 1024, maximum: 65535, description: "A fixed port. Needs namespaces." })),
+  replaces: Optional(Type.String({ description: "Listen on the TCP address of this earlier backend." })),
+  folder: Optional(oneOf(["runtime", "tmpdir", "temp", "tmp", "run-user"], { description: "A socket's folder." })),
+  stale: Optional(Type.Boolean({ description: "Leave only the socket file of a process that has died." })),
+});
+
+const settings = {
+  level: Optional(oneOf(LEVELS, { description: "`should` turns unmet expectations into warnings." })),
+  needs: Optional(Type.Array(Type.String(), { description: "Features that the target must declare and switch on." })),
+  transports: Optional(Type.Array(oneOf(TRANSPORTS), { minItems: 1, description: "The first is the default." })),
+  shared: Optional(Type.Boolean({ description: "May share a server process with cases that have the same setup." })),
+  slow: Optional(Type.Boolean({ description: "Mostly waits, so it runs beside the other slow cases." })),
+  ready: Optional(
+    oneOf(["initialized", "connected", "loaded"], {
+      description: "How far the server is taken before the first step. Default: loaded.",
+    }),
+  ),
+  env: Optional(
+    Type.Record(Type.String(), Type.Unsafe<string | null>({ type: ["string", "null"] }), {
+      description: "Variables for the server. Null removes one.",
+    }),
+  ),
+  flags: Optional(Type.Array(Type.String(), { description: "Added to the server's command." })),
+  bind: Optional(oneOf(["127.0.0.1", "127.0.0.2", "::1", "0.0.0.0", "::"], { description: "For an HTTP server." })),
+  backends: Optional(Type.Record(Type.String(), BackendSchema, { minProperties: 1 })),
+};
+
+export const CaseSchema = closed({
+  id: Type.String({
+    pattern: "^[\\w.-]+(/[^\\s]+)+$",
+    errorText: "must be a path with no spaces that starts with its suite, such as mine/rename",
+  }),
+  title: Optional(Type.String()),
+  covers: Optional(Type.Array(Type.String(), { description: "Known bugs that this case would have caught." })),
+  skip: Optional(Type.String({ minLength: 1, description: "Why the case is not run." })),
+  ...settings,
+  steps: Type.Array(StepSchema, { minItems: 1 }),
+  expect: Optional(CaseExpectationSchema),
+});
+
+export const CaseFileSchema = closed(
+  {
+    format: Optional(FormatVersion),
+    defaults: Optional(closed(settings, { description: "For each case of this file. `needs` add up." })),
+    cases: Type.Array(CaseSchema, { minItems: 1 }),
+  },
+  { title: "ghidra-mcp-harness cases" },
+);
+
+export type Backend = Static<typeof BackendSchema>;
+export type Case = Static<typeof CaseSchema>;

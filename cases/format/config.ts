@@ -1,0 +1,33 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
+import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
+
+const Words = Type.Array(Type.String());
+const Seconds = Type.Number({ exclusiveMinimum: 0, maximum: 3600 });
+
+/** `ghidra-harness.yaml`: the options of `run`, each under the name of its flag. */
+export const ConfigSchema = Type.Partial(
+  closed({
+    format: FormatVersion,
+    command: Type.Array(Type.String(), { minItems: 1, description: "The server's program and its arguments." }),
+    url: Type.String(),
+    "plugin-port": Type.Integer({ minimum: 1, maximum: 65535 }),
+    target: Type.String(),
+    contract: Type.String(),
+    suite: Words,
+    grep: Type.String(),
+    cases: Words,
+    env: Type.Record(Type.String(), Type.String()),
+    baseline: Type.String(),
+    transport: Type.Array(oneOf(TRANSPORTS)),
+    server: Type.Array(oneOf(PROFILES)),
+    jobs: Type.Integer({ minimum: 1, maximum: 64 }),
+    out: Type.String(),
+    namespaces: Type.Boolean(),
+    "start-timeout": Seconds,
+    "step-timeout": Seconds,
+  }),
+  { title: "ghidra-mcp-harness options" },
+);
+
+export type Config = Static<typeof ConfigSchema>;

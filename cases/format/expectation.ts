@@ -1,0 +1,90 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
+
+const { Optional } = Type;
+const Names = Type.Array(Type.String(), { minItems: 1 });
+
+const RequestExpectationSchema = closed({
+  route: RoutePath,
+  backend: Optional(Type.String({ description: "Count only what reached this backend." })),
+  times: Optional(Type.Integer({ minimum: 0, description: "Exactly so many. Default: 1." })),
+  atMost: Optional(Type.Integer({ minimum: 1, description: "At least one, and no more than this." })),
+  query: Optional(Values("Parameters that must travel in the query.")),
+  body: Optional(Values("Parameters that must travel in the body.")),
+});
+
+const ResultExpectationSchema = closed(
+  {
+    intact: Optional(Type.Literal(true, { description: "The backend's reply came back unchanged." })),
+    error: Optional(Type.Boolean({ description: "The client can tell that the call failed, by flag or by text." })),
+    flagged: Optional(Type.Literal(true, { description: "The failure carries isError." })),
+    contains: Optional(Names),
+    lacks: Optional(Names),
+    json: Optional(Type.Unknown({ description: "The result is JSON that holds at least this." })),
+  },
+  { minProperties: 1 },
+);
+
+export const CATALOG_RULES = [
+  "routes",
+  "parameters",
+  "names",
+  "schemas",
+  "defaults",
+  "descriptions",
+  "dry-run",
+] as const;
+
+const ToolsExpectationSchema = closed(
+  {
+    include: Optional(Names),
+    exclude: Optional(Names),
+    rules: Optional(Type.Array(oneOf(CATALOG_RULES), { minItems: 1 })),
+  },
+  { minProperties: 1, description: "On the answer to an `rpc: tools/list` step." },
+);
+
+const HttpExpectationSchema = closed(
+  {
+    accepted: Optional(Type.Boolean({ description: "True for a 2xx, false for a 4xx." })),
+    status: Optional(Type.Array(Type.Integer(), { minItems: 1 })),
+    headers: Optional(Type.Record(Type.String(), Type.String(), { description: "Text that each header holds." })),
+    agreesWithPreflight: Optional(Type.Literal(true, { description: "Accepted just if the step before allowed it." })),
+  },
+  { minProperties: 1, description: "On the answer to an `http` step." },
+);
+
+const traffic = {
+  requests: Optional(Type.Array(RequestExpectationSchema, { minItems: 1 })),
+  never: Optional(Type.Array(RoutePath, { minItems: 1 })),
+  order: Optional(Type.Array(RoutePath, { minItems: 2, description: "The requests to these routes, in order." })),
+};
+
+export const StepExpectationSchema = closed(
+  {
+    ...traffic,
+    forwarded: Optional(
+      Type.Literal(true, { description: "One request arrives, with each argument in its place and nothing added." }),
+    ),
+    orRefused: Optional(Type.Literal(true, { description: "An error with no request is as good as the rest." })),
+    result: Optional(ResultExpectationSchema),
+    tools: Optional(ToolsExpectationSchema),
+    http: Optional(HttpExpectationSchema),
+  },
+  { minProperties: 1 },
+);
+
+export const CaseExpectationSchema = closed(
+  {
+    ...traffic,
+    listChanged: Optional(Type.Integer({ minimum: 0, description: "The most tools/list_changed that a client gets." })),
+  },
+  { minProperties: 1, description: "On everything that happened during the case." },
+);
+
+export type CatalogRule = (typeof CATALOG_RULES)[number];
+export type RequestExpectation = Static<typeof RequestExpectationSchema>;
+export type ResultExpectation = Static<typeof ResultExpectationSchema>;
+export type ToolsExpectation = Static<typeof ToolsExpectationSchema>;
+export type HttpExpectation = Static<typeof HttpExpectationSchema>;
+export type TrafficExpectation = Pick<Static<typeof CaseExpectationSchema>, keyof typeof traffic>;

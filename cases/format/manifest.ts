@@ -1,0 +1,47 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { BaselineSchema } from "./baseline.ts";
+import { CaseSchema } from "./case.ts";
+import { RouteSchema } from "./contract.ts";
+import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
+import { TargetSchema } from "./target.ts";
+import { TRANSPORTS } from "./vocabulary.ts";
+
+/** Cases that run one after another on one server, into one log. They all have the setup of the first. */
+const SessionSchema = closed({
+  name: Type.String({ pattern: "^\\d+-[\\w-]+$" }),
+  transport: oneOf(TRANSPORTS),
+  cases: Type.Array(CaseSchema, { minItems: 1 }),
+});
+
+/** `run.json`: with the logs, everything that the judge needs. */
+export const ManifestSchema = closed(
+  {
+    format: FormatVersion,
+    harness: Type.String({ description: "The version that made the run." }),
+    server: Type.String({ description: "The command or URL, with secrets masked." }),
+    rerun: Type.Object({ options: Type.Array(Type.String()), command: Type.Array(Type.String()) }),
+    isolation: oneOf(["unshare", "bubblewrap", "none"]),
+    target: TargetSchema,
+    contract: closed({ source: Type.String(), routes: Type.Array(RouteSchema) }),
+    baseline: Type.Optional(
+      closed({
+        file: Type.String(),
+        known: BaselineSchema.properties.known,
+        unknownCases: Type.Array(Type.String(), { description: "Ids in the baseline that no suite has." }),
+      }),
+    ),
+    sessions: Type.Array(SessionSchema),
+    skipped: Type.Array(
+      closed({
+        id: Type.String(),
+        reason: Type.String(),
+        cause: oneOf(["case", "target", "contract", "environment"]),
+      }),
+    ),
+  },
+  { title: "ghidra-mcp-harness run" },
+);
+
+export type Session = Static<typeof SessionSchema>;
+export type Manifest = Static<typeof ManifestSchema>;
+export type Skip = Manifest["skipped"][number];

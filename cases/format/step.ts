@@ -1,0 +1,49 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { StepExpectationSchema } from "./expectation.ts";
+import { ScriptedReplySchema } from "./reply.ts";
+import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
+
+const { Optional } = Type;
+
+const HttpRequestSchema = closed({
+  method: Optional(Type.String({ pattern: "^[A-Z]+$", description: "Default: POST." })),
+  headers: Optional(Type.Record(Type.String(), Type.String())),
+  send: Optional(oneOf(["initialize", "ping"], { description: "The JSON-RPC request in the body." })),
+  session: Optional(Type.Boolean({ description: "Send the session id of the step's client." })),
+});
+
+const actions = {
+  call: Optional(Type.String({ minLength: 1, description: "A tool's name, or a route whose tool is to be called." })),
+  rpc: Optional(Type.String({ description: "Send this JSON-RPC method, such as ping or tools/list." })),
+  http: Optional(HttpRequestSchema),
+  await: Optional(Type.String({ description: "Wait for the result of this background call." })),
+  cancel: Optional(Type.String({ description: "Cancel this background call." })),
+  until: Optional(oneOf(["request", "hangup", "list-changed", "exit"], { description: "Wait for this event." })),
+  release: Optional(Type.String({ description: "Send the replies that are held under this name." })),
+  start: Optional(Type.String({ description: "Start this backend." })),
+  stop: Optional(Type.String({ description: "Stop this backend." })),
+  close: Optional(Type.Literal("stdin")),
+};
+const actionNames = Object.keys(actions);
+
+export const StepSchema = closed(
+  {
+    ...actions,
+    args: Optional(Values("The tool's arguments, or the method's params.")),
+    defaults: Optional(Type.Literal(true, { description: "Also pass every default that the tool advertises." })),
+    background: Optional(Type.String({ description: "Go on without waiting, and give the call this name." })),
+    replies: Optional(Type.Array(ScriptedReplySchema, { description: "The backend's replies on the call's route." })),
+    route: Optional(RoutePath),
+    count: Optional(Type.Integer({ minimum: 1, description: "For `until`: how many in the case so far." })),
+    client: Optional(Type.String({ description: "Another MCP session, on an HTTP transport." })),
+    within: Optional(Type.Number({ exclusiveMinimum: 0, maximum: 3600, description: "The deadline, in seconds." })),
+    expect: Optional(StepExpectationSchema),
+  },
+  {
+    oneOf: actionNames.map((action) => ({ required: [action] })),
+    errorText: `must have exactly one of: ${actionNames.join(", ")}`,
+  },
+);
+
+export type Step = Static<typeof StepSchema>;
+export type HttpRequest = Static<typeof HttpRequestSchema>;

@@ -1,0 +1,51 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, FormatVersion, RoutePath, Values } from "./schema-parts.ts";
+
+const { Optional } = Type;
+
+const switches = {
+  env: Optional(Type.Record(Type.String(), Type.String())),
+  flags: Optional(Type.Array(Type.String())),
+};
+const HttpTransportSchema = closed({ ...switches, path: Type.String({ pattern: "^/" }) });
+const ToolCallSchema = closed({ call: Type.String(), args: Optional(Values("The tool's arguments.")) });
+
+const PinSchema = closed({
+  route: RoutePath,
+  arguments: Optional(
+    Type.Record(Type.String(), Type.String(), {
+      description: "Each argument of the tool, and its parameter. Default: the route's parameters, by their names.",
+    }),
+  ),
+});
+
+export const TargetSchema = closed(
+  {
+    format: Optional(FormatVersion),
+    name: Type.String(),
+    extends: Optional(Type.String({ description: "A built-in target. Each key given here replaces its key." })),
+    ...switches,
+    transports: Optional(
+      closed({
+        stdio: Optional(closed(switches)),
+        http: Optional(HttpTransportSchema),
+        sse: Optional(HttpTransportSchema),
+      }),
+    ),
+    features: Optional(
+      Type.Record(Type.String(), closed(switches), { description: "What the server can do, and what turns it on." }),
+    ),
+    connectedBy: Optional(
+      Type.Array(RoutePath, { description: "A request to one of these shows that it connected. Empty: any request." }),
+    ),
+    connect: Optional(Type.Array(ToolCallSchema, { description: "Called if the server has not connected itself." })),
+    load: Optional(Type.Array(ToolCallSchema, { description: "Called, where listed, to load every tool." })),
+    bootstrap: Optional(Type.Array(Type.String(), { description: "More tools that are safe before it connects." })),
+    housekeeping: Optional(Type.Array(RoutePath, { description: "Reads that the server may send at any time." })),
+    tools: Optional(Type.Record(Type.String(), PinSchema, { description: "For a server with its own tool names." })),
+  },
+  { title: "ghidra-mcp-harness target" },
+);
+
+export type Target = Static<typeof TargetSchema>;
+export type ToolCall = Static<typeof ToolCallSchema>;

@@ -1,0 +1,71 @@
+import type { Route } from "./contract.ts";
+import type { Step } from "./step.ts";
+import type { Target } from "./target.ts";
+
+/** A tool as a server listed it. Only the name is known to be well formed. */
+export interface ListedTool {
+  name: string;
+  description?: unknown;
+  inputSchema?: unknown;
+  outputSchema?: unknown;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The tools on one page of a tools/list result. */
+export function listedTools(result: unknown): ListedTool[] {
+  const tools = isRecord(result) && Array.isArray(result.tools) ? result.tools : [];
+  return tools.filter(isRecord).map((tool) => ({ ...tool, name: typeof tool.name === "string" ? tool.name : "" }));
+}
+
+/** The JSON Schema of each argument that a tool advertises. */
+export function argumentSchemas(tool: ListedTool | undefined): Map<string, Record<string, unknown>> {
+  const properties = isRecord(tool?.inputSchema) ? tool.inputSchema.properties : undefined;
+  return new Map(
+    Object.entries(isRecord(properties) ? properties : {}).map(([name, schema]) => [
+      name,
+      isRecord(schema) ? schema : {},
+    ]),
+  );
+}
+
+export function conventionalName(path: string): string {
+  return path
+    .toLowerCase()
+    .replace(/[^a-z0-9_-]+/g, "_")
+    .replace(/^_+|_+$/g, "")
+    .slice(0, 64);
+}
+
+export function pinFor(target: Target, path: string): { tool: string; arguments?: Record<string, string> } | undefined {
+  const found = Object.entries(target.tools ?? {}).find(([, { route }]) => route === path);
+  return found && { tool: found[0], ...found[1] };
+}
+
+/** The tool that serves a route: the pinned one, or else the one named after it. */
+export function toolForRoute(target: Target, route: Pick<Route, "path" | "description">, tools: ListedTool[]): string {
+  const pin = pinFor(target, route.path);
+  if (pin) return pin.tool;
+  // A server settles clashes and long names its own way. Among the names with this stem, the description decides.
+  const name = conventionalName(route.path);
+  const stem = name.slice(0, 40);
+  const described = tools.filter(
+    (tool) => tool.name.startsWith(stem) && route.description && String(tool.description).includes(route.description),
+  );
+  return described.length === 1 && described[0] ? described[0].name : name;
+}
+
+/** The route that a `call` step should reach, if it has one. */
+export function routeOfCall(target: Target, { call, route }: Step, routes: readonly Route[]): string | undefined {
+  if (call === undefined) return undefined;
+  if (call.startsWith("/")) return call;
+  return route ?? target.tools?.[call]?.route ?? routes.find(({ path }) => conventionalName(path) === call)?.path;
+}
+
+/** The name under which a route's tool takes a parameter. Undefined if its pin leaves the parameter out. */
+export function argumentForParam(target: Target, path: string, param: string): string | undefined {
+  const renames = pinFor(target, path)?.arguments;
+  return renames ? Object.keys(renames).find((argument) => renames[argument] === param) : param;
+}

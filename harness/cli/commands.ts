@@ -1,0 +1,77 @@
+// Each action imports its code only when it runs, so that no command pays for another's start-up.
+import { Command, InvalidArgumentError } from "commander";
+import { PROFILES, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+
+export function runCommand(): Command {
+  return withServerOptions(withSelectionOptions(new Command("run")))
+    .description("run cases against a server; with no COMMAND, against the reference bridge")
+    .option("--url <url>", "attach to a server that is already running")
+    .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
+    .option("--baseline <file>", "accept the failures that this file lists")
+    .option("--update-baseline", "write this run's failures to the --baseline file")
+    .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
+    .option("--out <dir>", "where logs and results go (default: .ghidra-harness)")
+    .option("--step-timeout <seconds>", "how long a step may take (default: 10)", seconds)
+    .action(async (command, flags) => (await import("./run.ts")).run(command, flags));
+}
+
+export function judgeCommand(): Command {
+  return new Command("judge")
+    .description("give a run's verdicts again, from its saved files")
+    .argument("<dir>", "the --out folder of a run")
+    .action(async (folder) => (await import("./judge.ts")).judge(folder));
+}
+
+export function listCommand(): Command {
+  return withSelectionOptions(new Command("list"))
+    .description("show the cases and the checks")
+    .option("--checks", "show only the checks")
+    .action(async (flags) => (await import("./list.ts")).list(flags));
+}
+
+export function initCommand(): Command {
+  return withServerOptions(new Command("init"))
+    .description("write a config and a sample case; with a COMMAND, also propose a target from a trial run")
+    .option("--target <name|file>", "the target to start the trial from (default: ghidra-mcp)")
+    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .action(async (command, flags) => (await import("./init.ts")).init(command, flags));
+}
+
+function withSelectionOptions(command: Command): Command {
+  return command
+    .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
+    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option("--suite <name>", "a built-in suite; repeatable", repeatable())
+    .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
+    .option("--grep <text>", "only cases whose id holds this text")
+    .option("--transport <name>", `${TRANSPORTS.join(", ")}; repeatable`, repeatable(TRANSPORTS))
+    .option("--server <profile>", `the plugin's ${PROFILES.join(", ")} server; repeatable`, repeatable(PROFILES));
+}
+
+function withServerOptions(command: Command): Command {
+  return command
+    .usage("[options] [-- COMMAND...]")
+    .argument("[command...]", "starts the server under test")
+    .option("--env <KEY=VALUE>", "a variable for the server; repeatable", repeatable())
+    .option("--no-namespaces", "leave the network on, for a launcher that needs it")
+    .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);
+}
+
+export function repeatable(choices?: readonly string[]): (value: string, earlier?: string[]) => string[] {
+  return (value, earlier = []) => {
+    if (choices && !choices.includes(value)) throw new InvalidArgumentError(`Use one of: ${choices.join(", ")}.`);
+    return [...earlier, value];
+  };
+}
+
+function whole(most: number): (text: string) => number {
+  return (text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+  };
+}
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 3600) return Number(text);
+  throw new InvalidArgumentError("Give a number of seconds above 0, up to 3600.");
+}

@@ -1,0 +1,22 @@
+import { exitStatus, type Results } from "../../reports/results.ts";
+import { terminalReport } from "../../reports/terminal.ts";
+import { judgeRun } from "../judge/run.ts";
+import { judgeSavedRun } from "../run/execute.ts";
+import { lockFolder } from "../run/folder-lock.ts";
+import { RunFolder } from "../run/run-folder.ts";
+
+export async function judge(path: string): Promise<void> {
+  const folder = new RunFolder(path);
+  const manifest = folder.readManifest();
+  const unlock = await lockFolder(path);
+  const results = judgeRun(manifest, await judgeSavedRun(manifest, folder));
+  folder.saveResults(results);
+  unlock();
+  printResults(results, folder);
+}
+
+export function printResults(results: Results, { path }: RunFolder): void {
+  const color = process.stdout.isTTY && process.stdout.hasColors();
+  process.stdout.write(terminalReport(results, { folder: path, color: Boolean(color) }));
+  process.exitCode = exitStatus(results);
+}

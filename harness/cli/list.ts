@@ -1,0 +1,29 @@
+import { plain } from "../../reports/plain-text.ts";
+import { CHECKS } from "../judge/checks.ts";
+import { selectCases } from "../plan/select.ts";
+import { SUITES } from "../plan/suites.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf, withConfigFile } from "./options.ts";
+
+export function list(flags: Flags): void {
+  const given = optionsFromFlags(flags);
+  const isNarrowed = Boolean(given.suite ?? given.cases ?? given.grep);
+  const sections = [
+    ...(flags.checks ? [] : [caseLines(given)]),
+    ...(isNarrowed && !flags.checks ? [] : [checkLines()]),
+  ];
+  console.log(sections.map((lines) => lines.map(plain).join("\n")).join("\n\n"));
+}
+
+function caseLines(given: ReturnType<typeof optionsFromFlags>): string[] {
+  const options = withConfigFile(given);
+  // Unlike a run, a listing includes the suites that run only on request.
+  const suite = given.suite ?? (given.cases ? [] : Object.keys(SUITES));
+  return selectCases(selectionOf({ ...options, suite }), loadSubject(options)).map(({ testCase }) => {
+    const { id, title = "", covers } = testCase;
+    return `${id.padEnd(52)} ${title}${covers ? ` (covers ${covers.join(", ")})` : ""}`.trimEnd();
+  });
+}
+
+function checkLines(): string[] {
+  return Object.entries(CHECKS).map(([id, { level, harm }]) => `${id.padEnd(27)}${level.padEnd(8)}${harm}`);
+}

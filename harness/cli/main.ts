@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { InputError } from "../../cases/format/input-error.ts";
+import { plain } from "../../reports/plain-text.ts";
+import { initCommand, judgeCommand, listCommand, runCommand } from "./commands.ts";
+import { fixtureCommand } from "./fixture.ts";
+import { Interrupted } from "./interrupt.ts";
+import { serveGhidraCommand } from "./serve-ghidra.ts";
+import { harnessVersion } from "./version.ts";
+
+const serve = new Command("serve").description("run one of the fakes by itself").addCommand(serveGhidraCommand());
+
+const program = new Command("ghidra-harness")
+  .description("Proves that a Ghidra MCP server puts the right requests on the wire, with no Ghidra.")
+  .version(harnessVersion())
+  .enablePositionalOptions()
+  .addCommand(runCommand())
+  .addCommand(judgeCommand())
+  .addCommand(listCommand())
+  .addCommand(initCommand())
+  .addCommand(fixtureCommand())
+  .addCommand(serve);
+
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().commands.forEach(throwInsteadOfExiting);
+}
+
+function exitStatusFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const { message } = error as Error;
+  console.error(`ghidra-harness: ${message.split("\n").map(plain).join("\n")}`);
+  if (error instanceof Interrupted) return error.exitStatus;
+  // Anything else, such as a full disk, left the run with no verdict. That is never a pass, and not the server's fault.
+  return error instanceof InputError ? 2 : 3;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", () => {});
+throwInsteadOfExiting(program);
+await program.parseAsync().catch((error) => {
+  process.exitCode = exitStatusFor(error);
+});

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { type Config, ConfigSchema } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { loadTarget } from "../../cases/format/load-target.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { readYamlFile } from "../../cases/format/yaml-file.ts";
+import type { Contract } from "../../fake-ghidra/contract/contract.ts";
+import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import type { Selection } from "../plan/select.ts";
+
+export const CONFIG_FILE = "ghidra-harness.yaml";
+
+/** The flags as commander gives them, with camel-case names. */
+export type Flags = Record<string, unknown> & { env?: string[]; namespaces?: boolean };
+
+/** The options that the flags give, under the names that the config file uses. */
+export function optionsFromFlags({ env = [], namespaces, ...flags }: Flags, command: string[] = []): Config {
+  const named = Object.entries(flags)
+    .map(([name, value]) => [name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`), value] as const)
+    .filter(([name]) => name in ConfigSchema.properties);
+  return {
+    ...Object.fromEntries(named),
+    ...(command.length > 0 && { command }),
+    ...(env.length > 0 && { env: Object.fromEntries(env.map(parseVariable)) }),
+    ...(namespaces === false && { namespaces }),
+  };
+}
+
+/** Flags win over the config file in the working folder. Variables add up. */
+export function withConfigFile(given: Config): Config {
+  const saved: Config = existsSync(CONFIG_FILE) ? readYamlFile(CONFIG_FILE, ConfigSchema).value : {};
+  // A command and a URL are two answers to one question.
+  if (given.command) delete saved.url;
+  if (given.url) delete saved.command;
+  return { ...saved, ...given, env: { ...saved.env, ...given.env } };
+}
+
+/** The flags that give these options again, apart from those that a rerun of one case sets itself or must not reuse. */
+export function rerunFlags({ command: _c, grep: _g, out: _o, env = {}, namespaces, ...rest }: Config): string[] {
+  const pairs = Object.entries({ ...rest, env: Object.entries(env).map(([name, value]) => `${name}=${value}`) });
+  return [
+    ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => [`--${name}`, String(each)])),
+    ...(namespaces === false ? ["--no-namespaces"] : []),
+  ];
+}
+
+export function selectionOf({ suite = [], cases = [], transport = [], server = [], grep }: Config): Selection {
+  return { suites: suite, casePaths: cases, transports: transport, profiles: server, grep };
+}
+
+export function loadSubject(options: Config): { target: Target; contract: Contract; routes: Contract["routes"] } {
+  const contract = loadContract(options.contract);
+  return { target: loadTarget(options.target ?? "ghidra-mcp"), contract, routes: contract.routes };
+}
+
+function parseVariable(text: string): [string, string] {
+  const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
+  // The text is not repeated, since it may be a token.
+  if (name === undefined || value === undefined) throw new InputError("--env: write each variable as KEY=VALUE.");
+  return [name, value];
+}

@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { packagePath } from "../../cases/format/package-path.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { Contract } from "../../fake-ghidra/contract/contract.ts";
+import { shellWords } from "../../reports/plain-text.ts";
+import { planRun } from "../plan/plan.ts";
+import type { Variant } from "../plan/select.ts";
+import { DEFAULT_START_SECONDS, DEFAULT_STEP_SECONDS, type RunSettings, type ServerUnderTest } from "../run/job.ts";
+import { refuseMissingProgram, surveyMachine } from "../run/surroundings.ts";
+import type { Isolation } from "../sandbox/isolation.ts";
+import { findSecrets, maskText } from "../tap/secrets.ts";
+import { rerunFlags } from "./options.ts";
+import { harnessVersion } from "./version.ts";
+
+const PLUGIN_PORT = 8089;
+
+export interface PreparedRun {
+  manifest: Manifest;
+  settings: RunSettings;
+  isolation: Isolation;
+  secrets: string[];
+}
+
+/** Settles everything about a run before any server starts. */
+export async function prepareRun(
+  options: Config,
+  { target, contract }: { target: Target; contract: Contract },
+  variants: Variant[],
+  outFolder: string,
+): Promise<PreparedRun> {
+  const { env = {}, command = [], url } = options;
+  const server = serverUnderTest(options);
+  const taken = Object.keys(env).find((name) => /\$\{url\}/.test(target.env?.[name] ?? ""));
+  if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);
+
+  const { isolation, around } = await surveyMachine(server, { namespaces: options.namespaces ?? true });
+  const secrets = findSecrets(env, url ? [url] : command);
+  const masked = (words: string[]): string[] => words.map((word) => maskText(word, secrets));
+  const manifest: Manifest = {
+    format: 1,
+    harness: harnessVersion(),
+    server: shellWords(masked(url ? [url] : command)) || "the reference bridge",
+    rerun: { options: masked(rerunFlags(options)), command: masked(command) },
+    isolation: isolation.kind,
+    target,
+    contract: { source: contract.source, routes: contract.routes },
+    ...planRun(variants, { target, routes: contract.routes }, around),
+  };
+  const settings: RunSettings = {
+    server,
+    env,
+    target,
+    contract,
+    isolated: around.isolated,
+    startSeconds: options["start-timeout"] ?? DEFAULT_START_SECONDS,
+    stepSeconds: options["step-timeout"] ?? DEFAULT_STEP_SECONDS,
+    outFolder: resolve(outFolder),
+  };
+  return { manifest, settings, isolation, secrets };
+}
+
+function serverUnderTest({ command, url, env, "plugin-port": pluginPort = PLUGIN_PORT }: Config): ServerUnderTest {
+  if (url === undefined) {
+    if (!command) return { command: [process.execPath, packagePath("dist/fixtures/reference-bridge/main.js")] };
+    refuseMissingProgram(command[0] ?? "", env?.PATH);
+    return { command };
+  }
+  if (command) throw new InputError("--url and a COMMAND both name the server. Give one of them.");
+  if (!URL.canParse(url) || new URL(url).protocol !== "http:") {
+    throw new InputError("--url: give the server's MCP endpoint, such as http://127.0.0.1:8081/mcp.");
+  }
+  return { url, pluginPort };
+}

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { plain } from "../../reports/plain-text.ts";
+import { showProgress } from "../../reports/progress.ts";
+import { applyBaseline, updatedBaseline } from "../judge/baseline.ts";
+import { judgeRun } from "../judge/run.ts";
+import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
+import { readBaseline, writeBaseline } from "../run/baseline-file.ts";
+import { executeRun } from "../run/execute.ts";
+import { lockFolder } from "../run/folder-lock.ts";
+import { RunFolder } from "../run/run-folder.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
+import { printResults } from "./judge.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf, withConfigFile } from "./options.ts";
+import { prepareRun } from "./prepare.ts";
+
+const MOST_DEFAULT_JOBS = 8;
+
+export async function run(command: string[], flags: Flags): Promise<void> {
+  const given = optionsFromFlags(flags, command);
+  const options = withTransportOfUrl(withConfigFile(given));
+  const folder = new RunFolder(options.out ?? ".ghidra-harness");
+  const subject = loadSubject(options);
+  const variants = selectCases(selectionOf(options), subject);
+  const baseline = loadBaseline(options, subject, flags.updateBaseline === true);
+  const { format: _, ...repeatable } = options;
+  const { manifest, settings, isolation, secrets } = await prepareRun(repeatable, subject, variants, folder.path);
+  if (baseline) manifest.baseline = baseline;
+
+  const unlock = await lockFolder(folder.path);
+  folder.clear();
+  folder.begin(manifest, secrets);
+  const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
+  console.log(plain(heading(manifest, total)));
+  if (isolation.kind === "none") console.log(NO_NAMESPACES);
+
+  const progress = showProgress(total, process.stderr);
+  const judged = await executeRun(manifest, folder, {
+    settings,
+    isolation,
+    // An attached server has one plugin port, which one session at a time can hold.
+    jobs: options.url ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS)),
+    signal: abortOnInterrupt(),
+    onJudged: (results) => progress.advance(baseline ? applyBaseline(results, baseline).cases : results),
+  }).finally(progress.finish);
+
+  if (baseline && flags.updateBaseline) {
+    manifest.baseline = { file: baseline.file, known: updatedBaseline(judged, baseline), unknownCases: [] };
+    writeBaseline(baseline.file, manifest.baseline.known);
+    folder.saveManifest(manifest, secrets);
+    console.log(plain(`Wrote ${manifest.baseline.known.length} entries to ${baseline.file}.`));
+  }
+  const results = judgeRun(manifest, judged);
+  folder.saveResults(results);
+  unlock();
+  printResults(results, folder);
+}
+
+const NO_NAMESPACES =
+  "No namespaces: the server shares this machine's network, and the cases that need a private one are skipped.";
+
+function heading({ server, target, contract, isolation }: Manifest, total: number): string {
+  return `Running ${total} cases on ${server} (target ${target.name}, contract ${contract.source}, sandbox ${isolation})`;
+}
+
+function withTransportOfUrl(options: Config): Config {
+  if (options.url === undefined) return options;
+  const { transport = [/\/sse\/?(\?|$)/.test(options.url) ? "sse" : "http"] } = options;
+  if (transport.length !== 1 || transport[0] === "stdio") {
+    throw new InputError("--url speaks one transport. Give --transport http or --transport sse, or neither.");
+  }
+  return { ...options, transport };
+}
+
+function loadBaseline(
+  { baseline: file, cases = [] }: Config,
+  subject: Subject,
+  updating: boolean,
+): Manifest["baseline"] {
+  if (file === undefined) {
+    if (updating) throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
+    return undefined;
+  }
+  const known = updating && !existsSync(file) ? [] : readBaseline(file);
+  const ids = everyCaseId(cases, subject);
+  return { file, known, unknownCases: [...new Set(known.map((entry) => entry.case))].filter((id) => !ids.has(id)) };
+}

@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Case } from "../../cases/format/case.ts";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Logged } from "../../cases/format/log.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { pairExchanges } from "../judge/exchanges.ts";
+import { proposePins, type TargetProposal, trialCases } from "../plan/pins.ts";
+import { executeRun } from "../run/execute.ts";
+import { RunFolder } from "../run/run-folder.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
+import { loadSubject } from "./options.ts";
+import { prepareRun } from "./prepare.ts";
+
+/** Lists the server's tools, calls each once on the fake, and proposes a target from where the calls arrived. */
+export async function proposeTarget(options: Config): Promise<TargetProposal> {
+  const subject = loadSubject(options);
+  const signal = abortOnInterrupt();
+  const trial = async (target: Target, cases: Case[]): Promise<{ events: readonly Logged[]; isolated: boolean }> => {
+    const folder = new RunFolder(mkdtempSync(join(tmpdir(), "gh-init-")));
+    try {
+      const variants = cases.map((testCase) => ({ testCase, transport: "stdio" as const }));
+      const prepared = await prepareRun(options, { ...subject, target }, variants, folder.path);
+      const { manifest, settings, secrets } = prepared;
+      folder.begin(manifest, secrets);
+      const [first] = await executeRun(manifest, folder, { ...prepared, jobs: 1, signal });
+      const failure = first?.findings.find(({ check }) => check === "server.starts");
+      if (failure) throw new InputError([failure.message, first?.stderr ?? ""].join("\n").trim());
+      const record = manifest.sessions[0] && (await folder.readSession(manifest.sessions[0]));
+      return { events: record?.events ?? [], isolated: settings.isolated };
+    } finally {
+      rmSync(folder.path, { recursive: true, force: true });
+    }
+  };
+
+  const listing: Case = { id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] };
+  const { events, isolated } = await trial(subject.target, [listing]);
+  const tools = [...pairExchanges(events).byLine.values()].at(-1)?.tools ?? [];
+  // Inside namespaces no call can reach a real Ghidra, so a server that connects only when called can be tried too.
+  const target = isolated ? { ...subject.target, bootstrap: tools.map(({ name }) => name) } : subject.target;
+  const cases = trialCases(tools, subject.target);
+  return proposePins(subject.target, cases, (await trial(target, cases)).events);
+}

@@ -1,0 +1,84 @@
+import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { judgeForwarding } from "./arguments.ts";
+import { calledTool, type Exchange } from "./exchanges.ts";
+import { type Sighting, show } from "./finding.ts";
+import { schemaBreach } from "./json-schema.ts";
+import { isHousekeeping, outcomeOf, type Request, type Scene } from "./scene.ts";
+import { judgeResult, looksFailed, readToolResult, type ToolResult } from "./tool-result.ts";
+import { expectedRequests, judgeCount, judgeTraffic, wasRefused } from "./traffic.ts";
+
+/** Judges a tool call by what reached the plugin and what came back. It stops at the first cause that it finds. */
+export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEvents: Logged[]): Generator<Sighting> {
+  const { expect = {} } = step;
+  const { request: asked, response } = exchange;
+  const tool = calledTool(exchange);
+  const listed = exchange.tools.find(({ name }) => name === tool);
+  const result = response && readToolResult(response.message);
+  const route = routeOfCall(scene.target, step, scene.routes);
+  const events = step.background === undefined ? stepEvents : eventsOfBackgroundCall(scene, step, exchange, route);
+  const requests = eventsOf(events, "request");
+  const own = requests.filter((request) =>
+    route === undefined ? !isHousekeeping(scene.target, request) : request.route === route,
+  );
+  const needsRequest = expect.forwarded || expectedRequests(expect).some(({ times }) => times !== 0);
+
+  if (!listed && (needsRequest || !(expect.result?.error || expect.result?.flagged))) {
+    yield { check: "tool.listed", tool, expected: `a tool named ${tool}`, received: "none", events: [asked, response] };
+    return;
+  }
+  if (own.length === 0 && result && looksFailed(result) && !requests.some((request) => wasRefused(scene, request))) {
+    if (expect.orRefused) return;
+    if (needsRequest) {
+      const expected = `a request to ${route ?? "the plugin"}`;
+      yield { check: "result.succeeds", tool, expected, received: show(result.text), events: [asked, response] };
+      return;
+    }
+  }
+
+  yield* judgeTraffic(scene, expect, events, [asked]);
+  // The fake's refusal is the cause, and is reported with the wire checks. Lost values and errors only follow from it.
+  if (requests.some((request) => wasRefused(scene, request))) return;
+  if (expect.forwarded && route !== undefined) {
+    yield* judgeCount(scene, { route }, own, [asked]);
+    if (own[0]) yield* judgeForwarding(scene, step, own[0], { tool, events: [asked, own[0]] });
+  }
+  if (!result || (needsRequest && own.length === 0 && route !== undefined)) return;
+
+  const last = own.at(-1);
+  const outcome = last && outcomeOf(scene, last);
+  const context = { tool, events: [asked, last, outcome, response] };
+  if (expect.result?.intact && last && (outcome?.kind !== "reply" || outcome.seq > response.seq)) {
+    const waited = Math.round((response.ms - last.ms) / 1000);
+    yield {
+      ...context,
+      check: "request.awaited",
+      expected: "the plugin's reply",
+      received: `an end after ${waited} s`,
+    };
+    return;
+  }
+  const sightings = [
+    ...judgeResult(expect.result ?? {}, result, outcome?.kind === "reply" ? outcome : undefined),
+    ...judgeStructure(listed?.outputSchema, result),
+  ];
+  for (const sighting of sightings) yield { ...context, ...sighting };
+}
+
+/** Calls that overlap share a stretch of the log. Among the requests in it, a call's own carry its arguments. */
+function eventsOfBackgroundCall(scene: Scene, step: Step, { request, response }: Exchange, route?: string): Request[] {
+  const onRoute = eventsOf(scene.timeline.events, "request").filter(
+    (event) =>
+      event.route === route && event.seq > request.seq && event.seq < (response?.seq ?? Number.POSITIVE_INFINITY),
+  );
+  const carries = (call: Step, event: Request): boolean => [...judgeForwarding(scene, call, event, {})].length === 0;
+  const calls = scene.testCase.steps.filter((other) => routeOfCall(scene.target, other, scene.routes) === route);
+  return onRoute.filter((event) => carries(step, event) || !calls.some((other) => carries(other, event)));
+}
+
+function* judgeStructure(outputSchema: unknown, { structured, flagged }: ToolResult): Generator<Sighting> {
+  if (outputSchema === undefined || flagged) return;
+  const breach = structured === undefined ? "is missing" : schemaBreach(outputSchema, structured);
+  if (breach) yield { check: "result.schema", expected: show(outputSchema), received: `structuredContent ${breach}` };
+}

@@ -1,0 +1,146 @@
+import type { Route } from "../../cases/format/contract.ts";
+import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectation.ts";
+import {
+  argumentForParam,
+  argumentSchemas,
+  isRecord,
+  type ListedTool,
+  pinFor,
+  toolForRoute,
+} from "../../cases/format/tool-map.ts";
+import { groupBy } from "../../reports/results.ts";
+import { type Sighting, show } from "./finding.ts";
+import { compileSchema, schemaBreach } from "./json-schema.ts";
+import type { Scene } from "./scene.ts";
+
+const PORTABLE_NAME = /^[\w-]{1,64}$/;
+const MCP_NAME = /^[\w.-]{1,128}$/;
+
+interface Catalog {
+  scene: Scene;
+  tools: ListedTool[];
+  /** Each served route that the target covers, with the name that its tool should have, and the tool if listed. */
+  offers: { route: Route; name: string; tool: ListedTool | undefined }[];
+}
+
+export function* judgeTools(scene: Scene, expectation: ToolsExpectation, tools: ListedTool[]): Generator<Sighting> {
+  const { target, served, routes } = scene;
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const nameOf = (toolOrRoute: string): string =>
+    toolOrRoute.startsWith("/")
+      ? toolForRoute(target, routes.find(({ path }) => path === toolOrRoute) ?? { path: toolOrRoute }, tools)
+      : toolOrRoute;
+
+  // An empty list would satisfy every rule and every exclusion.
+  if (tools.length === 0) {
+    yield { check: "tool.listed", expected: "a list of tools", received: "none" };
+    return;
+  }
+  for (const name of (expectation.include ?? []).map(nameOf)) if (!byName.has(name)) yield missing(name, tools);
+  for (const name of (expectation.exclude ?? []).map(nameOf)) {
+    if (byName.has(name)) yield { check: "tool.hidden", tool: name, expected: `no ${name}`, received: "it is listed" };
+  }
+  const offers = served
+    .filter(({ path }) => !target.tools || pinFor(target, path))
+    .map((route) => {
+      const name = toolForRoute(target, route, tools);
+      return { route, name, tool: byName.get(name) };
+    });
+  for (const rule of expectation.rules ?? []) yield* RULES[rule]({ scene, tools, offers });
+}
+
+function missing(name: string, tools: ListedTool[]): Sighting {
+  return { check: "tool.listed", tool: name, expected: `a tool named ${name}`, received: `${tools.length} others` };
+}
+
+const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
+  *routes({ offers, tools }) {
+    for (const [name, sharing] of groupBy(offers, (offer) => offer.name)) {
+      if (!sharing[0].tool) yield missing(name, tools);
+      else if (sharing.length > 1) {
+        const expected = `a tool for each of ${sharing.map(({ route }) => route.path).join(", ")}`;
+        yield { check: "tool.listed", tool: name, expected, received: `only ${name}` };
+      }
+    }
+  },
+
+  *parameters({ scene, offers }) {
+    for (const { route, name, tool } of offers) {
+      const offered = argumentSchemas(tool);
+      for (const param of tool ? route.params : []) {
+        const argument = argumentForParam(scene.target, route.path, param.name);
+        if (argument === undefined || offered.has(argument)) continue;
+        const received = [...offered.keys()].join(", ") || "no arguments";
+        yield { check: "tool.parameters", tool: name, expected: `an argument ${argument} on ${name}`, received };
+      }
+    }
+  },
+
+  *names({ tools }) {
+    for (const [name, { length }] of groupBy(tools, (tool) => tool.name)) {
+      if (length > 1) yield { check: "tool.distinct", tool: name, expected: `one ${name}`, received: `${length}` };
+      if (PORTABLE_NAME.test(name)) continue;
+      // Most agents rewrite a name that MCP allows, so that is a lesser harm.
+      const level = MCP_NAME.test(name) ? "should" : "must";
+      yield { check: "tool.name", level, tool: name, expected: "1 to 64 of A-Z a-z 0-9 _ -", received: show(name) };
+    }
+  },
+
+  *schemas({ tools }) {
+    for (const { name, inputSchema, outputSchema } of tools) {
+      const schemas = outputSchema === undefined ? { inputSchema } : { inputSchema, outputSchema };
+      for (const [key, schema] of Object.entries(schemas)) {
+        const compiled =
+          isRecord(schema) && schema.type !== "object" ? 'its type is not "object"' : compileSchema(schema);
+        if (typeof compiled !== "string") continue;
+        yield { check: "tool.schema", tool: name, expected: `a valid ${key} on ${name}`, received: compiled };
+      }
+    }
+  },
+
+  *defaults({ tools }) {
+    for (const tool of tools) {
+      for (const [argument, schema] of argumentSchemas(tool)) {
+        const breach = "default" in schema && schemaBreach(schema, schema.default);
+        if (!breach) continue;
+        const expected = `the default of ${tool.name}.${argument} ${breach}`;
+        yield { check: "tool.default", tool: tool.name, expected, received: show(schema.default) };
+      }
+    }
+  },
+
+  *descriptions({ scene, tools, offers }) {
+    const isBlank = (text: unknown): boolean => typeof text !== "string" || text.trim() === "";
+    const undescribed = new Set(offers.filter(({ route }) => !route.description).map(({ name }) => name));
+    for (const { name, description } of tools) {
+      if (!isBlank(description) || undescribed.has(name)) continue;
+      const message = "A tool has no description, so the model has to guess what it does.";
+      yield {
+        check: "tool.description",
+        message,
+        tool: name,
+        expected: `text on ${name}`,
+        received: show(description),
+      };
+    }
+    for (const { route, name, tool } of offers) {
+      const offered = argumentSchemas(tool);
+      for (const { name: param, description } of route.params) {
+        const schema = offered.get(argumentForParam(scene.target, route.path, param) ?? "");
+        if (!description || !schema || !isBlank(schema.description)) continue;
+        if (String(tool?.description).includes(description)) continue;
+        const message = "The plugin's parameter descriptions are lost, so the model has to guess what to pass.";
+        const expected = `${name}.${param}: ${show(description)}`;
+        yield { check: "tool.description", message, tool: name, expected, received: "no description" };
+      }
+    }
+  },
+
+  *"dry-run"({ offers }) {
+    for (const { route, name, tool } of offers) {
+      const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === "dry_run");
+      if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has("dry_run")) continue;
+      yield { check: "tool.dry-run", tool: name, expected: `no dry_run on ${name}`, received: "it is offered" };
+    }
+  },
+};

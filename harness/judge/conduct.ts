@@ -1,0 +1,84 @@
+import type { TrafficExpectation } from "../../cases/format/expectation.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { groupBy } from "../../reports/results.ts";
+import { type Sighting, show } from "./finding.ts";
+import { isHousekeeping, type Scene, toolOf } from "./scene.ts";
+import { LIST_CHANGED } from "./steps.ts";
+import { expectedRequests, judgeCount } from "./traffic.ts";
+
+/** What holds in every case, whatever it expects. `reported` are the log lines that a finding already cites. */
+export function* judgeConduct(scene: Scene, reported: Set<number>): Generator<Sighting> {
+  const { events } = scene.timeline;
+  for (const junk of eventsOf(events, "junk")) {
+    yield { check: "stdout.json-rpc", expected: "a JSON-RPC message", received: show(junk.text), events: [junk] };
+  }
+  for (const exit of eventsOf(events, "exit").filter(({ expected }) => !expected)) {
+    const received = exit.signal ? `killed by ${exit.signal}` : `exit status ${exit.code}`;
+    const lastAsked = eventsOf(events, "mcp").findLast(({ from, seq }) => from === "client" && seq < exit.seq);
+    yield { check: "server.survives", expected: "a running server", received, events: [lastAsked, exit] };
+  }
+  for (const reply of eventsOf(events, "mcp").filter(({ seq }) => scene.exchanges.unasked.has(seq))) {
+    const received = `another for id ${show(reply.message.id)}`;
+    yield { check: "rpc.one-reply", expected: "one reply for each request", received, events: [reply] };
+  }
+  yield* judgeWire(scene);
+  yield* judgeSurplus(scene, reported);
+}
+
+export function* judgeWire(scene: Scene): Generator<Sighting> {
+  for (const request of eventsOf(scene.timeline.events, "request")) {
+    for (const { code, message, parameter } of request.violations) {
+      // Asking a server for a route that it may lack is how a bridge finds out which one it is.
+      const isProbe = (code === "unknown-route" || code === "wrong-profile") && isHousekeeping(scene.target, request);
+      if (isProbe) continue;
+      const hitsWrongProgram = code === "misplaced-parameter" && parameter === "program";
+      yield {
+        check: `wire.${code}`,
+        ...(hitsWrongProgram && {
+          message: "`program` travels in the wrong place, so the call hits the wrong binary.",
+        }),
+        tool: toolOf(scene, request.route),
+        expected: "a request that the contract allows",
+        received: message,
+        events: [request],
+      };
+    }
+  }
+}
+
+/** Requests beyond all that the case's steps account for: a late retry, or one that nobody asked for. */
+function* judgeSurplus(scene: Scene, reported: Set<number>): Generator<Sighting> {
+  const { testCase, target, routes, timeline } = scene;
+  const requests = eventsOf(timeline.events, "request").filter(
+    (request) => request.violations.length === 0 && !isHousekeeping(target, request),
+  );
+  for (const [route, arrived] of groupBy(requests, (request) => request.route)) {
+    const bySteps = testCase.steps
+      .map((step) => Math.max(Number(routeOfCall(target, step, routes) === route), mostExpected(step.expect, route)))
+      .reduce((sum, count) => sum + count, 0);
+    const allowed = Math.max(bySteps, mostExpected(testCase.expect, route));
+    if (arrived.length <= allowed || arrived.every(({ seq }) => reported.has(seq))) continue;
+
+    const level = arrived[0].effect === "read" ? "should" : "must";
+    for (const sighting of judgeCount(scene, { route, times: allowed }, arrived, [])) {
+      yield { ...sighting, level, ...(allowed === 0 && { check: "request.stray" }) };
+    }
+  }
+}
+
+function mostExpected(expectation: TrafficExpectation | undefined, route: string): number {
+  const byCount = expectedRequests(expectation)
+    .filter((expected) => expected.route === route)
+    .reduce((sum, { atMost, times = 1 }) => sum + (atMost ?? times), 0);
+  return Math.max(byCount, expectation?.order?.filter((listed) => listed === route).length ?? 0);
+}
+
+export function* judgeAnnouncements({ testCase, timeline }: Scene): Generator<Sighting> {
+  const most = testCase.expect?.listChanged;
+  const announcements = eventsOf(timeline.steps.flat(), "mcp").filter(({ message }) => message.method === LIST_CHANGED);
+  for (const events of groupBy(announcements, ({ connection }) => connection).values()) {
+    if (most === undefined || events.length <= most) continue;
+    yield { check: "list-changed.needed", expected: `at most ${most}`, received: `${events.length}`, events };
+  }
+}

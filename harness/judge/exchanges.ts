@@ -1,0 +1,55 @@
+import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
+import { isRecord, type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
+
+/** A client's JSON-RPC request and what became of it. */
+export interface Exchange {
+  request: EventOf<"mcp">;
+  response?: EventOf<"mcp">;
+  /** The tools that its connection knew of. For a tools/list, up to and including this page. */
+  tools: ListedTool[];
+}
+
+export interface Exchanges {
+  /** By the line of the request. */
+  byLine: Map<number, Exchange>;
+  /** The lines of responses that answer no open request. */
+  unasked: Set<number>;
+}
+
+export function pairExchanges(events: readonly Logged[]): Exchanges {
+  const byLine = new Map<number, Exchange>();
+  const unasked = new Set<number>();
+  const open = new Map<string, Exchange>();
+  const listings = new Map<string, ListedTool[]>();
+
+  for (const event of eventsOf(events, "mcp")) {
+    const { id, method, result } = event.message;
+    if (id === undefined || id === null) continue;
+    const connection = `${event.process} ${event.connection}`;
+    const key = `${connection} ${JSON.stringify(id)}`;
+    if (event.from === "client" && method !== undefined) {
+      const exchange = { request: event, tools: listings.get(connection) ?? [] };
+      byLine.set(event.seq, exchange);
+      open.set(key, exchange);
+    } else if (event.from === "server" && method === undefined) {
+      const exchange = open.get(key);
+      open.delete(key);
+      if (!exchange) {
+        unasked.add(event.seq);
+        continue;
+      }
+      exchange.response = event;
+      const asked = exchange.request.message;
+      if (asked.method !== "tools/list") continue;
+      const isLaterPage = isRecord(asked.params) && asked.params.cursor !== undefined;
+      exchange.tools = [...(isLaterPage ? exchange.tools : []), ...listedTools(result)];
+      listings.set(connection, exchange.tools);
+    }
+  }
+  return { byLine, unasked };
+}
+
+export function calledTool({ request }: Exchange): string {
+  const { params } = request.message;
+  return isRecord(params) ? String(params.name) : "";
+}

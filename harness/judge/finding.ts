@@ -1,0 +1,75 @@
+import type { Logged } from "../../cases/format/log.ts";
+import type { Level } from "../../cases/format/vocabulary.ts";
+import { type Finding, groupBy } from "../../reports/results.ts";
+import { CHECKS, type CheckId } from "./checks.ts";
+
+const SHOWN_CHARS = 240;
+const SHOWN_LINES = 6;
+
+/** One sighting of a harm. Sightings with the same check and message become one finding. */
+export interface Sighting {
+  check: CheckId;
+  /** Default: the check's own sentence. */
+  message?: string;
+  level?: Level;
+  tool?: string | undefined;
+  expected?: string;
+  received?: string;
+  events?: (Logged | undefined)[];
+}
+
+export function toFindings(sightings: Sighting[]): Finding[] {
+  const complete = sightings.map((sighting) => ({
+    ...sighting,
+    message: sighting.message ?? CHECKS[sighting.check].harm,
+    level: sighting.level ?? CHECKS[sighting.check].level,
+  }));
+  return [...groupBy(complete, ({ check, level, message }) => `${check} ${level} ${message}`).values()].map((group) => {
+    const [{ check, level, message, expected, received, events = [] }] = group;
+    return {
+      check,
+      level,
+      message,
+      tools: [...new Set(group.flatMap(({ tool }) => tool ?? []))].sort(),
+      ...(expected !== undefined && { expected: clip(expected) }),
+      ...(received !== undefined && { received: clip(received) }),
+      logLines: events
+        .filter((event) => event !== undefined)
+        .sort((a, b) => a.seq - b.seq)
+        .slice(0, SHOWN_LINES)
+        .map((event) => ({ line: event.seq, text: clip(describeEvent(event)) })),
+    };
+  });
+}
+
+export function show(value: unknown): string {
+  return value === undefined ? "nothing" : clip(JSON.stringify(typeof value === "string" ? clip(value) : value));
+}
+
+export function clip(text: string): string {
+  return text.length <= SHOWN_CHARS ? text : `${text.slice(0, SHOWN_CHARS)}… (${text.length} characters)`;
+}
+
+export function describeEvent(event: Logged): string {
+  switch (event.kind) {
+    case "mcp": {
+      const { method, params, result, error } = event.message;
+      const arrow = event.from === "client" ? "client → server" : "server → client";
+      return `${arrow}  ${[method, JSON.stringify(params ?? result ?? error)].filter(Boolean).join(" ")}`;
+    }
+    case "request": {
+      const body = Object.keys(event.body).length > 0 ? ` ${JSON.stringify(event.body)}` : "";
+      return `server → plugin ${event.backend}  ${event.method} ${event.url}${body}`;
+    }
+    case "reply":
+      return `plugin ${event.backend} → server  ${event.fault ?? event.status} (${event.source}) ${event.text}`;
+    case "http":
+      return `client → server  HTTP ${event.method} ${JSON.stringify(event.requestHeaders)}: ${event.status ?? event.error}`;
+    case "junk":
+      return `server → client  ${event.text}`;
+    default: {
+      const { seq: _seq, ms: _ms, kind, ...fields } = event;
+      return `${kind} ${JSON.stringify(fields)}`;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { HttpExpectation } from "../../cases/format/expectation.ts";
+import type { EventOf } from "../../cases/format/log.ts";
+import { type Sighting, show } from "./finding.ts";
+
+/** `previous` is the exchange of the step before, which `agreesWithPreflight` takes for the preflight. */
+export function* judgeHttp(
+  expectation: HttpExpectation,
+  exchange: EventOf<"http">,
+  previous: EventOf<"http"> | undefined,
+): Generator<Sighting> {
+  const { status = 0, headers } = exchange;
+  const context = { received: `status ${status}`, events: [exchange] };
+  const accepted = isSuccess(status);
+
+  if (expectation.accepted === true && !accepted) {
+    yield { ...context, check: "http.accepts", expected: "a 2xx status" };
+    return;
+  }
+  if (expectation.accepted === false && accepted) {
+    yield { ...context, check: "http.refuses", expected: "a 4xx status" };
+    return;
+  }
+  if (expectation.status && !expectation.status.includes(status)) {
+    yield { ...context, check: "http.status", expected: `status ${expectation.status.join(" or ")}` };
+  } else if (expectation.accepted === false && (status < 400 || status > 499)) {
+    yield { ...context, check: "http.status", expected: "a 4xx status" };
+  }
+  for (const [name, part] of Object.entries(expectation.headers ?? {})) {
+    const value = headers[name.toLowerCase()];
+    if (value === "*" || value?.toLowerCase().includes(part.toLowerCase())) continue;
+    yield { ...context, check: "http.header", expected: `${name} with ${show(part)}`, received: show(value) };
+  }
+  if (expectation.agreesWithPreflight) {
+    const allowed = isSuccess(previous?.status ?? 0) && previous?.headers["access-control-allow-origin"] !== undefined;
+    const expected = `a ${allowed ? "2xx" : "4xx"} status, as in the preflight`;
+    if (allowed !== accepted) yield { ...context, check: "http.preflight", expected, events: [previous, exchange] };
+  }
+}
+
+function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
+}

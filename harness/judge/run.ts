@@ -1,0 +1,34 @@
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { type CaseResult, groupBy, type Results, suiteOf, summarize } from "../../reports/results.ts";
+import { applyBaseline } from "./baseline.ts";
+import { SETUP_CHECKS } from "./checks.ts";
+import { notRunBecause } from "./session.ts";
+
+/** Puts the sessions' verdicts, the skips and the baseline together. */
+export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
+  const { harness, server, rerun, isolation, target, contract, baseline } = manifest;
+  const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
+  const explained = judged.map((result) =>
+    result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
+  );
+  const skipped = manifest.skipped.map(
+    ({ id, reason, cause }): CaseResult => ({ id, status: "skip", findings: [], log: null, reason, skipCause: cause }),
+  );
+  const bySuite = [...groupBy([...explained, ...skipped], ({ id }) => suiteOf(id)).values()].flat();
+  const { cases, stale } = applyBaseline(bySuite, baseline ?? { known: [], unknownCases: [] });
+  return {
+    format: 1,
+    summary: summarize(cases),
+    run: {
+      harness,
+      server,
+      rerun,
+      isolation,
+      target: target.name,
+      contract: contract.source,
+      ...(baseline && { baseline: baseline.file }),
+    },
+    staleBaseline: stale,
+    cases,
+  };
+}

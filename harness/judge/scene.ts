@@ -1,0 +1,50 @@
+import type { Case } from "../../cases/format/case.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import type { EventOf, Logged } from "../../cases/format/log.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { conventionalName, pinFor } from "../../cases/format/tool-map.ts";
+import type { Exchange, Exchanges } from "./exchanges.ts";
+import type { Timeline } from "./timeline.ts";
+
+export type Request = EventOf<"request">;
+
+/** All that the checks know about one case. */
+export interface Scene {
+  testCase: Case;
+  target: Target;
+  /** The routes of every backend, with their parameters on that backend's profile. */
+  routes: Route[];
+  /** The routes in the schema of the first backend. */
+  served: Route[];
+  timeline: Timeline;
+  exchanges: Exchanges;
+}
+
+export function exchangesIn({ exchanges }: Scene, events: readonly Logged[], method: string): Exchange[] {
+  return events.flatMap(({ seq }) => {
+    const exchange = exchanges.byLine.get(seq);
+    return exchange?.request.message.method === method ? [exchange] : [];
+  });
+}
+
+/** How a request ended: the backend's reply, or the server's hang-up. */
+export function outcomeOf({ timeline }: Scene, request: Request): EventOf<"reply" | "hangup"> | undefined {
+  return timeline.events.find(
+    (event): event is EventOf<"reply" | "hangup"> =>
+      (event.kind === "reply" || event.kind === "hangup") &&
+      event.seq > request.seq &&
+      event.backend === request.backend &&
+      event.request === request.request,
+  );
+}
+
+/** The name under which findings about a route are reported. */
+export function toolOf({ target }: Scene, route: string): string {
+  return pinFor(target, route)?.tool ?? conventionalName(route);
+}
+
+/** A read that the target may send at any time, to find and watch the plugin. */
+export function isHousekeeping(target: Target, { route, effect, violations }: Request): boolean {
+  const isMissingHere = violations.some(({ code }) => code === "unknown-route" || code === "wrong-profile");
+  return (target.housekeeping ?? []).includes(route) && (effect === "read" || isMissingHere);
+}

@@ -1,0 +1,119 @@
+import type { Case } from "../../cases/format/case.ts";
+import { backendRoutes, backendsOf, expectedRoutes } from "../../cases/format/case-parts.ts";
+import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
+import type { CaseResult, Finding, Status } from "../../reports/results.ts";
+import { missingProofOfAbsence } from "./absence.ts";
+import { judgeAnnouncements, judgeConduct } from "./conduct.ts";
+import { pairExchanges } from "./exchanges.ts";
+import { type Sighting, toFindings } from "./finding.ts";
+import type { Scene } from "./scene.ts";
+import { judgeSetupFailure } from "./setup-failure.ts";
+import { judgeStep } from "./steps.ts";
+import { splitByCase } from "./timeline.ts";
+import { judgeTraffic } from "./traffic.ts";
+
+const STDERR_LINES = 12;
+const STDERR_CHARS = 2000;
+
+/** What a session left behind. */
+export interface SessionRecord {
+  log: string;
+  events: readonly Logged[];
+  stderr: string;
+}
+
+type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms">;
+
+/** The verdicts of a session's cases, before any baseline. A pure function of what the run saved. */
+export function judgeSession(
+  { target, contract, isolation }: Pick<Manifest, "target" | "contract" | "isolation">,
+  session: Session,
+  record: SessionRecord | undefined,
+): CaseResult[] {
+  const { log = null, events = [], stderr = "" } = record ?? {};
+  const backends = backendsOf(session.cases[0] as Case).map(([, backend]) => {
+    const all = backendRoutes(contract.routes, backend);
+    return { all, served: servedRoutes(all, backend.server ?? "gui") };
+  });
+  const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
+  const exchanges = pairExchanges(events);
+  const timelines = splitByCase(events, session.cases, (testCase) => {
+    const called = testCase.steps.flatMap((step) => routeOfCall(target, step, routes) ?? []);
+    return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
+  });
+  const [setupFailure] = eventsOf(events, "setup-failed");
+
+  const verdictOf = (testCase: Case, position: number): Verdict => {
+    if (!record) return inconclusive("it was not run");
+    if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
+    const timeline = timelines.get(testCase.id);
+    if (timeline?.ended) {
+      return judgeCase({ testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges });
+    }
+    if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
+    if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
+    const sighting = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
+    return { status: "fail", findings: toFindings([sighting]) };
+  };
+
+  const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
+  return session.cases.map((testCase, position) => {
+    const verdict = verdictOf(testCase, position);
+    const needsStderr = verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");
+    const { id, title } = testCase;
+    return { id, ...(title && { title }), ...verdict, log, ...(needsStderr && lastWords && { stderr: lastWords }) };
+  });
+}
+
+export function notRunBecause(setupCheck: string): string {
+  return `it was not run, because the server did not ${setupCheck === "server.starts" ? "start" : "connect"}`;
+}
+
+function judgeCase(scene: Scene): Verdict {
+  const { testCase, timeline } = scene;
+  const [abandoned] = eventsOf(timeline.events, "abandoned");
+  const taken = testCase.steps.slice(0, timeline.steps.length - (abandoned ? 1 : 0));
+  const completed = taken.length === testCase.steps.length && eventsOf(timeline.events, "deadline").length === 0;
+
+  // A shared server's start belongs to no case in particular, so expectations leave it out.
+  const span = testCase.shared ? timeline.events.slice(timeline.events.findIndex(isCaseStart)) : timeline.events;
+  const unmet: Sighting[] = [
+    ...taken.flatMap((step, index) => [...judgeStep(scene, step, index)]),
+    ...(completed ? [...judgeTraffic(scene, testCase.expect, span), ...judgeAnnouncements(scene)] : []),
+  ];
+  const counted = unmet.filter(({ check }) => check === "request.once" || check === "request.never");
+  const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
+  const misconduct = [...judgeConduct(scene, reported)];
+  const findings = toFindings([...unmet, ...misconduct].map((sighting) => atCaseLevel(testCase, sighting, unmet)));
+
+  const marks = timeline.events.filter(({ kind }) => kind === "case" || kind === "case-end");
+  const ms = Math.round((marks.at(-1)?.ms ?? 0) - (marks[0]?.ms ?? 0));
+  const status = statusOf(findings);
+  const unproven = completed ? missingProofOfAbsence(scene) : findings.length === 0 && "its steps were not all taken";
+  const doubt = abandoned?.reason ?? unproven;
+  if (!doubt) return { status, findings, ms };
+  return { status: status === "fail" ? status : "inconclusive", findings, reason: doubt, ms };
+}
+
+function isCaseStart({ kind }: Logged): boolean {
+  return kind === "case";
+}
+
+/** A `should` case softens its own expectations and the values that it provokes, but not a crash or a stray write. */
+function atCaseLevel({ level }: Case, sighting: Sighting, unmet: Sighting[]): Sighting {
+  const softened = level === "should" && (unmet.includes(sighting) || sighting.check.startsWith("wire."));
+  return softened ? { ...sighting, level } : sighting;
+}
+
+export function statusOf(findings: Finding[]): Status {
+  if (findings.some(({ level, known }) => level === "must" && !known)) return "fail";
+  if (findings.some(({ known }) => known)) return "known";
+  return findings.length > 0 ? "warn" : "pass";
+}
+
+function inconclusive(reason: string): Verdict {
+  return { status: "inconclusive", findings: [], reason };
+}

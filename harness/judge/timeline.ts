@@ -1,0 +1,42 @@
+import type { Case } from "../../cases/format/case.ts";
+import type { Logged } from "../../cases/format/log.ts";
+
+/** The part of a session's log that one case owns. */
+export interface Timeline {
+  /** For a session's first case these begin with the start of the server, and for its last they end with the exit. */
+  events: Logged[];
+  /** The events of each step that was taken. */
+  steps: Logged[][];
+  ended: boolean;
+}
+
+/**
+ * Gives every event of a session an owner. An event belongs to the case that was running or had last run, except that
+ * a request on a route which only an earlier case used is that case's late retry.
+ */
+export function splitByCase(
+  events: readonly Logged[],
+  cases: readonly Case[],
+  routesUsedBy: (testCase: Case) => Set<string>,
+): Map<string, Timeline> {
+  const byId = new Map(cases.map((testCase) => [testCase.id, testCase]));
+  const timelines = new Map<string, Timeline>();
+  const lastUser = new Map<string, Timeline>();
+  let current: Timeline = { events: [], steps: [], ended: false };
+
+  for (const event of events) {
+    if (event.kind === "case") {
+      if (timelines.size > 0) current = { events: [], steps: [], ended: false };
+      timelines.set(event.id, current);
+      const testCase = byId.get(event.id);
+      for (const route of testCase ? routesUsedBy(testCase) : []) lastUser.set(route, current);
+    }
+    const owner = (event.kind === "request" && lastUser.get(event.route)) || current;
+    owner.events.push(event);
+    if (owner !== current) continue;
+    if (event.kind === "step") current.steps[event.index] = [];
+    if (event.kind === "case-end") current.ended = true;
+    if (!current.ended) current.steps.at(-1)?.push(event);
+  }
+  return timelines;
+}

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ResultExpectation } from "../../cases/format/expectation.ts";
+import type { EventOf, JsonRpcMessage } from "../../cases/format/log.ts";
+import { isRecord } from "../../cases/format/tool-map.ts";
+import { type Sighting, show } from "./finding.ts";
+
+const FAILURE_WORDS = /\b(error|failed|failure|refused|timed? ?out|cannot|unable)\b/i;
+
+/** A tool's result as a client sees it. */
+export interface ToolResult {
+  text: string;
+  structured: unknown;
+  /** Marked as a failure by isError or a JSON-RPC error. */
+  flagged: boolean;
+}
+
+export function readToolResult({ result, error }: JsonRpcMessage): ToolResult {
+  if (!isRecord(result)) return { text: String(error?.message ?? ""), structured: undefined, flagged: Boolean(error) };
+  const blocks = Array.isArray(result.content) ? result.content.filter(isRecord) : [];
+  const text = blocks.flatMap((block) => (typeof block.text === "string" ? [block.text] : [])).join("\n");
+  return { text, structured: result.structuredContent, flagged: result.isError === true };
+}
+
+/** Flagged, or a JSON object with an `error`, or prose that opens with a word for failure. */
+export function looksFailed({ text, flagged }: ToolResult): boolean {
+  if (flagged) return true;
+  const json = parseJson(text);
+  return json === undefined ? FAILURE_WORDS.test(text.slice(0, 80)) : isRecord(json) && Boolean(json.error);
+}
+
+export function* judgeResult(
+  expectation: ResultExpectation,
+  result: ToolResult,
+  reply: EventOf<"reply"> | undefined,
+): Generator<Sighting> {
+  const received = show(result.text);
+  const failed = looksFailed(result);
+  if ((expectation.error || expectation.flagged) && !failed) {
+    yield { check: "result.shows-failure", expected: "an error", received };
+  } else if (expectation.flagged && !result.flagged) {
+    yield { check: "result.flags-failure", expected: "isError: true", received: `no isError, and ${received}` };
+  } else if (expectation.error === false && failed) {
+    yield { check: "result.succeeds", expected: "no error", received };
+  }
+
+  if (expectation.intact) yield* judgeIntact(result, reply);
+  for (const part of expectation.contains ?? []) {
+    if (!result.text.includes(part)) yield { check: "result.content", expected: `text with ${show(part)}`, received };
+  }
+  for (const part of expectation.lacks ?? []) {
+    if (result.text.includes(part)) yield { check: "result.content", expected: `text without ${show(part)}`, received };
+  }
+  const { json } = expectation;
+  if (json !== undefined && !holds(parseJson(result.text) ?? result.structured, json)) {
+    yield { check: "result.content", expected: `JSON with ${show(json)}`, received };
+  }
+}
+
+function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): Generator<Sighting> {
+  if (!reply || !carries(result, reply.text)) {
+    const expected = reply ? show(reply.text) : "a reply from the plugin";
+    yield { check: "result.intact", expected, received: show(result.text) };
+  } else if (result.flagged && reply.status === 200 && !reportsFailure(reply.text)) {
+    const message = "A success is flagged as an error, so an agent may repeat a write that was made.";
+    yield { check: "result.succeeds", message, expected: "no isError", received: "isError: true" };
+  }
+}
+
+/** The reply may be trimmed, reformatted or set among other text, but all of it has to be there. */
+function carries({ text, structured }: ToolResult, reply: string): boolean {
+  if (text.includes(reply.trim())) return true;
+  const json = parseJson(reply);
+  const shown = text === "" ? structured : parseJson(text);
+  return json !== undefined && isDeepStrictEqual(shown, json);
+}
+
+function reportsFailure(reply: string): boolean {
+  const json = parseJson(reply);
+  if (isRecord(json) && (json.success === false || json.status === "error" || json.status === "rejected")) return true;
+  return looksFailed({ text: reply, structured: undefined, flagged: false });
+}
+
+/** Whether a value has every key of the pattern. Each item of a list must be matched by some item; `[]` means empty. */
+function holds(value: unknown, pattern: unknown): boolean {
+  if (Array.isArray(pattern)) {
+    if (!Array.isArray(value) || (pattern.length === 0 && value.length > 0)) return false;
+    return pattern.every((wanted) => value.some((item) => holds(item, wanted)));
+  }
+  if (!isRecord(pattern)) return value === pattern;
+  return isRecord(value) && Object.entries(pattern).every(([key, wanted]) => holds(value[key], wanted));
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

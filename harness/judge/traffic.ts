@@ -1,0 +1,79 @@
+import type { Param } from "../../cases/format/contract.ts";
+import type { RequestExpectation, TrafficExpectation } from "../../cases/format/expectation.ts";
+import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import { declaredParam, judgeValue } from "./arguments.ts";
+import type { Sighting } from "./finding.ts";
+import { isHousekeeping, type Request, type Scene, toolOf } from "./scene.ts";
+
+/** `never` is short for a request that is expected zero times. */
+export function expectedRequests({ requests = [], never = [] }: TrafficExpectation = {}): RequestExpectation[] {
+  return [...requests, ...never.map((route) => ({ route, times: 0 }))];
+}
+
+/** Holds the requests among some events against what was expected of them. `cause` is shown with a finding. */
+export function* judgeTraffic(
+  scene: Scene,
+  expectation: TrafficExpectation | undefined,
+  events: readonly Logged[],
+  cause: (Logged | undefined)[] = [],
+): Generator<Sighting> {
+  const requests = eventsOf(events, "request");
+  for (const expected of expectedRequests(expectation)) {
+    const { route, backend } = expected;
+    const arrived = requests.filter(
+      (request) => request.route === route && request.backend === (backend ?? request.backend),
+    );
+    // A refused request is reported as that, and explains why the right one is missing.
+    if (arrived.length === 0 && requests.some((request) => wasRefused(scene, request))) continue;
+    yield* judgeCount(scene, expected, arrived, cause);
+    for (const request of arrived.filter((each) => !wasRefused(scene, each))) {
+      yield* judgeValues(scene, expected, request, cause);
+    }
+  }
+
+  const { order } = expectation ?? {};
+  const ordered = requests.filter(({ route }) => order?.includes(route));
+  const received = ordered.map(({ route }) => route).join(", ");
+  if (order && received !== order.join(", ")) {
+    yield { check: "request.order", expected: order.join(", "), received: received || "no request", events: ordered };
+  }
+}
+
+export function wasRefused({ target }: Scene, request: Request): boolean {
+  return request.violations.length > 0 && !isHousekeeping(target, request);
+}
+
+export function* judgeCount(
+  scene: Scene,
+  { route, backend, atMost, times = 1 }: RequestExpectation,
+  arrived: Request[],
+  cause: (Logged | undefined)[],
+): Generator<Sighting> {
+  const [least, most] = atMost === undefined ? [times, times] : [1, atMost];
+  if (arrived.length >= least && arrived.length <= most) return;
+  const tooMany = most === 0 ? "request.never" : "request.once";
+  const amount = least === most ? `${most}` : `1 to ${most}`;
+  yield {
+    check: arrived.length < least ? "request.arrives" : tooMany,
+    tool: toolOf(scene, route),
+    expected: `${amount} request${most === 1 ? "" : "s"} to ${route}${backend ? ` on ${backend}` : ""}`,
+    received: `${arrived.length}`,
+    events: [...cause, ...arrived],
+  };
+}
+
+function* judgeValues(
+  scene: Scene,
+  expected: RequestExpectation,
+  request: Request,
+  cause: (Logged | undefined)[],
+): Generator<Sighting> {
+  for (const source of ["query", "body"] as const) {
+    for (const [name, value] of Object.entries(expected[source] ?? {})) {
+      // A case that names a place wants the value there, even where the plugin's default would do.
+      const { default: _, ...declared } = declaredParam(scene, request.route, name);
+      const param: Param = { ...declared, source, allow_empty: true };
+      yield* judgeValue(param, value, request, { tool: toolOf(scene, request.route), events: [...cause, request] });
+    }
+  }
+}

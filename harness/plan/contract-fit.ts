@@ -1,0 +1,73 @@
+import type { Case } from "../../cases/format/case.ts";
+import { backendRoutes, backendsOf, caseRoutes, expectedRoutes } from "../../cases/format/case-parts.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import type { Locate } from "../../cases/format/validate.ts";
+import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
+import type { Subject } from "./select.ts";
+
+/** In a user's case a misspelt route would make `never` pass for ever, so it is bad input and not a skip. */
+export function refuseUnknownNames(testCase: Case, { routes: contractRoutes, target }: Subject, locate: Locate): void {
+  const routes = caseRoutes(contractRoutes, testCase);
+  const known = new Set([...routes.map(({ path }) => path), ...(target.housekeeping ?? [])]);
+  const refuseUnknown = (paths: (string | undefined)[], place: (string | number)[]): void => {
+    const unknown = paths.find((path) => path !== undefined && !known.has(path));
+    if (unknown === undefined) return;
+    throw new InputError(`${locate(place)}: the contract has no route ${unknown}. Fix it, or bring it under "add".`);
+  };
+
+  for (const [index, step] of testCase.steps.entries()) {
+    const place = ["steps", index];
+    const route = routeOfCall(target, step, routes);
+    refuseUnknown([route, step.route, ...expectedRoutes({ id: "", steps: [step] })], place);
+    if (step.call && route === undefined && (step.replies || step.expect?.forwarded)) {
+      throw new InputError(`${locate(place)}: the route of ${step.call} is not known. Add "route" to this step.`);
+    }
+    const undeclared = undeclaredArgument(step, routes);
+    if (undeclared) throw new InputError(`${locate(place)}: ${undeclared}. Fix the name.`);
+  }
+  refuseUnknown(expectedRoutes(testCase), ["expect"]);
+  for (const [name, { only = [], replies = {} }] of backendsOf(testCase)) {
+    refuseUnknown([...only, ...Object.keys(replies)], ["backends", name]);
+  }
+}
+
+/** Says of a case why the contract, on the case's profiles, cannot serve it. It remembers each backend's routes. */
+export function contractMisfits(contractRoutes: Route[]): (testCase: Case) => string | undefined {
+  const schemas = new Map<string, Map<string, Route>>();
+  const catalogOnly = new Set(contractRoutes.filter((route) => route.catalog_only).map(({ path }) => path));
+  return (testCase) => {
+    const key = JSON.stringify(testCase.backends);
+    const served =
+      schemas.get(key) ??
+      new Map(
+        backendsOf(testCase)
+          .flatMap(([, backend]) => servedRoutes(backendRoutes(contractRoutes, backend), backend.server ?? "gui"))
+          .map((route) => [route.path, route]),
+      );
+    schemas.set(key, served);
+
+    for (const step of testCase.steps) {
+      for (const path of [step.call ?? "", ...(step.expect?.tools?.include ?? [])]) {
+        if (!path.startsWith("/") || served.has(path)) continue;
+        return catalogOnly.has(path)
+          ? "the route is only in the catalog, not in the schema that the plugin serves"
+          : `the plugin's schema has no ${path} on this profile`;
+      }
+      const route = served.get(step.call ?? "");
+      const undeclared = route && undeclaredArgument(step, [route]);
+      if (undeclared) return undeclared;
+    }
+    return undefined;
+  };
+}
+
+function undeclaredArgument({ call, args = {}, expect }: Step, routes: Route[]): string | undefined {
+  const params = expect?.forwarded ? routes.find(({ path }) => path === call)?.params : undefined;
+  if (!params) return undefined;
+  const names = ["dry_run", ...params.flatMap(({ name, aliases = [] }) => [name, ...aliases])];
+  const undeclared = Object.keys(args).find((name) => !names.includes(name));
+  return undeclared && `${call} has no parameter ${undeclared} in this contract`;
+}

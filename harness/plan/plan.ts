@@ -1,0 +1,42 @@
+import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { groupBy } from "../../reports/results.ts";
+import { contractMisfits } from "./contract-fit.ts";
+import type { Subject, Variant } from "./select.ts";
+import { type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
+
+export type Plan = Pick<Manifest, "sessions" | "skipped">;
+
+/** Sets aside the cases that cannot run, each with its reason, and puts the rest into sessions. */
+export function planRun(variants: Variant[], { target, routes }: Subject, around: Surroundings): Plan {
+  const contractMisfit = contractMisfits(routes);
+  const skipped: Skip[] = [];
+  const runnable = variants.filter((variant) => {
+    const { testCase } = variant;
+    const reasons: [Skip["cause"], string | undefined][] = [
+      ["case", testCase.skip],
+      ["contract", contractMisfit(testCase)],
+      ["target", targetMisfit(variant, target)],
+      ["environment", surroundingsMisfit(testCase, target, around)],
+    ];
+    const [cause, reason] = reasons.find(([, given]) => given !== undefined) ?? [];
+    if (cause && reason) skipped.push({ id: testCase.id, reason, cause });
+    return reason === undefined;
+  });
+
+  const groups = [...groupBy(runnable, (variant) => sharingKey(variant, target)).values()];
+  const sessions = groups.map((group, index): Session => {
+    const [{ testCase, transport }] = group;
+    const label = group.length > 1 ? "shared" : testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
+    const name = `${String(index + 1).padStart(3, "0")}-${label}`;
+    return { name, transport, cases: group.map((variant) => variant.testCase) };
+  });
+  return { sessions, skipped };
+}
+
+/** Cases share a server if they allow it and would start it in just the same way. */
+function sharingKey({ testCase, transport }: Variant, target: Target): string {
+  const { id, shared, slow, ready, env, flags, bind, backends, needs = [] } = testCase;
+  const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0);
+  return shared ? JSON.stringify([transport, slow, ready, env, flags, bind, backends, switchedOn]) : id;
+}

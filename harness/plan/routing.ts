@@ -1,0 +1,61 @@
+import type { Case } from "../../cases/format/case.ts";
+import type { Param, Route } from "../../cases/format/contract.ts";
+import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { argumentForParam } from "../../cases/format/tool-map.ts";
+import type { Profile } from "../../cases/format/vocabulary.ts";
+
+/** A case for each route of a profile: one call with the required arguments, and one with all. */
+export function routingCases(routes: readonly Route[], profile: Profile, target: Target): Case[] {
+  return routes
+    .filter(({ servers }) => servers.includes(profile))
+    .map((route) => {
+      const params = (route.params_by_server?.[profile] ?? route.params).filter(
+        ({ name, required }) => required || argumentForParam(target, route.path, name) !== undefined,
+      );
+      const required = params.filter((param) => param.required);
+      const argumentSets = required.length === params.length ? [params] : [required, params];
+      return {
+        id: `routing${route.path}`,
+        shared: true,
+        steps: argumentSets.map((set, call) => callWith(route, set, call)),
+      };
+    });
+}
+
+/** A server cannot offer a route that no schema serves, so the catalog suite names each as a skip. */
+export function catalogOnlyCases(routes: readonly Route[], profile: Profile): Case[] {
+  return routes
+    .filter(({ catalog_only, servers }) => catalog_only && servers.includes(profile))
+    .map(({ path }) => ({ id: `catalog/routes${path}`, steps: [{ call: path }] }));
+}
+
+function callWith({ path }: Route, params: Param[], call: number): Step {
+  const args = Object.fromEntries(params.map((param, index) => [param.name, marker(path, param, index * 2 + call)]));
+  return { call: path, args, expect: { forwarded: true, result: { intact: true } } };
+}
+
+/** A value that no other argument of the case has, and that differs from the default, so a swap or a loss shows. */
+export function marker(path: string, param: Pick<Param, "name" | "type" | "default" | "param_type">, serial: number) {
+  const text = `Mark${serial}${path.replace(/\W/g, "_")}_${param.name}`;
+  const address = `0x${(0x4a1000 + serial * 0x10).toString(16)}`;
+  // Small enough for a timeout, which bridges cap.
+  const integer = String(101 + serial) === param.default ? 701 + serial : 101 + serial;
+  if (param.param_type === "address") return address;
+  switch (param.type) {
+    case "integer":
+      return integer;
+    case "number":
+      return integer / 1000;
+    case "boolean":
+      return param.default?.toLowerCase() !== "true";
+    case "array":
+    case "json":
+    case "any":
+      return [{ address, comment: text }];
+    case "object":
+      return { [text]: `${text}_value` };
+    default:
+      return text;
+  }
+}

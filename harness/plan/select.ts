@@ -1,0 +1,101 @@
+import type { Case } from "../../cases/format/case.ts";
+import { backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { loadCases } from "../../cases/format/load-cases.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { PROFILES, type Profile, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
+import { refuseUnknownNames } from "./contract-fit.ts";
+import { SUITES, writtenCases } from "./suites.ts";
+
+/** What the user asked for. An empty list means the default. */
+export interface Selection {
+  suites: string[];
+  casePaths: string[];
+  transports: Transport[];
+  profiles: Profile[];
+  grep?: string | undefined;
+}
+
+export interface Subject {
+  target: Target;
+  routes: Route[];
+}
+
+/** A case on one transport, with the profile of each backend settled and an id that says both. */
+export interface Variant {
+  testCase: Case;
+  transport: Transport;
+}
+
+export function selectCases(selection: Selection, subject: Subject): Variant[] {
+  const variants = [...builtInVariants(selection, subject), ...userVariants(selection, subject)];
+  const ids = new Set<string>();
+  for (const { testCase } of variants) {
+    if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
+    ids.add(testCase.id);
+  }
+  return variants.filter(({ testCase }) => testCase.id.includes(selection.grep ?? ""));
+}
+
+/** Every id that some choice of suite, transport and profile would give. */
+export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
+  const everything = { suites: Object.keys(SUITES), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
+  const variants = [...builtInVariants(everything, subject), ...userVariants(everything, subject)];
+  return new Set(variants.map(({ testCase }) => testCase.id));
+}
+
+function builtInVariants(
+  { suites, casePaths, transports, profiles }: Selection,
+  { routes, target }: Subject,
+): Variant[] {
+  const unknown = suites.find((name) => !Object.hasOwn(SUITES, name));
+  if (unknown !== undefined) {
+    throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${Object.keys(SUITES).join(", ")}.`);
+  }
+  const usesDefaults = suites.length === 0 && casePaths.length === 0;
+  return Object.entries(SUITES)
+    .filter(([name, { byDefault }]) => (usesDefaults ? byDefault : suites.includes(name)))
+    .flatMap(([name, suite]) => {
+      const written = writtenCases(name);
+      const casesOn = (profile: Profile): Case[] => [...written, ...(suite.generate?.(routes, profile, target) ?? [])];
+      return variantsOf(casesOn, profiles.length > 0 ? profiles : suite.profiles, transports);
+    });
+}
+
+function userVariants({ casePaths, transports, profiles }: Selection, subject: Subject): Variant[] {
+  const loaded = casePaths.flatMap(loadCases);
+  const places = new Map<string, string>();
+  for (const { value, locate } of loaded) {
+    const earlier = places.get(value.id);
+    if (earlier) throw new InputError(`${locate(["id"])}: the id ${value.id} is taken at ${earlier}. Rename one.`);
+    places.set(value.id, locate(["id"]));
+    refuseUnknownNames(value, subject, locate);
+  }
+  const cases = loaded.map(({ value }) => value);
+  return variantsOf(() => cases, profiles.length > 0 ? profiles : undefined, transports);
+}
+
+function variantsOf(
+  casesOn: (profile: Profile) => Case[],
+  profiles: Profile[] = ["gui"],
+  chosen: Transport[],
+): Variant[] {
+  return [...new Set(profiles)].flatMap((profile, position) =>
+    casesOn(profile).flatMap((written) => {
+      // A case that names its own profile runs once, under its plain id.
+      const isPinned = firstBackend(written).server !== undefined;
+      if (isPinned && position > 0) return [];
+      const backends = Object.fromEntries(
+        backendsOf(written).map(([name, backend]) => [name, { ...backend, server: backend.server ?? profile }]),
+      );
+      const allowed: readonly Transport[] = written.transports ?? TRANSPORTS;
+      const home = allowed[0] ?? "stdio";
+      const transports = chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : [home];
+      return transports.map((transport) => {
+        const suffixes = [isPinned || profile === "gui" ? [] : profile, transport === home ? [] : transport].flat();
+        return { transport, testCase: { ...written, backends, id: [written.id, ...suffixes].join("@") } };
+      });
+    }),
+  );
+}

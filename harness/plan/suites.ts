@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import type { Case } from "../../cases/format/case.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import { loadCases } from "../../cases/format/load-cases.ts";
+import { packagePath } from "../../cases/format/package-path.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { Profile } from "../../cases/format/vocabulary.ts";
+import { catalogOnlyCases, routingCases } from "./routing.ts";
+
+interface Suite {
+  byDefault: boolean;
+  /** The plugin profiles that it runs on unless the user names some. Default: gui. */
+  profiles?: Profile[];
+  /** Cases beside those in `cases/suites/NAME/`. */
+  generate?(routes: readonly Route[], profile: Profile, target: Target): Case[];
+}
+
+export const SUITES: Record<string, Suite> = {
+  catalog: { byDefault: true, profiles: ["gui", "headless"], generate: catalogOnlyCases },
+  routing: { byDefault: true, profiles: ["gui", "headless"], generate: routingCases },
+  arguments: { byDefault: true },
+  faults: { byDefault: true },
+  discovery: { byDefault: true },
+  groups: { byDefault: true },
+  http: { byDefault: true },
+  slow: { byDefault: false },
+};
+
+export function writtenCases(suite: string): Case[] {
+  const folder = packagePath("cases", "suites", suite);
+  return existsSync(folder) ? loadCases(folder).map(({ value }) => value) : [];
+}

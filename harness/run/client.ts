@@ -1,0 +1,127 @@
+import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
+import { isRecord, type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
+import type { Channel, ConnectionTap } from "../tap/connection-tap.ts";
+
+const MOST_PAGES = 1000;
+
+export const INITIALIZE_PARAMS = {
+  protocolVersion: "2025-11-25",
+  capabilities: {},
+  clientInfo: { name: "ghidra-mcp-harness", version: "1" },
+};
+
+export interface PendingRequest {
+  id: number;
+  /** No more is to come: the response is here, or the request was refused, or the server has ended. */
+  settled: boolean;
+  response?: JsonRpcMessage;
+}
+
+/**
+ * A raw MCP client. An SDK client would validate, retry and time out by itself,
+ * and so hide from the log just what the judge is looking for.
+ */
+export class McpClient {
+  tools: ListedTool[] = [];
+  /** A tools/list_changed has come since the last tools/list was sent. */
+  toolsChanged = false;
+  readonly tap: ConnectionTap;
+  readonly #channel: Channel;
+  readonly #pending = new Map<unknown, PendingRequest>();
+  readonly #unsubscribe: () => void;
+  #lastId = 0;
+  #serverEnded = false;
+
+  constructor(channel: Channel, tap: ConnectionTap) {
+    this.#channel = channel;
+    this.tap = tap;
+    this.#unsubscribe = tap.log.subscribe((event) => this.#observe(event));
+  }
+
+  get sessionId(): string | undefined {
+    return this.#channel.sessionId;
+  }
+
+  send(method: string, params?: unknown): PendingRequest {
+    this.#lastId += 1;
+    const request: PendingRequest = { id: this.#lastId, settled: this.#serverEnded };
+    this.#pending.set(request.id, request);
+    this.#channel.send({ jsonrpc: "2.0", id: request.id, method, ...(params !== undefined && { params }) });
+    return request;
+  }
+
+  notify(method: string, params?: unknown): void {
+    this.#channel.send({ jsonrpc: "2.0", method, ...(params !== undefined && { params }) });
+  }
+
+  /** The response, or undefined if none came in time. */
+  async wait(request: PendingRequest, seconds: number): Promise<JsonRpcMessage | undefined> {
+    await this.tap.log.until(() => request.settled, seconds);
+    return request.response;
+  }
+
+  request(method: string, params: unknown, seconds: number): Promise<JsonRpcMessage | undefined> {
+    return this.wait(this.send(method, params), seconds);
+  }
+
+  async initialize(seconds: number): Promise<JsonRpcMessage | undefined> {
+    const response = await this.request("initialize", INITIALIZE_PARAMS, seconds);
+    if (!response || response.error) return response;
+    this.notify("notifications/initialized");
+    if (this.#channel.listen) {
+      // A server may send no headers on an idle stream. Its notifications still arrive, so that is no failure.
+      await Promise.race([this.#channel.listen(), this.tap.log.until(() => false, 2)]);
+    }
+    return response;
+  }
+
+  /** Refreshes `tools` from every page. False if a page did not come. */
+  async listTools(seconds: number): Promise<boolean> {
+    this.toolsChanged = false;
+    const tools: ListedTool[] = [];
+    let cursor: unknown;
+    for (let page = 0; page < MOST_PAGES; page += 1) {
+      const response = await this.request("tools/list", cursor ? { cursor } : undefined, seconds);
+      if (!response) return false;
+      tools.push(...listedTools(response.result));
+      cursor = isRecord(response.result) && response.result.nextCursor;
+      if (!cursor) break;
+    }
+    this.tools = tools;
+    return true;
+  }
+
+  close(): void {
+    this.#unsubscribe();
+    this.#channel.close();
+  }
+
+  #observe(event: LogEvent): void {
+    if (!("process" in event) || event.process !== this.tap.process) return;
+    if (event.kind === "exit") {
+      this.#serverEnded = true;
+      for (const id of this.#pending.keys()) this.#settle(id);
+    }
+    if (!("connection" in event) || event.connection !== this.tap.connection) return;
+    if (event.kind === "http" && (event.status ?? 500) >= 300) this.#settle(event.rpcId);
+    if (event.kind === "mcp" && event.from === "server") this.#receive(event.message);
+  }
+
+  #receive(message: JsonRpcMessage): void {
+    const { id, method } = message;
+    if (method === undefined) this.#settle(id, message);
+    else if (method === "notifications/tools/list_changed") this.toolsChanged = true;
+    else if (id !== undefined) {
+      const answer = method === "ping" ? { result: {} } : { error: { code: -32601, message: "Method not found" } };
+      this.#channel.send({ jsonrpc: "2.0", id, ...answer });
+    }
+  }
+
+  #settle(id: unknown, response?: JsonRpcMessage): void {
+    const request = this.#pending.get(id);
+    if (!request) return;
+    this.#pending.delete(id);
+    request.settled = true;
+    if (response) request.response = response;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import type { CaseResult } from "../../reports/results.ts";
+import { judgeSession } from "../judge/session.ts";
+import type { Isolation } from "../sandbox/isolation.ts";
+import type { RunSettings } from "./job.ts";
+import { runSessions } from "./pool.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+interface Execution {
+  settings: RunSettings;
+  isolation: Isolation;
+  jobs: number;
+  signal: AbortSignal;
+  onJudged?(results: CaseResult[]): void;
+}
+
+/** Runs a manifest's sessions into a folder, and judges each from its saved files as soon as its server has ended. */
+export async function executeRun(manifest: Manifest, folder: RunFolder, execution: Execution): Promise<CaseResult[]> {
+  const judged = new Map<Session, CaseResult[]>();
+  const counted = await runSessions(manifest.sessions, {
+    ...execution,
+    async onFinished(session) {
+      const results = judgeSession(manifest, session, await folder.readSession(session));
+      judged.set(session, results);
+      execution.onJudged?.(results);
+    },
+  });
+  // How far the others got before the run was called off is a matter of timing, which must not show in a verdict.
+  for (const session of manifest.sessions.slice(counted.length)) {
+    folder.removeSession(session);
+    judged.delete(session);
+  }
+  return manifest.sessions.flatMap((session) => judged.get(session) ?? judgeSession(manifest, session, undefined));
+}
+
+export async function judgeSavedRun(manifest: Manifest, folder: RunFolder): Promise<CaseResult[]> {
+  const results: CaseResult[][] = [];
+  for (const session of manifest.sessions)
+    results.push(judgeSession(manifest, session, await folder.readSession(session)));
+  return results.flat();
+}

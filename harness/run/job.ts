@@ -1,0 +1,35 @@
+import type { Session } from "../../cases/format/manifest.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { Contract } from "../../fake-ghidra/contract/contract.ts";
+
+/** A server that the harness starts, or one that already runs and looks for the plugin on a known port. */
+export type ServerUnderTest = { command: string[] } | { url: string; pluginPort: number };
+
+/** What every session of a run shares. It is plain data, because it is sent to the workers. */
+export interface RunSettings {
+  server: ServerUnderTest;
+  env: Record<string, string>;
+  target: Target;
+  contract: Contract;
+  /** Whether the workers are in namespaces, with no network. */
+  isolated: boolean;
+  startSeconds: number;
+  stepSeconds: number;
+  outFolder: string;
+}
+
+export const DEFAULT_START_SECONDS = 20;
+export const DEFAULT_STEP_SECONDS = 10;
+
+export interface SessionOutcome {
+  /** Set when the server never got as far as the session's first case. */
+  failedAt?: "start" | "connect";
+}
+
+export type ToWorker = { settings: RunSettings } | { session: Session };
+export type FromWorker = { session: string } & ({ outcome: SessionOutcome } | { error: string });
+
+/** A session's files, relative to the run's folder. */
+export function sessionFiles({ name }: Pick<Session, "name">): { log: string; diagnostics: string } {
+  return { log: `logs/${name}.jsonl`, diagnostics: `logs/${name}.stderr.txt` };
+}

@@ -1,0 +1,64 @@
+import type { SetupFailedEvent } from "../../cases/format/log.ts";
+import type { ToolCall } from "../../cases/format/target.ts";
+import type { McpClient } from "./client.ts";
+import type { Server } from "./server.ts";
+import type { Stage } from "./stage.ts";
+
+/** How long a server that connects in the background may take to do so, and then to announce its tools. */
+const BACKGROUND_CONNECT_SECONDS = 3;
+const ANNOUNCE_SECONDS = 1;
+
+export interface ReadyServer {
+  server: Server;
+  client: McpClient;
+}
+
+/** Starts a server and takes it as far as the session's cases ask, or says why it did not get there. */
+export async function readyServer(stage: Stage): Promise<ReadyServer | SetupFailedEvent> {
+  const { startSeconds, target } = stage.settings;
+  const { ready = "loaded" } = stage.setup;
+  const server = stage.startServer();
+  const notStarted = (task: string): SetupFailedEvent => ({
+    kind: "setup-failed",
+    stage: "start",
+    reason: describeExit(server, task) ?? `it did not ${task} within ${startSeconds} s`,
+  });
+
+  if (!(await server.listening(startSeconds))) {
+    const task = `listen on ${stage.launch.url?.host}`;
+    return server.family ? notStarted(task) : { ...notStarted(task), reason: `it does not ${task}` };
+  }
+  const client = server.connect("main");
+  const greeting = await client.initialize(startSeconds);
+  if (!greeting) return notStarted("answer initialize");
+  if (greeting.error) return { ...notStarted(""), reason: `it refused initialize: ${greeting.error.message}` };
+  const connectedAtOnce = stage.connected;
+  if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
+  if (ready === "initialized") return { server, client };
+
+  const callWhereListed = async ({ call, args = {} }: ToolCall): Promise<boolean> =>
+    !client.tools.some(({ name }) => name === call) ||
+    (await client.request("tools/call", { name: call, arguments: args }, startSeconds)) !== undefined;
+
+  if (!connectedAtOnce) {
+    for (const call of target.connect ?? []) if (!stage.connected) await callWhereListed(call);
+    await stage.log.until(() => stage.connected || server.exit !== undefined, BACKGROUND_CONNECT_SECONDS);
+    if (!stage.connected) {
+      const awaited = target.connectedBy?.length ? `request for ${target.connectedBy.join(" or ")}` : "request";
+      const reason = describeExit(server, "connect") ?? `no ${awaited} arrived`;
+      return { kind: "setup-failed", stage: "connect", reason };
+    }
+    await stage.log.until(() => client.toolsChanged, ANNOUNCE_SECONDS);
+    if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
+  }
+  if (ready === "loaded") {
+    for (const call of target.load ?? []) if (!(await callWhereListed(call))) return notStarted(`answer ${call.call}`);
+  }
+  return { server, client };
+}
+
+function describeExit({ exit }: Server, task: string): string | undefined {
+  if (!exit) return undefined;
+  if (exit.error) return `its command could not be run (${exit.error})`;
+  return `it ${exit.signal ? `was killed by ${exit.signal}` : `exited with status ${exit.code}`} and did not ${task}`;
+}

@@ -1,0 +1,104 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../cases/format/input-error.ts";
+import { type Logged, storedFieldsFolder } from "../../cases/format/log.ts";
+import { type Manifest, ManifestSchema, type Session } from "../../cases/format/manifest.ts";
+import { readLog } from "../../cases/format/read-log.ts";
+import { validated } from "../../cases/format/validate.ts";
+import { junitReport } from "../../reports/junit.ts";
+import type { Results } from "../../reports/results.ts";
+import type { SessionRecord } from "../judge/session.ts";
+import { maskJson } from "../tap/secrets.ts";
+import { sessionFiles } from "./job.ts";
+
+const MANIFEST = "run.json";
+const REPORTS: Record<string, (results: Results) => string> = {
+  "results.json": (results) => `${JSON.stringify(results, null, 2)}\n`,
+  "junit.xml": junitReport,
+};
+
+/** The folder of one run. It removes and overwrites only files that an earlier run's manifest accounts for. */
+export class RunFolder {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  /** Removes an earlier run, so that its results cannot be mistaken for those of a run that then fails to start. */
+  clear(): void {
+    const sessions = this.#earlierSessions();
+    if (!sessions) {
+      this.#refuseForeign([MANIFEST, ...Object.keys(REPORTS)]);
+      return;
+    }
+    for (const name of Object.keys(REPORTS)) rmSync(this.#at(name), { force: true });
+    for (const session of sessions) this.removeSession(session);
+    rmSync(this.#at(MANIFEST));
+  }
+
+  begin(manifest: Manifest, secrets: readonly string[]): void {
+    this.#refuseForeign(manifest.sessions.flatMap((session) => Object.values(sessionFiles(session))));
+    mkdirSync(this.#at("logs"), { recursive: true });
+    this.saveManifest(manifest, secrets);
+  }
+
+  saveManifest(manifest: Manifest, secrets: readonly string[]): void {
+    writeFileSync(this.#at(MANIFEST), `${maskJson(JSON.stringify(manifest), secrets)}\n`);
+  }
+
+  readManifest(): Manifest {
+    const file = this.#at(MANIFEST);
+    if (!existsSync(file)) throw new InputError(`${this.path}: holds no ${MANIFEST}. Name the --out folder of a run.`);
+    const content = this.#manifestContent();
+    if (content === undefined) throw new InputError(`${file}: is not JSON. Run the cases again.`);
+    return validated(ManifestSchema, content, () => file);
+  }
+
+  /** Undefined if the session left no log. */
+  async readSession(session: Session): Promise<SessionRecord | undefined> {
+    const { log, diagnostics } = sessionFiles(session);
+    if (!existsSync(this.#at(log))) return undefined;
+    const events: Logged[] = [];
+    for await (const event of readLog(this.#at(log))) events.push(event);
+    const stderr = existsSync(this.#at(diagnostics)) ? readFileSync(this.#at(diagnostics), "utf8") : "";
+    return { log, events, stderr };
+  }
+
+  removeSession(session: Pick<Session, "name">): void {
+    const files = sessionFiles(session);
+    for (const file of Object.values(files)) rmSync(this.#at(file), { force: true });
+    const stored = storedFieldsFolder(this.#at(files.log));
+    if (!existsSync(stored)) return;
+    for (const name of readdirSync(stored)) if (/^[\da-f]{64}$/.test(name)) rmSync(join(stored, name));
+    if (readdirSync(stored).length === 0) rmdirSync(stored);
+  }
+
+  saveResults(results: Results): void {
+    for (const [name, render] of Object.entries(REPORTS)) writeFileSync(this.#at(name), render(results));
+  }
+
+  #earlierSessions(): Pick<Session, "name">[] | undefined {
+    const { harness, sessions } = (this.#manifestContent() ?? {}) as Partial<Manifest>;
+    if (typeof harness !== "string" || !Array.isArray(sessions)) return undefined;
+    return sessions.filter((session) => /^\d+-[\w-]+$/.test(session?.name));
+  }
+
+  #manifestContent(): unknown {
+    try {
+      return JSON.parse(readFileSync(this.#at(MANIFEST), "utf8"));
+    } catch {
+      return undefined;
+    }
+  }
+
+  #refuseForeign(names: string[]): void {
+    const foreign = names.find((name) => existsSync(this.#at(name)));
+    if (foreign === undefined) return;
+    throw new InputError(`${this.#at(foreign)}: no run wrote this file. Move it, or choose another --out.`);
+  }
+
+  #at(name: string): string {
+    return join(this.path, name);
+  }
+}

@@ -1,0 +1,86 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Case } from "../../cases/format/case.ts";
+import { caseRoutes } from "../../cases/format/case-parts.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import type { Session } from "../../cases/format/manifest.ts";
+import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
+import { CallLog } from "../tap/call-log.ts";
+import { findSecrets, maskText } from "../tap/secrets.ts";
+import { Backends } from "./backends.ts";
+import { type RunSettings, sessionFiles } from "./job.ts";
+import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
+import { Server } from "./server.ts";
+
+const DIAGNOSTICS_BYTES = 64 * 1024;
+
+/** Everything around the server in one session: its log, its home and its fake plugins. */
+export interface Stage {
+  settings: RunSettings;
+  setup: Case;
+  routes: Route[];
+  log: CallLog;
+  home: PrivateHome;
+  backends: Backends;
+  launch: Launch;
+  /** Whether a fake has seen the newest server connect. Until then it may be talking to a real Ghidra. */
+  connected: boolean;
+  startServer(): Server;
+  /** Keeps text for a reader. It never decides a verdict. */
+  diagnose(chunk: Buffer): void;
+}
+
+/** Sets the stage, plays on it, and clears it, also when `play` throws. */
+export async function withStage<Result>(
+  settings: RunSettings,
+  session: Session,
+  play: (stage: Stage) => Promise<Result>,
+): Promise<Result> {
+  const setup = session.cases[0] as Case;
+  const files = sessionFiles(session);
+  const token = madeUpToken();
+  const words = "command" in settings.server ? settings.server.command : [settings.server.url];
+  const secrets = [token, ...findSecrets(settings.env, words)];
+  const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
+  const home = createPrivateHome();
+  const servers: Server[] = [];
+  let diagnostics = Buffer.alloc(0);
+  let backends: Backends | undefined;
+  try {
+    backends = await Backends.reserve(setup, { settings, log, home });
+    const variables = { ...backends.variables, token };
+    const launch = await planLaunch(settings, { setup, transport: session.transport, home }, variables);
+    await backends.startAll(launch.token);
+    const stage: Stage = {
+      settings,
+      setup,
+      routes: caseRoutes(settings.contract.routes, setup),
+      log,
+      home,
+      backends,
+      launch,
+      connected: false,
+      startServer() {
+        stage.connected = false;
+        const server = new Server(launch, log, servers.length + 1, stage.diagnose);
+        servers.push(server);
+        return server;
+      },
+      diagnose(chunk) {
+        diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
+      },
+    };
+    const { connectedBy = [] } = settings.target;
+    log.subscribe((event) => {
+      if (event.kind !== "request") return;
+      stage.connected ||= connectedBy.length === 0 || connectedBy.includes(event.route);
+    });
+    return await play(stage);
+  } finally {
+    await Promise.all(servers.map((server) => server.stop()));
+    await backends?.close();
+    home.remove();
+    writeFileSync(join(settings.outFolder, files.diagnostics), maskText(diagnostics.toString(), secrets));
+    log.close();
+  }
+}

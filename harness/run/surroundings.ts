@@ -1,0 +1,50 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { delimiter, join } from "node:path";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Surroundings } from "../plan/skips.ts";
+import { findIsolation, type Isolation, NO_ISOLATION } from "../sandbox/isolation.ts";
+import { livePluginSockets, reserveRunUserSocketFolder } from "../sandbox/plugin-sockets.ts";
+import type { ServerUnderTest } from "./job.ts";
+
+/** Finds the sandbox that this machine allows, and refuses to go on where a sweep could reach a real Ghidra. */
+export async function surveyMachine(
+  server: ServerUnderTest,
+  { namespaces }: { namespaces: boolean },
+): Promise<{ isolation: Isolation; around: Surroundings }> {
+  const attached = "url" in server;
+  const wanted = namespaces && !attached;
+  if (wanted) reserveRunUserSocketFolder();
+  const isolation = wanted ? findIsolation() : NO_ISOLATION;
+  const isolated = isolation.kind !== "none";
+
+  const [live] = isolated ? [] : await livePluginSockets();
+  if (live) {
+    throw new InputError(
+      `A real Ghidra plugin is listening on ${live}. Without namespaces the server could find it, ` +
+        "and the cases call every write tool. Close Ghidra, or let the harness start the server in namespaces.",
+    );
+  }
+  const ipv6 = isolated
+    ? existsSync("/proc/net/if_inet6")
+    : Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ address }) => address === "::1"));
+  return { isolation, around: { isolated, attached, ipv6, runUserFolder: existsSync("/run/user") } };
+}
+
+export function refuseMissingProgram(program: string, path = process.env.PATH ?? ""): void {
+  const places = program.includes("/") ? [program] : path.split(delimiter).map((folder) => join(folder, program));
+  const files = places.filter((place) => statSync(place, { throwIfNoEntry: false })?.isFile());
+  if (files.some(isExecutable)) return;
+  if (files[0]) throw new InputError(`${files[0]}: is not executable. Run chmod +x on it, or name its interpreter.`);
+  const remedy = /\s/.test(program) ? "Give the program and each argument as a word of its own" : "Check it and PATH";
+  throw new InputError(`${program}: command not found. ${remedy}.`);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

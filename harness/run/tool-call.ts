@@ -1,0 +1,47 @@
+import type { Route } from "../../cases/format/contract.ts";
+import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
+import {
+  argumentForParam,
+  argumentSchemas,
+  isRecord,
+  type ListedTool,
+  toolForRoute,
+} from "../../cases/format/tool-map.ts";
+
+export interface ToolCallParams {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+/** The tools/call for a step. A tool's name is called as written; a route is put in the server's own terms. */
+export function toolCallFor(step: Step, target: Target, routes: Route[], tools: ListedTool[]): ToolCallParams {
+  const { call = "", args = {} } = step;
+  const byRoute = call.startsWith("/");
+  const name = byRoute ? toolForRoute(target, routes.find(({ path }) => path === call) ?? { path: call }, tools) : call;
+  const schemas = argumentSchemas(tools.find((tool) => tool.name === name));
+
+  const defaults = [...schemas].flatMap(([argument, schema]) =>
+    step.defaults && "default" in schema ? [[argument, schema.default]] : [],
+  );
+  const given = Object.entries(args).map(([key, value]) => {
+    if (!byRoute) return [key, value];
+    const argument = argumentForParam(target, call, key) ?? key;
+    // As a model would, write a structure as JSON text where the tool asks for text.
+    const asText = typeof value === "object" && value !== null && takesOnlyText(schemas.get(argument));
+    return [argument, asText ? JSON.stringify(value) : value];
+  });
+  return { name, arguments: Object.fromEntries([...defaults, ...given]) };
+}
+
+function takesOnlyText(schema: unknown): boolean {
+  const types = typesIn(schema).filter((type) => type !== "null");
+  return types.length > 0 && types.every((type) => type === "string");
+}
+
+/** The JSON types that a schema admits, through its alternatives. Undefined stands for any. */
+export function typesIn(schema: unknown): unknown[] {
+  if (!isRecord(schema)) return [undefined];
+  const branches = schema.anyOf ?? schema.oneOf;
+  return Array.isArray(branches) ? branches.flatMap(typesIn) : [schema.type].flat();
+}

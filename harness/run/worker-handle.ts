@@ -1,0 +1,58 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Session } from "../../cases/format/manifest.ts";
+import { packagePath } from "../../cases/format/package-path.ts";
+import type { Isolation } from "../sandbox/isolation.ts";
+import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "./job.ts";
+
+/** The run's side of one worker process. */
+export class WorkerHandle {
+  readonly #child: ChildProcess;
+  readonly #ended: Promise<void>;
+  readonly #waiting = new Map<string, (message: FromWorker) => void>();
+  #failure: string | undefined;
+
+  constructor(isolation: Isolation, settings: RunSettings) {
+    const worker = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/run/worker.js")];
+    const [command = "", ...args] = [...isolation.prefix, ...worker];
+    // Detached, so that Ctrl-C reaches only the run, which then ends its workers in good order.
+    this.#child = spawn(command, args, { stdio: ["ignore", "ignore", "pipe", "ipc"], detached: true });
+    let stderr = "";
+    this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      stderr += text;
+    });
+    this.#child.on("message", (message: FromWorker) => this.#waiting.get(message.session)?.(message));
+    this.#ended = new Promise((resolve) => {
+      const end = (how: unknown): void => {
+        const error = `a worker ended early (${/^\w*Error: .*/m.exec(stderr)?.[0] ?? (stderr.trim() || how)})`;
+        this.#failure = error;
+        for (const [session, answer] of this.#waiting) answer({ session, error });
+        resolve();
+      };
+      this.#child.on("exit", (code, signal) => setImmediate(end, signal ?? `status ${code}`)).on("error", end);
+    });
+    this.#send({ settings });
+  }
+
+  run(session: Session): Promise<SessionOutcome> {
+    if (this.#failure) return Promise.reject(new Error(this.#failure));
+    return new Promise((resolve, reject) => {
+      this.#waiting.set(session.name, (message) => {
+        this.#waiting.delete(session.name);
+        if ("error" in message) reject(new Error(message.error));
+        else resolve(message.outcome);
+      });
+      this.#send({ session });
+    });
+  }
+
+  /** Resolves when the worker, and with it every server that it started, has ended. */
+  close(): Promise<void> {
+    if (this.#child.connected) this.#child.disconnect();
+    return this.#ended;
+  }
+
+  #send(message: ToWorker): void {
+    // A failed send means that the worker has ended, which its exit reports.
+    this.#child.send(message, () => {});
+  }
+}

@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { cleanUpOnExit } from "./cleanup.ts";
+
+/** What a launcher needs to find its program. None of these holds a key or an address. */
+const INHERITED = [
+  ...["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME"],
+  ...["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "UV_PROJECT_ENVIRONMENT"],
+];
+
+/** Where launchers keep installed programs, under the real home. With a throwaway HOME they would download again. */
+const INSTALL_FOLDERS: Record<string, string> = {
+  PYTHONUSERBASE: ".local",
+  PYENV_ROOT: ".pyenv",
+  UV_CACHE_DIR: ".cache/uv",
+  UV_PYTHON_INSTALL_DIR: ".local/share/uv/python",
+  UV_TOOL_DIR: ".local/share/uv/tools",
+  npm_config_cache: ".npm",
+  VOLTA_HOME: ".volta",
+  ASDF_DATA_DIR: ".asdf",
+  MISE_DATA_DIR: ".local/share/mise",
+};
+
+/** Launchers then use what they have, or fail at once, instead of retrying a network that is not there. */
+const OFFLINE = { UV_OFFLINE: "1", npm_config_offline: "true" };
+
+export interface PrivateHome {
+  root: string;
+  /** The allow-listed variables, with a HOME, USER and temporary and XDG folders of its own. */
+  env: Record<string, string> & Record<"HOME" | "USER" | "TMPDIR" | "TEMP" | "XDG_RUNTIME_DIR", string>;
+  remove(): void;
+}
+
+export function createPrivateHome(): PrivateHome {
+  // Short names, because a socket's whole path has to fit in 107 bytes.
+  const root = mkdtempSync(join(tmpdir(), "gh-"));
+  const remove = cleanUpOnExit(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+  const folder = (name: string): string => {
+    mkdirSync(join(root, name), { recursive: true, mode: 0o700 });
+    return join(root, name);
+  };
+  const user = basename(root).replace("-", "");
+  const env = {
+    ...pick(INHERITED),
+    HOME: folder("home"),
+    USER: user,
+    LOGNAME: user,
+    TMPDIR: folder("tmp"),
+    TEMP: folder("temp"),
+    XDG_RUNTIME_DIR: folder("run"),
+    XDG_CONFIG_HOME: folder("home/.config"),
+    XDG_CACHE_HOME: folder("home/.cache"),
+    XDG_DATA_HOME: folder("home/.local/share"),
+    XDG_STATE_HOME: folder("home/.local/state"),
+  };
+  return { root, env, remove };
+}
+
+/** Lets `uv run`, `npx` and version managers start a server that the user has already installed. */
+export function launcherEnvironment({ offline }: { offline: boolean }): Record<string, string> {
+  const folders = Object.entries(INSTALL_FOLDERS)
+    .map(([name, underHome]) => [name, process.env[name] ?? join(homedir(), underHome)] as const)
+    .filter(([, folder]) => existsSync(folder));
+  return { ...Object.fromEntries(folders), npm_config_update_notifier: "false", ...(offline && OFFLINE) };
+}
+
+function pick(names: string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+}

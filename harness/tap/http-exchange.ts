@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { type IncomingMessage, request } from "node:http";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { LIMITS } from "../../cases/format/limits.ts";
+import type { JsonRpcMessage } from "../../cases/format/log.ts";
+import type { ConnectionTap } from "./connection-tap.ts";
+
+export const POST_HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+
+interface Exchange {
+  method: string;
+  headers: Record<string, string>;
+  message?: JsonRpcMessage | undefined;
+  signal: AbortSignal;
+}
+
+/** Sends one request to the server's HTTP side and logs how it was answered. Undefined if it was not. */
+export async function exchange(
+  url: URL,
+  { method, headers, message, signal }: Exchange,
+  tap: ConnectionTap,
+): Promise<IncomingMessage | undefined> {
+  const { authorization: _, ...requestHeaders } = headers;
+  const sent = { method, requestHeaders, ...(message?.method && message.id !== undefined && { rpcId: message.id }) };
+  try {
+    // With a connection for each request, none is reused just as the server closes it.
+    const outgoing = request(url, { method, headers, agent: false });
+    const abort = (): void => void outgoing.destroy();
+    signal.addEventListener("abort", abort);
+    outgoing.on("error", () => {}).on("close", () => signal.removeEventListener("abort", abort));
+    const [response] = (await once(outgoing.end(message && JSON.stringify(message)), "response")) as [IncomingMessage];
+    const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
+    tap.http({ ...sent, status: response.statusCode ?? 0, headers: Object.fromEntries(received) });
+    return response.on("error", () => {});
+  } catch (error) {
+    if (!signal.aborted) tap.http({ ...sent, headers: {}, error: (error as Error).message });
+    return undefined;
+  }
+}
+
+/** Logs the JSON-RPC messages in a response, whether it is one JSON document or a stream of events. */
+export function tapResponse(
+  response: IncomingMessage,
+  tap: ConnectionTap,
+  onOtherEvent: (event: EventSourceMessage) => void = () => {},
+): void {
+  const type = response.statusCode === 200 ? (response.headers["content-type"] ?? "") : "";
+  const isStream = type.startsWith("text/event-stream");
+  let document = "";
+  let pendingChars = 0;
+  const parser = createParser({
+    onEvent(event) {
+      pendingChars = 0;
+      if ((event.event ?? "message") === "message") tap.text("server", event.data);
+      else onOtherEvent(event);
+    },
+  });
+  const decoder = new TextDecoder();
+  response.on("data", (chunk: Buffer) => {
+    const text = decoder.decode(chunk, { stream: true });
+    pendingChars += text.length;
+    if (pendingChars > LIMITS.messageBytes) {
+      tap.overflow();
+      response.destroy();
+    } else if (isStream) parser.feed(text);
+    else document += text;
+  });
+  response.on("end", () => {
+    if (type.startsWith("application/json")) tap.text("server", document);
+  });
+}

@@ -1,0 +1,21 @@
+import { plain, shellWords, someOf } from "./plain-text.ts";
+import type { CaseResult, Finding, Results } from "./results.ts";
+
+export function rerunCommand({ rerun }: Results["run"], id: string): string {
+  const command = rerun.command.length > 0 ? ["--", ...rerun.command] : [];
+  return shellWords(["ghidra-harness", "run", ...rerun.options, "--grep", id, ...command]);
+}
+
+/** What follows a finding's headline, in every report: the values, the tools, the log lines, and how to rerun it. */
+export function findingDetails(finding: Finding, result: CaseResult, run: Results["run"], folder = "."): string[] {
+  const rows: [string, string | undefined][] = [
+    ["expected", finding.expected],
+    ["received", finding.received],
+    ["tools", someOf(finding.tools) || undefined],
+    ["log", result.log ? `${folder}/${result.log}` : undefined],
+    ...finding.logLines.map(({ line, text }): [string, string] => ["", `${line}: ${text}`]),
+    ...(result.stderr?.split("\n") ?? []).map((line, index): [string, string] => [index ? "" : "stderr", `| ${line}`]),
+    ["rerun", rerunCommand(run, result.id)],
+  ];
+  return rows.flatMap(([label, value]) => (value === undefined ? [] : [`${label.padEnd(9)} ${plain(value)}`]));
+}

@@ -1,0 +1,77 @@
+import type { Manifest, Skip } from "../cases/format/manifest.ts";
+import type { Level } from "../cases/format/vocabulary.ts";
+
+export const STATUSES = ["pass", "warn", "fail", "known", "skip", "inconclusive"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface Finding {
+  check: string;
+  level: Level;
+  /** The harm, in one sentence. Findings with the same check and message have one cause. */
+  message: string;
+  tools: string[];
+  expected?: string;
+  received?: string;
+  logLines: { line: number; text: string }[];
+  /** The reason from the baseline entry that accepts it. */
+  known?: string;
+}
+
+export interface CaseResult {
+  id: string;
+  title?: string;
+  status: Status;
+  findings: Finding[];
+  /** Relative to the run's folder. Null if the case left none. */
+  log: string | null;
+  /** Why it was skipped or inconclusive. */
+  reason?: string;
+  skipCause?: Skip["cause"];
+  /** The end of what the server printed, where that explains a failure. */
+  stderr?: string;
+  ms?: number;
+}
+
+export interface StaleEntry {
+  case: string;
+  check: string;
+  problem: string;
+}
+
+/** `results.json`. Every report is written from this. */
+export interface Results {
+  format: 1;
+  summary: Record<Status | "total", number>;
+  run: Pick<Manifest, "harness" | "server" | "rerun" | "isolation"> & {
+    target: string;
+    contract: string;
+    baseline?: string;
+  };
+  staleBaseline: StaleEntry[];
+  cases: CaseResult[];
+}
+
+export function summarize(cases: readonly CaseResult[]): Results["summary"] {
+  const summary = { total: cases.length, pass: 0, warn: 0, fail: 0, known: 0, skip: 0, inconclusive: 0 };
+  for (const { status } of cases) summary[status] += 1;
+  return summary;
+}
+
+export function suiteOf(id: string): string {
+  return id.slice(0, id.indexOf("/"));
+}
+
+export function exitStatus({ summary, staleBaseline }: Pick<Results, "summary" | "staleBaseline">): 0 | 1 | 3 {
+  if (summary.fail > 0 || staleBaseline.length > 0) return 1;
+  return summary.inconclusive > 0 || summary.skip === summary.total ? 3 : 0;
+}
+
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
