@@ -1,4 +1,5 @@
 // In every receipt, what could not be measured is null, never zero.
+import type { Budget, Metric } from "../cases/format/scenario.ts";
 
 export interface Caps {
   /** A CPU list as `taskset` takes it, such as `0,2-3`. */
@@ -58,4 +59,64 @@ export interface ExecReceipt extends Conditions, FamilyReport {
   outcome: "completed" | "capped" | "interrupted";
   /** As a shell gives it. Null when the command was stopped. */
   exitCode: number | null;
+}
+
+export type Side = "baseline" | "candidate";
+export type Measurements = Record<Metric, number | null>;
+
+/** One fresh server process taken through one scenario. */
+export type Attempt = { side: Side; round: number; family: FamilyReport | null } & (
+  | { complete: true; measurements: Measurements; factsSha256: string }
+  | { complete: false; reason: string; stderr: string; log: string }
+);
+
+export interface Ratio {
+  /** Candidate over baseline. */
+  ratio: number;
+  low: number;
+  high: number;
+}
+
+export interface BudgetVerdict {
+  metric: Metric;
+  budget: Budget;
+  /** `undecided`: not measured, or the interval spans the budget. `skipped`: a ratio, and there is no baseline. */
+  status: "met" | "exceeded" | "undecided" | "skipped";
+}
+
+export interface ScenarioResult {
+  id: string;
+  title?: string;
+  sha256: string;
+  passes: number;
+  /** Fields that were left out when results were compared. */
+  ignored: string[];
+  /** In the order in which they ran. */
+  attempts: Attempt[];
+  /** Over the complete attempts. Null for a side that has none. */
+  medians: Partial<Record<Side, Measurements | null>>;
+  /** Null with no baseline. Where results differ there are no ratios. */
+  comparison: { pairs: number; differences: string[]; ratios: Partial<Record<Metric, Ratio>> } | null;
+  budgets: BudgetVerdict[];
+}
+
+export interface ServerIdentity {
+  /** With secrets masked. */
+  command: string[];
+  /** The SHA-256 of each word of the command that names a file. */
+  files: Record<string, string>;
+  serverInfo: unknown;
+  catalogSha256: string | null;
+}
+
+export interface BenchReceipt extends Conditions {
+  format: 1;
+  kind: "scenarios";
+  isolation: string;
+  contract: { source: string; sha256: string };
+  servers: Partial<Record<Side, ServerIdentity>>;
+  rounds: number;
+  /** The chance that every interval of this run holds its true ratio. */
+  confidence: number;
+  scenarios: ScenarioResult[];
 }

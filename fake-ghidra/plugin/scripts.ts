@@ -94,12 +94,17 @@ function scriptedText({ text, json, rows, bytes }: ScriptedReply): string | unde
   return bytes === undefined ? undefined : filler(bytes);
 }
 
+/** A benchmark asks for one listing many times, and should not time its making. */
+let lastListing = { rows: 0, text: "" };
+
 function listing(rows: number): string {
+  if (rows === lastListing.rows) return lastListing.text;
   const functions = Array.from({ length: rows }, (_, row) => ({
     name: `function_${row}`,
     address: (0x401000 + row * 16).toString(16).padStart(8, "0"),
   }));
-  return JSON.stringify({ functions, count: rows });
+  lastListing = { rows, text: JSON.stringify({ functions, count: rows }) };
+  return lastListing.text;
 }
 
 /** JSON of an exact size. Each block spells its own offset, so that a lost or moved piece shows. */

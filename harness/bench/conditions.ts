@@ -1,16 +1,14 @@
-import { readFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, release, totalmem } from "node:os";
 import { MIB } from "../../cases/format/limits.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
 import type { Caps, Conditions } from "../../reports/bench-receipt.ts";
+import { harnessVersion } from "../cli/version.ts";
 import { readCgroupLimits } from "./caps/cgroup.ts";
 
 /** What a reader needs in order to judge a figure, as it stands before the measurement starts. */
 export function readConditions(caps: Caps): Conditions {
-  const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as { version: string };
   return {
     startedAt: new Date().toISOString(),
-    versions: { harness: version, node: process.versions.node, kernel: release() },
+    versions: { harness: harnessVersion(), node: process.versions.node, kernel: release() },
     hardware: {
       cpu: cpus()[0]?.model ?? null,
       arch: process.arch,

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
-import { listPids, readProcFile } from "./caps/proc.ts";
+import { listPids, readProcFile } from "../sandbox/proc.ts";
 import { execUnderCaps } from "./exec.ts";
 
 /** Every test program has this among its arguments, so a leftover is found without the code under test. */
@@ -87,6 +87,6 @@ test("the kernel enforces the CPU list, and the receipt says so", async () => {
 });
 
 test("a missing program and a CPU that does not exist are refused", async () => {
-  await expect(exec(["no-such-program"])).rejects.toThrow("no such program");
+  await expect(exec(["no-such-program"])).rejects.toThrow("command not found");
   await expect(exec(["true"], { cpus: "9999" })).rejects.toThrow("Cannot pin to --cpus 9999");
 });

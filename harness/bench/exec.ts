@@ -3,8 +3,8 @@ import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { InputError } from "../../cases/format/input-error.ts";
 import type { Caps, ExecReceipt } from "../../reports/bench-receipt.ts";
+import { refuseMissingProgram } from "../run/surroundings.ts";
 import { pinned, resolveCaps } from "./caps/affinity.ts";
 import { newFamilyMark } from "./caps/family.ts";
 import { SAMPLE_INTERVAL_MS, Watch } from "./caps/watch.ts";
@@ -30,7 +30,7 @@ export interface ExecOptions {
 /** Runs any command, with this process's environment and standard streams, under caps on its whole family. */
 export async function execUnderCaps(command: string[], options: ExecOptions): Promise<ExecReceipt> {
   const caps = await resolveCaps(options.caps);
-  await requireProgram(command[0] ?? "");
+  refuseMissingProgram(command[0] ?? "");
   const namespace = options.namespaces ? await findPidNamespace() : undefined;
   const conditions = readConditions(caps);
   const mark = newFamilyMark();
@@ -57,11 +57,6 @@ export async function execUnderCaps(command: string[], options: ExecOptions): Pr
   const outcome = report.breach ? "capped" : interrupted ? "interrupted" : "completed";
   const tracking = namespace ? "pid-namespace" : "ancestry";
   return { format: 1, kind: "exec", command, outcome, exitCode, tracking, ...report, ...conditions };
-}
-
-async function requireProgram(program: string): Promise<void> {
-  const { failed } = await execa("sh", ["-c", 'command -v -- "$1"', "sh", program], { reject: false });
-  if (failed) throw new InputError(`Cannot start \`${program}\`: no such program. Check its spelling and PATH.`);
 }
 
 /** A user namespace comes second, because it takes away root's access to the files of other users. */

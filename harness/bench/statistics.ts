@@ -1,12 +1,7 @@
-export interface RatioEstimate {
-  /** Candidate over baseline. */
-  ratio: number;
-  low: number;
-  high: number;
-}
+import type { Ratio } from "../../reports/bench-receipt.ts";
 
 /** With fewer pairs, no interval is given. */
-export const FEWEST_PAIRS = 3;
+const FEWEST_PAIRS = 3;
 const TRIMMED_SHARE = 0.2;
 
 export function median(values: number[]): number {
@@ -21,7 +16,7 @@ export function median(values: number[]): number {
  * It is the Tukey-McLaughlin interval for the 20% trimmed mean of the log ratios. A busy machine spoils single
  * rounds, and under a plain t interval one such round hides a real difference.
  */
-export function estimateRatio(pairs: [baseline: number, candidate: number][], alpha: number): RatioEstimate | null {
+export function estimateRatio(pairs: [baseline: number, candidate: number][], alpha: number): Ratio | null {
   const logs = pairs.map(([baseline, candidate]) => Math.log(candidate / baseline)).sort((left, right) => left - right);
   if (logs.length < FEWEST_PAIRS || !logs.every(Number.isFinite)) return null;
   const trimmed = Math.floor(logs.length * TRIMMED_SHARE);

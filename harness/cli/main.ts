@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
+import { benchCommand } from "./bench.ts";
 import { initCommand, judgeCommand, listCommand, runCommand } from "./commands.ts";
 import { fixtureCommand } from "./fixture.ts";
 import { Interrupted } from "./interrupt.ts";
@@ -18,6 +19,7 @@ const program = new Command("ghidra-harness")
   .addCommand(judgeCommand())
   .addCommand(listCommand())
   .addCommand(initCommand())
+  .addCommand(benchCommand())
   .addCommand(fixtureCommand())
   .addCommand(serve);
 

@@ -18,6 +18,7 @@ export class CallLog {
   readonly #waiters = new Set<() => void>();
   #unwritten = "";
   #lines = 0;
+  #held: [event: LogEvent, at: number][] | undefined;
   #closed = false;
 
   constructor(file: string, session: string, secrets: readonly string[] = []) {
@@ -29,11 +30,21 @@ export class CallLog {
 
   readonly append = (event: LogEvent): void => {
     if (this.#closed) return;
-    this.#unwritten += this.#line(event);
-    if (this.#unwritten.length >= FLUSH_CHARS) this.#flush();
+    if (this.#held) this.#held.push([event, performance.now()]);
+    else this.#write(event, performance.now());
     for (const listener of this.#listeners) listener(event);
     for (const waiter of this.#waiters) waiter();
   };
+
+  /** Keeps events in memory until `releaseWrites`, so that a benchmark does not time their writing. */
+  holdWrites(): void {
+    this.#held ??= [];
+  }
+
+  releaseWrites(): void {
+    for (const [event, at] of this.#held ?? []) this.#write(event, at);
+    this.#held = undefined;
+  }
 
   /** Returns a function that ends the subscription. */
   subscribe(listener: (event: LogEvent) => void): () => void {
@@ -61,15 +72,21 @@ export class CallLog {
 
   /** The judge trusts only a log that has this last line. */
   close(): void {
+    this.releaseWrites();
     this.append({ kind: "end" });
     this.#closed = true;
     this.#flush();
     closeSync(this.#descriptor);
   }
 
-  #line(event: LogEvent): string {
+  #write(event: LogEvent, at: number): void {
+    this.#unwritten += this.#line(event, at);
+    if (this.#unwritten.length >= FLUSH_CHARS) this.#flush();
+  }
+
+  #line(event: LogEvent, at: number): string {
     this.#lines += 1;
-    const stamp = { seq: this.#lines, ms: Math.round((performance.now() - this.#began) * 10) / 10 };
+    const stamp = { seq: this.#lines, ms: Math.round((at - this.#began) * 10) / 10 };
     const field = PAYLOAD_FIELDS[event.kind];
     if (field === undefined) return `${this.#json({ ...stamp, ...event })}\n`;
 

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { listPids, type ProcessStat, readProcFile, readStat } from "./proc.ts";
+import { listPids, type ProcessStat, readProcFile, readStat } from "../../sandbox/proc.ts";
 
 export interface Member extends ProcessStat {
   /** Counted from the root when the process was first seen. Infinite for an orphan that was found by its mark. */

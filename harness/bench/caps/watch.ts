@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Breach, Caps, FamilyReport, Usage } from "../../../reports/bench-receipt.ts";
+import { signalIfSame } from "../../sandbox/proc.ts";
 import { Family, type Member } from "./family.ts";
-import { readMemory, readStat } from "./proc.ts";
+import { readMemory } from "./memory.ts";
 
 export const SAMPLE_INTERVAL_MS = 50;
 const CLEANUP_DEADLINE_MS = 10_000;
@@ -19,6 +20,7 @@ export interface WatchOptions {
   caps: Caps;
   /** How many generations from `pid` down only launch the command. Their memory and tasks are left out. */
   launchers?: number;
+  onSample?(running: Member[]): void;
   onBreach(breach: Breach): void;
 }
 
@@ -34,11 +36,16 @@ export class Watch {
   readonly #options: WatchOptions;
   readonly #family: Family;
   readonly #timer: NodeJS.Timeout;
+  #stopped: Promise<FamilyReport> | undefined;
 
   constructor(options: WatchOptions) {
     this.#options = options;
     this.#family = new Family(options.pid, options.mark);
     this.#timer = setInterval(() => this.sample(), SAMPLE_INTERVAL_MS);
+  }
+
+  get stopping(): boolean {
+    return this.#stopped !== undefined;
   }
 
   sample(): void {
@@ -58,24 +65,31 @@ export class Watch {
     }
     const tasks = this.running.reduce((sum, { threads }) => sum + threads, 0);
     if (tasks > 0) usage.peakTasks = Math.max(usage.peakTasks ?? 0, tasks);
+    this.#options.onSample?.(this.running);
     if (this.breach) return;
     this.breach = findBreach(this.#options.caps, usage);
     if (this.breach) this.#options.onBreach(this.breach);
   }
 
   /** Kills what is left of the family, and looks again until two samples in a row find nothing. */
-  async stop(): Promise<FamilyReport> {
+  stop(): Promise<FamilyReport> {
+    // Deferred, because the last sample may find a breach, whose handler calls this again.
+    this.#stopped ??= Promise.resolve().then(() => this.#killFamily());
+    return this.#stopped;
+  }
+
+  async #killFamily(): Promise<FamilyReport> {
     clearInterval(this.#timer);
     this.sample();
+    const killed = this.running.map(({ name }) => name);
     const deadline = performance.now() + CLEANUP_DEADLINE_MS;
     let left = this.#family.refresh();
     for (let emptySamples = 0; emptySamples < 2 && performance.now() < deadline; ) {
-      left.forEach(kill);
+      for (const member of left) signalIfSame(member, "SIGKILL");
       await sleep(5);
       left = this.#family.refresh();
       emptySamples = left.length === 0 ? emptySamples + 1 : 0;
     }
-    const killed = this.running.map(({ name }) => name);
     const cleanup = { verified: left.length === 0, killed, survivors: left.map(({ pid }) => pid) };
     return { usage: this.usage, breach: this.breach, sampling: this.#sampling, cleanup };
   }
@@ -88,14 +102,6 @@ function findBreach(caps: Caps, usage: Usage): Breach | null {
     return { cap, limit, observed, message: `stopped by the ${name}: ${observed} ${unit} is over ${limit}` };
   }
   return null;
-}
-
-function kill({ pid, startTicks }: Member): void {
-  try {
-    if (readStat(pid)?.startTicks === startTicks) process.kill(pid, "SIGKILL");
-  } catch {
-    // It has just exited, or may not be signalled. The next sample tells which.
-  }
 }
 
 function hundredths(value: number): number {

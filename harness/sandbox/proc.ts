@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 
 const TICKS_PER_SECOND = 100;
 const PF_FORKNOEXEC = 0x40;
@@ -9,6 +9,7 @@ export interface ProcessStat {
   startTicks: number;
   name: string;
   parent: number;
+  session: number;
   alive: boolean;
   /** It has forked and not called exec, so it may share its memory with its parent. */
   forked: boolean;
@@ -19,7 +20,7 @@ export interface ProcessStat {
 }
 
 export function listPids(): number[] {
-  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+  return existsSync("/proc") ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [];
 }
 
 /** Empty when the process has gone or is someone else's. */
@@ -43,6 +44,7 @@ export function readStat(pid: number): ProcessStat | undefined {
     startTicks: field(22),
     name: text.slice(text.indexOf("(") + 1, nameEnd),
     parent: field(4),
+    session: field(6),
     // A process whose first thread has exited shows as a zombie while the others run on.
     alive: (fields[0] !== "Z" && fields[0] !== "X") || field(20) > 1,
     forked: (field(9) & PF_FORKNOEXEC) !== 0,
@@ -52,28 +54,11 @@ export function readStat(pid: number): ProcessStat | undefined {
   };
 }
 
-export interface Memory {
-  rssMiB: number;
-  /** The kernel's own high-water mark of the largest process, which also sees a spike between two samples. */
-  largestPeakMiB: number;
-}
-
-export function readMemory(processes: ProcessStat[]): Memory {
-  // Reading proportional sizes walks the page tables, so it is done only while forks share pages.
-  const sharing = processes.length > 1 && processes.some(({ forked }) => forked);
-  const memory = { rssMiB: 0, largestPeakMiB: 0 };
-  for (const { pid, forked } of processes) {
-    const status = readProcFile(pid, "status");
-    const shares = sharing ? readProcFile(pid, "smaps_rollup") : "";
-    memory.rssMiB += shares.includes("Pss_Anon")
-      ? mebibytes(shares, "Pss_Anon") + mebibytes(shares, "Pss_Shmem") + (forked ? 0 : mebibytes(status, "RssFile"))
-      : mebibytes(status, "VmRSS");
-    memory.largestPeakMiB = Math.max(memory.largestPeakMiB, mebibytes(status, "VmHWM"));
+/** False if the process has gone, if its pid now names another, or if it may not be signalled. */
+export function signalIfSame({ pid, startTicks }: ProcessStat, name: NodeJS.Signals): boolean {
+  try {
+    return readStat(pid)?.startTicks === startTicks && process.kill(pid, name);
+  } catch {
+    return false;
   }
-  return memory;
-}
-
-function mebibytes(table: string, key: string): number {
-  const at = table.indexOf(`\n${key}:`);
-  return at < 0 ? 0 : Number.parseInt(table.slice(at + key.length + 2), 10) / 1024;
 }

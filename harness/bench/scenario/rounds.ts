@@ -1,0 +1,123 @@
+import { execa } from "execa";
+import { packagePath } from "../../../cases/format/package-path.ts";
+import type { Scenario } from "../../../cases/format/scenario.ts";
+import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
+import { type RunSettings, sessionFiles } from "../../run/job.ts";
+import type { Isolation } from "../../sandbox/isolation.ts";
+import { findSecrets, maskJson } from "../../tap/secrets.ts";
+import { pinned } from "../caps/affinity.ts";
+import { readConditions } from "../conditions.ts";
+import type { AttemptJob } from "./attempt.ts";
+import { CONFIDENCE, type ScenarioRun, summarize } from "./compare.ts";
+import { sha256Of } from "./facts.ts";
+import { identify } from "./identity.ts";
+import type { WorkerReply } from "./worker.ts";
+
+/** A side whose first attempts are all incomplete will hardly do better in the rest. */
+const ATTEMPTS_BEFORE_GIVING_UP = 2;
+
+export interface BenchPlan {
+  scenarios: Scenario[];
+  /** The baseline, if there is one, comes first. */
+  servers: Map<Side, RunSettings>;
+  contract: RunSettings["contract"];
+  isolation: Isolation;
+  caps: Caps;
+  rounds: number;
+  onRound(scenario: Scenario, round: number): void;
+}
+
+interface Contender {
+  side: Side;
+  identity: ServerIdentity;
+  settings: RunSettings;
+}
+
+type Worker = ReturnType<typeof startWorker>;
+
+export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
+  const { scenarios, contract, caps, rounds } = plan;
+  const conditions = readConditions(caps);
+  const servers: Contender[] = [];
+  for (const [side, settings] of plan.servers) {
+    const command = "command" in settings.server ? settings.server.command : [];
+    const server = { command: pinned(command, caps) };
+    servers.push({ side, identity: await identify(command), settings: { ...settings, server } });
+  }
+  const runs = scenarios.map((scenario): ScenarioRun => ({ scenario, attempts: [], facts: new Map() }));
+  const worker = startWorker(plan.isolation);
+  try {
+    for (const run of runs) if (!(await playScenario(run, servers, worker, plan))) break;
+  } finally {
+    await worker.close();
+  }
+
+  const receipt: BenchReceipt = {
+    format: 1,
+    kind: "scenarios",
+    ...conditions,
+    isolation: plan.isolation.kind,
+    contract: { source: contract.source, sha256: sha256Of(JSON.stringify(contract)) },
+    servers: Object.fromEntries(servers.map(({ side, identity }) => [side, identity])),
+    rounds,
+    confidence: CONFIDENCE,
+    scenarios: summarize(runs, [...plan.servers.keys()]),
+  };
+  const secrets = servers.flatMap(({ identity, settings }) => findSecrets(settings.env, identity.command));
+  return JSON.parse(maskJson(JSON.stringify(receipt), secrets));
+}
+
+/** False when a server has never started, which no other scenario would change. */
+async function playScenario(run: ScenarioRun, servers: Contender[], worker: Worker, plan: BenchPlan): Promise<boolean> {
+  const { scenario, attempts, facts } = run;
+  for (let round = 1; round <= plan.rounds; round++) {
+    plan.onRound(scenario, round);
+    // Whatever is gained or lost by going first falls to each side in turn.
+    const order = round % 2 === 1 ? servers : servers.toReversed();
+    const nameOf = (side: Side) => `${scenario.id}-${side}-${round}`;
+    const replies = await worker.play(
+      order.map(({ side, settings }) => ({ name: nameOf(side), settings, scenario, caps: plan.caps })),
+    );
+    let neverStarted = false;
+    for (const [index, reply] of replies.entries()) {
+      if ("error" in reply) throw new Error(reply.error);
+      const { outcome, stderr } = reply;
+      const { side, identity } = order[index] as Contender;
+      const common = { side, round, family: outcome.family };
+      if ("reason" in outcome) {
+        const { log } = sessionFiles({ name: nameOf(side) });
+        attempts.push({ ...common, complete: false, reason: outcome.reason, stderr, log });
+        neverStarted ||= !outcome.started && identity.catalogSha256 === null;
+      } else {
+        const { measurements, facts: returned } = outcome;
+        attempts.push({ ...common, complete: true, measurements, factsSha256: returned.sha256 });
+        facts.set(returned.sha256, returned);
+        identity.serverInfo ??= outcome.serverInfo;
+        identity.catalogSha256 ??= outcome.catalogSha256;
+      }
+    }
+    if (neverStarted) return false;
+    const hopeless = servers.some(({ side }) => !attempts.some((one) => one.side === side && one.complete));
+    if (hopeless && round >= ATTEMPTS_BEFORE_GIVING_UP) break;
+  }
+  return true;
+}
+
+function startWorker({ prefix }: Isolation) {
+  const script = packagePath("dist/harness/bench/scenario/worker.js");
+  const [program = "", ...args] = [...prefix, process.execPath, "--max-semi-space-size=4", script];
+  // Detached, so that Ctrl-C reaches only this process, whose end then closes the worker's channel.
+  const worker = execa(program, args, { ipc: true, detached: true, stdin: "ignore", buffer: { ipc: false } });
+  // `close` waits for it, and so reports a failure.
+  worker.catch(() => {});
+  return {
+    async play(round: AttemptJob[]) {
+      const [replies] = await Promise.all([worker.getOneMessage(), worker.sendMessage(round)]);
+      return replies as WorkerReply[];
+    },
+    async close() {
+      if (worker.connected) worker.disconnect();
+      await worker;
+    },
+  };
+}

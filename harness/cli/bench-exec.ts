@@ -1,0 +1,36 @@
+import { figure } from "../../reports/bench-markdown.ts";
+import type { Caps } from "../../reports/bench-receipt.ts";
+import { execUnderCaps } from "../bench/exec.ts";
+import { prepareFolder, writeReceipt } from "../bench/output.ts";
+import { findSecrets, maskText } from "../tap/secrets.ts";
+import type { BenchOptions } from "./bench.ts";
+import { abortOnInterrupt, type Interrupted } from "./interrupt.ts";
+
+/** Returns the command's own status, or 1 at a cap. Standard output is the command's alone. */
+export async function benchExec(command: string[], caps: Caps, options: BenchOptions): Promise<number> {
+  const { out, namespaces, linger: lingerSeconds = 5 } = options;
+  await prepareFolder(out);
+  const signal = abortOnInterrupt();
+  const receipt = await execUnderCaps(command, { caps, namespaces, lingerSeconds, signal });
+  const secrets = findSecrets(process.env as Record<string, string>, command);
+  const path = await writeReceipt(out, { ...receipt, command: command.map((word) => maskText(word, secrets)) });
+
+  const { usage, breach, cleanup, outcome, exitCode } = receipt;
+  const amount = (value: number | null, unit: string) => (value === null ? figure(null) : `${figure(value)} ${unit}`);
+  const lines = [
+    breach?.message,
+    outcome === "interrupted" && "interrupted",
+    outcome === "completed" &&
+      cleanup.killed.length > 0 &&
+      `killed what outlived it: ${JSON.stringify(cleanup.killed)}`,
+    !cleanup.verified && `could not end the processes ${cleanup.survivors.join(", ")}`,
+    namespaces &&
+      receipt.tracking === "ancestry" &&
+      "no pid namespace is available, so children were traced by ancestry",
+    `wall ${amount(usage.wallSeconds, "s")}, CPU ${amount(usage.cpuSeconds, "s")}, ` +
+      `peak memory ${amount(usage.peakRssMiB, "MiB")}. Receipt: ${path}`,
+  ];
+  for (const line of lines) if (line) console.error(`bench: ${line}`);
+  if (breach || !cleanup.verified) return 1;
+  return signal.aborted ? (signal.reason as Interrupted).exitStatus : (exitCode ?? 1);
+}

@@ -1,0 +1,114 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { split } from "shlex";
+import { InputError } from "../../cases/format/input-error.ts";
+import { loadScenarios } from "../../cases/format/load-scenarios.ts";
+import { loadTarget } from "../../cases/format/load-target.ts";
+import { type Budgets, METRIC_NAMES, type Scenario } from "../../cases/format/scenario.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { benchMarkdown } from "../../reports/bench-markdown.ts";
+import type { BenchReceipt, Caps } from "../../reports/bench-receipt.ts";
+import { plain } from "../../reports/plain-text.ts";
+import { resolveCaps } from "../bench/caps/affinity.ts";
+import { prepareFolder, writeReceipt } from "../bench/output.ts";
+import { exitStatus } from "../bench/scenario/compare.ts";
+import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
+import type { BenchOptions } from "./bench.ts";
+import { CONFIG_FILE, loadSubject, optionsFromFlags, withConfigFile } from "./options.ts";
+import { prepareRun } from "./prepare.ts";
+
+/** Prints the Markdown report, and returns the exit status. */
+export async function benchScenarios(
+  names: string[],
+  command: string[],
+  caps: Caps,
+  options: BenchOptions,
+): Promise<number> {
+  const { out, baseline, baselineTarget, rounds = baseline ? 12 : 3 } = options;
+  const scenarios = loadScenarios(names).map((scenario) => withOptions(scenario, options));
+  const config = withConfigFile(optionsFromFlags({ ...options }, command));
+  if (config.url) throw new InputError(`${CONFIG_FILE} names a URL, but \`bench\` starts its servers. Add -- COMMAND.`);
+  const { target, contract } = loadSubject(config);
+  const prepare = (words: string[] | undefined, target: Target) => {
+    requireFeatures(scenarios, target);
+    return prepareRun({ ...config, command: words }, { target, contract }, [], out);
+  };
+  const servers: BenchPlan["servers"] = new Map();
+  if (baseline !== undefined) {
+    const { settings } = await prepare(parseCommand(baseline), baselineTarget ? loadTarget(baselineTarget) : target);
+    servers.set("baseline", settings);
+  }
+  const { settings, isolation } = await prepare(config.command, target);
+  servers.set("candidate", settings);
+  if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network.");
+
+  const plan = { scenarios, servers, contract, isolation, caps: await resolveCaps(caps), rounds };
+  await prepareFolder(out);
+  const receipt = await runRounds({
+    ...plan,
+    onRound({ id }, round) {
+      if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${id}: round ${round} of ${rounds}`);
+      else if (round === 1) console.error(`${id}: ${rounds} round(s)`);
+    },
+  });
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+
+  const markdown = benchMarkdown(receipt);
+  await writeFile(join(out, "report.md"), markdown);
+  process.stdout.write(markdown);
+  explain(receipt, out);
+  console.error(`Receipt: ${await writeReceipt(out, receipt)}`);
+  return exitStatus(receipt);
+}
+
+function withOptions(scenario: Scenario, { repeat, ignore = [], budget = [], baseline }: BenchOptions): Scenario {
+  const budgets = budget.map((entry) => {
+    const [, metric, limit, times] = /^(\w+)=(\d+(?:\.\d+)?)(x?)$/.exec(entry) ?? [];
+    if (!METRIC_NAMES.some((name) => name === metric)) {
+      throw new InputError(
+        `--budget ${entry}: write METRIC=50 or METRIC=1.1x, with one of: ${METRIC_NAMES.join(", ")}.`,
+      );
+    }
+    if (times && !baseline) throw new InputError(`--budget ${entry} is a ratio. Name a server with --baseline.`);
+    return [metric, times ? `${limit}x` : Number(limit)];
+  });
+  return {
+    ...scenario,
+    repeat: repeat ?? scenario.repeat,
+    ignore: [...(scenario.ignore ?? []), ...ignore],
+    budgets: { ...scenario.budgets, ...(Object.fromEntries(budgets) as Budgets) },
+  };
+}
+
+/** Undefined stands for the reference bridge. */
+function parseCommand(text: string): string[] | undefined {
+  if (text === "reference") return undefined;
+  try {
+    const words = split(text);
+    if (words.length === 0) throw new Error("It is empty");
+    return /^\w+=/.test(text) ? ["env", ...words] : words;
+  } catch (error) {
+    throw new InputError(`--baseline: ${(error as Error).message}. Give a command in quotes, or \`reference\`.`);
+  }
+}
+
+function requireFeatures(scenarios: Scenario[], { name, features = {} }: Target): void {
+  for (const { id, needs = [] } of scenarios) {
+    const missing = needs.find((feature) => !Object.hasOwn(features, feature));
+    if (missing)
+      throw new InputError(`The scenario ${id} needs ${missing}, which the target ${name} does not declare.`);
+  }
+}
+
+/** What the person at the terminal needs, and a pull request does not. */
+function explain({ scenarios }: BenchReceipt, out: string): void {
+  for (const { id, attempts } of scenarios) {
+    const attempt = attempts.find((one) => !one.complete);
+    if (!attempt) continue;
+    console.error(`\n${id}: the log of the first incomplete attempt is ${join(out, attempt.log)}`);
+    if (attempt.stderr) console.error(`The server's last stderr:\n${attempt.stderr.split("\n").map(plain).join("\n")}`);
+  }
+  if (scenarios.some(({ comparison }) => comparison?.differences.length)) {
+    console.error("\nIf a field that differs is no fact of the program, leave it out with --ignore FIELD.");
+  }
+}

@@ -1,0 +1,99 @@
+import { Command, InvalidArgumentError } from "commander";
+import { InputError } from "../../cases/format/input-error.ts";
+import type { Caps } from "../../reports/bench-receipt.ts";
+import { repeatable } from "./commands.ts";
+
+export interface BenchOptions {
+  out: string;
+  namespaces: boolean;
+  cpus?: string;
+  maxRss?: number;
+  maxCpu?: number;
+  maxTasks?: number;
+  maxWall?: number;
+  linger?: number;
+  baseline?: string;
+  baselineTarget?: string;
+  target?: string;
+  contract?: string;
+  env?: string[];
+  rounds?: number;
+  repeat?: number;
+  ignore?: string[];
+  budget?: string[];
+}
+
+const FOR_SCENARIOS = "Scenarios:";
+const FOR_EXEC = "bench exec:";
+
+export function benchCommand(): Command {
+  return new Command("bench")
+    .description("measure a server or compare two; `bench exec` runs any command under the caps")
+    .usage("[SCENARIO...|exec] [options] [-- COMMAND...]")
+    .argument(
+      "[scenario...]",
+      "cold-start, catalog, latency, overlap, large-result, soak, task or a file (default: all)",
+    )
+    .option("--out <dir>", "where to write receipt.json", ".ghidra-harness/bench")
+    .option("--no-namespaces", "do not enter Linux namespaces")
+    .optionsGroup("Caps on the whole process family:")
+    .option("--max-rss <mib>", "resident memory", positiveNumber)
+    .option("--max-cpu <s>", "CPU seconds", positiveNumber)
+    .option("--max-wall <s>", "wall time", positiveNumber)
+    .option("--max-tasks <n>", "processes and threads", wholeNumber)
+    .option("--cpus <list>", "the CPUs to run on, such as 0 or 0,2-3")
+    .optionsGroup(FOR_SCENARIOS)
+    .option("--baseline <command>", "compare with this server: a command in quotes, or `reference`")
+    .option("--rounds <n>", "fresh servers for each scenario (default: 3, or 12 with a baseline)", wholeNumber)
+    .option("--repeat <n>", "measured passes in a round, in place of the scenario's own number", wholeNumber)
+    .option("--ignore <field>", "leave this field out when results are compared", repeatable())
+    .option(
+      "--budget <metric=limit>",
+      "fail above this, such as p99Ms=20, or wallMs=1.1x of the baseline",
+      repeatable(),
+    )
+    .option("--target <name|file>", "how to drive the server (default: ghidra-mcp)")
+    .option("--baseline-target <name|file>", "how to drive the baseline, if it differs")
+    .option("--contract <dir>", "a ghidra-mcp checkout or a recorded contract")
+    .option("--env <key=value>", "a variable for each server", repeatable())
+    .option("--start-timeout <s>", "how long a server may take to start (default: 20)", positiveNumber)
+    .optionsGroup(FOR_EXEC)
+    .option("--linger <s>", "how long processes may outlive the command (default: 5)", positiveNumber)
+    .action(async (words: string[], options: BenchOptions, self: Command) => {
+      const { names, command } = splitAtDashes(words);
+      const { cpus, maxRss, maxCpu, maxTasks, maxWall } = options;
+      const caps: Caps = { cpus, rssMiB: maxRss, cpuSeconds: maxCpu, tasks: maxTasks, wallSeconds: maxWall };
+      if (names[0] === "exec") {
+        refuseOptions(self, FOR_SCENARIOS, "is for scenarios, not for `bench exec`");
+        if (names.length > 1 || command.length === 0) throw new InputError("Use: bench exec [options] -- COMMAND...");
+        process.exitCode = await (await import("./bench-exec.ts")).benchExec(command, caps, options);
+      } else {
+        refuseOptions(self, FOR_EXEC, "is only for `bench exec`");
+        process.exitCode = await (await import("./bench-scenarios.ts")).benchScenarios(names, command, caps, options);
+      }
+    });
+}
+
+/** Commander joins the words before and after `--`. */
+function splitAtDashes(words: string[]): { names: string[]; command: string[] } {
+  const dashes = process.argv.indexOf("--");
+  const at = dashes < 0 ? words.length : words.length - (process.argv.length - dashes - 1);
+  return { names: words.slice(0, at), command: words.slice(at) };
+}
+
+function refuseOptions(command: Command, group: string, why: string): void {
+  const given = command.options.find(
+    (option) => option.helpGroupHeading === group && command.getOptionValue(option.attributeName()) !== undefined,
+  );
+  if (given) throw new InputError(`${given.long} ${why}. Leave it out.`);
+}
+
+function positiveNumber(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give a number above 0, with no unit.");
+}
+
+function wholeNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= 1_000_000) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 1 to 1000000.");
+}
