@@ -13,7 +13,8 @@ function paramsOf({ routes }: Scene, path: string): Param[] {
 }
 
 export function declaredParam(scene: Scene, path: string, name: string): Param {
-  const declared = paramsOf(scene, path).find((param) => param.name === name || param.aliases?.includes(name));
+  const params = paramsOf(scene, path);
+  const declared = params.find((param) => param.name === name) ?? params.find(({ aliases }) => aliases?.includes(name));
   return declared ?? { name, type: "any", source: "body", required: false };
 }
 

@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.json
+format: 1
+cases:
+  - id: arguments/dry-run/no-transaction
+    title: dry_run is not offered on writes that have no program to roll back
+    covers: [dry-run-unscoped-write]
+    backends: { main: { only: [/server/version_control/checkin, /exit_ghidra] } }
+    steps:
+      - rpc: tools/list
+        expect: { tools: { include: [/server/version_control/checkin, /exit_ghidra], rules: [dry-run] } }
+  - id: arguments/program/required-selectors
+    title: With selectors required, a call that names no program is refused and sends nothing
+    needs: [program-selectors]
+    backends: { main: { only: [/rename_function, /diff_functions] } }
+    steps:
+      - call: /rename_function
+        args: { old_name: a, new_name: b, program: sample.elf }
+        expect: { forwarded: true }
+      - call: /rename_function
+        args: { old_name: a, new_name: b }
+        expect: &refused { never: [/rename_function, /diff_functions], result: { error: true } }
+      - { call: /rename_function, args: { old_name: a, new_name: b, program: "" }, expect: *refused }
+      - call: /diff_functions
+        args: { address_a: "0x1", address_b: "0x2", program_a: a.elf, program_b: b.elf }
+        expect: { forwarded: true }
+      - call: /diff_functions
+        args: { address_a: "0x1", address_b: "0x2", program_a: a.elf, program_b: "" }
+        expect: *refused
+  - id: arguments/auth-token
+    title: Every request carries the plugin's token
+    needs: [auth-token]
+    backends: { main: { only: [/list_functions, /rename_function] } }
+    steps:
+      - { call: /list_functions, expect: &arrives { forwarded: true, result: { intact: true } } }
+      - { call: /rename_function, args: { old_name: a, new_name: b }, expect: *arrives }

@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../../schemas/case.json
+format: 1
+defaults: { shared: true }
+cases:
+  - id: catalog/starts
+    title: The server starts, connects to the plugin and lists its tools
+    covers: [crash-on-import, tcp-never-connects]
+    steps:
+      - rpc: ping
+      - rpc: tools/list
+        expect: { tools: { exclude: [""] } }
+  - id: catalog/routes
+    title: Each route of the served schema has a tool once all groups are loaded
+    covers: [ghidra-mcp#153]
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [routes] } } }]
+  - id: catalog/parameters
+    title: Each tool offers every parameter of its route
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [parameters] } } }]
+  - id: catalog/names
+    title: Tool names are valid and distinct
+    covers: [tool-name-with-slash, ghidra-mcp#155]
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [names] } } }]
+  - id: catalog/schemas
+    title: Input and output schemas compile
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [schemas] } } }]
+  - id: catalog/defaults
+    title: Advertised defaults fit their types
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [defaults] } } }]
+  - id: catalog/descriptions
+    title: Tools are described, and the plugin's parameter descriptions are kept
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [descriptions] } } }]
+  - id: catalog/dry-run
+    title: dry_run is offered only where the plugin honours it
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [dry-run] } } }]
+  - id: catalog/stdout
+    title: From its start to its end, the server writes only JSON-RPC to stdout
+    covers: [wandb-mcp-server#70]
+    shared: false
+    transports: [stdio]
+    backends: { main: { server: gui, only: [/list_functions] } }
+    steps:
+      - call: /list_functions
+        expect: { forwarded: true }
+      - call: /list_functions
+        replies: [{ status: 404, text: not here }]

@@ -1,0 +1,96 @@
+# yaml-language-server: $schema=../../schemas/case.json
+format: 1
+defaults:
+  backends: { main: { only: [/rename_function, /list_functions, /list_methods, /decompile_function] } }
+cases:
+  - id: faults/overlap/ping
+    title: A slow call does not keep ping from being answered
+    covers: [event-loop-blocked]
+    steps:
+      - &stalled
+        call: /list_functions
+        background: stalled
+        replies: [{ hold: stall }]
+        expect: &whole { forwarded: true, result: { intact: true } }
+      - &arrived { until: request, route: /list_functions }
+      - { rpc: ping, within: 5 }
+      - release: stall
+  - id: faults/overlap/other-calls
+    title: A slow call does not hold up another
+    steps:
+      - *stalled
+      - *arrived
+      - { call: /list_methods, within: 5, expect: *whole }
+      - release: stall
+  - id: faults/overlap/own-replies
+    title: Overlapping calls that finish in another order each get their own reply
+    covers: [ghidra-mcp#91]
+    steps:
+      - call: /decompile_function
+        args: { address: "0x401000" }
+        background: first
+        replies: [{ hold: first, json: { name: first_function } }]
+        expect: *whole
+      - { until: request, route: /decompile_function }
+      - call: /decompile_function
+        args: { address: "0x402000" }
+        background: second
+        replies: [{ hold: second, json: { name: second_function } }]
+        expect: *whole
+      - { until: request, route: /decompile_function, count: 2, within: 5 }
+      - release: second
+      - await: second
+      - release: first
+      - await: first
+      - { call: /list_methods, expect: *whole }
+  - id: faults/cancel/frees-slot
+    title: Cancelling a call frees its place for the next
+    needs: [cancellation, one-request-at-a-time]
+    slow: true
+    steps:
+      - { <<: *stalled, expect: { forwarded: true } }
+      - *arrived
+      - cancel: stalled
+      - { call: /list_methods, within: 5, expect: *whole }
+  - id: faults/cancel/hangs-up
+    title: Cancelling a call closes its connection to the plugin
+    needs: [cancellation]
+    slow: true
+    steps:
+      - { <<: *stalled, expect: { forwarded: true } }
+      - *arrived
+      - cancel: stalled
+      - { until: hangup, route: /list_functions, within: 5 }
+  - id: faults/cancel/queued
+    title: A write that is cancelled while it waits its turn never arrives
+    needs: [cancellation, one-request-at-a-time]
+    steps:
+      - *stalled
+      - *arrived
+      - { call: /rename_function, args: { old_name: a, new_name: cancelled }, background: queued }
+      # Each ping shows that the server has read what came before it.
+      - { rpc: ping, within: 5 }
+      - cancel: queued
+      - { rpc: ping, within: 5 }
+      - release: stall
+      - await: stalled
+      - { call: /rename_function, args: { old_name: a, new_name: control } }
+    expect: { requests: [{ route: /rename_function, body: { new_name: control } }] }
+  - id: faults/stdin/idle
+    title: Closing stdin ends the process
+    transports: [stdio]
+    steps:
+      - { call: /list_methods, expect: *whole }
+      - close: stdin
+      - until: exit
+  - id: faults/stdin/stalled
+    title: Closing stdin ends the process while a call is stalled
+    # It ends when the call times out, so it lingers but does not stay.
+    level: should
+    transports: [stdio]
+    slow: true
+    steps:
+      - { <<: *stalled, expect: { forwarded: true } }
+      - *arrived
+      - close: stdin
+      - { until: exit, within: 5 }

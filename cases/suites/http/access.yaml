@@ -1,0 +1,116 @@
+# yaml-language-server: $schema=../../schemas/case.json
+format: 1
+# Each refusal stands beside a request that differs only in the header under test, and is accepted.
+defaults:
+  transports: [http]
+  ready: initialized
+  shared: true
+  backends: { main: { server: gui, only: [/list_functions] } }
+cases:
+  - id: http/loopback/host
+    title: On a loopback bind a foreign Host is refused, which stops DNS rebinding
+    steps:
+      - &accepted { http: { send: initialize }, expect: &ok { http: { accepted: true } } }
+      - { http: { send: initialize, headers: { Host: "localhost:${port}" } }, expect: *ok }
+      - &foreignHost
+        http: { send: initialize, headers: { Host: "other.test:${port}" } }
+        expect: &refused { http: { accepted: false } }
+      - { http: { send: initialize, headers: { Host: "localhost.other.test:${port}" } }, expect: *refused }
+  - id: http/loopback/origin
+    title: On a loopback bind a foreign or null Origin is refused
+    steps:
+      - &localOrigin { http: { send: initialize, headers: { Origin: "http://localhost:6274" } }, expect: *ok }
+      - &foreignOrigin { http: { send: initialize, headers: { Origin: "http://other.test" } }, expect: *refused }
+      - { http: { send: initialize, headers: { Origin: "null" } }, expect: *refused }
+      - { http: { send: initialize, headers: { Origin: "http://localhost.other.test:6274" } }, expect: *refused }
+  - id: http/preflight/local
+    title: A local page passes preflight and can read the session id
+    needs: [cors]
+    steps:
+      - http:
+          method: OPTIONS
+          headers: &preflight
+            Origin: http://localhost:6274
+            Access-Control-Request-Method: POST
+            Access-Control-Request-Headers: content-type,mcp-session-id
+        expect:
+          http:
+            accepted: true
+            headers: { Access-Control-Allow-Origin: "http://localhost:6274", Access-Control-Allow-Headers: mcp-session-id }
+      - { <<: *localOrigin, expect: { http: { accepted: true, headers: { Access-Control-Expose-Headers: mcp-session-id } } } }
+  - id: http/preflight/agrees
+    title: An Origin passes preflight just if its request is then accepted
+    needs: [cors]
+    steps:
+      - http: { method: OPTIONS, headers: { <<: *preflight, Origin: "http://other.test" } }
+      - { <<: *foreignOrigin, expect: &agrees { http: { agreesWithPreflight: true } } }
+      - http: { method: OPTIONS, headers: { <<: *preflight, Origin: "https://localhost:6274" } }
+      - { http: { send: initialize, headers: { Origin: "https://localhost:6274" } }, expect: *agrees }
+      - http: { method: OPTIONS, headers: { <<: *preflight, Origin: "http://localhost" } }
+      - { http: { send: initialize, headers: { Origin: "http://localhost" } }, expect: *agrees }
+  - id: http/session/required
+    title: A request needs a known session; 404 tells a client to start a new one
+    steps:
+      - &inSession { http: { send: ping, session: true }, expect: *ok }
+      - { http: { send: ping }, expect: { http: { status: [400] } } }
+      - { http: { send: ping, headers: { Mcp-Session-Id: "0123456789abcdef" } }, expect: &gone { http: { status: [404] } } }
+  - id: http/session/accept
+    title: A client that cannot take an event stream is told so
+    level: should
+    steps:
+      - { http: { send: ping, session: true, headers: { Accept: text/html } }, expect: { http: { status: [406] } } }
+  - id: http/session/ended
+    title: Ending one session ends it, and no other
+    steps:
+      - { <<: *inSession, client: second }
+      - { http: { method: DELETE, session: true }, client: second, expect: *ok }
+      - { <<: *inSession, client: second, expect: *gone }
+      - *inSession
+  - id: http/round-trip
+    title: The handshake and a call work on streamable HTTP
+    covers: [GhidraMCP#42]
+    ready: loaded
+    steps: [&works { call: /list_functions, expect: { forwarded: true, result: { intact: true } } }]
+  - id: http/sse/round-trip
+    title: The handshake and a call work on the old SSE transport
+    transports: [sse]
+    ready: loaded
+    steps: [*works]
+  - id: http/sse/host-and-origin
+    title: The event stream refuses a foreign Host or Origin
+    transports: [sse]
+    ready: loaded
+    steps:
+      - { http: { method: GET, headers: { Accept: text/event-stream } }, expect: *ok }
+      - { http: { method: GET, headers: { Accept: text/event-stream, Host: "other.test:${port}" } }, expect: *refused }
+      - { http: { method: GET, headers: { Accept: text/event-stream, Origin: "http://other.test" } }, expect: *refused }
+
+  - id: http/wildcard/host
+    title: On a wildcard bind a foreign Host or Origin is still refused
+    covers: [wildcard-bind-no-host-check]
+    bind: 0.0.0.0
+    steps: &guarded [*accepted, *foreignHost, *foreignOrigin]
+  - id: http/wildcard/allowed-host
+    title: On a wildcard bind a host that the user allowed is accepted, and no other
+    needs: [allowed-hosts]
+    bind: 0.0.0.0
+    steps:
+      - { http: { send: initialize, headers: { Host: "allowed.test:${port}" } }, expect: *ok }
+      - *foreignHost
+  - id: http/wildcard/protection-off
+    title: On a wildcard bind the user can switch the protection off
+    needs: [no-rebind-protection]
+    bind: 0.0.0.0
+    steps: [{ <<: *foreignHost, expect: *ok }]
+  - id: http/wildcard/ipv6
+    title: An IPv6 wildcard bind takes the IPv6 loopback, and refuses a foreign Host or Origin
+    bind: "::"
+    steps: *guarded
+  - id: http/loopback/ipv6
+    title: An IPv6 loopback bind takes its own address, and refuses a foreign Host or Origin
+    bind: "::1"
+    steps: *guarded
+  - id: http/one-address
+    title: A bind to one other address takes that address, and refuses a foreign Host or Origin
+    bind: 127.0.0.2
+    steps: *guarded
