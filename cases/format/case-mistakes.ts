@@ -1,6 +1,7 @@
 import type { Case } from "./case.ts";
 import { backendsOf, scriptedReplies } from "./case-parts.ts";
 import type { TrafficExpectation } from "./expectation.ts";
+import { placeholdersIn } from "./placeholders.ts";
 import type { Step } from "./step.ts";
 import type { ValuePath } from "./validate.ts";
 
@@ -57,6 +58,21 @@ function* stepMistakes(step: Step, index: number, testCase: Case): Generator<str
     yield `no reply is held as "${step.release}". Give one "hold: ${step.release}"`;
   }
   yield* backendMistakes(step.start ?? step.stop, testCase);
+  yield* extractionMistakes(step, index, testCase);
+}
+
+function* extractionMistakes(step: Step, index: number, { steps }: Case): Generator<string> {
+  // In a case that extracts nothing, a placeholder is plain text.
+  if (!steps.some(({ extract }) => extract)) return;
+  const hasOneResult = step.call ? step.background === undefined : step.rpc && step.rpc !== "tools/list";
+  if (step.extract && !hasOneResult) yield '"extract" belongs to a "call" or "rpc" step with one result. Move it there';
+  for (const name of Object.keys(step.extract ?? {})) {
+    if (!/^\w+$/.test(name)) yield `"${name}" cannot be a placeholder. Use only letters, digits and _`;
+  }
+  const earlier = steps.slice(0, index).flatMap(({ extract = {} }) => Object.keys(extract));
+  for (const name of step.http ? [] : placeholdersIn(step)) {
+    if (!earlier.includes(name)) yield `no earlier step extracts "${name}". Give one "extract: { ${name}: PATH }"`;
+  }
 }
 
 function* trafficMistakes(expectation: TrafficExpectation | undefined, testCase: Case): Generator<string> {

@@ -31,6 +31,11 @@ export const StepSchema = closed(
     ...actions,
     args: Optional(Values("The tool's arguments, or the method's params.")),
     defaults: Optional(Type.Literal(true, { description: "Also pass every default that the tool advertises." })),
+    extract: Optional(
+      Type.Record(Type.String(), Type.String({ minLength: 1 }), {
+        description: "Names for values of the result, each with its path, such as items.0.id. Later steps use them.",
+      }),
+    ),
     background: Optional(Type.String({ description: "Go on without waiting, and give the call this name." })),
     replies: Optional(Type.Array(ScriptedReplySchema, { description: "The backend's replies on the call's route." })),
     route: Optional(RoutePath),

@@ -1,5 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { closed, FormatVersion, RoutePath, Values } from "./schema-parts.ts";
+import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
 
 const { Optional } = Type;
 
@@ -24,6 +24,10 @@ export const TargetSchema = closed(
     format: Optional(FormatVersion),
     name: Type.String(),
     extends: Optional(Type.String({ description: "A built-in target. Each key given here replaces its key." })),
+    backend: Optional(
+      oneOf(["ghidra-mcp", "none"], { description: "What the harness fakes behind the server. Default: ghidra-mcp." }),
+    ),
+    suites: Optional(Type.Array(Type.String(), { minItems: 1, description: "The suites that run by default." })),
     ...switches,
     transports: Optional(
       closed({
@@ -49,3 +53,7 @@ export const TargetSchema = closed(
 
 export type Target = Static<typeof TargetSchema>;
 export type ToolCall = Static<typeof ToolCallSchema>;
+
+export function hasBackend({ backend }: Target): boolean {
+  return backend !== "none";
+}

@@ -3,7 +3,7 @@ import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
-import type { Target } from "../../cases/format/target.ts";
+import { hasBackend, type Target } from "../../cases/format/target.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { planRun } from "../plan/plan.ts";
@@ -27,11 +27,13 @@ export interface PreparedRun {
 /** Settles everything about a run before any server starts. */
 export async function prepareRun(
   options: Config,
-  { target, contract }: { target: Target; contract: Contract },
+  { target, contract: planned }: { target: Target; contract: Contract },
   variants: Variant[],
   outFolder: string,
 ): Promise<PreparedRun> {
   const { env = {}, command = [], url } = options;
+  // With no plugin behind it, a tool that is named like a route has nothing to do with that route.
+  const contract = hasBackend(target) ? planned : { ...planned, source: "none", routes: [] };
   const server = serverUnderTest(options);
   const taken = Object.keys(env).find((name) => /\$\{url\}/.test(target.env?.[name] ?? ""));
   if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);

@@ -8,6 +8,7 @@ import type { CaseResult, Finding, Status } from "../../reports/results.ts";
 import { missingProofOfAbsence } from "./absence.ts";
 import { judgeAnnouncements, judgeConduct } from "./conduct.ts";
 import { pairExchanges } from "./exchanges.ts";
+import { asSent, judgeExtraction } from "./extraction.ts";
 import { type Sighting, toFindings } from "./finding.ts";
 import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
@@ -51,7 +52,7 @@ export function judgeSession(
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
     const timeline = timelines.get(testCase.id);
     if (timeline?.ended) {
-      return judgeCase({ testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges });
+      return judgeCase(asSent({ testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges }));
     }
     if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
     if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
@@ -81,7 +82,7 @@ function judgeCase(scene: Scene): Verdict {
   // A shared server's start belongs to no case in particular, so expectations leave it out.
   const span = testCase.shared ? timeline.events.slice(timeline.events.findIndex(isCaseStart)) : timeline.events;
   const unmet: Sighting[] = [
-    ...taken.flatMap((step, index) => [...judgeStep(scene, step, index)]),
+    ...taken.flatMap((step, index) => [...judgeStep(scene, step, index), ...judgeExtraction(scene, step, index)]),
     ...(completed ? [...judgeTraffic(scene, testCase.expect, span), ...judgeAnnouncements(scene)] : []),
   ];
   const counted = unmet.filter(({ check }) => check === "request.once" || check === "request.never");

@@ -21,6 +21,10 @@ export function readToolResult({ result, error }: JsonRpcMessage): ToolResult {
   return { text, structured: result.structuredContent, flagged: result.isError === true };
 }
 
+export function jsonOf({ text, structured }: ToolResult): unknown {
+  return parseJson(text) ?? structured;
+}
+
 /** Flagged, or a JSON object with an `error`, or prose that opens with a word for failure. */
 export function looksFailed({ text, flagged }: ToolResult): boolean {
   if (flagged) return true;
@@ -51,7 +55,7 @@ export function* judgeResult(
     if (result.text.includes(part)) yield { check: "result.content", expected: `text without ${show(part)}`, received };
   }
   const { json } = expectation;
-  if (json !== undefined && !holds(parseJson(result.text) ?? result.structured, json)) {
+  if (json !== undefined && !holds(jsonOf(result), json)) {
     yield { check: "result.content", expected: `JSON with ${show(json)}`, received };
   }
 }

@@ -2,6 +2,7 @@ import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { groupBy } from "../../reports/results.ts";
 import { contractMisfits } from "./contract-fit.ts";
+import { backendMisfit } from "./plugin-need.ts";
 import type { Subject, Variant } from "./select.ts";
 import { type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
 
@@ -15,6 +16,7 @@ export function planRun(variants: Variant[], { target, routes }: Subject, around
     const { testCase } = variant;
     const reasons: [Skip["cause"], string | undefined][] = [
       ["case", testCase.skip],
+      ["target", backendMisfit(testCase, target)],
       ["contract", contractMisfit(testCase)],
       ["target", targetMisfit(variant, target)],
       ["environment", surroundingsMisfit(testCase, target, around)],

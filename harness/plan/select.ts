@@ -3,7 +3,7 @@ import { backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { loadCases } from "../../cases/format/load-cases.ts";
-import type { Target } from "../../cases/format/target.ts";
+import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { PROFILES, type Profile, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
 import { refuseUnknownNames } from "./contract-fit.ts";
 import { SUITES, writtenCases } from "./suites.ts";
@@ -49,16 +49,19 @@ function builtInVariants(
   { suites, casePaths, transports, profiles }: Selection,
   { routes, target }: Subject,
 ): Variant[] {
-  const unknown = suites.find((name) => !Object.hasOwn(SUITES, name));
+  const unknown = [...suites, ...(target.suites ?? [])].find((name) => !Object.hasOwn(SUITES, name));
   if (unknown !== undefined) {
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${Object.keys(SUITES).join(", ")}.`);
   }
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
   return Object.entries(SUITES)
-    .filter(([name, { byDefault }]) => (usesDefaults ? byDefault : suites.includes(name)))
+    .filter(([name, { byDefault }]) =>
+      usesDefaults ? (target.suites?.includes(name) ?? byDefault) : suites.includes(name),
+    )
     .flatMap(([name, suite]) => {
       const written = writtenCases(name);
       const casesOn = (profile: Profile): Case[] => [...written, ...(suite.generate?.(routes, profile, target) ?? [])];
+      if (!hasBackend(target)) return variantsOf(casesOn, undefined, transports);
       return variantsOf(casesOn, profiles.length > 0 ? profiles : suite.profiles, transports);
     });
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Backend, Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../cases/format/case-parts.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
+import { hasBackend } from "../../cases/format/target.ts";
 import { type FakePlugin, startFakePlugin } from "../../fake-ghidra/plugin/server.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { PrivateHome } from "../sandbox/environment.ts";
@@ -34,7 +35,7 @@ export class Backends {
 
   private constructor(setup: Case, context: Context) {
     this.#context = context;
-    this.#declared = new Map(backendsOf(setup));
+    this.#declared = new Map(hasBackend(context.settings.target) ? backendsOf(setup) : []);
   }
 
   /** Gives each TCP backend its address, which the server has to know even while the backend is stopped. */

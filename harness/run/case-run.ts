@@ -1,7 +1,10 @@
 import type { Case } from "../../cases/format/case.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import type { JsonRpcMessage } from "../../cases/format/log.ts";
+import { placeholdersIn, withExtracted } from "../../cases/format/placeholders.ts";
 import type { HttpRequest, Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { extractedFrom } from "../judge/extraction.ts";
 import { exchange, POST_HEADERS } from "../tap/http-exchange.ts";
 import { INITIALIZE_PARAMS, type McpClient, type PendingRequest } from "./client.ts";
 import type { ReadyServer } from "./ready.ts";
@@ -20,6 +23,7 @@ export class CaseRun {
   readonly #clients: Map<string, McpClient>;
   readonly #background = new Map<string, { client: McpClient; request: PendingRequest; index: number }>();
   readonly #scriptedRoutes = new Set<string>();
+  readonly #extracted = new Map<string, unknown>();
   readonly #traffic = new TrafficCounter();
 
   constructor(testCase: Case, stage: Stage, ready: ReadyServer) {
@@ -52,7 +56,7 @@ export class CaseRun {
     const { steps } = this.#case;
     for (const [index, step] of steps.entries()) {
       this.#stage.log.append({ kind: "step", index });
-      if (!(await this.#take(step, index))) return this.#missed(index);
+      if (!(await this.#take(this.#filled(step), index))) return this.#missed(index);
     }
     for (const [name, { index }] of this.#background) {
       if (!(await this.#await(name, this.#seconds(index)))) return this.#missed(index);
@@ -68,7 +72,7 @@ export class CaseRun {
 
     if (step.call) return this.#call(step, index, client);
     if (step.rpc === "tools/list") return client.listTools(seconds);
-    if (step.rpc) return (await client.request(step.rpc, step.args, seconds)) !== undefined;
+    if (step.rpc) return this.#keep(step, await client.request(step.rpc, step.args, seconds));
     if (step.http) return this.#http(step.http, client, seconds);
     if (step.await) return this.#await(step.await, seconds);
     if (step.until) return this.#until(step, client, seconds);
@@ -82,6 +86,19 @@ export class CaseRun {
       this.#ready.server.closeStdin();
     }
     return true;
+  }
+
+  #filled(step: Step): Step {
+    const promised = this.#case.steps.flatMap(({ extract = {} }) => Object.keys(extract));
+    const lacking = placeholdersIn(step).find((name) => promised.includes(name) && !this.#extracted.has(name));
+    if (lacking !== undefined)
+      throw new Abandoned(`a step was not taken, because no result gave a value for ${lacking}`);
+    return withExtracted(step, this.#extracted);
+  }
+
+  #keep(step: Step, response: JsonRpcMessage | undefined): boolean {
+    for (const [name, value] of extractedFrom(step, response)) this.#extracted.set(name, value);
+    return response !== undefined;
   }
 
   async #client(name: string): Promise<McpClient | undefined> {
@@ -113,7 +130,7 @@ export class CaseRun {
       backends.script(route, step.replies);
     }
     const request = client.send("tools/call", call);
-    if (step.background === undefined) return (await client.wait(request, this.#seconds(index))) !== undefined;
+    if (step.background === undefined) return this.#keep(step, await client.wait(request, this.#seconds(index)));
     this.#background.set(step.background, { client, request, index });
     return true;
   }

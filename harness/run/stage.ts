@@ -4,6 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import type { Session } from "../../cases/format/manifest.ts";
+import { hasBackend } from "../../cases/format/target.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
 import { CallLog } from "../tap/call-log.ts";
 import { findSecrets, maskText } from "../tap/secrets.ts";
@@ -61,7 +62,7 @@ export async function withStage<Result>(
       launch,
       connected: false,
       startServer() {
-        stage.connected = false;
+        stage.connected = !hasBackend(settings.target);
         const server = new Server(launch, log, servers.length + 1, stage.diagnose);
         servers.push(server);
         return server;

@@ -1,0 +1,42 @@
+import type { Step } from "./step.ts";
+import { isRecord } from "./tool-map.ts";
+
+const PLACEHOLDER = /\$\{(\w+)\}/g;
+
+/** What the steps of a case have extracted so far, by name. */
+export type Extracted = ReadonlyMap<string, unknown>;
+
+export function placeholdersIn({ args, expect }: Step): string[] {
+  return [...JSON.stringify([args, expect]).matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+}
+
+/** A step with the extracted values in its arguments and expectations. Other placeholders stay as they are written. */
+export function withExtracted(step: Step, values: Extracted): Step {
+  if (values.size === 0) return step;
+  const { args, expect } = step;
+  return { ...step, ...(args && { args: fill(args, values) }), ...(expect && { expect: fill(expect, values) }) };
+}
+
+function fill<Value>(value: Value, values: Extracted): Value;
+function fill(value: unknown, values: Extracted): unknown {
+  if (Array.isArray(value)) return value.map((item) => fill(item, values));
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, values)]));
+  if (typeof value !== "string") return value;
+  // A placeholder that stands alone keeps the type of its value.
+  const [, alone = ""] = /^\$\{(\w+)\}$/.exec(value) ?? [];
+  if (values.has(alone)) return values.get(alone);
+  return value.replace(PLACEHOLDER, (written, name: string) => {
+    const found = values.has(name) ? values.get(name) : written;
+    return typeof found === "string" ? found : JSON.stringify(found);
+  });
+}
+
+/** The value at a path such as `functions.0.address`, or undefined. */
+export function valueAt(root: unknown, path: string): unknown {
+  let value = root;
+  for (const key of path.split(".")) {
+    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return value;
+}

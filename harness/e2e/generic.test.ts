@@ -1,0 +1,79 @@
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { packagePath } from "../../cases/format/package-path.ts";
+
+const FILESYSTEM = packagePath("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+
+let folder = "";
+let files = "";
+beforeEach(() => {
+  folder = realpathSync(mkdtempSync(join(tmpdir(), "generic test ")));
+  files = join(folder, "files");
+  mkdirSync(files);
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+const cli = (...args) =>
+  execa(process.execPath, [packagePath("dist/harness/cli/main.js"), ...args], { cwd: folder, reject: false });
+
+async function run(args, server = [FILESYSTEM, files]) {
+  const { exitCode, stdout } = await cli("run", "--target", "generic", ...args, "--", process.execPath, ...server);
+  const { cases } = JSON.parse(readFileSync(join(folder, ".ghidra-harness/results.json"), "utf8"));
+  return { exitCode, stdout, cases: Object.fromEntries(cases.map((result) => [result.id, result])) };
+}
+
+test("the catalog of a server with no backend is checked, and what needs the plugin is skipped", async () => {
+  const { exitCode, stdout, cases } = await run([]);
+  expect(exitCode, stdout).toBe(0);
+  for (const name of ["starts", "names", "schemas", "defaults", "descriptions"]) {
+    expect(cases[`catalog/${name}`].status, name).toBe("pass");
+  }
+  for (const name of ["routes", "parameters", "dry-run"]) {
+    expect(cases[`catalog/${name}`]).toMatchObject({ status: "skip", reason: expect.stringContaining("no backend") });
+  }
+});
+
+test("a broken catalog fails with no backend too", async () => {
+  const server = `require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id } = JSON.parse(line);
+    const tools = [{ name: "read file", description: "Reads.", inputSchema: { type: "array" } }];
+    if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: { tools } }));
+  })`;
+  const { exitCode, cases } = await run([], ["-e", server]);
+  expect(exitCode).toBe(1);
+  expect(cases["catalog/names"].findings).toMatchObject([{ check: "tool.name" }]);
+  expect(cases["catalog/schemas"].findings).toMatchObject([{ check: "tool.schema" }]);
+});
+
+test("an extracted value reaches later calls, and a missing one fails the case before it is used", async () => {
+  writeFileSync(join(files, "index.json"), JSON.stringify({ notes: [{ file: "a.txt", lines: 1 }] }));
+  writeFileSync(join(files, "a.txt"), "first of a.txt\nsecond\n");
+  const index = (file) => ({
+    call: "read_text_file",
+    args: { path: join(files, "index.json") },
+    extract: { file, lines: "notes.0.lines" },
+  });
+  const read = {
+    call: "read_text_file",
+    args: { path: join(files, `\${file}`), head: `\${lines}` },
+    expect: { result: { contains: [`first of \${file}`], lacks: ["second"] } },
+  };
+  const written = [
+    { id: "mine/found", shared: true, steps: [index("notes.0.file"), read] },
+    { id: "mine/missing", shared: true, steps: [index("notes.1.file"), read] },
+  ];
+  writeFileSync(join(folder, "mine.yaml"), JSON.stringify({ cases: written }));
+  const { cases } = await run(["--cases", "mine.yaml"]);
+  expect(cases["mine/found"].status).toBe("pass");
+  expect(cases["mine/missing"]).toMatchObject({
+    status: "fail",
+    findings: [{ check: "result.content", expected: "JSON with a value at notes.1.file" }],
+  });
+
+  writeFileSync(join(folder, "mine.yaml"), JSON.stringify({ cases: [{ id: "mine/late", steps: [read, index("a")] }] }));
+  const refused = await cli("run", "--target", "generic", "--cases", "mine.yaml");
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no earlier step extracts "file"') });
+});
