@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "rolldown";
+
+const BUNDLED = "fixtures/bundled";
+
+/** The bundle holds other packages' code, so their licences travel with it. */
+const licences = {
+  name: "licences",
+  generateBundle() {
+    const roots = [...this.getModuleIds()].flatMap((id) => /^.*node_modules.(@[^/\\]+.)?[^/\\]+/.exec(id)?.[0] ?? []);
+    const texts = [...new Set(roots)].sort().map((root) => {
+      const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+      const file = readdirSync(root).find((each) => /^licen[cs]e/i.test(each)) ?? this.error(`${name} has no licence.`);
+      return `${name} ${version}\n\n${readFileSync(join(root, file), "utf8").trim()}\n`;
+    });
+    this.emitFile({ type: "asset", fileName: `${BUNDLED}/LICENSES.txt`, source: texts.join("\n---\n\n") });
+  },
+};
+
+// A run starts the reference bridge about 80 times, and most of a start was spent loading the SDK's modules one by one.
+// These two bundles replace the entry files that tsc wrote, which behave alike and only start more slowly.
+await build({
+  input: {
+    "fixtures/reference-bridge/main": "fixtures/reference-bridge/main.ts",
+    "fixtures/mutants/main": "fixtures/mutants/main.ts",
+  },
+  platform: "node",
+  plugins: [licences],
+  output: { dir: "dist", chunkFileNames: `${BUNDLED}/[name].js` },
+});
