@@ -43,7 +43,7 @@ test("finds a renamed tool by its description, also where its expected name went
     { name: "a.b", description: "Dotted." },
     { name: "a_b", description: "Plain." },
   ];
-  const { converse } = await serve([{ parallel: [{ call: "a.b" }, { call: "a_b" }] }], { catalog });
+  const { converse } = await serve([{ parallel: [{ call: "a.b" }, { call: "a_b" }] }], { server: { tools: catalog } });
   const turn = converse([
     { name: "a_b", description: "Dotted. (ghidra)" },
     { name: "a_b2", description: "Plain." },

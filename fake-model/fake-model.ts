@@ -9,18 +9,17 @@ import { chat } from "./apis/chat.ts";
 import { gemini } from "./apis/gemini.ts";
 import { type ModelApi, type ModelReply, RequestError } from "./apis/model-api.ts";
 import { responses } from "./apis/responses.ts";
-import { type Dialect, PLAIN_DIALECT, type ServerTool } from "./dialect.ts";
+import { type Dialect, PLAIN_DIALECT } from "./dialect.ts";
 import { findBreaches } from "./rules/breaches.ts";
 import type { ModelRequest } from "./rules/request.ts";
-import { ScriptPlayer } from "./script-player.ts";
+import { ScriptPlayer, type ServerView, UNSEEN_SERVER } from "./script-player.ts";
 
 const APIS = [anthropic, responses, chat, gemini];
 
 export interface FakeModelOptions {
   script: ModelScript;
   dialect?: Dialect;
-  /** What the server has listed so far, so that a renamed tool can be found by its description. */
-  catalog?(): ServerTool[];
+  server?: Partial<ServerView>;
   /** Refuse more tools than the format's maker takes, instead of warning. */
   enforceCaps?: boolean;
   /** Arguments by tool name, for a side request that offers only that tool. Any other side request gets an error. */
@@ -40,10 +39,11 @@ export interface FakeModel {
 
 /** Serves all four model APIs on one loopback port, from one script. */
 export async function startFakeModel(options: FakeModelOptions): Promise<FakeModel> {
-  const { script, dialect = PLAIN_DIALECT, catalog = () => [], onEvent = () => {}, maxTurns = 200 } = options;
+  const { script, dialect = PLAIN_DIALECT, onEvent = () => {}, maxTurns = 200 } = options;
   const closing = new AbortController();
   const overrun = new EventTarget();
-  const player = new ScriptPlayer({ script, dialect, catalog, onEvent, signal: closing.signal });
+  const server = { ...UNSEEN_SERVER, ...options.server };
+  const player = new ScriptPlayer({ script, dialect, server, onEvent, signal: closing.signal });
   const reported = new Set<string>();
   let turns = 0;
 
@@ -103,17 +103,17 @@ export async function startFakeModel(options: FakeModelOptions): Promise<FakeMod
     }
   }
 
-  const server = createServer(serve).listen(options.port ?? 0, "127.0.0.1");
+  const listener = createServer(serve).listen(options.port ?? 0, "127.0.0.1");
   // Closing an idle connection just as the agent reuses it would look like a failed request.
-  server.keepAliveTimeout = 0;
-  await once(server, "listening");
+  listener.keepAliveTimeout = 0;
+  await once(listener, "listening");
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${(listener.address() as AddressInfo).port}`,
     exhausted: once(overrun, "overrun").then(() => {}),
     async close() {
       closing.abort();
-      server.close().closeAllConnections();
-      await once(server, "close");
+      listener.close().closeAllConnections();
+      await once(listener, "close");
     },
   };
 }

@@ -1,15 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { fillPlaceholders, type ModelScript, NOT_SHOWN, type ScriptedCall } from "../cases/format/model-script.ts";
+import {
+  fillPlaceholders,
+  keptPiece,
+  type ModelScript,
+  NOT_SHOWN,
+  type ScriptedCall,
+} from "../cases/format/model-script.ts";
 import { MAIN_CONVERSATION, type ModelApiName, type ModelEvent } from "../cases/format/model-transcript.ts";
 import { type ModelReply, RequestError, type ToolCall } from "./apis/model-api.ts";
 import { type Dialect, findOffered, findServerTool, type ServerTool } from "./dialect.ts";
 import { fullName, type ModelRequest, partsOf } from "./rules/request.ts";
 
+/** What the model's owner knows of the server, as the run goes on. */
+export interface ServerView {
+  /** What it has listed so far, so that a renamed tool can be found by its description. */
+  tools(): ServerTool[];
+  /** Steps to take before the script, chosen when the conversation opens. */
+  opening(): ModelScript;
+  /** Puts a call in the server's own terms, just before it is made. Throws to stop the script. */
+  prepare(call: ScriptedCall): Promise<ScriptedCall>;
+}
+
+export const UNSEEN_SERVER: ServerView = { tools: () => [], opening: () => [], prepare: async (call) => call };
+
 export interface PlayerOptions {
   script: ModelScript;
   dialect: Dialect;
-  /** What the server has listed so far. */
-  catalog(): ServerTool[];
+  server: ServerView;
   onEvent(event: ModelEvent): void;
   signal: AbortSignal;
 }
@@ -100,18 +117,15 @@ export class ScriptPlayer {
     for (const { id, keep = {}, text } of answered) {
       const excerpt = text.slice(0, RESULT_EXCERPT);
       this.#options.onEvent({ kind: "result", conversation: name, id, characters: text.length, text: excerpt });
-      for (const [piece, pattern] of Object.entries(keep)) {
-        const match = new RegExp(pattern).exec(text);
-        this.#kept.set(piece, match?.[1] ?? match?.[0] ?? NOT_SHOWN);
-      }
+      for (const [piece, pattern] of Object.entries(keep)) this.#kept.set(piece, keptPiece(pattern, text));
     }
   }
 
   async *#play({ name, steps }: Conversation, opening: ModelRequest): Play<string> {
-    const { dialect, onEvent, signal } = this.#options;
+    const { dialect, server, onEvent, signal } = this.#options;
     let request = opening;
     let text = "Done.";
-    for (const written of steps) {
+    for (const written of name === MAIN_CONVERSATION ? [...server.opening(), ...steps] : steps) {
       const step = "delegate" in written ? written : this.#fill(written);
       if ("pause" in step) await sleep(step.pause, undefined, { signal });
       else if ("finish" in step) text = step.finish;
@@ -120,7 +134,7 @@ export class ScriptPlayer {
         if (!dialect.shell) throw new RequestError("The script uses the shell, and this agent's is not known.");
         request = yield [{ tool: "shell", call: dialect.shell(step.shell), keep: step.keep }];
       } else {
-        const calls = "parallel" in step ? step.parallel : [step];
+        const calls = await Promise.all(("parallel" in step ? step.parallel : [step]).map(server.prepare));
         const intents = calls.flatMap((call) => this.#intend(call, request, name));
         if (intents.length > 0) request = yield intents;
       }
@@ -143,8 +157,8 @@ export class ScriptPlayer {
 
   /** A real model cannot call what it was not shown, so neither does this one unless the step insists. */
   #intend({ call: tool, args = {}, keep, force }: ScriptedCall, request: ModelRequest, conversation: string): Intent[] {
-    const { dialect, catalog, onEvent } = this.#options;
-    const offered = findServerTool(tool, request.tools, dialect, catalog());
+    const { dialect, server, onEvent } = this.#options;
+    const offered = findServerTool(tool, request.tools, dialect, server.tools());
     if (!offered) onEvent({ kind: "not-offered", conversation, tool });
     if (!offered && !force) return [];
     const { name, namespace } = offered ?? dialect.address(tool);

@@ -30,6 +30,10 @@ export interface CaseResult {
   /** The end of what the server printed, where that explains a failure. */
   stderr?: string;
   ms?: number;
+  /** The agent that played the case, its exact version, and the time that its own process took. */
+  agent?: { name: string; version: string | null; ms: number };
+  /** What the catalog adds to each request to a model. The tokens are an estimate. */
+  cost?: { tools: number; bytes: number; tokens: number; overCaps: string[] };
 }
 
 export interface StaleEntry {

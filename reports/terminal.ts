@@ -1,4 +1,5 @@
 import colors from "picocolors";
+import { agentMatrix, matrixText } from "./agent-matrix.ts";
 import { findingDetails } from "./failure-text.ts";
 import { plain, someOf } from "./plain-text.ts";
 import { type CaseResult, exitStatus, groupBy, type Results, STATUSES, suiteOf, summarize } from "./results.ts";
@@ -12,6 +13,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const status = exitStatus(results);
   const verdict = paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
   const nothingRan = results.summary.skip === results.summary.total ? " No case ran." : "";
+  const matrix = agentMatrix(results.cases);
   const blocks = [
     reasons(results.cases, "skip", paint.dim("SKIP")),
     ...causes(results, "should", paint.yellow("WARN"), folder, paint),
@@ -20,6 +22,8 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     results.staleBaseline.map(
       (entry) => `${paint.red("STALE")} ${plain(`baseline entry ${entry.case} [${entry.check}]: ${entry.problem}`)}`,
     ),
+    matrix ? matrixText(matrix) : [],
+    results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [
       `${verdict}  ${counts(results.cases)}.${nothingRan}`,
@@ -70,6 +74,15 @@ function reasons(cases: CaseResult[], status: CaseResult["status"], label: strin
         )}: ${reason}`,
       )}`,
   );
+}
+
+function costLines({ id, cost }: CaseResult): string[] {
+  if (!cost) return [];
+  const [tools, bytes, tokens] = [cost.tools, cost.bytes, cost.tokens].map((count) => count.toLocaleString("en-US"));
+  return [
+    `COST ${plain(id)}: ${tools} tools, ${bytes} bytes, about ${tokens} tokens`,
+    ...cost.overCaps.map((cap) => `  ${cap}.`),
+  ];
 }
 
 function suiteTable(cases: CaseResult[]): string[] {

@@ -37,3 +37,17 @@ export const AgentSetup = closed({
   env: Type.Optional(Type.Record(Type.String(), Type.String())),
 });
 export type AgentSetup = Static<typeof AgentSetup>;
+
+/** A case's `agent`: who plays its script, and under what conditions. */
+export const AgentConditions = closed({
+  name: Type.Optional(oneOf(AGENTS, { description: "Default: each agent that the run names." })),
+  ...AgentSetup.properties,
+  enforceCaps: Type.Optional(Type.Boolean({ description: "Refuse more tools than the API's own maker takes." })),
+  sideAnswers: Type.Optional(
+    Type.Record(Type.String(), Settings, { description: "Arguments by tool, for a side request that offers only it." }),
+  ),
+  killServerAt: Type.Optional(
+    Type.String({ pattern: "^/", description: "Kill the server when its first request reaches this route." }),
+  ),
+});
+export type AgentConditions = Static<typeof AgentConditions>;

@@ -1,3 +1,4 @@
+import { agentMistakesIn } from "./agent-mistakes.ts";
 import type { Case } from "./case.ts";
 import { backendsOf, scriptedReplies } from "./case-parts.ts";
 import type { TrafficExpectation } from "./expectation.ts";
@@ -15,6 +16,7 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
   if (!testCase.expect && !testCase.steps.some((step) => step.expect ?? step.until)) {
     yield { path: [], message: `${testCase.id} expects nothing, so it could never fail. Add "expect"` };
   }
+  for (const message of agentMistakesIn(testCase)) yield { path: [], message };
   const backends = backendsOf(testCase);
   for (const [index, [name, { replaces }]] of backends.entries()) {
     if (replaces !== undefined && !backends.slice(0, index).some(([earlier]) => earlier === replaces)) {

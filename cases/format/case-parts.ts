@@ -1,7 +1,9 @@
 import type { Backend, Case } from "./case.ts";
 import type { Route } from "./contract.ts";
 import type { TrafficExpectation } from "./expectation.ts";
+import { scriptedCalls } from "./model-script.ts";
 import type { ScriptedReply } from "./reply.ts";
+import type { Step } from "./step.ts";
 import { PROFILES } from "./vocabulary.ts";
 
 /** A case's backends by name. The first is the one whose schema the catalog is held against. */
@@ -11,6 +13,16 @@ export function backendsOf(testCase: Case): [string, Backend][] {
 
 export function firstBackend(testCase: Case): Backend {
   return backendsOf(testCase)[0]?.[1] ?? {};
+}
+
+/** A step by itself, or else the calls of its script, each of which has to be forwarded. */
+export function withScriptOpened(step: Step): Step[] {
+  if (!step.script) return [step];
+  return scriptedCalls(step.script).map(({ call, args = {} }) => ({
+    call,
+    args,
+    ...(call.startsWith("/") && { expect: { forwarded: true } }),
+  }));
 }
 
 export function scriptedReplies(testCase: Case): ScriptedReply[] {

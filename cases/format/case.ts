@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { AgentConditions } from "./agent-setup.ts";
 import { ParamSchema } from "./contract.ts";
 import { CaseExpectationSchema } from "./expectation.ts";
 import { ScriptedReplySchema } from "./reply.ts";
@@ -51,6 +52,7 @@ const settings = {
   ),
   flags: Optional(Type.Array(Type.String(), { description: "Added to the server's command." })),
   bind: Optional(oneOf(["127.0.0.1", "127.0.0.2", "::1", "0.0.0.0", "::"], { description: "For an HTTP server." })),
+  agent: Optional(AgentConditions),
   backends: Optional(Type.Record(Type.String(), BackendSchema, { minProperties: 1 })),
 };
 

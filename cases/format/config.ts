@@ -15,6 +15,8 @@ export const ConfigSchema = Type.Partial(
     target: Type.String(),
     contract: Type.String(),
     suite: Words,
+    agent: Words,
+    "agent-path": Words,
     grep: Type.String(),
     cases: Words,
     env: Type.Record(Type.String(), Type.String()),

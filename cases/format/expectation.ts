@@ -33,6 +33,7 @@ export const CATALOG_RULES = [
   "defaults",
   "descriptions",
   "dry-run",
+  "providers",
 ] as const;
 
 const ToolsExpectationSchema = closed(

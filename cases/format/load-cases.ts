@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Case, CaseFileSchema } from "./case.ts";
 import { mistakesIn } from "./case-mistakes.ts";
 import { InputError } from "./input-error.ts";
+import { checkScript } from "./model-script.ts";
 import type { Locate } from "./validate.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
@@ -30,6 +31,7 @@ function loadCaseFile(file: string): LoadedCase[] {
     const locate: Locate = (path) => locateInFile(["cases", index, ...path]);
     const [mistake] = mistakesIn(value);
     if (mistake) throw new InputError(`${locate(mistake.path)}: ${mistake.message}.`);
+    if (value.steps[0]?.script) checkScript(value.steps[0].script, locate(["steps", 0]));
     return { value, locate };
   });
 }

@@ -30,6 +30,14 @@ export const ManifestSchema = closed(
         unknownCases: Type.Array(Type.String(), { description: "Ids in the baseline that no suite has." }),
       }),
     ),
+    agentBaseline: Type.Optional(
+      closed({
+        known: BaselineSchema.properties.known,
+        exact: Type.Boolean({
+          description: "Entries can go stale only on the reference bridge, where they were measured.",
+        }),
+      }),
+    ),
     sessions: Type.Array(SessionSchema),
     skipped: Type.Array(
       closed({

@@ -13,7 +13,7 @@ const Keep = Type.Record(Type.String({ pattern: "^\\w+$" }), Type.String(), {
 });
 
 const ScriptedCall = closed({
-  call: Type.String({ minLength: 1, description: "The tool, by the server's own name for it." }),
+  call: Type.String({ minLength: 1, description: "A tool, by the server's own name for it. In a case, also a route." }),
   args: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
   keep: Type.Optional(Keep),
   force: Type.Optional(Type.Boolean({ description: "Call the tool even if the agent did not offer it." })),
@@ -55,6 +55,11 @@ export function scriptedCalls(script: ModelScript): ScriptedCall[] {
     if ("parallel" in step) return step.parallel;
     return "call" in step ? [step] : [];
   });
+}
+
+export function keptPiece(pattern: string, result: string): string {
+  const match = new RegExp(pattern).exec(result);
+  return match?.[1] ?? match?.[0] ?? NOT_SHOWN;
 }
 
 /** Replaces each `{{NAME}}` in the strings of a value. */

@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { StepExpectationSchema } from "./expectation.ts";
+import { ModelScript } from "./model-script.ts";
 import { ScriptedReplySchema } from "./reply.ts";
 import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
 
@@ -22,6 +23,7 @@ const actions = {
   release: Optional(Type.String({ description: "Send the replies that are held under this name." })),
   start: Optional(Type.String({ description: "Start this backend." })),
   stop: Optional(Type.String({ description: "Stop this backend." })),
+  script: Optional(ModelScript),
   close: Optional(Type.Literal("stdin")),
 };
 const actionNames = Object.keys(actions);

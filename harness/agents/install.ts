@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { execa } from "execa";
 import { AGENTS, type AgentName } from "../../cases/format/agent-setup.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { type AgentRunner, PLATFORM } from "./runner.ts";
@@ -25,7 +24,8 @@ export interface AgentChoice {
 /** An agent that is ready to run. */
 export interface AgentBuild {
   name: AgentName;
-  version: string;
+  /** Absent for a program that the user named, which is asked once it is in the sandbox. */
+  version?: string;
   command: [string, ...string[]];
   cache: string;
 }
@@ -87,6 +87,8 @@ export async function installAgent(choice: AgentChoice, progress: Progress): Pro
 async function fetchPackage(label: string, npm: AgentRunner["npm"], progress: Progress): Promise<string> {
   const isThere = (folder: string) => existsSync(join(folder, "node_modules", npm.program));
   if (isThere(folderOf(label, npm.version))) return npm.version;
+  // Every run reads this file, and few install anything.
+  const { execa } = await import("execa");
   const spec = `${npm.name}@${npm.version}`;
   const started = Date.now();
   const seconds = () => Math.round((Date.now() - started) / 1000);

@@ -1,5 +1,7 @@
 // Each action imports its code only when it runs, so that no command pays for another's start-up.
+
 import { Command, InvalidArgumentError } from "commander";
+import { AGENTS } from "../../cases/format/agent-setup.ts";
 import { PROFILES, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 
 export function runCommand(): Command {
@@ -7,6 +9,7 @@ export function runCommand(): Command {
     .description("run cases against a server; with no COMMAND, against the reference bridge")
     .option("--url <url>", "attach to a server that is already running")
     .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
+    .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
     .option("--baseline <file>", "accept the failures that this file lists")
     .option("--update-baseline", "write this run's failures to the --baseline file")
     .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
@@ -44,6 +47,7 @@ function withSelectionOptions(command: Command): Command {
     .option("--suite <name>", "a built-in suite; repeatable", repeatable())
     .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
     .option("--grep <text>", "only cases whose id holds this text")
+    .option("--agent <name[@version]>", `${AGENTS.join(", ")}; repeatable (default: all)`, repeatable())
     .option("--transport <name>", `${TRANSPORTS.join(", ")}; repeatable`, repeatable(TRANSPORTS))
     .option("--server <profile>", `the plugin's ${PROFILES.join(", ")} server; repeatable`, repeatable(PROFILES));
 }

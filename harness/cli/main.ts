@@ -2,14 +2,19 @@
 import { Command, CommanderError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
+import { agentsCommand, doctorCommand } from "./agents.ts";
 import { benchCommand } from "./bench.ts";
 import { initCommand, judgeCommand, listCommand, runCommand } from "./commands.ts";
 import { fixtureCommand } from "./fixture.ts";
 import { Interrupted } from "./interrupt.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
+import { serveModelCommand } from "./serve-model.ts";
 import { harnessVersion } from "./version.ts";
 
-const serve = new Command("serve").description("run one of the fakes by itself").addCommand(serveGhidraCommand());
+const serve = new Command("serve")
+  .description("run one of the fakes by itself")
+  .addCommand(serveGhidraCommand())
+  .addCommand(serveModelCommand());
 
 const program = new Command("ghidra-harness")
   .description("Proves that a Ghidra MCP server puts the right requests on the wire, with no Ghidra.")
@@ -21,6 +26,8 @@ const program = new Command("ghidra-harness")
   .addCommand(initCommand())
   .addCommand(benchCommand())
   .addCommand(fixtureCommand())
+  .addCommand(agentsCommand())
+  .addCommand(doctorCommand())
   .addCommand(serve);
 
 function throwInsteadOfExiting(command: Command): void {

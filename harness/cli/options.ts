@@ -6,6 +6,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { readYamlFile } from "../../cases/format/yaml-file.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { requestedAgents } from "../agents/obtain.ts";
 import type { Selection } from "../plan/select.ts";
 
 export const CONFIG_FILE = "ghidra-harness.yaml";
@@ -44,8 +45,10 @@ export function rerunFlags({ command: _c, grep: _g, out: _o, env = {}, namespace
   ];
 }
 
-export function selectionOf({ suite = [], cases = [], transport = [], server = [], grep }: Config): Selection {
-  return { suites: suite, casePaths: cases, transports: transport, profiles: server, grep };
+export function selectionOf(options: Config): Selection {
+  const { suite = [], cases = [], transport = [], server = [], grep } = options;
+  const agents = requestedAgents(options.agent, options["agent-path"]).map(({ name }) => name);
+  return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep };
 }
 
 export function loadSubject(options: Config): { target: Target; contract: Contract; routes: Contract["routes"] } {

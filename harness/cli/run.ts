@@ -16,6 +16,7 @@ import { abortOnInterrupt } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
 import { type Flags, loadSubject, optionsFromFlags, selectionOf, withConfigFile } from "./options.ts";
 import { prepareRun } from "./prepare.ts";
+import { provideAgents } from "./provide-agents.ts";
 
 const MOST_DEFAULT_JOBS = 8;
 
@@ -27,7 +28,9 @@ export async function run(command: string[], flags: Flags): Promise<void> {
   const variants = selectCases(selectionOf(options), subject);
   const baseline = loadBaseline(options, subject, flags.updateBaseline === true);
   const { format: _, ...repeatable } = options;
-  const { manifest, settings, isolation, secrets } = await prepareRun(repeatable, subject, variants, folder.path);
+  const prepared = await prepareRun(repeatable, subject, variants, folder.path);
+  await provideAgents(prepared, options);
+  const { manifest, settings, isolation, secrets } = prepared;
   if (baseline) manifest.baseline = baseline;
 
   const unlock = await lockFolder(folder.path);

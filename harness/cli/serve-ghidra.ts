@@ -32,7 +32,7 @@ function parseProfile(text: string): Profile {
   return profile;
 }
 
-function parsePort(text: string): number {
+export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new InputError(`--port is ${JSON.stringify(text)}. Give a number from 0 to 65535.`);
 }

@@ -2,7 +2,7 @@ import type { BaselineEntry } from "../../cases/format/baseline.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { type CaseResult, type Finding, groupBy, type StaleEntry } from "../../reports/results.ts";
 import { SETUP_CHECKS } from "./checks.ts";
-import { statusOf } from "./session.ts";
+import { statusOf } from "./finding.ts";
 
 type Baseline = Pick<NonNullable<Manifest["baseline"]>, "known" | "unknownCases">;
 
@@ -39,7 +39,12 @@ export function updatedBaseline(results: CaseResult[], { known, unknownCases }: 
   const judgedIds = new Set(judged.map(({ id }) => id));
   const kept = known.filter((entry) => !judgedIds.has(entry.case) && !unknownCases.includes(entry.case));
   const current = judged.flatMap(({ id, findings }) =>
-    [...groupBy(findings, ({ check }) => check)].flatMap(([check, group]) => {
+    [
+      ...groupBy(
+        findings.filter((finding) => !finding.known),
+        ({ check }) => check,
+      ),
+    ].flatMap(([check, group]) => {
       const earlier = known.find((entry) => entry.case === id && entry.check === check);
       if (!earlier && group.every(({ level }) => level === "should")) return [];
       const tools = [...new Set(group.flatMap((finding) => finding.tools))].sort();

@@ -11,6 +11,7 @@ import {
 import { groupBy } from "../../reports/results.ts";
 import { type Sighting, show } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
+import { judgeProviders } from "./providers.ts";
 import type { Scene } from "./scene.ts";
 
 const PORTABLE_NAME = /^[\w-]{1,64}$/;
@@ -135,6 +136,8 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
       }
     }
   },
+
+  providers: ({ tools }) => judgeProviders(tools),
 
   *"dry-run"({ offers }) {
     for (const { route, name, tool } of offers) {

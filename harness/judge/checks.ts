@@ -56,6 +56,7 @@ export const CHECKS = {
   "tool.default": should("An advertised default does not fit its own type, so a client that sends it may be refused."),
   "tool.description": should("A description is missing, so the model has to guess."),
   "tool.dry-run": must("dry_run is offered where the plugin ignores it, so a trial run makes the change."),
+  "tool.provider": must("A model API refuses a tool's definition, which fails every request of the agent."),
 
   "list-changed.sent": must("The tool list changes and a client is not told, so it keeps a wrong list."),
   "list-changed.needed": should(
@@ -67,6 +68,15 @@ export const CHECKS = {
   "http.status": must("The HTTP server answers with a status that clients do not expect."),
   "http.header": must("The HTTP server leaves out a header that browsers need."),
   "http.preflight": should("Preflight and the request disagree about an Origin, so a browser client fails late."),
+
+  "agent.calls": must("The server lists a tool, but no call to it gets through the agent."),
+  "agent.calls-once": must(
+    "The agent sends a call that the model did not make, so a write is repeated or misdirected.",
+  ),
+  "agent.keeps-arguments": must("The agent changes the model's arguments on their way to the server."),
+  "agent.shows-result": must("The agent does not show the model a part of the server's result."),
+  "agent.lists-again": must("The agent does not list the tools again when they change, so new ones cannot be used."),
+  "agent.reconnects": must("The agent does not reach the server again after a crash."),
 } as const;
 
 export type CheckId = keyof typeof CHECKS;

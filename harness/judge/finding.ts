@@ -1,6 +1,6 @@
 import type { Logged } from "../../cases/format/log.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
-import { type Finding, groupBy } from "../../reports/results.ts";
+import { type Finding, groupBy, type Status } from "../../reports/results.ts";
 import { CHECKS, type CheckId } from "./checks.ts";
 
 const SHOWN_CHARS = 240;
@@ -40,6 +40,12 @@ export function toFindings(sightings: Sighting[]): Finding[] {
         .map((event) => ({ line: event.seq, text: clip(describeEvent(event)) })),
     };
   });
+}
+
+export function statusOf(findings: Finding[]): Status {
+  if (findings.some(({ level, known }) => level === "must" && !known)) return "fail";
+  if (findings.some(({ known }) => known)) return "known";
+  return findings.length > 0 ? "warn" : "pass";
 }
 
 export function show(value: unknown): string {

@@ -1,5 +1,6 @@
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { type CaseResult, groupBy, type Results, suiteOf, summarize } from "../../reports/results.ts";
+import { staleAgentEntries } from "./agent-baseline.ts";
 import { applyBaseline } from "./baseline.ts";
 import { SETUP_CHECKS } from "./checks.ts";
 import { notRunBecause } from "./session.ts";
@@ -28,7 +29,7 @@ export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
       contract: contract.source,
       ...(baseline && { baseline: baseline.file }),
     },
-    staleBaseline: stale,
+    staleBaseline: [...stale, ...staleAgentEntries(manifest, judged)],
     cases,
   };
 }

@@ -1,15 +1,19 @@
+import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf, expectedRoutes } from "../../cases/format/case-parts.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
-import type { CaseResult, Finding, Status } from "../../reports/results.ts";
+import type { CaseResult } from "../../reports/results.ts";
 import { missingProofOfAbsence } from "./absence.ts";
+import { excuseAgents } from "./agent-baseline.ts";
+import { judgeAgentCase } from "./agent-case.ts";
 import { judgeAnnouncements, judgeConduct } from "./conduct.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction } from "./extraction.ts";
-import { type Sighting, toFindings } from "./finding.ts";
+import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
 import { judgeStep } from "./steps.ts";
@@ -24,13 +28,14 @@ export interface SessionRecord {
   log: string;
   events: readonly Logged[];
   stderr: string;
+  agent?: AgentReport;
 }
 
-type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms">;
+type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms" | "cost">;
 
 /** The verdicts of a session's cases, before any baseline. A pure function of what the run saved. */
 export function judgeSession(
-  { target, contract, isolation }: Pick<Manifest, "target" | "contract" | "isolation">,
+  { target, contract, isolation, agentBaseline }: Pick<Manifest, "target" | "contract" | "isolation" | "agentBaseline">,
   session: Session,
   record: SessionRecord | undefined,
 ): CaseResult[] {
@@ -52,7 +57,9 @@ export function judgeSession(
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
     const timeline = timelines.get(testCase.id);
     if (timeline?.ended) {
-      return judgeCase(asSent({ testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges }));
+      const scene = { testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges };
+      if (testCase.agent) return judgeAgentCase(scene, record.agent);
+      return { ...judgeCase(asSent(scene)), ...costOfCatalog(scene) };
     }
     if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
     if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
@@ -61,12 +68,13 @@ export function judgeSession(
   };
 
   const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
-  return session.cases.map((testCase, position) => {
+  const results = session.cases.map((testCase, position) => {
     const verdict = verdictOf(testCase, position);
     const needsStderr = verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");
     const { id, title } = testCase;
     return { id, ...(title && { title }), ...verdict, log, ...(needsStderr && lastWords && { stderr: lastWords }) };
   });
+  return excuseAgents({ agentBaseline }, results);
 }
 
 export function notRunBecause(setupCheck: string): string {
@@ -107,12 +115,6 @@ function isCaseStart({ kind }: Logged): boolean {
 function atCaseLevel({ level }: Case, sighting: Sighting, unmet: Sighting[]): Sighting {
   const softened = level === "should" && (unmet.includes(sighting) || sighting.check.startsWith("wire."));
   return softened ? { ...sighting, level } : sighting;
-}
-
-export function statusOf(findings: Finding[]): Status {
-  if (findings.some(({ level, known }) => level === "must" && !known)) return "fail";
-  if (findings.some(({ known }) => known)) return "known";
-  return findings.length > 0 ? "warn" : "pass";
 }
 
 function inconclusive(reason: string): Verdict {

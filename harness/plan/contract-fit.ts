@@ -1,5 +1,11 @@
 import type { Case } from "../../cases/format/case.ts";
-import { backendRoutes, backendsOf, caseRoutes, expectedRoutes } from "../../cases/format/case-parts.ts";
+import {
+  backendRoutes,
+  backendsOf,
+  caseRoutes,
+  expectedRoutes,
+  withScriptOpened,
+} from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Step } from "../../cases/format/step.ts";
@@ -18,7 +24,8 @@ export function refuseUnknownNames(testCase: Case, { routes: contractRoutes, tar
     throw new InputError(`${locate(place)}: the contract has no route ${unknown}. Fix it, or bring it under "add".`);
   };
 
-  for (const [index, step] of testCase.steps.entries()) {
+  const steps = testCase.steps.flatMap((written, index) => withScriptOpened(written).map((step) => ({ step, index })));
+  for (const { step, index } of steps) {
     const place = ["steps", index];
     const route = routeOfCall(target, step, routes);
     refuseUnknown([route, step.route, ...expectedRoutes({ id: "", steps: [step] })], place);
@@ -29,6 +36,7 @@ export function refuseUnknownNames(testCase: Case, { routes: contractRoutes, tar
     if (undeclared) throw new InputError(`${locate(place)}: ${undeclared}. Fix the name.`);
   }
   refuseUnknown(expectedRoutes(testCase), ["expect"]);
+  refuseUnknown([testCase.agent?.killServerAt], ["agent"]);
   for (const [name, { only = [], replies = {} }] of backendsOf(testCase)) {
     refuseUnknown([...only, ...Object.keys(replies)], ["backends", name]);
   }
@@ -49,7 +57,7 @@ export function contractMisfits(contractRoutes: Route[]): (testCase: Case) => st
       );
     schemas.set(key, served);
 
-    for (const step of testCase.steps) {
+    for (const step of testCase.steps.flatMap(withScriptOpened)) {
       for (const path of [step.call ?? "", ...(step.expect?.tools?.include ?? [])]) {
         if (!path.startsWith("/") || served.has(path)) continue;
         return catalogOnly.has(path)

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Case } from "../../cases/format/case.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Target } from "../../cases/format/target.ts";
+import { typesIn } from "../../cases/format/tool-call.ts";
 import { argumentSchemas, conventionalName, type ListedTool } from "../../cases/format/tool-map.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import type { Request } from "../judge/scene.ts";
 import { splitByCase } from "../judge/timeline.ts";
-import { typesIn } from "../run/tool-call.ts";
 import { marker } from "./routing.ts";
 
 export interface TargetProposal {

@@ -1,3 +1,4 @@
+import type { AgentName } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
@@ -5,6 +6,7 @@ import { InputError } from "../../cases/format/input-error.ts";
 import { loadCases } from "../../cases/format/load-cases.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { PROFILES, type Profile, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
+import { agentVariants } from "./agent-cases.ts";
 import { refuseUnknownNames } from "./contract-fit.ts";
 import { SUITES, writtenCases } from "./suites.ts";
 
@@ -14,6 +16,7 @@ export interface Selection {
   casePaths: string[];
   transports: Transport[];
   profiles: Profile[];
+  agents?: AgentName[];
   grep?: string | undefined;
 }
 
@@ -45,10 +48,8 @@ export function everyCaseId(casePaths: string[], subject: Subject): Set<string> 
   return new Set(variants.map(({ testCase }) => testCase.id));
 }
 
-function builtInVariants(
-  { suites, casePaths, transports, profiles }: Selection,
-  { routes, target }: Subject,
-): Variant[] {
+function builtInVariants(selection: Selection, { routes, target }: Subject): Variant[] {
+  const { suites, casePaths, profiles, agents = [] } = selection;
   const unknown = [...suites, ...(target.suites ?? [])].find((name) => !Object.hasOwn(SUITES, name));
   if (unknown !== undefined) {
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${Object.keys(SUITES).join(", ")}.`);
@@ -56,17 +57,20 @@ function builtInVariants(
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
   return Object.entries(SUITES)
     .filter(([name, { byDefault }]) =>
-      usesDefaults ? (target.suites?.includes(name) ?? byDefault) : suites.includes(name),
+      usesDefaults
+        ? (name === "agents" && agents.length > 0) || (target.suites?.includes(name) ?? byDefault)
+        : suites.includes(name),
     )
     .flatMap(([name, suite]) => {
       const written = writtenCases(name);
       const casesOn = (profile: Profile): Case[] => [...written, ...(suite.generate?.(routes, profile, target) ?? [])];
-      if (!hasBackend(target)) return variantsOf(casesOn, undefined, transports);
-      return variantsOf(casesOn, profiles.length > 0 ? profiles : suite.profiles, transports);
+      if (!hasBackend(target)) return variantsOf(casesOn, undefined, selection, target);
+      return variantsOf(casesOn, profiles.length > 0 ? profiles : suite.profiles, selection, target);
     });
 }
 
-function userVariants({ casePaths, transports, profiles }: Selection, subject: Subject): Variant[] {
+function userVariants(selection: Selection, subject: Subject): Variant[] {
+  const { casePaths, profiles } = selection;
   const loaded = casePaths.flatMap(loadCases);
   const places = new Map<string, string>();
   for (const { value, locate } of loaded) {
@@ -76,13 +80,14 @@ function userVariants({ casePaths, transports, profiles }: Selection, subject: S
     refuseUnknownNames(value, subject, locate);
   }
   const cases = loaded.map(({ value }) => value);
-  return variantsOf(() => cases, profiles.length > 0 ? profiles : undefined, transports);
+  return variantsOf(() => cases, profiles.length > 0 ? profiles : undefined, selection, subject.target);
 }
 
 function variantsOf(
   casesOn: (profile: Profile) => Case[],
   profiles: Profile[] = ["gui"],
-  chosen: Transport[],
+  { transports: chosen, agents = [] }: Selection,
+  target: Target,
 ): Variant[] {
   return [...new Set(profiles)].flatMap((profile, position) =>
     casesOn(profile).flatMap((written) => {
@@ -92,12 +97,16 @@ function variantsOf(
       const backends = Object.fromEntries(
         backendsOf(written).map(([name, backend]) => [name, { ...backend, server: backend.server ?? profile }]),
       );
+      const onProfile = isPinned || profile === "gui" ? written.id : `${written.id}@${profile}`;
+      if (written.steps[0]?.script) {
+        return agentVariants({ ...written, backends, id: onProfile }, { agents, transports: chosen }, target);
+      }
       const allowed: readonly Transport[] = written.transports ?? TRANSPORTS;
       const home = allowed[0] ?? "stdio";
       const transports = chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : [home];
       return transports.map((transport) => {
-        const suffixes = [isPinned || profile === "gui" ? [] : profile, transport === home ? [] : transport].flat();
-        return { transport, testCase: { ...written, backends, id: [written.id, ...suffixes].join("@") } };
+        const id = transport === home ? onProfile : `${onProfile}@${transport}`;
+        return { transport, testCase: { ...written, backends, id } };
       });
     }),
   );

@@ -1,5 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf } from "../../cases/format/case-parts.ts";
+import { backendsOf, withScriptOpened } from "../../cases/format/case-parts.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
 import type { Variant } from "./select.ts";
@@ -19,7 +19,7 @@ export function targetMisfit({ testCase, transport }: Variant, target: Target): 
   const feature = testCase.needs?.find((name) => !Object.hasOwn(target.features ?? {}, name));
   if (feature !== undefined) return `the target does not declare the feature ${feature}`;
   if (!target.tools) return undefined;
-  for (const { call, args = {} } of testCase.steps) {
+  for (const { call, args = {} } of testCase.steps.flatMap(withScriptOpened)) {
     if (!call?.startsWith("/")) continue;
     if (!pinFor(target, call)) return "the target pins no tool to the route";
     const param = Object.keys(args).find((name) => argumentForParam(target, call, name) === undefined);
@@ -57,6 +57,7 @@ function choosesItsStart(testCase: Case, target: Target): boolean {
   const backends = backendsOf(testCase);
   return (
     bind !== undefined ||
+    testCase.agent?.killServerAt !== undefined ||
     [testCase, ...needs.map((name) => target.features?.[name])].some((layer) => layer?.env ?? layer?.flags) ||
     (ready === "initialized" && !steps.some(({ http }) => http)) ||
     backends.length > 1 ||

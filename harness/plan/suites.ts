@@ -5,6 +5,7 @@ import { loadCases } from "../../cases/format/load-cases.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
+import { everyToolCase } from "./agent-cases.ts";
 import { catalogOnlyCases, routingCases } from "./routing.ts";
 
 interface Suite {
@@ -24,6 +25,7 @@ export const SUITES: Record<string, Suite> = {
   groups: { byDefault: true },
   http: { byDefault: true },
   slow: { byDefault: false },
+  agents: { byDefault: false, generate: everyToolCase },
 };
 
 export function writtenCases(suite: string): Case[] {

@@ -3,13 +3,13 @@ import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { JsonRpcMessage } from "../../cases/format/log.ts";
 import { placeholdersIn, withExtracted } from "../../cases/format/placeholders.ts";
 import type { HttpRequest, Step } from "../../cases/format/step.ts";
+import { toolCallFor } from "../../cases/format/tool-call.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { extractedFrom } from "../judge/extraction.ts";
 import { exchange, POST_HEADERS } from "../tap/http-exchange.ts";
 import { INITIALIZE_PARAMS, type McpClient, type PendingRequest } from "./client.ts";
 import type { ReadyServer } from "./ready.ts";
 import type { Stage } from "./stage.ts";
-import { toolCallFor } from "./tool-call.ts";
 import { TrafficCounter } from "./traffic-counter.ts";
 
 /** Ends a case with no verdict, because a step could not be taken. */

@@ -1,6 +1,7 @@
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
+import type { ObtainedAgents } from "../agents/obtain.ts";
 
 /** A server that the harness starts, or one that already runs and looks for the plugin on a known port. */
 export type ServerUnderTest = { command: string[] } | { url: string; pluginPort: number };
@@ -16,6 +17,8 @@ export interface RunSettings {
   startSeconds: number;
   stepSeconds: number;
   outFolder: string;
+  /** The agents that the run names, or why one could not be had. */
+  agents?: ObtainedAgents;
 }
 
 export const DEFAULT_START_SECONDS = 20;
@@ -30,6 +33,6 @@ export type ToWorker = { settings: RunSettings } | { session: Session };
 export type FromWorker = { session: string } & ({ outcome: SessionOutcome } | { error: string });
 
 /** A session's files, relative to the run's folder. */
-export function sessionFiles({ name }: Pick<Session, "name">): { log: string; diagnostics: string } {
-  return { log: `logs/${name}.jsonl`, diagnostics: `logs/${name}.stderr.txt` };
+export function sessionFiles({ name }: Pick<Session, "name">): { log: string; diagnostics: string; agent: string } {
+  return { log: `logs/${name}.jsonl`, diagnostics: `logs/${name}.stderr.txt`, agent: `logs/${name}.agent.json` };
 }

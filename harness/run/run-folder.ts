@@ -57,12 +57,13 @@ export class RunFolder {
 
   /** Undefined if the session left no log. */
   async readSession(session: Session): Promise<SessionRecord | undefined> {
-    const { log, diagnostics } = sessionFiles(session);
+    const { log, diagnostics, agent } = sessionFiles(session);
     if (!existsSync(this.#at(log))) return undefined;
     const events: Logged[] = [];
     for await (const event of readLog(this.#at(log))) events.push(event);
     const stderr = existsSync(this.#at(diagnostics)) ? readFileSync(this.#at(diagnostics), "utf8") : "";
-    return { log, events, stderr };
+    const report = existsSync(this.#at(agent)) && { agent: JSON.parse(readFileSync(this.#at(agent), "utf8")) };
+    return { log, events, stderr, ...report };
   }
 
   removeSession(session: Pick<Session, "name">): void {

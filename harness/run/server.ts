@@ -75,6 +75,13 @@ export class Server {
     this.family?.child.stdin?.end();
   }
 
+  /** Kills the server with no warning, as a case may ask. */
+  async crash(): Promise<void> {
+    this.#askedToEnd = true;
+    this.family?.kill();
+    await this.#log.until(() => this.exit !== undefined, EXIT_GRACE_SECONDS);
+  }
+
   /** Asks the server to end and gives it a moment, so that whatever it still sends is logged. Then kills it. */
   async stop(): Promise<void> {
     if (this.launch.transport === "stdio") this.closeStdin();

@@ -8,7 +8,9 @@ import { withStage } from "./stage.ts";
 const MOST_RESTARTS = 3;
 
 /** Runs a session's cases. All that it produces is a log: judging comes later. */
-export function runSession(settings: RunSettings, session: Session): Promise<SessionOutcome> {
+export async function runSession(settings: RunSettings, session: Session): Promise<SessionOutcome> {
+  const agent = session.cases[0]?.agent?.name;
+  if (agent) return (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
   return withStage(settings, session, async (stage) => {
     let current: ReadyServer | undefined;
     let starts = 0;

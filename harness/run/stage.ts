@@ -7,7 +7,7 @@ import type { Session } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
 import { CallLog } from "../tap/call-log.ts";
-import { findSecrets, maskText } from "../tap/secrets.ts";
+import { findSecrets, maskJson, maskText } from "../tap/secrets.ts";
 import { Backends } from "./backends.ts";
 import { type RunSettings, sessionFiles } from "./job.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
@@ -29,6 +29,8 @@ export interface Stage {
   startServer(): Server;
   /** Keeps text for a reader. It never decides a verdict. */
   diagnose(chunk: Buffer): void;
+  /** Hides the run's secrets in JSON that is saved beside the log. */
+  mask(json: string): string;
 }
 
 /** Sets the stage, plays on it, and clears it, also when `play` throws. */
@@ -67,6 +69,7 @@ export async function withStage<Result>(
         servers.push(server);
         return server;
       },
+      mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
         diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
       },

@@ -11,6 +11,11 @@ export interface Isolation {
 
 export const NO_ISOLATION: Isolation = { kind: "none", prefix: [] };
 
+/** An administrator's settings for agents would apply in any HOME. */
+const AGENT_SETTINGS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-code", "github-copilot"].map(
+  (name) => `/etc/${name}`,
+);
+
 // The shell stays as pid 1, where it reaps orphans. Its exit ends every process in the namespace.
 const UNSHARE_SETUP = `set -e
 PATH="$PATH:/usr/sbin:/sbin" ip link set lo up
@@ -49,7 +54,7 @@ function candidates(): Isolation[] {
 function foldersToHide(): string[] {
   // Where the user has no runtime folder, covering its parent gives the cases a private one.
   const parent = existsSync(runUserFolder()) ? [] : ["/run/user"];
-  return [...wellKnownSocketFolders(), ...parent].filter((folder) => existsSync(folder));
+  return [...wellKnownSocketFolders(), ...parent, ...AGENT_SETTINGS].filter((folder) => existsSync(folder));
 }
 
 function works({ prefix: [command = "", ...args] }: Isolation): boolean {

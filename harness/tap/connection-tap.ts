@@ -41,11 +41,12 @@ export class ConnectionTap {
   }
 
   /** Records text that should be one JSON-RPC message, as that message or as junk. */
-  text(from: "client" | "server", text: string): void {
+  text(from: "client" | "server", text: string): JsonRpcMessage | undefined {
     const message = parseMessage(text);
     if (message && nestsTooDeep(message)) this.#junk(`(a message nested deeper than the limit of ${LIMITS.nesting})`);
     else if (message) this.message(from, message);
     else if (from === "server" && text.trim() !== "") this.#junk(text.slice(0, JUNK_CHARS));
+    return message;
   }
 
   /** Takes the bytes of a stdio stream. */

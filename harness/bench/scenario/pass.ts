@@ -1,9 +1,9 @@
 import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
 import type { ScenarioStep } from "../../../cases/format/scenario.ts";
+import { toolCallFor } from "../../../cases/format/tool-call.ts";
 import { routeOfCall } from "../../../cases/format/tool-map.ts";
 import type { McpClient, PendingRequest } from "../../run/client.ts";
 import type { Stage } from "../../run/stage.ts";
-import { toolCallFor } from "../../run/tool-call.ts";
 import { type Exchange, Incomplete } from "./tally.ts";
 
 export interface PreparedStep {

@@ -6,6 +6,7 @@ import { describeConditions, markdownTable } from "../../../reports/bench-markdo
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import { findIsolation } from "../../sandbox/isolation.ts";
 import { readConditions } from "../conditions.ts";
+import { measureAgents } from "./agents.ts";
 import { measureFakeThroughput } from "./fake-throughput.ts";
 import { measureSoak } from "./memory.ts";
 import { measureRouting } from "./routing.ts";
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, (workbench: Workbench) => Promise<Row[]>> = {
   "log-lines": measureLogLines,
   tap: measureTap,
   soak: measureSoak,
+  agents: measureAgents,
 };
 
 const program = new Command("npm run bench --")

@@ -1,13 +1,7 @@
-import type { Route } from "../../cases/format/contract.ts";
-import type { Step } from "../../cases/format/step.ts";
-import type { Target } from "../../cases/format/target.ts";
-import {
-  argumentForParam,
-  argumentSchemas,
-  isRecord,
-  type ListedTool,
-  toolForRoute,
-} from "../../cases/format/tool-map.ts";
+import type { Route } from "./contract.ts";
+import type { Step } from "./step.ts";
+import type { Target } from "./target.ts";
+import { argumentForParam, argumentSchemas, isRecord, type ListedTool, toolForRoute } from "./tool-map.ts";
 
 export interface ToolCallParams {
   name: string;

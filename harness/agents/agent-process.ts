@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentEnd, AgentReport } from "../../cases/format/agent-report.ts";
+import { spawnFamily } from "../sandbox/processes.ts";
+
+const KEPT_CHARS = 64 * 1024;
+const PIPE_DRAIN_MS = 200;
+
+export type ProcessReport = Pick<AgentReport, "end" | "seconds" | "stdout" | "stderr">;
+
+interface Options {
+  env: Record<string, string>;
+  cwd: string;
+  seconds: number;
+  /** Resolves to a reason for ending the agent early. */
+  giveUp?: Promise<string>;
+}
+
+/** Runs an agent to its end, and then ends whatever it has left running. */
+export async function runAgentProcess(
+  command: string[],
+  { env, cwd, seconds, giveUp }: Options,
+): Promise<ProcessReport> {
+  const began = performance.now();
+  const { child, kill } = spawnFamily(command, { env, cwd });
+  // Some agents wait for as long as stdin is open.
+  child.stdin.on("error", () => {}).end();
+  const [stdout, stderr] = [tailOf(child.stdout), tailOf(child.stderr)];
+  const closed = once(child, "close").catch(() => {});
+  let deadline: NodeJS.Timeout | undefined;
+  const end = await new Promise<AgentEnd>((resolve) => {
+    child.on("exit", (code, signal) => resolve({ how: "exited", code, signal }));
+    child.on("error", ({ message }) => resolve({ how: "not-started", reason: message }));
+    deadline = setTimeout(resolve, seconds * 1000, { how: "stopped", reason: `it did not end within ${seconds} s` });
+    giveUp?.then((reason) => resolve({ how: "stopped", reason }));
+  });
+  const elapsed = Math.round(performance.now() - began) / 1000;
+  clearTimeout(deadline);
+  kill();
+  await Promise.race([closed, sleep(PIPE_DRAIN_MS)]);
+  return { end, seconds: elapsed, stdout: stdout(), stderr: stderr() };
+}
+
+function tailOf(stream: Readable): () => string {
+  let text = "";
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    text = (text + chunk).slice(-KEPT_CHARS);
+  });
+  return () => text;
+}

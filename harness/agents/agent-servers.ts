@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { AgentConditions } from "../../cases/format/agent-setup.ts";
+import type { Server } from "../run/server.ts";
+import type { Stage } from "../run/stage.ts";
+import { startPassThrough } from "../tap/pass-through.ts";
+import { startRelay } from "../tap/relay.ts";
+import type { ServerAddress } from "./runner.ts";
+
+/** How long a server that was started ahead gets to connect by itself. Some wait for a client first. */
+const HEAD_START_SECONDS = 10;
+
+export interface AgentServers {
+  address: ServerAddress;
+  /** Resolves when a server that was started ahead, or after a kill, is up. */
+  settled(): Promise<unknown>;
+  close(): void;
+}
+
+/** Puts the server under test where an agent can reach it, behind a tap. */
+export async function serveToAgent(stage: Stage, conditions: AgentConditions): Promise<AgentServers> {
+  const { log, launch, settings } = stage;
+  // Some agents hold the handshake to the limit for a call, which a short one would make a race with the server's start.
+  const shortTimeout = conditions.toolTimeoutSeconds !== undefined;
+  let waiting: Server | undefined;
+  let inUse: Server | undefined;
+  let settled = startAhead();
+
+  async function startAhead(): Promise<void> {
+    if (!launch.url && !shortTimeout) return;
+    const server = stage.startServer();
+    waiting = server;
+    if (launch.url) await server.listening(settings.startSeconds);
+    else await log.until(() => stage.connected || server.exit !== undefined, HEAD_START_SECONDS);
+  }
+
+  function take(): Server {
+    inUse = waiting && !waiting.exit ? waiting : stage.startServer();
+    waiting = undefined;
+    return inUse;
+  }
+
+  const stopWatching = log.subscribe((event) => {
+    if (event.kind !== "request" || event.route !== conditions.killServerAt) return;
+    stopWatching();
+    // A supervisor would start an HTTP server again. Over stdio, it is for the agent to take the new one.
+    if (inUse) settled = inUse.crash().then(startAhead);
+  });
+
+  await settled;
+  let connections = 0;
+  const front = launch.url
+    ? await startPassThrough(launch.url, async (connection) => {
+        await settled;
+        inUse = waiting ?? inUse;
+        return (inUse as Server).tap(connection);
+      })
+    : await startRelay(join(stage.home.root, "relay.sock"), () => {
+        const server = take();
+        if (!server.family) throw new Error("a stdio server needs a command");
+        return {
+          child: server.family.child,
+          tap: server.tap(`agent-${++connections}`),
+          hangUp: () => server.closeStdin(),
+        };
+      });
+  return { address: front.address, settled: () => settled, close: front.close };
+}

@@ -1,0 +1,83 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AgentReport } from "../../cases/format/agent-report.ts";
+import type { AgentName } from "../../cases/format/agent-setup.ts";
+import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import type { Session } from "../../cases/format/manifest.ts";
+import type { ModelScript } from "../../cases/format/model-script.ts";
+import type { ModelEvent } from "../../cases/format/model-transcript.ts";
+import { startFakeModel } from "../../fake-model/fake-model.ts";
+import { type RunSettings, type SessionOutcome, sessionFiles } from "../run/job.ts";
+import { type Stage, withStage } from "../run/stage.ts";
+import { createPrivateHome } from "../sandbox/environment.ts";
+import { runAgentProcess } from "./agent-process.ts";
+import { serveToAgent } from "./agent-servers.ts";
+import type { AgentBuild } from "./install.ts";
+import { DEFAULT_SERVER_NAME, planLaunch, writeLaunchFiles } from "./launch.ts";
+import { RUNNERS } from "./runners.ts";
+import { viewServer } from "./server-view.ts";
+
+/** Only a hang should reach this. On busy cores an agent can take a minute to start. */
+const DEFAULT_AGENT_SECONDS = 180;
+/** For side requests, sub-agents and the steps that make the server ready. */
+const SPARE_TURNS = 50;
+
+/** Has an agent play the script of a session's one case. It leaves the call log and, beside it, the agent's report. */
+export function runAgentSession(settings: RunSettings, session: Session, agent: AgentName): Promise<SessionOutcome> {
+  return withStage(settings, session, async (stage) => {
+    const { log, setup, backends } = stage;
+    const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
+    log.append({ kind: "case", id: setup.id });
+    const run: Omit<AgentReport, "format" | "agent"> =
+      "unavailable" in build
+        ? { end: { how: "not-started", reason: build.unavailable }, seconds: 0, model: [], stdout: "", stderr: "" }
+        : await play(stage, build);
+    log.append({ kind: "case-end", id: setup.id });
+    for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
+    const report: AgentReport = { format: 1, agent, ...run };
+    writeFileSync(join(settings.outFolder, sessionFiles(session).agent), stage.mask(JSON.stringify(report, null, 1)));
+    return {};
+  });
+}
+
+async function play(stage: Stage, build: AgentBuild): Promise<Omit<AgentReport, "format" | "agent">> {
+  const { agent: conditions = {}, steps } = stage.setup;
+  const script: ModelScript = steps[0]?.script ?? [];
+  const events: ModelEvent[] = [];
+  const servers = await serveToAgent(stage, conditions);
+  stage.log.append({ kind: "step", index: 0 });
+  const model = await startFakeModel({
+    script,
+    dialect: RUNNERS[build.name].dialect(conditions.serverName ?? DEFAULT_SERVER_NAME),
+    server: viewServer(stage, script, servers),
+    enforceCaps: conditions.enforceCaps,
+    sideAnswers: conditions.sideAnswers,
+    maxTurns: 2 * script.length + SPARE_TURNS,
+    onEvent: (event) => events.push(event),
+  });
+  const home = createPrivateHome();
+  try {
+    const project = join(home.root, "project");
+    mkdirSync(project);
+    const surroundings = { modelUrl: model.url, server: servers.address, home: home.env.HOME, project };
+    const launch = planLaunch(build, surroundings, conditions);
+    await writeLaunchFiles(launch);
+    const place = {
+      env: { ...home.env, ...launch.env },
+      cwd: project,
+      seconds: steps[0]?.within ?? DEFAULT_AGENT_SECONDS,
+    };
+    const version = build.version ?? (await askVersion(build, place));
+    const giveUp = model.exhausted.then(() => "it went past the model's cap on turns");
+    return { version, ...(await runAgentProcess(launch.command, { ...place, giveUp })), model: events };
+  } finally {
+    servers.close();
+    await model.close();
+    home.remove();
+  }
+}
+
+async function askVersion({ command }: AgentBuild, place: Parameters<typeof runAgentProcess>[1]) {
+  const { stdout } = await runAgentProcess([...command, "--version"], place);
+  return /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(stdout)?.[0];
+}

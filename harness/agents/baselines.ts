@@ -1,0 +1,14 @@
+import { existsSync } from "node:fs";
+import type { BaselineEntry } from "../../cases/format/baseline.ts";
+import { packagePath } from "../../cases/format/package-path.ts";
+import { readBaseline } from "../run/baseline-file.ts";
+import type { AgentChoice } from "./install.ts";
+import { RUNNERS } from "./runners.ts";
+
+/** The shortcomings of this version. Another build is held to the pinned one's, so that a run shows what changed. */
+export function knownShortcomings({ name, version }: AgentChoice): BaselineEntry[] {
+  const file = [version, RUNNERS[name].npm.version]
+    .map((each) => packagePath("cases", "baselines", "agents", `${name}-${each}.yaml`))
+    .find(existsSync);
+  return file ? readBaseline(file) : [];
+}

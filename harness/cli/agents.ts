@@ -1,0 +1,37 @@
+import { Command } from "commander";
+import { AGENTS } from "../../cases/format/agent-setup.ts";
+
+export function agentsCommand(): Command {
+  const list = new Command("list")
+    .description("show each agent, its pinned version and whether it is installed")
+    .action(listAgents);
+  const install = new Command("install")
+    .description("fetch agents from npm into the cache folder")
+    .argument("[agent...]", "NAME or NAME@VERSION (default: all eight, about 2 GB)")
+    .action(installAgents);
+  return new Command("agents").description("the coding agents that cases can run").addCommand(list).addCommand(install);
+}
+
+export function doctorCommand(): Command {
+  return new Command("doctor")
+    .description("say what this machine lacks, and how to get it")
+    .action(async () => (await import("./doctor.ts")).doctor());
+}
+
+async function listAgents(): Promise<void> {
+  const { agentsFolder, installedBuild } = await import("../agents/install.ts");
+  const { RUNNERS } = await import("../agents/runners.ts");
+  for (const { name, title, npm } of Object.values(RUNNERS)) {
+    const state = installedBuild({ name, version: npm.version }) ? "installed" : "not installed";
+    console.log(`${name.padEnd(10)}${title.padEnd(13)}${`${npm.name}@${npm.version}`.padEnd(36)}${state}`);
+  }
+  console.log(`\nThey are kept in ${agentsFolder()}.`);
+}
+
+async function installAgents(names: string[]): Promise<void> {
+  const { installAgent, parseAgentChoice } = await import("../agents/install.ts");
+  for (const choice of (names.length > 0 ? names : AGENTS).map(parseAgentChoice)) {
+    const { name, version } = await installAgent(choice, console.error);
+    console.log(`${name} ${version} is ready.`);
+  }
+}

@@ -1,0 +1,89 @@
+import type { AgentReport } from "../../cases/format/agent-report.ts";
+import { backendsOf } from "../../cases/format/case-parts.ts";
+import { scriptedCalls } from "../../cases/format/model-script.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import type { CaseResult } from "../../reports/results.ts";
+import { judgeAgentCalls } from "./agent-calls.ts";
+import { doubtAboutRun, refusalOfTools } from "./agent-doubt.ts";
+import { type AgentCalls, isCall, pairCalls } from "./agent-pairing.ts";
+import { judgeCall } from "./call.ts";
+import { judgeConduct } from "./conduct.ts";
+import { calledTool } from "./exchanges.ts";
+import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import type { Scene } from "./scene.ts";
+import { judgeTraffic } from "./traffic.ts";
+
+type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms" | "agent">;
+
+/**
+ * Judges a script at both edges of the server: the agent by the calls that it sent, and the server by what it made of
+ * them. So a finding is either the agent's or the server's.
+ */
+export function judgeAgentCase(scene: Scene, report: AgentReport | undefined): Verdict {
+  if (!report) return { status: "inconclusive", findings: [], reason: "the agent's report is missing" };
+  const { testCase, timeline } = scene;
+  const run = {
+    ms: Math.round(timeline.events.at(-1)?.ms ?? 0),
+    agent: { name: report.agent, version: report.version ?? null, ms: Math.round(report.seconds * 1000) },
+  };
+  const reason = doubtAboutRun(scene, report);
+  if (reason) return { status: "inconclusive", findings: [], reason, ...run };
+
+  const calls = pairCalls(scene, scriptedCalls(testCase.steps[0]?.script ?? []));
+  const refusal = refusalOfTools(report);
+  const explanation = refusal && `none. ${[refusal.message, ...refusal.tools.slice(0, 1)].join(": ")}`;
+  const played = { ...scene, testCase: { ...testCase, steps: stepsAsPlayed(calls) } };
+  const unmet = [...judgeAgentCalls(scene, calls, explanation), ...judgeServer(played, calls)];
+  // Where a call went wrong, what the case expects of its outcome would only say so again.
+  if (unmet.every(({ level }) => level === "should"))
+    unmet.push(...judgeTraffic(scene, testCase.expect, timeline.events));
+
+  const counted = unmet.filter(({ check }) => check === "request.once");
+  const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
+  const softened = unmet.map((sighting) =>
+    testCase.level === "should" ? { ...sighting, level: testCase.level } : sighting,
+  );
+  const findings = toFindings([...softened, ...judgeConduct(played, reported)]);
+  return { status: statusOf(findings), findings, ...run };
+}
+
+/** A step for each call that the agent sent, so that the server is not blamed for the agent's repeats. */
+function stepsAsPlayed({ pairings, extra }: AgentCalls): Step[] {
+  const scripted = (name: string) => pairings.find(({ meant }) => meant.name === name)?.call;
+  return [
+    ...pairings.filter(({ exchange }) => exchange).map(({ call }) => call),
+    ...extra.map(calledTool).map((name) => scripted(name) ?? { call: name }),
+  ];
+}
+
+function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Generator<Sighting> {
+  const { testCase, target, routes } = played;
+  const broken = backendsOf(testCase).flatMap(([, { replies = {} }]) =>
+    Object.keys(replies).filter((route) => replies[route]?.some(({ hold, fault, status }) => hold ?? fault ?? status)),
+  );
+  for (const { call, meant, exchange } of pairings) {
+    // A call that the agent changed or repeated is the agent's finding.
+    if (!exchange || !isCall(exchange, meant) || extra.some((each) => calledTool(each) === meant.name)) continue;
+    const route = routeOfCall(target, call, routes);
+    const completes = route === undefined || !(broken.includes(route) || route === testCase.agent?.killServerAt);
+    if (completes && !exchange.response) {
+      yield {
+        check: "rpc.answered",
+        tool: meant.name,
+        expected: "an answer",
+        received: "none",
+        events: [exchange.request],
+      };
+    } else if (route !== undefined) {
+      // Any of an agent's calls may overlap another, as those in the background do.
+      const step: Step = {
+        ...call,
+        background: meant.name,
+        expect: { forwarded: true, ...(completes && { result: { intact: true } }) },
+      };
+      // An agent that reconnects need not list the tools again.
+      yield* judgeCall(played, step, { ...exchange, tools }, []);
+    }
+  }
+}

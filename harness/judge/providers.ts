@@ -1,0 +1,58 @@
+import { estimateTokenCount } from "tokenx";
+import { MODEL_APIS, type RuleBreach } from "../../cases/format/model-transcript.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { findBreaches } from "../../fake-model/rules/breaches.ts";
+import { PROVIDER_RULES } from "../../fake-model/rules/provider-rules.ts";
+import type { CaseResult } from "../../reports/results.ts";
+import type { Sighting } from "./finding.ts";
+import { exchangesIn, type Scene } from "./scene.ts";
+
+/** The longest that an agent puts before the name of a tool of the server `ghidra`. */
+const AGENT_PREFIX = "mcp__ghidra__";
+
+const testOf = ({ rule }: RuleBreach) => PROVIDER_RULES.find(({ id }) => id === rule)?.test ?? {};
+
+/** What each API would say if an agent passed the tools on as they are. A rule that two APIs share comes once. */
+function breachesOf(listed: ListedTool[]): RuleBreach[] {
+  const tools = listed.map(({ name, description, inputSchema }) => ({
+    name: AGENT_PREFIX + name,
+    description: typeof description === "string" ? description : undefined,
+    schema: inputSchema,
+  }));
+  const all = MODEL_APIS.flatMap((api) => findBreaches(api, { model: "", stream: false, tools, history: [] }));
+  return [...new Map(all.map((breach) => [breach.rule, breach])).values()];
+}
+
+export function* judgeProviders(tools: ListedTool[]): Generator<Sighting> {
+  for (const breach of breachesOf(tools)) {
+    // Most agents rewrite a name to fit, and hardly any a schema.
+    const isName = "namePattern" in testOf(breach) || "maxNameLength" in testOf(breach);
+    const level = breach.refused && !isName ? "must" : "should";
+    const message = `${breach.message}${isName ? ", with the agent's prefix" : ""}. One bad tool fails a whole request.`;
+    for (const name of breach.tools) {
+      yield {
+        check: "tool.provider",
+        level,
+        message,
+        tool: name.slice(AGENT_PREFIX.length),
+        expected: `the rule ${breach.rule}`,
+        received: name,
+      };
+    }
+  }
+}
+
+/** What the definitions add to every request of an agent that sends them all. */
+export function costOfCatalog(scene: Scene): Pick<CaseResult, "cost"> {
+  const step = scene.testCase.steps.findIndex(({ expect }) => expect?.tools?.rules?.includes("providers"));
+  const tools = exchangesIn(scene, scene.timeline.steps[step] ?? [], "tools/list").at(-1)?.tools;
+  if (!tools) return {};
+  const sent = JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
+  const cost = {
+    tools: tools.length,
+    bytes: new TextEncoder().encode(sent).length,
+    tokens: estimateTokenCount(sent),
+    overCaps: breachesOf(tools).flatMap((breach) => ("maxTools" in testOf(breach) ? breach.message : [])),
+  };
+  return { cost };
+}
