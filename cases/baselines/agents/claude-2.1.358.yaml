@@ -1,0 +1,9 @@
+# yaml-language-server: $schema=../../schemas/baseline.json
+format: 1
+known:
+  - &shows-result
+    case: agents/claude/stdio/large-result
+    check: agent.shows-result
+    tools: [set_comment]
+    reason: Saves a large result to a file, and shows the model its start and the path.
+  - { <<: *shows-result, case: agents/claude/http/large-result }

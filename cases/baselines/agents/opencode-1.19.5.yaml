@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../../schemas/baseline.json
+format: 1
+known:
+  - &shows-result
+    case: agents/opencode/stdio/large-result
+    check: agent.shows-result
+    tools: [set_comment]
+    reason: Saves a large result of one line to a file, and shows the model only the path.
+  - { <<: *shows-result, case: agents/opencode/http/large-result }
+  - case: agents/opencode/stdio/crash
+    check: agent.reconnects
+    tools: [list_methods]
+    reason: Does not start a stdio server again after it has died.
+  - &calls
+    case: agents/opencode/stdio/long-names
+    check: agent.calls
+    tools:
+      - get_metadata
+      - mark_every_function_in_a_block_that_calls_an_imported_symbol_one
+      - mark_every_function_in_a_block_that_calls_an_imported_symbol_two
+      - mark_every_function_in_a_group_that_calls_an_imported_symbol_one
+    reason: Does not shorten a name that its prefix takes past 64 characters, so the API refuses every request.
+  - { <<: *calls, case: agents/opencode/http/long-names }
