@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Static, TSchema } from "@sinclair/typebox";
-import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { InputError } from "./input-error.ts";
 import { LIMITS, MIB, nestsTooDeep } from "./limits.ts";
 import { type Locate, type ValuePath, validated } from "./validate.ts";
+import { opensTooManyLevels } from "./yaml-depth.ts";
 
 const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
@@ -14,13 +15,12 @@ export function readYamlFile<Schema extends TSchema>(
 ): { value: Static<Schema>; locate: Locate } {
   const text = readText(file);
   const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
-  if (opensTooManyBrackets(text)) throw tooDeep;
+  if (opensTooManyLevels(text)) throw tooDeep;
 
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem?.code === "RESOURCE_EXHAUSTION") throw tooDeep;
   if (problem) {
     const remedy = problem.code === "MULTIPLE_DOCS" ? "Keep one document in a file" : problem.message;
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.`);
@@ -50,17 +50,6 @@ function readText(file: string): string {
   } catch {
     throw new InputError(`${file}: is not UTF-8 text. Save it as UTF-8.`);
   }
-}
-
-/** The parser would spend minutes on megabytes of `[` before it gave up. */
-function opensTooManyBrackets(text: string): boolean {
-  let depth = 0;
-  for (const token of new Lexer().lex(text)) {
-    if (token === "[" || token === "{") depth += 1;
-    else if (token === "]" || token === "}") depth -= 1;
-    if (depth > LIMITS.nesting) return true;
-  }
-  return false;
 }
 
 /** YAML reads 0x401000, 00401000 and 401e10 as numbers, each of which would then name another address. */

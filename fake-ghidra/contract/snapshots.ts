@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import { isNode, Lexer, Parser, parseDocument } from "yaml";
+import { isNode, parseDocument } from "yaml";
 import type { Route } from "../../cases/format/contract.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/limits.ts";
+import { opensTooManyLevels } from "../../cases/format/yaml-depth.ts";
 import { isRecord, parseStructure, QUOTED } from "../plugin/rules/json-text.ts";
 import type { Recording } from "./contract.ts";
 import { errorAt, findMismatch, parseJson, readSource, type Source } from "./files.ts";
@@ -68,17 +69,6 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
     (name ? `${tool}__${name}` : tool).replace(/[^\w.-]/g, "_"),
     { tool, args: { ...defaults?.args, ...args } },
   ]);
-}
-
-/** Asked first, because composing a very deep document overflows the stack in a way that can abort Node. */
-function opensTooManyLevels(text: string): boolean {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
-    // The stack also holds the document and the current scalar.
-    if (parser.stack.length > LIMITS.nesting + 2) return true;
-  }
-  return false;
 }
 
 /** A reply as it could have been on the wire, or nothing if a mask has broken it beyond repair. */

@@ -8,6 +8,7 @@ import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import { loadContract } from "../../fake-ghidra/contract/load.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import type { Selection } from "../plan/select.ts";
+import { maskedVariable } from "../tap/secrets.ts";
 
 export const CONFIG_FILE = "ghidra-harness.yaml";
 
@@ -33,12 +34,17 @@ export function withConfigFile(given: Config): Config {
   // A command and a URL are two answers to one question.
   if (given.command) delete saved.url;
   if (given.url) delete saved.command;
+  // Naming suites or cases is a whole selection, and not an addition to the saved one.
+  if (given.suite ?? given.cases) {
+    delete saved.suite;
+    delete saved.cases;
+  }
   return { ...saved, ...given, env: { ...saved.env, ...given.env } };
 }
 
 /** The flags that give these options again, apart from those that a rerun of one case sets itself or must not reuse. */
 export function rerunFlags({ command: _c, grep: _g, out: _o, env = {}, namespaces, ...rest }: Config): string[] {
-  const pairs = Object.entries({ ...rest, env: Object.entries(env).map(([name, value]) => `${name}=${value}`) });
+  const pairs = Object.entries({ ...rest, env: Object.entries(env).map(maskedVariable) });
   return [
     ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => [`--${name}`, String(each)])),
     ...(namespaces === false ? ["--no-namespaces"] : []),

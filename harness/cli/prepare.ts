@@ -11,7 +11,7 @@ import type { Variant } from "../plan/select.ts";
 import { DEFAULT_START_SECONDS, DEFAULT_STEP_SECONDS, type RunSettings, type ServerUnderTest } from "../run/job.ts";
 import { refuseMissingProgram, surveyMachine } from "../run/surroundings.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import { findSecrets, maskText } from "../tap/secrets.ts";
+import { findSecrets, findSecretsIn, maskText } from "../tap/secrets.ts";
 import { rerunFlags } from "./options.ts";
 import { harnessVersion } from "./version.ts";
 
@@ -39,7 +39,13 @@ export async function prepareRun(
   if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);
 
   const { isolation, around } = await surveyMachine(server, { namespaces: options.namespaces ?? true });
-  const secrets = findSecrets(env, url ? [url] : command);
+  const secrets = [
+    ...findSecrets(env, url ? [url] : command),
+    ...findSecretsIn(
+      target,
+      variants.map(({ testCase }) => testCase),
+    ),
+  ];
   const masked = (words: string[]): string[] => words.map((word) => maskText(word, secrets));
   const manifest: Manifest = {
     format: 1,

@@ -25,7 +25,7 @@ export class RunFolder {
     this.path = path;
   }
 
-  /** Removes an earlier run, so that its results cannot be mistaken for those of a run that then fails to start. */
+  /** Removes an earlier run, so that its results cannot be mistaken for those of a run that is then interrupted. */
   clear(): void {
     const sessions = this.#earlierSessions();
     if (!sessions) {

@@ -7,7 +7,7 @@ import type { Session } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
 import { CallLog } from "../tap/call-log.ts";
-import { findSecrets, maskJson, maskText } from "../tap/secrets.ts";
+import { findSecrets, findSecretsIn, maskJson, maskText } from "../tap/secrets.ts";
 import { Backends } from "./backends.ts";
 import { type RunSettings, sessionFiles } from "./job.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
@@ -43,7 +43,7 @@ export async function withStage<Result>(
   const files = sessionFiles(session);
   const token = madeUpToken();
   const words = "command" in settings.server ? settings.server.command : [settings.server.url];
-  const secrets = [token, ...findSecrets(settings.env, words)];
+  const secrets = [token, ...findSecrets(settings.env, words), ...findSecretsIn(settings.target, [setup])];
   const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
   const home = createPrivateHome();
   const servers: Server[] = [];

@@ -8,7 +8,6 @@ cases:
     steps:
       - rpc: ping
       - rpc: tools/list
-        expect: { tools: { exclude: [""] } }
   - id: catalog/routes
     title: Each route of the served schema has a tool once all groups are loaded
     covers: [ghidra-mcp#153]

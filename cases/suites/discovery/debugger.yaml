@@ -31,7 +31,15 @@ cases:
     title: A debugger URL that the proxies would refuse registers none of them
     level: should
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
-    backends:
+    backends: &remote
       main: *plugin
       debugger: { <<: *plugin, host: 127.0.0.2 }
     steps: [{ rpc: tools/list, expect: { tools: { include: [/list_functions], exclude: [debugger_attach] } } }]
+  - id: discovery/debugger/foreign-host
+    title: A debugger outside the allowed hosts is never contacted
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
+    backends: *remote
+    steps:
+      - call: debugger_status
+      - { call: /debugger/status, expect: { requests: [{ route: /debugger/status, backend: main }] } }
+    expect: { requests: [{ route: /debugger/status, backend: debugger, times: 0 }] }

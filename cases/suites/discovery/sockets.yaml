@@ -22,10 +22,26 @@ cases:
       - call: list_instances
         expect: { result: { json: { instances: [{ project: in-tmpdir }, { project: in-temp }, { project: in-slash-tmp }] } } }
   - id: discovery/socket/run-user-folder
-    title: A socket under /run/user is found when XDG_RUNTIME_DIR does not lead there
+    title: A socket under /run/user is found by a server that was not given XDG_RUNTIME_DIR
+    env: { XDG_RUNTIME_DIR: null }
     ready: initialized
     backends: { main: { <<: *socket, folder: run-user } }
     steps: [{ call: list_instances, expect: { result: { json: { instances: [{ project: sample }] } } } }]
+  - id: discovery/socket/closed-programs
+    title: list_instances names the open programs only, as a project's whole roster can overflow a result
+    level: should
+    ready: initialized
+    backends:
+      main:
+        <<: *socket
+        replies:
+          /mcp/instance_info:
+            - json:
+                project: sample
+                programs:
+                  - { name: open.elf, path: /open.elf, open: true }
+                  - { name: closed.elf, path: /closed.elf, open: false }
+    steps: [{ call: list_instances, expect: { result: { contains: [open.elf], lacks: [closed.elf] } } }]
   - id: discovery/socket/stale
     title: The socket file of a dead process is not taken for an instance
     ready: initialized

@@ -35,7 +35,7 @@ cases:
       - { call: list_instances, expect: { result: { json: { instances: [] } } } }
       - { call: list_tool_groups, expect: { result: { error: true } } }
       - { call: load_tool_group, args: { group: listing }, expect: { result: { error: true } } }
-      - { call: check_tools, args: { tools: list_functions }, expect: { result: { lacks: ['"status": "callable"', '"status":"callable"'] } } }
+      - { call: check_tools, args: { tools: list_functions }, expect: { result: { json: { results: { list_functions: { status: unknown } } } } } }
       - { call: connect_instance, args: { project: sample }, expect: { result: { error: true } } }
       - start: main
       - *connect
