@@ -17,19 +17,23 @@ export interface AgentServers {
 }
 
 /** Puts the server under test where an agent can reach it, behind a tap. */
-export async function serveToAgent(stage: Stage, conditions: AgentConditions): Promise<AgentServers> {
+export async function serveToAgent(
+  stage: Stage,
+  conditions: AgentConditions,
+): Promise<AgentServers | { unavailable: string }> {
   const { log, launch, settings } = stage;
   // Some agents hold the handshake to the limit for a call, which a short one would make a race with the server's start.
   const shortTimeout = conditions.toolTimeoutSeconds !== undefined;
   let waiting: Server | undefined;
   let inUse: Server | undefined;
+  let isListening = false;
   let settled = startAhead();
 
   async function startAhead(): Promise<void> {
     if (!launch.url && !shortTimeout) return;
     const server = stage.startServer();
     waiting = server;
-    if (launch.url) await server.listening(settings.startSeconds);
+    if (launch.url) isListening = await server.listening(settings.startSeconds);
     else await log.until(() => stage.connected || server.exit !== undefined, HEAD_START_SECONDS);
   }
 
@@ -47,6 +51,12 @@ export async function serveToAgent(stage: Stage, conditions: AgentConditions): P
   });
 
   await settled;
+  if (launch.url && !isListening) {
+    const why = waiting?.exit && (waiting.exit.error ?? waiting.exit.signal ?? `status ${waiting.exit.code}`);
+    return {
+      unavailable: `the server ${why ? `ended with ${why}` : `did not listen within ${settings.startSeconds} s`}`,
+    };
+  }
   let connections = 0;
   const front = launch.url
     ? await startPassThrough(launch.url, async (connection) => {

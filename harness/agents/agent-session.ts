@@ -22,16 +22,15 @@ const DEFAULT_AGENT_SECONDS = 180;
 /** For side requests, sub-agents and the steps that make the server ready. */
 const SPARE_TURNS = 50;
 
+type AgentRun = Omit<AgentReport, "format" | "agent">;
+
 /** Has an agent play the script of a session's one case. It leaves the call log and, beside it, the agent's report. */
 export function runAgentSession(settings: RunSettings, session: Session, agent: AgentName): Promise<SessionOutcome> {
   return withStage(settings, session, async (stage) => {
     const { log, setup, backends } = stage;
     const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
     log.append({ kind: "case", id: setup.id });
-    const run: Omit<AgentReport, "format" | "agent"> =
-      "unavailable" in build
-        ? { end: { how: "not-started", reason: build.unavailable }, seconds: 0, model: [], stdout: "", stderr: "" }
-        : await play(stage, build);
+    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(stage, build);
     log.append({ kind: "case-end", id: setup.id });
     for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
     const report: AgentReport = { format: 1, agent, ...run };
@@ -40,11 +39,16 @@ export function runAgentSession(settings: RunSettings, session: Session, agent: 
   });
 }
 
-async function play(stage: Stage, build: AgentBuild): Promise<Omit<AgentReport, "format" | "agent">> {
+function notStarted(reason: string): AgentRun {
+  return { end: { how: "not-started", reason }, seconds: 0, model: [], stdout: "", stderr: "" };
+}
+
+async function play(stage: Stage, build: AgentBuild): Promise<AgentRun> {
   const { agent: conditions = {}, steps } = stage.setup;
   const script: ModelScript = steps[0]?.script ?? [];
   const events: ModelEvent[] = [];
   const servers = await serveToAgent(stage, conditions);
+  if ("unavailable" in servers) return { ...notStarted(servers.unavailable), version: build.version };
   stage.log.append({ kind: "step", index: 0 });
   const model = await startFakeModel({
     script,
@@ -67,7 +71,7 @@ async function play(stage: Stage, build: AgentBuild): Promise<Omit<AgentReport, 
       cwd: project,
       seconds: steps[0]?.within ?? DEFAULT_AGENT_SECONDS,
     };
-    const version = build.version ?? (await askVersion(build, place));
+    const version = build.version ?? (await askVersion(build, { ...place, seconds: DEFAULT_AGENT_SECONDS }));
     const giveUp = model.exhausted.then(() => "it went past the model's cap on turns");
     return { version, ...(await runAgentProcess(launch.command, { ...place, giveUp })), model: events };
   } finally {

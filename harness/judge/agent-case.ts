@@ -6,7 +6,7 @@ import { routeOfCall } from "../../cases/format/tool-map.ts";
 import type { CaseResult } from "../../reports/results.ts";
 import { judgeAgentCalls } from "./agent-calls.ts";
 import { doubtAboutRun, refusalOfTools } from "./agent-doubt.ts";
-import { type AgentCalls, isCall, pairCalls } from "./agent-pairing.ts";
+import { type AgentCalls, argumentsOf, isCall, pairCalls } from "./agent-pairing.ts";
 import { judgeCall } from "./call.ts";
 import { judgeConduct } from "./conduct.ts";
 import { calledTool } from "./exchanges.ts";
@@ -63,8 +63,8 @@ function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Ge
     Object.keys(replies).filter((route) => replies[route]?.some(({ hold, fault, status }) => hold ?? fault ?? status)),
   );
   for (const { call, meant, exchange } of pairings) {
-    // A call that the agent changed or repeated is the agent's finding.
-    if (!exchange || !isCall(exchange, meant) || extra.some((each) => calledTool(each) === meant.name)) continue;
+    // The requests of a call that was never answered cannot be told from those of the agent's repeat.
+    if (!exchange || (!exchange.response && extra.some((each) => calledTool(each) === meant.name))) continue;
     const route = routeOfCall(target, call, routes);
     const completes = route === undefined || !(broken.includes(route) || route === testCase.agent?.killServerAt);
     if (completes && !exchange.response) {
@@ -76,9 +76,11 @@ function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Ge
         events: [exchange.request],
       };
     } else if (route !== undefined) {
+      // The server answers for what it was sent, also where the agent changed that.
+      const sent = isCall(exchange, meant) ? call : { call: meant.name, route, args: argumentsOf(exchange) };
       // Any of an agent's calls may overlap another, as those in the background do.
       const step: Step = {
-        ...call,
+        ...sent,
         background: meant.name,
         expect: { forwarded: true, ...(completes && { result: { intact: true } }) },
       };

@@ -57,8 +57,9 @@ export function pairCalls(scene: Scene, calls: ScriptedCall[]): AgentCalls {
   return { tools, pairings, extra: [...unpaired] };
 }
 
-export function argumentsOf({ request }: Exchange): unknown {
-  return (isRecord(request.message.params) && request.message.params.arguments) || {};
+export function argumentsOf({ request }: Exchange): Record<string, unknown> {
+  const { params } = request.message;
+  return isRecord(params) && isRecord(params.arguments) ? params.arguments : {};
 }
 
 export function isCall(exchange: Exchange, meant: ToolCallParams): boolean {

@@ -70,7 +70,9 @@ export function judgeSession(
   const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
   const results = session.cases.map((testCase, position) => {
     const verdict = verdictOf(testCase, position);
-    const needsStderr = verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");
+    const needsStderr =
+      (testCase.agent && verdict.reason) ||
+      verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");
     const { id, title } = testCase;
     return { id, ...(title && { title }), ...verdict, log, ...(needsStderr && lastWords && { stderr: lastWords }) };
   });

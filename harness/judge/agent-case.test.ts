@@ -1,0 +1,167 @@
+import { describe, expect, test } from "vitest";
+import { loadTarget } from "../../cases/format/load-target.ts";
+import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { staleAgentEntries } from "./agent-baseline.ts";
+import { CHECKS } from "./checks.ts";
+import { judgeSession } from "./session.ts";
+
+const manifest = { target: loadTarget("ghidra-mcp"), contract: loadContract(), isolation: "unshare" };
+const ID = "agents/codex/stdio/example";
+const READ = { address: "0x40114a" };
+const write = (old_name) => ({ old_name, new_name: "parse" });
+const CASE = {
+  id: ID,
+  agent: { name: "codex" },
+  steps: [
+    {
+      script: [
+        { call: "/get_function_by_address", args: READ, keep: { name: "FUN_\\w+" } },
+        { call: "/rename_function", args: write("{{name}}") },
+      ],
+    },
+  ],
+  expect: { requests: [{ route: "/rename_function", body: write("FUN_1") }] },
+};
+const REPORT = {
+  agent: "codex",
+  version: "1.2.3",
+  end: { how: "exited", code: 0, signal: null },
+  seconds: 1,
+  model: [{ kind: "finished", conversation: "main" }],
+  stdout: "Renamed it.",
+  stderr: "",
+};
+
+let serial = 0;
+const names = { process: 1, connection: "agent-1" };
+const mcp = (from, message) => ({ kind: "mcp", ...names, from, message: { jsonrpc: "2.0", ...message } });
+const rpc = (method, params, result, between = []) => {
+  const id = ++serial;
+  return [mcp("client", { id, method, params }), ...between, ...(result ? [mcp("server", { id, result })] : [])];
+};
+const list = (...tools) => rpc("tools/list", {}, { tools: tools.map((name) => ({ name })) });
+const call = (name, args, text, between) =>
+  rpc("tools/call", { name, arguments: args }, text && { content: [{ text }] }, between);
+const plugin = (route, values, text) => {
+  const at = { backend: "main", request: ++serial };
+  const sent =
+    "address" in values ? { effect: "read", query: values, body: {} } : { effect: "write", query: {}, body: values };
+  return [
+    { kind: "request", ...at, route, url: route, ...sent, violations: [] },
+    { kind: "reply", ...at, status: 200, text },
+  ];
+};
+const both = () => list("get_function_by_address", "rename_function");
+const read = (args = READ, shown = "FUN_1") =>
+  call("get_function_by_address", args, shown, plugin("/get_function_by_address", args, "FUN_1"));
+const rename = (name = "FUN_1", sent = plugin("/rename_function", write(name), "ok")) =>
+  call("rename_function", write(name), "ok", sent);
+const refusedWith = (status) => {
+  const [asked] = call("rename_function", write("FUN_1"));
+  return [asked, { kind: "http", ...names, method: "POST", rpcId: asked.message.id, status }];
+};
+const load = () => call("load_tool_group", {}, "loaded");
+const notice = mcp("server", { method: "notifications/tools/list_changed" });
+const sound = () => [both(), read(), rename()];
+
+function judge(parts, { report, testCase, agentBaseline } = {}) {
+  const log = [
+    { kind: "case", id: ID },
+    { kind: "step", index: 0 },
+    ...parts.flat(),
+    { kind: "case-end", id: ID },
+    { kind: "end" },
+  ];
+  const events = log.map((event, index) => ({ ...event, seq: index + 1, ms: index }));
+  const session = { name: "1-a", transport: "stdio", cases: [{ ...CASE, ...testCase }] };
+  return judgeSession({ ...manifest, agentBaseline }, session, {
+    log: "",
+    events,
+    stderr: "",
+    agent: { ...REPORT, ...report },
+  })[0];
+}
+const checksOf = ({ status, findings }) => [status, ...findings.map(({ check }) => check)];
+
+test("a sound log passes, and records the agent's version", () => {
+  expect(judge(sound())).toMatchObject({ status: "pass", findings: [], agent: { name: "codex", version: "1.2.3" } });
+});
+
+test("a call that is sent again after a 404 ran only once", () => {
+  expect(checksOf(judge([both(), read(), refusedWith(404), rename()]))).toEqual(["pass"]);
+});
+
+const killed = { testCase: { agent: { name: "codex", killServerAt: "/get_function_by_address" } } };
+const DEFECTS = [
+  ["agent.calls", [both(), read()]],
+  ["agent.calls-once", [...sound(), rename()]],
+  ["agent.keeps-arguments", [both(), read({ ...READ, program: "other" }), rename()]],
+  ["agent.shows-result", [both(), read(), rename("NOT_SHOWN")]],
+  ["agent.lists-again", [list("get_function_by_address"), load(), notice, read()]],
+  ["agent.reconnects", [both(), read(), refusedWith(404)], killed],
+  ["http.accepts", [both(), read(), refusedWith(400)], killed],
+  ["list-changed.sent", [list("get_function_by_address"), load(), read()]],
+  ["tool.listed", [list("get_function_by_address"), load(), notice, list("get_function_by_address"), read()]],
+  ["request.arrives", [both(), read(), rename("FUN_1", [])]],
+  ["request.once", [...sound(), plugin("/rename_function", write("FUN_1"), "ok")]],
+  ["argument.intact", [both(), read(), rename("FUN_1", plugin("/rename_function", write("fun_1"), "ok"))]],
+  ["result.intact", [both(), read(READ, "FUN"), rename("NOT_SHOWN")]],
+  ["rpc.answered", [both(), read(), call("rename_function", write("FUN_1"))]],
+];
+
+describe("a defective log fails, whatever the agent says", () => {
+  test.each(DEFECTS)("%s", (check, parts, options) => {
+    expect(checksOf(judge(parts, options))).toEqual(["fail", check]);
+  });
+
+  test("and each check of an agent has one", () => {
+    const ofAgents = Object.keys(CHECKS).filter((check) => check.startsWith("agent."));
+    expect(DEFECTS.map(([check]) => check)).toEqual(expect.arrayContaining(ofAgents));
+  });
+});
+
+const breach = (about) => ({
+  kind: "breach",
+  rule: "r",
+  refused: true,
+  about,
+  message: "The API wants less",
+  tools: [],
+});
+const crashed = { end: { how: "exited", code: 1, signal: null }, stderr: "first\nout of memory\n" };
+
+test.each([
+  ["not started: no such file", sound(), { end: { how: "not-started", reason: "no such file" } }],
+  ["stopped: it hung", sound(), { end: { how: "stopped", reason: "it hung" } }],
+  ["exited with status 1 (out of memory)", sound(), crashed],
+  ["killed by SIGSEGV", sound(), { end: { how: "exited", code: null, signal: "SIGSEGV" } }],
+  ["did not finish the script", sound(), { model: [{ kind: "finished", conversation: "sub-agent-1" }] }],
+  ["two requests", sound(), { model: [...REPORT.model, { kind: "unexpected", message: "two requests" }] }],
+  ["The API wants less", sound(), { model: [...REPORT.model, breach("history")] }],
+  ["never loaded the server", [], {}],
+  ["never loaded the server", [], { model: [breach("tools")] }],
+  ["no call from codex reached the server", [both()], {}],
+])("is inconclusive: %s", (reason, parts, report) => {
+  expect(judge(parts, { report })).toMatchObject({ status: "inconclusive", reason: expect.stringContaining(reason) });
+});
+
+test("a catalog that the API refuses fails by its missing calls, and the refusal says why", () => {
+  const { status, findings } = judge([both()], { report: { ...crashed, model: [breach("tools")] } });
+  expect([status, findings]).toMatchObject(["fail", [{ check: "agent.calls", received: "none. The API wants less" }]]);
+});
+
+describe("an agent's baseline", () => {
+  const known = [{ case: ID, check: "agent.shows-result", tools: ["rename_function"], reason: "It cuts results." }];
+  const agentBaseline = { known, exact: true };
+
+  test("accepts the agent's shortcoming, but not a defect of the server in the same run", () => {
+    expect(judge([both(), read(), rename("NOT_SHOWN")], { agentBaseline }).status).toBe("known");
+    expect(judge([both(), read(), rename("NOT_SHOWN", [])], { agentBaseline }).status).toBe("fail");
+  });
+
+  test("goes stale when the shortcoming is gone, on the server where it was measured", () => {
+    const results = [judge(sound(), { agentBaseline })];
+    expect(staleAgentEntries({ agentBaseline }, results)).toMatchObject([{ case: ID }]);
+    expect(staleAgentEntries({ agentBaseline: { known, exact: false } }, results)).toEqual([]);
+  });
+});
