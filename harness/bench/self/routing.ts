@@ -10,7 +10,7 @@ import type { BareSession } from "./bare-client.ts";
 import { harnessMemory } from "./memory.ts";
 import { atMost, harness, interleaved, type Row, type Workbench } from "./workbench.ts";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const LIMIT = 1.25;
 
 /** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */

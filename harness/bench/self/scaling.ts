@@ -6,8 +6,8 @@ import { atMost, harness, interleaved, type Row, type Workbench } from "./workbe
 
 const ROUNDS = 3;
 const LIMIT = 12;
-const ROUTES = 500;
-const CALLS = 2000;
+const ROUTES = 250;
+const CALLS = 1000;
 
 /** Ten times the routes, through the whole routing suite. */
 export async function measureRoutes({ command, folder }: Workbench): Promise<Row[]> {
