@@ -3,14 +3,19 @@ import { execa } from "execa";
 import { packagePath } from "../../../cases/format/package-path.ts";
 import type { Ratio } from "../../../reports/bench-receipt.ts";
 import { estimateRatio, median } from "../statistics.ts";
+import type { TapRound } from "./tap-probe.ts";
 import { atMost, type Row, type Workbench } from "./workbench.ts";
 
 export async function measureTap({ command, folder, isolation }: Workbench): Promise<Row[]> {
   const probe = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/bench/self/tap-probe.js")];
   const [program = "", ...args] = [...isolation.prefix, ...probe, join(folder, "tap"), ...command];
-  const pairs: [number, number][] = JSON.parse((await execa(program, args, { timeout: 600_000 })).stdout);
-  const { ratio, low, high } = estimateRatio(pairs, 0.05) as Ratio;
-  const untapped = median(pairs.map(([milliseconds]) => milliseconds));
-  const detail = `95% interval ${low.toFixed(3)} to ${high.toFixed(3)}, on a call of ${untapped.toFixed(2)} ms`;
-  return [atMost("a call with the in-process tap / without", ratio, 1.05, "×", detail)];
+  const rounds: TapRound[] = JSON.parse((await execa(program, args, { timeout: 900_000 })).stdout);
+  const directMs = median(rounds.map(({ direct }) => direct));
+  const row = (name: string, way: keyof TapRound, limit: number): Row => {
+    const pairs = rounds.map((round): [number, number] => [round.direct, round[way]]);
+    const { ratio, low, high } = estimateRatio(pairs, 0.05) as Ratio;
+    const detail = `95% interval ${low.toFixed(3)} to ${high.toFixed(3)}, on a direct call of ${directMs.toFixed(2)} ms`;
+    return atMost(name, ratio, limit, "×", detail);
+  };
+  return [row("in-process tap / direct call", "tapped", 1.05), row("agents' relay / direct call", "relayed", 1.15)];
 }
