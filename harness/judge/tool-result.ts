@@ -5,6 +5,8 @@ import { isRecord } from "../../cases/format/tool-map.ts";
 import { type Sighting, show } from "./finding.ts";
 
 const FAILURE_WORDS = /\b(error|failed|failure|refused|timed? ?out|cannot|unable)\b/i;
+/** Parsing rounds these, so a 64-bit address that a server has rounded would compare as equal. */
+const LONG_INTEGERS = /(?<![\w."])\d{16,}(?![\w."])/g;
 
 /** A tool's result as a client sees it. */
 export interface ToolResult {
@@ -64,18 +66,26 @@ function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): 
   if (!reply || !carries(result, reply.text)) {
     const expected = reply ? show(reply.text) : "a reply from the plugin";
     yield { check: "result.intact", expected, received: show(result.text) };
-  } else if (result.flagged && reply.status === 200 && !reportsFailure(reply.text)) {
+  } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text)) {
     const message = "A success is flagged as an error, so an agent may repeat a write that was made.";
-    yield { check: "result.succeeds", message, expected: "no isError", received: "isError: true" };
+    const received = result.flagged ? "isError: true" : show(result.text);
+    yield { check: "result.succeeds", message, expected: "no error", received };
   }
+}
+
+/** An error that quotes the reply holds all of it, and is an error all the same. */
+function addsFailure(result: ToolResult, reply: string): boolean {
+  return looksFailed({ ...result, text: result.text.replace(reply.trim(), "") });
 }
 
 /** The reply may be trimmed, reformatted or set among other text, but all of it has to be there. */
 function carries({ text, structured }: ToolResult, reply: string): boolean {
   if (text.includes(reply.trim())) return true;
   const json = parseJson(reply);
-  const shown = text === "" ? structured : parseJson(text);
-  return json !== undefined && isDeepStrictEqual(shown, json);
+  if (json === undefined) return false;
+  if (text === "") return isDeepStrictEqual(structured, json);
+  const kept = new Set(text.match(LONG_INTEGERS));
+  return isDeepStrictEqual(parseJson(text), json) && (reply.match(LONG_INTEGERS) ?? []).every((each) => kept.has(each));
 }
 
 function reportsFailure(reply: string): boolean {
