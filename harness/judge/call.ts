@@ -37,7 +37,10 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
     }
   }
 
-  yield* judgeTraffic(scene, expect, events, [asked]);
+  const traffic = [...judgeTraffic(scene, expect, events, [asked])];
+  yield* traffic;
+  // A call that had to be refused was sent. That it then succeeds only follows.
+  if (expect.result?.error && traffic.some(({ check }) => check === "request.never")) return;
   // The fake's refusal is the cause, and is reported with the wire checks. Lost values and errors only follow from it.
   if (requests.some((request) => wasRefused(scene, request))) return;
   if (expect.forwarded && route !== undefined) {
@@ -51,11 +54,13 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
   const context = { tool, events: [asked, last, outcome, response] };
   if (expect.result?.intact && last && (outcome?.kind !== "reply" || outcome.seq > response.seq)) {
     const waited = Math.round((response.ms - last.ms) / 1000);
+    // A success that comes while the plugin is still working is made up, or is another call's.
+    const gaveUp = looksFailed(result) || (outcome !== undefined && outcome.seq < response.seq);
     yield {
       ...context,
-      check: "request.awaited",
+      check: gaveUp ? "request.awaited" : "result.intact",
       expected: "the plugin's reply",
-      received: `an end after ${waited} s`,
+      received: gaveUp ? `an end after ${waited} s` : `${show(result.text)}, before the plugin had replied`,
     };
     return;
   }

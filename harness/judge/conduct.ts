@@ -1,5 +1,6 @@
 import type { TrafficExpectation } from "../../cases/format/expectation.ts";
 import { eventsOf } from "../../cases/format/log.ts";
+import type { Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { groupBy } from "../../reports/results.ts";
 import { type Sighting, show } from "./finding.ts";
@@ -49,13 +50,13 @@ export function* judgeWire(scene: Scene): Generator<Sighting> {
 
 /** Requests beyond all that the case's steps account for: a late retry, or one that nobody asked for. */
 function* judgeSurplus(scene: Scene, reported: Set<number>): Generator<Sighting> {
-  const { testCase, target, routes, timeline } = scene;
+  const { testCase, target, timeline } = scene;
   const requests = eventsOf(timeline.events, "request").filter(
     (request) => request.violations.length === 0 && !isHousekeeping(target, request),
   );
   for (const [route, arrived] of groupBy(requests, (request) => request.route)) {
     const bySteps = testCase.steps
-      .map((step) => Math.max(Number(routeOfCall(target, step, routes) === route), mostExpected(step.expect, route)))
+      .map((step, index) => Math.max(Number(accountsFor(scene, step, index, route)), mostExpected(step.expect, route)))
       .reduce((sum, count) => sum + count, 0);
     const allowed = Math.max(bySteps, mostExpected(testCase.expect, route));
     if (arrived.length <= allowed || arrived.every(({ seq }) => reported.has(seq))) continue;
@@ -65,6 +66,14 @@ function* judgeSurplus(scene: Scene, reported: Set<number>): Generator<Sighting>
       yield { ...sighting, level, ...(allowed === 0 && { check: "request.stray" }) };
     }
   }
+}
+
+/** A call accounts for one request on its route, unless it was refused: then none may follow later. */
+function accountsFor({ target, routes, timeline }: Scene, step: Step, index: number, route: string): boolean {
+  if (routeOfCall(target, step, routes) !== route) return false;
+  const mayBeRefused = step.expect?.orRefused || step.expect?.never?.includes(route);
+  if (!mayBeRefused || step.background !== undefined) return true;
+  return eventsOf(timeline.steps[index] ?? [], "request").some((request) => request.route === route);
 }
 
 function mostExpected(expectation: TrafficExpectation | undefined, route: string): number {

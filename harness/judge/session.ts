@@ -97,7 +97,7 @@ function judgeCase(scene: Scene): Verdict {
   ];
   const counted = unmet.filter(({ check }) => check === "request.once" || check === "request.never");
   const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
-  const misconduct = [...judgeConduct(scene, reported)];
+  const misconduct = [...judgeConduct(scene, reported)].filter((sighting) => !faultsForbiddenRequest(sighting, unmet));
   const findings = toFindings([...unmet, ...misconduct].map((sighting) => atCaseLevel(testCase, sighting, unmet)));
 
   const marks = timeline.events.filter(({ kind }) => kind === "case" || kind === "case-end");
@@ -107,6 +107,13 @@ function judgeCase(scene: Scene): Verdict {
   const doubt = abandoned?.reason ?? unproven;
   if (!doubt) return { status, findings, ms };
   return { status: status === "fail" ? status : "inconclusive", findings, reason: doubt, ms };
+}
+
+/** The form of a request is beside the point where it should not have been sent at all. */
+function faultsForbiddenRequest({ check, events: [request] = [] }: Sighting, unmet: Sighting[]): boolean {
+  return (
+    check.startsWith("wire.") && unmet.some((each) => each.check === "request.never" && each.events?.includes(request))
+  );
 }
 
 function isCaseStart({ kind }: Logged): boolean {

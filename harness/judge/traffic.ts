@@ -1,6 +1,7 @@
 import type { Param } from "../../cases/format/contract.ts";
 import type { RequestExpectation, TrafficExpectation } from "../../cases/format/expectation.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import { groupBy } from "../../reports/results.ts";
 import { declaredParam, judgeValue } from "./arguments.ts";
 import type { Sighting } from "./finding.ts";
 import { isHousekeeping, type Request, type Scene, toolOf } from "./scene.ts";
@@ -25,17 +26,29 @@ export function* judgeTraffic(
     );
     // A refused request is reported as that, and explains why the right one is missing.
     if (arrived.length === 0 && requests.some((request) => wasRefused(scene, request))) continue;
-    yield* judgeCount(scene, expected, arrived, cause);
-    for (const request of arrived.filter((each) => !wasRefused(scene, each))) {
-      yield* judgeValues(scene, expected, request, cause);
-    }
+    const miscounts = [...judgeCount(scene, expected, arrived, cause)];
+    const misvalues = arrived
+      .filter((request) => !wasRefused(scene, request))
+      .map((request) => [...judgeValues(scene, expected, request, cause)]);
+    yield* miscounts;
+    // Beside the right request, one too many is the harm, whatever it carries.
+    if (miscounts.length === 0 || misvalues.every(({ length }) => length > 0)) yield* misvalues.flat();
   }
+  if (expectation?.order) yield* judgeOrder(scene, expectation.order, requests);
+}
 
-  const { order } = expectation ?? {};
-  const ordered = requests.filter(({ route }) => order?.includes(route));
+/** A refused, missing or repeated request is reported as that, and not as a wrong order too. */
+function* judgeOrder(scene: Scene, order: string[], requests: Request[]): Generator<Sighting> {
+  if (requests.some((request) => wasRefused(scene, request))) return;
+  const ordered = requests.filter(({ route }) => order.includes(route));
+  const miscounts = [...groupBy(order, (route) => route)].flatMap(([route, { length: times }]) => {
+    const arrived = ordered.filter((request) => request.route === route);
+    return [...judgeCount(scene, { route, times }, arrived, [])];
+  });
+  yield* miscounts;
   const received = ordered.map(({ route }) => route).join(", ");
-  if (order && received !== order.join(", ")) {
-    yield { check: "request.order", expected: order.join(", "), received: received || "no request", events: ordered };
+  if (miscounts.length === 0 && received !== order.join(", ")) {
+    yield { check: "request.order", expected: order.join(", "), received, events: ordered };
   }
 }
 
