@@ -5,7 +5,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam } from "../../cases/format/tool-map.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 
-/** A case for each route of a profile: one call with the required arguments, and one with all. */
+/** A case for each route of a profile: one call with the required arguments, one with all, and more for flags. */
 export function routingCases(routes: readonly Route[], profile: Profile, target: Target): Case[] {
   return routes
     .filter(({ servers }) => servers.includes(profile))
@@ -18,7 +18,7 @@ export function routingCases(routes: readonly Route[], profile: Profile, target:
       return {
         id: `routing${route.path}`,
         shared: true,
-        steps: argumentSets.map((set, call) => callWith(route, set, call)),
+        steps: [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)],
       };
     });
 }
@@ -33,6 +33,19 @@ export function catalogOnlyCases(routes: readonly Route[], profile: Profile): Ca
 function callWith({ path }: Route, params: Param[], call: number): Step {
   const args = Object.fromEntries(params.map((param, index) => [param.name, marker(path, param, index * 2 + call)]));
   return { call: path, args, expect: { forwarded: true, result: { intact: true } } };
+}
+
+/**
+ * Flags have only two values, so one call cannot tell them apart. These calls flip the nth flag where n has a 1 in
+ * binary: each flag takes both values, and no two always agree.
+ */
+function flagCalls(route: Route, params: Param[]): Step[] {
+  const flags = params.filter(({ type }) => type === "boolean");
+  const { args = {}, ...call } = callWith(route, params, 1);
+  return Array.from({ length: Math.ceil(Math.log2(flags.length + 1)) }, (_, bit) => {
+    const flipped = flags.filter((_, index) => ((index + 1) >> bit) & 1).map(({ name }) => [name, !args[name]]);
+    return { ...call, args: { ...args, ...Object.fromEntries(flipped) } };
+  });
 }
 
 /** A value that no other argument of the case has, and that differs from the default, so a swap or a loss shows. */
