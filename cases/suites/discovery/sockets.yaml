@@ -111,7 +111,10 @@ cases:
     backends:
       first: { <<: *socket, project: game-1.0 }
       second: { <<: *socket, project: game-1.1 }
-    steps: [{ call: connect_instance, args: { project: game }, expect: { result: { error: true } } }]
+    steps:
+      - { call: connect_instance, args: { project: game }, expect: { result: { error: true } } }
+      # A server that finds neither project refuses too.
+      - { <<: *connect, args: { project: game-1.1 } }
 
   - id: discovery/reconnect/same-project
     title: After Ghidra restarts, a write reaches the same project once

@@ -30,7 +30,7 @@ cases:
         args: { address: "0x401000" }
         background: first
         replies: [{ hold: first, json: { name: first_function } }]
-        expect: *whole
+        expect: { forwarded: true, result: { intact: true, lacks: [second_function] } }
       - { until: request, route: /decompile_function }
       - call: /decompile_function
         args: { address: "0x402000" }

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../schemas/case.json
 format: 1
-# Each case ends with a call that works: the server must recover, and a late retry has time to show.
+# Each case ends with a call that works: the server must recover.
 defaults:
   backends:
     main: { only: &routes [/rename_function, /save_program, /list_functions, /list_methods] }
@@ -16,6 +16,14 @@ cases:
         expect: &failsOnce { forwarded: true, result: { error: true } }
       - { <<: *write, replies: [{ status: 503, text: busy, headers: { Retry-After: "0" } }] }
       - &works { call: /list_methods, expect: { forwarded: true, result: { intact: true } } }
+  - id: faults/write/late-retry
+    title: A write that was reported as failed is not sent again in the background
+    slow: true
+    steps:
+      - *write
+      - { <<: *write, replies: [{ fault: drop-after-read }] }
+      # The slow reply keeps the session open, so that a retry on a timer has time to show.
+      - &lingers { <<: *works, replies: [{ delayMs: 2500 }] }
   - id: faults/write/dropped
     title: A write whose connection drops after it was read is not sent again
     covers: [write-resent-after-drop-tcp]
@@ -94,5 +102,5 @@ cases:
       - stop: main
       - { <<: *write, replies: [], within: 20, expect: { result: { error: true } } }
       - start: main
-      - *works
+      - *lingers
     expect: { requests: [{ route: /rename_function, times: 1 }] }

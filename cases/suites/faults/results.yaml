@@ -9,11 +9,11 @@ cases:
       - call: /rename_function
         args: { old_name: a, new_name: b }
         replies: [{ status: 500, text: broken }]
-        expect: { result: { flagged: true } }
+        expect: { forwarded: true, result: { flagged: true } }
       - call: /rename_function
         args: { old_name: a, new_name: b }
         replies: [{ json: { error: "Function not found: a" } }]
-        expect: { result: { flagged: true, contains: ["Function not found: a"] } }
+        expect: { forwarded: true, result: { flagged: true, contains: ["Function not found: a"] } }
   - id: faults/result/odd-shapes
     title: A reply of an unusual shape comes back, so a write that was made is not reported as failed
     covers: [ida-pro-mcp#328]
