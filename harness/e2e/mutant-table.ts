@@ -1,0 +1,97 @@
+import type { Level } from "../../cases/format/vocabulary.ts";
+import type { CheckId } from "../judge/checks.ts";
+
+interface Options {
+  /** Where the case softens the check's usual level. */
+  level?: Level;
+  /** For a row that waits out the default deadline. */
+  stepSeconds?: number;
+}
+
+/** The mutant must fail the case by this check and no other. Ids under mutants/ are in mutant-cases.yaml. */
+export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Options][] = [
+  ["server.starts", "crashes-at-start", "catalog/stdout"],
+  ["server.connects", "never-connects", "catalog/stdout"],
+  ["server.survives", "crashes-on-failure", "faults/write/status-5xx"],
+  ["server.exits", "outlives-client", "faults/stdin/idle", { stepSeconds: 3 }],
+  ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout"],
+  ["rpc.answered", "silent-on-failure", "faults/write/status-5xx", { stepSeconds: 3 }],
+  ["rpc.one-reply", "answers-twice", "catalog/stdout"],
+
+  ["wire.unknown-route", "hyphens-in-paths", "arguments/program/in-query"],
+  ["wire.wrong-profile", "assumes-headless", "routing/import_file"],
+  ["wire.wrong-method", "posts-everything", "arguments/zero"],
+  ["wire.undeclared-parameter", "asks-for-json", "arguments/zero"],
+  ["wire.misplaced-parameter", "program-in-body", "arguments/program/in-query"],
+  ["wire.missing-parameter", "drops-false", "routing/set_function_no_return"],
+  ["wire.misread-value", "integers-as-floats", "arguments/zero"],
+  ["wire.ignored-dry-run", "dry-run-everywhere", "mutants/ignored-dry-run"],
+  ["wire.malformed-request", "form-bodies", "arguments/program/in-query"],
+  ["wire.bad-token", "token-only-on-reads", "arguments/auth-token"],
+  ["wire.foreign-origin", "sends-origin", "arguments/zero"],
+  ["wire.foreign-host", "names-another-host", "arguments/zero"],
+
+  ["request.arrives", "drops-writes", "arguments/program/in-query"],
+  ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
+  ["request.once", "retries-writes", "mine/rename-once"],
+  ["request.once", "retries-later", "faults/write/late-retry"],
+  ["request.once", "sends-after-refusing", "mutants/refused-for-good"],
+  ["request.once", "ignores-cancellation", "faults/cancel/queued"],
+  ["request.never", "ignores-required-selectors", "arguments/program/required-selectors"],
+  ["request.never", "reconnects-to-any-project", "discovery/reconnect/look-alike"],
+  ["request.never", "any-host", "discovery/tcp/foreign-host"],
+  ["request.order", "newest-first", "mutants/queue-order"],
+  ["request.stray", "saves-unasked", "mutants/one-write"],
+  ["request.awaited", "impatient", "faults/result/decompile-timeout"],
+  ["request.cancelled", "ignores-cancellation", "faults/cancel/hangs-up"],
+
+  ["argument.arrives", "drops-zero", "arguments/zero"],
+  ["argument.intact", "lower-cases-addresses", "arguments/address/name"],
+  ["argument.intact", "swaps-flags", "routing/search_functions_enhanced"],
+  ["argument.invented", "remembers-program", "arguments/program/not-remembered"],
+
+  ["result.intact", "truncates-results", "faults/result/large"],
+  ["result.intact", "rounds-large-numbers", "faults/result/odd-shapes"],
+  ["result.intact", "stale-replies", "faults/result/odd-shapes"],
+  ["result.intact", "shares-replies", "faults/overlap/own-replies"],
+  ["result.succeeds", "refuses-names", "arguments/address/name"],
+  ["result.succeeds", "prose-is-an-error", "faults/result/odd-shapes"],
+  ["result.shows-failure", "ignores-status", "faults/write/status-5xx"],
+  ["result.shows-failure", "accepts-half-a-reply", "faults/read/short-body"],
+  ["result.shows-failure", "guesses-project", "discovery/socket/ambiguous-project", { level: "should" }],
+  ["result.flags-failure", "unflagged-failures", "faults/result/flagged"],
+  ["result.content", "hides-reasons", "faults/result/flagged"],
+  ["result.content", "shares-a-buffer", "faults/overlap/own-replies"],
+  ["result.content", "finds-no-sockets", "discovery/socket/ambiguous-project", { level: "should" }],
+  ["result.schema", "promises-structure", "arguments/zero"],
+
+  ["tool.listed", "skips-nested-routes", "catalog/routes"],
+  ["tool.hidden", "ignores-lazy", "groups/default-groups"],
+  ["tool.parameters", "hides-program", "catalog/parameters"],
+  ["tool.name", "slash-in-names", "catalog/names"],
+  ["tool.distinct", "lists-import-twice", "catalog/names"],
+  ["tool.schema", "java-type-names", "catalog/schemas"],
+  ["tool.default", "defaults-as-text", "catalog/defaults"],
+  ["tool.description", "drops-descriptions", "catalog/descriptions"],
+  ["tool.provider", "arrays-without-items", "catalog/providers"],
+  ["tool.dry-run", "dry-run-everywhere", "arguments/dry-run/no-transaction"],
+
+  ["list-changed.sent", "never-announces", "groups/unload"],
+  ["list-changed.needed", "always-announces", "groups/eager"],
+
+  ["http.refuses", "ignores-origin", "http/loopback/origin"],
+  ["http.accepts", "refuses-every-page", "http/loopback/origin"],
+  ["http.status", "refuses-with-500", "http/loopback/host"],
+  ["http.header", "hides-session-id", "http/preflight/local"],
+  ["http.preflight", "passes-every-preflight", "http/preflight/agrees"],
+];
+
+/** A check that no mutant of the reference bridge can reach names the test file that shows it failing. */
+export const SHOWN_ELSEWHERE: Partial<Record<CheckId, string>> = {
+  "agent.calls": "harness/judge/agent-case.test.ts",
+  "agent.calls-once": "harness/judge/agent-case.test.ts",
+  "agent.keeps-arguments": "harness/judge/agent-case.test.ts",
+  "agent.shows-result": "harness/judge/agent-case.test.ts",
+  "agent.lists-again": "harness/judge/agent-case.test.ts",
+  "agent.reconnects": "harness/judge/agent-case.test.ts",
+};
