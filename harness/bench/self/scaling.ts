@@ -28,7 +28,8 @@ export async function measureRoutes({ command, folder }: Workbench): Promise<Row
 export async function measureLogLines({ command, folder }: Workbench): Promise<Row[]> {
   const savedRun = async (calls: number) => {
     const out = join(folder, `calls-${calls}`);
-    const step = { call: "/get_function_by_address", args: { address: "0x40114a" } };
+    const expect = { requests: [{ route: "/get_function_by_address" }] };
+    const step = { call: "/get_function_by_address", args: { address: "0x40114a" }, expect };
     const cases = Array.from({ length: calls / 10 }, (_, index) => ({
       id: `long/${index}`,
       steps: Array(10).fill(step),
