@@ -121,3 +121,13 @@ test("serve model plays a script in an agent's spelling", async () => {
   }
   expect(await model).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('"kind":"issued"') });
 });
+
+test("the catalog suite names the tools that a provider would refuse, and the catalog's cost", async () => {
+  const mutant = [process.execPath, packagePath("dist/fixtures/mutants/main.js"), "arrays-without-items"];
+  expect(
+    (await cli(["run", "--suite", "catalog", "--grep", "providers", "--server", "gui", "--", ...mutant])).exitCode,
+  ).toBe(1);
+  const [{ findings, cost }] = saved();
+  expect(findings).toMatchObject([{ check: "tool.provider", tools: expect.arrayContaining(["batch_set_comments"]) }]);
+  expect(cost.overCaps[0]).toBe(`OpenAI Chat Completions wants at most 128 tools, and got ${cost.tools}`);
+});
