@@ -63,7 +63,11 @@ cases:
   - id: arguments/defaults-echoed
     title: A call that repeats the tool's own defaults is accepted
     steps:
-      - { call: /search_functions_enhanced, defaults: true, expect: { requests: [{ route: /search_functions_enhanced }] } }
+      - {
+          call: /search_functions_enhanced,
+          defaults: true,
+          expect: { requests: [{ route: /search_functions_enhanced }] },
+        }
       - { call: /list_methods, defaults: true, expect: *arrives }
   - id: arguments/missing-required
     title: A write that lacks a required boolean is refused, since the plugin would take it as false
@@ -135,7 +139,8 @@ cases:
     title: A parameter of type json arrives whole
     steps:
       - call: /create_struct
-        args: { name: Point, fields: [{ name: x, type: int, offset: 0 }, { name: "y", type: "char[4]", packed: false }] }
+        args:
+          { name: Point, fields: [{ name: x, type: int, offset: 0 }, { name: "y", type: "char[4]", packed: false }] }
         expect: *arrives
   - id: arguments/structure/declared-as-text
     title: The structures of batch_apply_documentation, which its schema calls strings, can be sent

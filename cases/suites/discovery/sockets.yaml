@@ -20,7 +20,8 @@ cases:
       tmp: { <<: *socket, folder: tmp, project: in-slash-tmp }
     steps:
       - call: list_instances
-        expect: { result: { json: { instances: [{ project: in-tmpdir }, { project: in-temp }, { project: in-slash-tmp }] } } }
+        expect:
+          { result: { json: { instances: [{ project: in-tmpdir }, { project: in-temp }, { project: in-slash-tmp }] } } }
   - id: discovery/socket/run-user-folder
     title: A socket under /run/user is found by a server that was not given XDG_RUNTIME_DIR
     env: { XDG_RUNTIME_DIR: null }
@@ -58,7 +59,11 @@ cases:
       wanted: { server: gui, only: *routes }
       other: { <<: *socket, project: "" }
     steps:
-      - &connect { call: connect_instance, args: { project: sample }, expect: { result: { json: { connected: true } } } }
+      - &connect {
+          call: connect_instance,
+          args: { project: sample },
+          expect: { result: { json: { connected: true } } },
+        }
       - *write
     expect: &onlyWanted
       requests:

@@ -20,7 +20,11 @@ cases:
     title: Connecting to a project that is not open is refused
     steps:
       - { call: connect_instance, args: { project: nothing }, expect: { result: { error: true } } }
-      - &connect { call: connect_instance, args: { project: sample }, expect: { result: { json: { connected: true } } } }
+      - &connect {
+          call: connect_instance,
+          args: { project: sample },
+          expect: { result: { json: { connected: true } } },
+        }
       - *works
   - id: discovery/tcp/ipv6
     title: A plugin on the IPv6 loopback is reached
@@ -35,7 +39,11 @@ cases:
       - { call: list_instances, expect: { result: { json: { instances: [] } } } }
       - { call: list_tool_groups, expect: { result: { error: true } } }
       - { call: load_tool_group, args: { group: listing }, expect: { result: { error: true } } }
-      - { call: check_tools, args: { tools: list_functions }, expect: { result: { json: { results: { list_functions: { status: unknown } } } } } }
+      - {
+          call: check_tools,
+          args: { tools: list_functions },
+          expect: { result: { json: { results: { list_functions: { status: unknown } } } } },
+        }
       - { call: connect_instance, args: { project: sample }, expect: { result: { error: true } } }
       - start: main
       - *connect

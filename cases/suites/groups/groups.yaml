@@ -26,7 +26,8 @@ cases:
       - { rpc: tools/list, expect: { tools: { include: [/list_things], exclude: [/write_remark, /make_shape] } } }
       - call: list_tool_groups
         expect:
-          result: { json: { groups: [{ group: listing, loaded: true }, { group: comment, loaded: false, tool_count: 1 }] } }
+          result:
+            { json: { groups: [{ group: listing, loaded: true }, { group: comment, loaded: false, tool_count: 1 }] } }
       - call: search_tools
         args: { query: remark }
         expect: { result: { json: { matches: [{ name: write_remark }] }, lacks: [make_shape] } }

@@ -36,8 +36,12 @@ cases:
         expect:
           http:
             accepted: true
-            headers: { Access-Control-Allow-Origin: "http://localhost:6274", Access-Control-Allow-Headers: mcp-session-id }
-      - { <<: *localOrigin, expect: { http: { accepted: true, headers: { Access-Control-Expose-Headers: mcp-session-id } } } }
+            headers:
+              { Access-Control-Allow-Origin: "http://localhost:6274", Access-Control-Allow-Headers: mcp-session-id }
+      - {
+          <<: *localOrigin,
+          expect: { http: { accepted: true, headers: { Access-Control-Expose-Headers: mcp-session-id } } },
+        }
   - id: http/preflight/agrees
     title: An Origin passes preflight just if its request is then accepted
     needs: [cors]
@@ -53,7 +57,10 @@ cases:
     steps:
       - &inSession { http: { send: ping, session: true }, expect: *ok }
       - { http: { send: ping }, expect: { http: { status: [400] } } }
-      - { http: { send: ping, headers: { Mcp-Session-Id: "0123456789abcdef" } }, expect: &gone { http: { status: [404] } } }
+      - {
+          http: { send: ping, headers: { Mcp-Session-Id: "0123456789abcdef" } },
+          expect: &gone { http: { status: [404] } },
+        }
   - id: http/session/accept
     title: A client that cannot take an event stream is told so
     level: should

@@ -5,7 +5,16 @@ defaults:
   slow: true
   backends:
     main:
-      only: [/decompile_function, /run_script_inline, /import_file, /rename_variables, /debugger/launch, /set_comment, /list_methods]
+      only:
+        [
+          /decompile_function,
+          /run_script_inline,
+          /import_file,
+          /rename_variables,
+          /debugger/launch,
+          /set_comment,
+          /list_methods,
+        ]
       server: gui
 cases:
   - id: slow/requested-timeout
@@ -40,7 +49,12 @@ cases:
     steps:
       - { <<: *late, call: /run_script_inline, args: { code: x }, background: script }
       - { <<: *late, call: /import_file, args: { file_path: /a.elf }, background: import }
-      - { <<: *late, call: /rename_variables, args: { function_address: "0x1", variable_renames: { a: b } }, background: batch }
+      - {
+          <<: *late,
+          call: /rename_variables,
+          args: { function_address: "0x1", variable_renames: { a: b } },
+          background: batch,
+        }
   - id: slow/nested-route
     title: A long-running route with a nested path is waited for
     steps: [{ <<: *late, call: /debugger/launch, args: { executable_path: /a.exe } }]

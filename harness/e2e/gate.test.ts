@@ -1,0 +1,123 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { BRIDGE, CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
+
+const IN_QUERY = ["--suite", "arguments", "--grep", "arguments/program/in-query"];
+const WRONG_BINARY = ["--", ...mutant("program-in-body")];
+
+test("the reference bridge passes the default suites, and judging again gives the same results", async () => {
+  const project = workspace();
+  const run = await project.cli("run");
+  expect(run.exitCode, run.all).toBe(0);
+  const results = project.results();
+  expect(results.cases.filter(({ status, skipCause }) => status !== "pass" && skipCause !== "environment")).toEqual([]);
+  expect(results.cases.filter(({ id }) => id.startsWith("routing/"))).toHaveLength(238 + 225);
+  expect(project.leftovers()).toEqual([]);
+
+  expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(0);
+  expect(project.results()).toEqual(results);
+});
+
+test("cases run on each transport and profile, under ids that say which", async () => {
+  const project = workspace();
+  const transports = ["stdio", "http", "sse"].flatMap((name) => ["--transport", name]);
+  await project.cli("run", ...IN_QUERY, ...transports, "--server", "gui", "--server", "socket");
+  const ids = ["", "@http", "@sse", "@socket", "@socket@http", "@socket@sse"].map((suffix) => IN_QUERY[3] + suffix);
+  expect(project.statuses()).toEqual(Object.fromEntries(ids.map((id) => [id, "pass"])));
+});
+
+test("a failure shows the harm, the values and the log, and its command reruns it", async () => {
+  const project = workspace();
+  const { exitCode, stdout } = await project.cli("run", ...IN_QUERY, ...WRONG_BINARY);
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/FAIL arguments\/program\/in-query .*\n.*wrong binary.*\n +expected .*\n +received /);
+  expect(stdout).toMatch(/\d+: server → plugin main +POST \/rename_function \{.*"program":"other.elf"/);
+  expect(project.read(".ghidra-harness/junit.xml")).toContain('<failure type="wire.misplaced-parameter"');
+
+  const rerun = /rerun +ghidra-harness (.*)/.exec(stdout)[1];
+  const again = await execa("sh", ["-c", `"$0" "$1" ${rerun}`, NODE, CLI], { cwd: project.folder, reject: false });
+  expect(again.stdout).toContain("FAIL arguments/program/in-query");
+});
+
+test("a baseline accepts its failures only when named, and fails when it is stale", async () => {
+  const project = workspace();
+  const status = async (...args) => (await project.cli("run", ...IN_QUERY, ...args)).exitCode;
+  expect(await status("--baseline", "known.yaml", "--update-baseline", ...WRONG_BINARY)).toBe(0);
+  expect(await status("--baseline", "known.yaml", ...WRONG_BINARY)).toBe(0);
+  expect(project.results().summary).toMatchObject({ known: 1, pass: 0 });
+  expect(await status(...WRONG_BINARY)).toBe(1);
+
+  expect(await status("--baseline", "known.yaml")).toBe(1);
+  expect(project.results().staleBaseline).toMatchObject([{ problem: expect.stringContaining("now passes") }]);
+  project.write("known.yaml", "known: [{ case: routing/nonsense, check: request.once, reason: gone }]");
+  expect(await status("--baseline", "known.yaml")).toBe(1);
+  expect(project.results().staleBaseline).toMatchObject([{ problem: expect.stringContaining("no case") }]);
+});
+
+test("the judge follows the log, and passes nothing on a log that is emptied, cut or missing", async () => {
+  const project = workspace();
+  await project.cli("run", ...IN_QUERY);
+  const log = `.ghidra-harness/${project.results().cases[0].log}`;
+  const events = project.read(log).trim().split("\n").map(JSON.parse);
+  const judgeWith = async (kept, renumber = true) => {
+    const lines = kept.map((event, index) => `${JSON.stringify(renumber ? { ...event, seq: index + 1 } : event)}\n`);
+    project.write(log, lines.join(""));
+    return (await project.cli("judge", ".ghidra-harness")).exitCode;
+  };
+  const isWrite = ({ route }) => route === "/rename_function";
+  expect(await judgeWith(events)).toBe(0);
+  expect(await judgeWith(events.filter((event) => !isWrite(event)))).toBe(1);
+  expect(await judgeWith([...events.slice(0, -1), events.find(isWrite), events.at(-1)])).toBe(1);
+  expect(await judgeWith(events.filter(({ kind }) => kind !== "mcp"))).toBe(1);
+  expect(await judgeWith(events.slice(0, -1))).toBe(3);
+  expect(await judgeWith([])).toBe(3);
+  expect(await judgeWith(events.toSpliced(3, 1), false)).toBe(2);
+});
+
+test("a request that did not come proves nothing without one that did", async () => {
+  const refusedCall = "{ call: /rename_function, args: { new_name: b }, expect: { never: [/rename_function] } }";
+  const control = "{ call: /rename_function, args: { old_name: a, new_name: b } }";
+  const project = workspace({
+    "cases.yaml": `cases:
+      - { id: mine/alone, steps: [${refusedCall}] }
+      - { id: mine/no-control, steps: [{ call: /list_functions }, ${refusedCall}] }
+      - { id: mine/proven, steps: [${control}, ${refusedCall}] }`,
+  });
+  expect((await project.cli("run", "--cases", "cases.yaml")).exitCode).toBe(3);
+  expect(Object.values(project.statuses())).toEqual(["inconclusive", "inconclusive", "pass"]);
+});
+
+test("a feature that the target lacks is a skip, and a run of nothing but skips is no pass", async () => {
+  const project = workspace({ "plain.yaml": "name: plain\nextends: ghidra-mcp\nfeatures: {}\n" });
+  expect((await project.cli("run", "--target", "plain.yaml", "--suite", "groups")).exitCode).toBe(3);
+  expect(project.results().cases[0]).toMatchObject({ status: "skip", reason: expect.stringContaining("tool-groups") });
+  expect((await project.cli("run", "--suite", "routing", "--grep", "nonsense")).exitCode).toBe(3);
+});
+
+test("the server gets no secret of the user's, and a token that it is given reaches no file or report", async () => {
+  const project = workspace();
+  const leaky = ["sh", "-c", 'env >&2; echo "$GHIDRA_MCP_AUTH_TOKEN"; exec "$@"', "sh", ...BRIDGE];
+  const args = ["run", ...IN_QUERY, "--env", "GHIDRA_MCP_AUTH_TOKEN=given-s3cret", "--", ...leaky];
+  const { all } = await project.start(args, { ANTHROPIC_API_KEY: "inherited-s3cret" });
+  expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual(["stdout.json-rpc"]);
+
+  const out = project.at(".ghidra-harness");
+  const files = readdirSync(out, { recursive: true }).map((name) => join(out, name));
+  const saved = files.filter((file) => statSync(file).isFile()).map((file) => readFileSync(file, "utf8"));
+  expect(saved.join()).toContain("GHIDRA_MCP_AUTH_TOKEN=[redacted]");
+  expect(all + saved.join()).not.toContain("s3cret");
+});
+
+test("--out replaces an earlier run and nothing else", async () => {
+  const project = workspace({ "out/notes.txt": "mine", "out/logs/001-mine.jsonl": "mine", "other/junit.xml": "mine" });
+  await project.cli("run", ...IN_QUERY, "--out", "out");
+  await project.cli("run", "--suite", "catalog", "--grep", "stdout", "--out", "out");
+  expect(readdirSync(project.at("out/logs")).filter((name) => name.endsWith(".jsonl"))).toEqual([
+    "001-catalog-stdout.jsonl",
+    "001-mine.jsonl",
+  ]);
+  expect((await project.cli("run", ...IN_QUERY, "--out", "other")).exitCode).toBe(2);
+  expect([project.read("out/notes.txt"), project.read("other/junit.xml")]).toEqual(["mine", "mine"]);
+});

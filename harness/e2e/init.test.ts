@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { NODE, workspace } from "./workspace.testkit.ts";
+
+// It has its own names for tools and arguments, and contacts the plugin only when a tool is called.
+const OWN_NAMES_SERVER = `#!${NODE}
+const text = { type: "string" };
+const tools = [
+  { name: "functions", description: "Lists.", inputSchema: { type: "object", properties: {} } },
+  { name: "relabel", description: "Renames.", inputSchema: { type: "object", properties: { from: text, to: text } } },
+];
+const send = ({ name, arguments: { from, to } }) => name === "functions"
+  ? fetch(process.env.GHIDRA_MCP_URL + "/list_functions")
+  : fetch(process.env.GHIDRA_MCP_URL + "/rename_function", {
+      method: "POST",
+      body: JSON.stringify(process.env.SWAP ? { old_name: to, new_name: from } : { old_name: from, new_name: to }),
+    });
+require("readline").createInterface(process.stdin).on("line", async (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = method === "tools/call" ? { content: [{ type: "text", text: await (await send(params)).text() }] } : { tools };
+  if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+});`;
+
+test("init writes a sample case that passes, and overwrites nothing", async () => {
+  const project = workspace();
+  await project.cli("init");
+  expect((await project.cli("run", "--grep", "mine/")).exitCode).toBe(0);
+  expect(project.statuses()).toEqual({ "mine/rename-once": "pass" });
+
+  project.write("ghidra-harness.yaml", "jobs: 1\n");
+  expect((await project.cli("init")).stdout).toContain("Kept ghidra-harness.yaml");
+  expect(project.read("ghidra-harness.yaml")).toBe("jobs: 1\n");
+});
+
+test("init proposes the map of a server with its own names, which then holds the server to it", async () => {
+  const project = workspace();
+  project.write("my server.cjs", OWN_NAMES_SERVER, 0o755);
+  await project.cli("init", "--", "./my server.cjs");
+  expect(parse(project.read("ghidra-target.yaml")).tools).toEqual({
+    functions: { route: "/list_functions", arguments: {} },
+    relabel: { route: "/rename_function", arguments: { from: "old_name", to: "new_name" } },
+  });
+
+  const routing = ["run", "--suite", "routing", "--server", "gui"];
+  expect((await project.cli(...routing)).exitCode).toBe(0);
+  expect(project.results().summary).toMatchObject({ pass: 2, skip: 236 });
+  expect((await project.cli(...routing, "--env", "SWAP=1")).exitCode).toBe(1);
+  expect(project.statuses()["routing/rename_function"]).toBe("fail");
+});
+
+test("list shows cases with the bugs that they cover, and checks", async () => {
+  const { stdout } = await workspace().cli("list");
+  expect(stdout).toMatch(/^slow\/requested-timeout .*covers requested-timeout-ignored/m);
+  expect(stdout).toMatch(/^routing\/health@headless$/m);
+  expect(stdout).toMatch(/^request\.once +must /m);
+});

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { applyBaseline, updatedBaseline } from "./baseline.ts";
+
+const finding = (check, tools, level = "must") => ({ check, level, message: "harm", tools, logLines: [] });
+const result = (status, ...findings) => ({ id: "a/b", status, findings, log: null });
+const entry = (tools, check = "request.once") => ({ case: "a/b", check, tools, reason: "known" });
+
+function verdict(given, known, unknownCases = []) {
+  const { cases, stale } = applyBaseline([given], { known, unknownCases });
+  return [cases[0].status, ...stale.map(({ problem }) => problem)];
+}
+
+const repeats = (...tools) => result("fail", finding("request.once", tools));
+
+test.each([
+  ["the listed failure is known", repeats("x"), [entry(["x"])], ["known"]],
+  ["the same failure on another tool fails", repeats("x", "y"), [entry(["x"])], ["fail"]],
+  ["an entry with no tools accepts none", repeats("x"), [entry(undefined)], ["fail"]],
+  ["a mended tool is stale", repeats("x"), [entry(["x", "y"])], ["known", expect.stringContaining("affects y")]],
+  ["a passing case is stale", result("pass"), [entry(["x"])], ["pass", expect.stringContaining("now passes")]],
+  ["another check fails", repeats("x"), [entry(["x"], "result.intact")], ["fail", expect.any(String)]],
+  ["a skipped case is left alone", result("skip"), [entry(["x"])], ["skip"]],
+  ["an inconclusive case stays so", result("inconclusive"), [entry(["x"])], ["inconclusive"]],
+  ["a doubt outlives its failure", { ...repeats("x"), reason: "no control" }, [entry(["x"])], ["inconclusive"]],
+  [
+    "a failed start is never known",
+    result("fail", finding("server.starts", [])),
+    [entry([], "server.starts")],
+    ["fail"],
+  ],
+])("%s", (_, given, known, expected) => {
+  expect(verdict(given, known)).toEqual(expected);
+});
+
+test("an entry that names no case is stale, and one that was not selected is not", () => {
+  const elsewhere = { ...entry(["x"]), case: "c/d" };
+  expect(verdict(result("pass"), [elsewhere])).toEqual(["pass"]);
+  expect(verdict(result("pass"), [elsewhere], ["c/d"])).toEqual(["pass", expect.stringContaining("no case has")]);
+});
+
+test("an update keeps reasons and the entries of cases that did not run, and leaves warnings out", () => {
+  const elsewhere = { ...entry(["x"]), case: "c/d" };
+  const now = result("fail", finding("request.once", ["y"]), finding("tool.default", ["z"], "should"));
+  const known = [elsewhere, entry(["x"]), entry(["x"], "result.intact")];
+  expect(updatedBaseline([now], { known, unknownCases: [] })).toEqual([entry(["y"]), elsewhere]);
+});
