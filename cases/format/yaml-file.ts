@@ -18,7 +18,7 @@ export function readYamlFile<Schema extends TSchema>(
   if (opensTooManyLevels(text)) throw tooDeep;
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {

@@ -16,6 +16,8 @@ connectedBy: [/mcp/schema]
 connect:
   - call: connect_instance
     args: { project: sample }
+  - call: connect_instance # A headless server names no project.
+    args: { project: "${url}" }
 load:
   - call: load_tool_group
     args: { group: all }

@@ -17,7 +17,7 @@ import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
 import { judgeStep } from "./steps.ts";
-import { splitByCase } from "./timeline.ts";
+import { splitByCase, withoutConnectReads } from "./timeline.ts";
 import { judgeTraffic } from "./traffic.ts";
 
 const STDERR_LINES = 12;
@@ -46,7 +46,8 @@ export function judgeSession(
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const exchanges = pairExchanges(events);
-  const timelines = splitByCase(events, session.cases, (testCase) => {
+  const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
+  const timelines = splitByCase(withoutConnectReads(events, connectRoutes), session.cases, (testCase) => {
     const called = testCase.steps.flatMap((step) => routeOfCall(target, step, routes) ?? []);
     return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
   });

@@ -40,3 +40,13 @@ export function splitByCase(
   }
   return timelines;
 }
+
+/** Leaves out the valid reads that the harness itself caused, by calling a starting server's `connect` tools. */
+export function withoutConnectReads(events: readonly Logged[], connectRoutes: (string | undefined)[]): Logged[] {
+  let starting = true;
+  return events.filter((event) => {
+    if (event.kind === "spawn" || event.kind === "case") starting = event.kind === "spawn";
+    if (!starting || event.kind !== "request") return true;
+    return !(connectRoutes.includes(event.route) && event.effect === "read" && event.violations.length === 0);
+  });
+}

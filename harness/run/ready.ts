@@ -36,9 +36,15 @@ export async function readyServer(stage: Stage): Promise<ReadyServer | SetupFail
   if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
   if (ready === "initialized") return { server, client };
 
-  const callWhereListed = async ({ call, args = {} }: ToolCall): Promise<boolean> =>
-    !client.tools.some(({ name }) => name === call) ||
-    (await client.request("tools/call", { name: call, arguments: args }, startSeconds)) !== undefined;
+  const callWhereListed = async ({ call, args = {} }: ToolCall): Promise<boolean> => {
+    if (!client.tools.some(({ name }) => name === call)) return true;
+    const filled = Object.entries(args).map(([name, value]) => [
+      name,
+      typeof value === "string" ? stage.launch.expand(value) : value,
+    ]);
+    const params = { name: call, arguments: Object.fromEntries(filled) };
+    return (await client.request("tools/call", params, startSeconds)) !== undefined;
+  };
 
   if (!connectedAtOnce) {
     for (const call of target.connect ?? []) if (!stage.connected) await callWhereListed(call);
