@@ -6,7 +6,7 @@ import { InputError } from "../../cases/format/input-error.ts";
 import { oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import type { Contract } from "./contract.ts";
-import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths } from "./files.ts";
+import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths, type Source } from "./files.ts";
 import { readSnapshots } from "./snapshots.ts";
 
 export const CATALOG_FILE = join("tests", "endpoints.json");
@@ -34,14 +34,33 @@ const ToolSchema = Type.Object({
   category_description,
   params: Type.Array(Type.Object(ParamSchema.properties)),
 });
-const CatalogSchema = Type.Object({ endpoints: Type.Array(EndpointSchema) });
-const ServedSchema = Type.Object({ tools: Type.Array(ToolSchema, { minItems: 1 }) });
+const Statement = Optional(Type.Unknown());
+const CatalogSchema = Type.Object({
+  endpoints: Type.Array(EndpointSchema),
+  total_endpoints: Statement,
+  categories: Statement,
+});
+const ServedSchema = Type.Object({ tools: Type.Array(ToolSchema, { minItems: 1 }), count: Statement });
 
-type Endpoint = Static<typeof EndpointSchema>;
-type Tool = Static<typeof ToolSchema>;
+export type Endpoint = Static<typeof EndpointSchema>;
+export type Tool = Static<typeof ToolSchema>;
+
+export interface CheckoutFiles {
+  catalog: Static<typeof CatalogSchema>;
+  schema: Static<typeof ServedSchema>;
+  /** The snapshots other than the schema. */
+  replies: string[];
+  corpus: string[];
+}
 
 /** Reads a ghidra-mcp checkout. What its files do not say comes from the `known` route with the same method and path. */
 export function readCheckout(folder: string, known: Route[]): Contract {
+  const { catalog, schema, replies, corpus } = openCheckout(folder);
+  const routes = labelRoutes(schema.tools, catalog.endpoints, known);
+  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes) };
+}
+
+export function openCheckout(folder: string): CheckoutFiles {
   const conformance = join(folder, "tests", "conformance");
   const catalogFile = join(folder, CATALOG_FILE);
   const schemaFile = join(conformance, "snapshots", "mcp_schema.snap");
@@ -54,19 +73,21 @@ export function readCheckout(folder: string, known: Route[]): Contract {
   const corpus = filesIn(join(conformance, "corpus"), /\.ya?ml$/);
   checkSize([catalogFile, ...snapshots, ...corpus]);
 
-  const catalog = readSource(catalogFile);
-  const { endpoints } = parseChecked(catalog, CatalogSchema);
-  refuseRepeatedPaths(catalog, ["endpoints"], endpoints);
-  const schema = readSource(schemaFile);
-  const { tools } = parseChecked(schema, ServedSchema);
-  refuseRepeatedPaths(schema, ["tools"], tools);
-
-  const routes = mergeRoutes(tools, endpoints, known);
-  const replies = snapshots.filter((file) => file !== schemaFile);
-  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes) };
+  const source = readSource(catalogFile);
+  const catalog = parseChecked(source, CatalogSchema);
+  refuseRepeatedPaths(source, ["endpoints"], catalog.endpoints);
+  const schema = readServedTools(readSource(schemaFile));
+  return { catalog, schema, replies: snapshots.filter((file) => file !== schemaFile), corpus };
 }
 
-function mergeRoutes(tools: Tool[], endpoints: Endpoint[], known: Route[]): Route[] {
+/** Reads the body of /mcp/schema. */
+export function readServedTools(source: Source): Static<typeof ServedSchema> {
+  const schema = parseChecked(source, ServedSchema);
+  refuseRepeatedPaths(source, ["tools"], schema.tools);
+  return schema;
+}
+
+export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Route[]): Route[] {
   const knownRoutes = new Map(known.map((route) => [`${route.method} ${route.path}`, route]));
   const listed = new Map(endpoints.map((endpoint) => [endpoint.path, endpoint]));
   const served = new Map(tools.map((tool) => [tool.path, tool]));

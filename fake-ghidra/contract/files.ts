@@ -12,16 +12,18 @@ export interface Source {
   file: string;
   text: string;
   firstLine?: number;
+  /** What to do about a fault in it, where restoring a file would not help. */
+  remedy?: string;
 }
 
 const RESTORE = "Correct it, or restore the file from version control.";
 let ajv: Ajv | undefined;
 
 export function errorAt(
-  { file, text, firstLine = 1 }: Source,
+  { file, text, firstLine = 1, remedy: usual = RESTORE }: Source,
   offset: number,
   problem: string,
-  remedy = RESTORE,
+  remedy = usual,
 ): InputError {
   const line = firstLine + text.slice(0, offset).split("\n").length - 1;
   return new InputError(`${file}:${line}: ${problem}. ${remedy}`);

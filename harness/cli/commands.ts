@@ -75,7 +75,7 @@ function whole(most: number): (text: string) => number {
   };
 }
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 3600) return Number(text);
   throw new InvalidArgumentError("Give a number of seconds above 0, up to 3600.");
 }

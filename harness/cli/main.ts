@@ -5,6 +5,7 @@ import { plain } from "../../reports/plain-text.ts";
 import { agentsCommand, doctorCommand } from "./agents.ts";
 import { benchCommand } from "./bench.ts";
 import { initCommand, judgeCommand, listCommand, runCommand } from "./commands.ts";
+import { contractCommand } from "./contract.ts";
 import { fixtureCommand } from "./fixture.ts";
 import { Interrupted } from "./interrupt.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
@@ -25,6 +26,7 @@ const program = new Command("ghidra-harness")
   .addCommand(listCommand())
   .addCommand(initCommand())
   .addCommand(benchCommand())
+  .addCommand(contractCommand())
   .addCommand(fixtureCommand())
   .addCommand(agentsCommand())
   .addCommand(doctorCommand())

@@ -1,0 +1,64 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Route } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
+import { PROFILES } from "../../cases/format/vocabulary.ts";
+import { ROUTES_FILE } from "../contract/recorded-folder.ts";
+import { parseStructure } from "../plugin/rules/json-text.ts";
+import type { RecordedServer } from "./record.ts";
+
+const PROVENANCE_FILE = "provenance.json";
+const RECORDER = "ghidra-mcp-harness";
+const FILES = [PROVENANCE_FILE, ROUTES_FILE, ...PROFILES.map((profile) => `replies-${profile}.jsonl`)];
+
+/** An earlier recording may be replaced. Anyone else's contract may not. */
+export function refuseForeignFiles(folder: string): void {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new InputError(`${folder}: this is a file. Give --out a folder.`);
+  }
+  const provenance = join(folder, PROVENANCE_FILE);
+  if (existsSync(provenance) && valueAt(parseStructure(readFileSync(provenance, "utf8")), "recorder") === RECORDER)
+    return;
+  const foreign = FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
+  if (foreign) throw new InputError(`${foreign}: no recording wrote this file. Move it, or choose another --out.`);
+}
+
+export function saveRecording(folder: string, servers: RecordedServer[], harness: string): void {
+  const provenance = {
+    format: 1,
+    recorder: RECORDER,
+    harness,
+    recorded: new Date().toISOString(),
+    servers: servers.map(({ profile, routes, exchanges, leftOut }) => ({
+      profile,
+      version: parseStructure(exchanges.find(({ path }) => path === "/get_version")?.response ?? "") ?? null,
+      routes: routes.length,
+      replies: exchanges.length,
+      leftOut,
+    })),
+  };
+  const lines = (values: unknown[]): string[] => values.map((value) => JSON.stringify(value));
+  mkdirSync(folder, { recursive: true });
+  for (const name of FILES) rmSync(join(folder, name), { force: true });
+  writeFileSync(join(folder, PROVENANCE_FILE), `${JSON.stringify(provenance, null, 2)}\n`);
+  writeFileSync(join(folder, ROUTES_FILE), `[\n${lines(mergedRoutes(servers)).join(",\n")}\n]\n`);
+  for (const { profile, exchanges } of servers) {
+    writeFileSync(join(folder, `replies-${profile}.jsonl`), `${lines(exchanges).join("\n")}\n`);
+  }
+}
+
+function mergedRoutes(servers: RecordedServer[]): Route[] {
+  const merged = new Map<string, Route>();
+  for (const { profile, routes } of servers) {
+    for (const route of routes) {
+      const first = merged.get(route.path) ?? { ...route, servers: [] };
+      const own = isDeepStrictEqual(first.params, route.params)
+        ? {}
+        : { params_by_server: { ...first.params_by_server, [profile]: route.params } };
+      merged.set(route.path, { ...first, ...own, servers: [...first.servers, profile] });
+    }
+  }
+  return [...merged.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
