@@ -46,9 +46,11 @@ export interface StaleEntry {
 export interface Results {
   format: 1;
   summary: Record<Status | "total", number>;
-  run: Pick<Manifest, "harness" | "server" | "rerun" | "isolation"> & {
+  run: Pick<Manifest, "harness" | "server" | "rerun" | "isolation" | "live"> & {
     target: string;
     contract: string;
+    /** What stood behind the server. */
+    backend: "fake" | "live" | "none";
     baseline?: string;
   };
   staleBaseline: StaleEntry[];
@@ -78,4 +80,11 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
     else groups.set(keyOf(item), [item]);
   }
   return groups;
+}
+
+export function describeBackend({ backend, live }: Results["run"]): string {
+  if (backend === "none") return "Nothing was faked behind the server: only its MCP side was seen.";
+  if (!live) return "The plugin was a fake: this says nothing about what Ghidra does.";
+  const allowed = ["reads", ...(live.writes ? ["writes"] : []), ...(live.destructive ? ["destructive routes"] : [])];
+  return `The plugin was live, at ${live.url}. Let through: ${allowed.join(", ")}.`;
 }

@@ -2,7 +2,16 @@ import colors from "picocolors";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
 import { findingDetails } from "./failure-text.ts";
 import { plain, someOf } from "./plain-text.ts";
-import { type CaseResult, exitStatus, groupBy, type Results, STATUSES, suiteOf, summarize } from "./results.ts";
+import {
+  type CaseResult,
+  describeBackend,
+  exitStatus,
+  groupBy,
+  type Results,
+  STATUSES,
+  suiteOf,
+  summarize,
+} from "./results.ts";
 
 type Palette = ReturnType<typeof colors.createColors>;
 
@@ -27,7 +36,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     suiteTable(results.cases),
     [
       `${verdict}  ${counts(results.cases)}.${nothingRan}`,
-      paint.dim(`Results are in ${plain(folder)}. The plugin was a fake: this says nothing about what Ghidra does.`),
+      paint.dim(plain(`Results are in ${folder}. ${describeBackend(results.run)}`)),
     ],
   ];
   return blocks.map((lines) => (lines.length > 0 ? `\n${lines.join("\n")}\n` : "")).join("");

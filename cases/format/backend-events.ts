@@ -38,7 +38,8 @@ export interface ReplyEvent {
   request: number;
   /** Absent when the connection was dropped with no answer. */
   status?: number;
-  source: "recorded" | "synthetic" | "scripted" | "refusal";
+  /** `withheld`: in live mode, the request was stopped or the plugin gave no reply. */
+  source: "recorded" | "synthetic" | "scripted" | "refusal" | "live" | "withheld";
   fault?: string;
   text: string;
 }

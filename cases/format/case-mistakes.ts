@@ -43,6 +43,13 @@ function* stepMistakes(step: Step, index: number, testCase: Case): Generator<str
   for (const [key, value] of Object.entries(callOnly)) {
     if (value !== undefined && !step.call) yield `"${key}" belongs to a "call" step. Move it there`;
   }
+  for (const [pattern = ""] of expect.result?.snapshot?.masks ?? []) {
+    try {
+      new RegExp(pattern);
+    } catch (error) {
+      yield `${(error as Error).message}. Fix the mask`;
+    }
+  }
   if (expect.tools && step.rpc !== "tools/list") yield '"tools" belongs to an "rpc: tools/list" step. Move it there';
   if (expect.http && !step.http) yield '"http" belongs to an "http" step. Move it there';
   if (expect.orRefused && Object.keys(expect).length === 1) yield '"orRefused" alone expects nothing. Add "forwarded"';

@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
-import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
+import { PROFILES, TIERS, TRANSPORTS } from "./vocabulary.ts";
 
 const Words = Type.Array(Type.String());
 const Seconds = Type.Number({ exclusiveMinimum: 0, maximum: 3600 });
@@ -12,6 +12,10 @@ export const ConfigSchema = Type.Partial(
     command: Type.Array(Type.String(), { minItems: 1, description: "The server's program and its arguments." }),
     url: Type.String(),
     "plugin-port": Type.Integer({ minimum: 1, maximum: 65535 }),
+    backend: Type.String(),
+    "allow-writes": Type.Boolean(),
+    "allow-destructive": Type.Boolean(),
+    tier: Type.Array(oneOf(TIERS)),
     target: Type.String(),
     contract: Type.String(),
     suite: Words,

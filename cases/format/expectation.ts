@@ -17,10 +17,25 @@ const ResultExpectationSchema = closed(
   {
     intact: Optional(Type.Literal(true, { description: "The backend's reply came back unchanged." })),
     error: Optional(Type.Boolean({ description: "The client can tell that the call failed, by flag or by text." })),
-    flagged: Optional(Type.Literal(true, { description: "The failure carries isError." })),
+    flagged: Optional(Type.Boolean({ description: "Whether the result carries isError." })),
     contains: Optional(Names),
     lacks: Optional(Names),
     json: Optional(Type.Unknown({ description: "The result is JSON that holds at least this." })),
+    nonempty: Optional(Type.Literal(true)),
+    mentions: Optional(Type.Array(Type.String(), { minItems: 1, description: "Like `contains`, in any case." })),
+    keys: Optional(Type.Array(Type.String(), { description: "The result is a JSON object with these keys." })),
+    lacksKeys: Optional(Names),
+    at: Optional(Values("Exact JSON values by path, such as items.0.name. Null also stands for absent.")),
+    snapshot: Optional(
+      closed({
+        text: Type.String({ description: "The whole result, masked as ghidra-mcp's snapshots are." }),
+        masks: Optional(
+          Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }), {
+            description: "More patterns, each with its replacement.",
+          }),
+        ),
+      }),
+    ),
   },
   { minProperties: 1 },
 );

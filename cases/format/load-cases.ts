@@ -1,10 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { type Static, Type } from "@sinclair/typebox";
 import { type Case, CaseFileSchema } from "./case.ts";
 import { mistakesIn } from "./case-mistakes.ts";
+import { type CorpusCase, readCorpus } from "./corpus.ts";
 import { InputError } from "./input-error.ts";
 import { checkScript } from "./model-script.ts";
-import type { Locate } from "./validate.ts";
+import { isRecord } from "./tool-map.ts";
+import { type Locate, validated } from "./validate.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
 export interface LoadedCase {
@@ -15,16 +18,36 @@ export interface LoadedCase {
 
 /** The cases of a YAML file, or of every YAML file below a folder. */
 export function loadCases(path: string): LoadedCase[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return loadCaseFile(path);
+  return caseFilesAt(path).flatMap((file) => casesIn(readYamlFile(file, CaseFileSchema)));
+}
+
+/** A user may also name ghidra-mcp's own case files, which are known by their `tool_cases`. */
+export function loadUserCases(paths: string[]): { cases: LoadedCase[]; corpus: CorpusCase[] } {
+  const loaded = { cases: [] as LoadedCase[], corpus: [] as CorpusCase[] };
+  for (const file of paths.flatMap(caseFilesAt)) {
+    const { value, locate } = readYamlFile(file, Type.Unknown());
+    if (isRecord(value) && "tool_cases" in value) loaded.corpus.push(...readCorpus(file, value, locate));
+    else loaded.cases.push(...casesIn({ value: validated(CaseFileSchema, value, locate), locate }));
+  }
+  return loaded;
+}
+
+function caseFilesAt(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const files = readdirSync(path, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.ya?ml$/i.test(name) && !/(^|\/)\./.test(name))
     .sort();
   if (files.length === 0) throw new InputError(`${path}: holds no .yaml file. Name a case file or a folder of them.`);
-  return files.flatMap((name) => loadCaseFile(join(path, name)));
+  return files.map((name) => join(path, name));
 }
 
-function loadCaseFile(file: string): LoadedCase[] {
-  const { value: content, locate: locateInFile } = readYamlFile(file, CaseFileSchema);
+function casesIn({
+  value: content,
+  locate: locateInFile,
+}: {
+  value: Static<typeof CaseFileSchema>;
+  locate: Locate;
+}): LoadedCase[] {
   return content.cases.map((written, index) => {
     const needs = [...(content.defaults?.needs ?? []), ...(written.needs ?? [])];
     const value: Case = { ...content.defaults, ...written, ...(needs.length > 0 && { needs }) };

@@ -4,13 +4,21 @@ import { CaseSchema } from "./case.ts";
 import { RouteSchema } from "./contract.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { TargetSchema } from "./target.ts";
-import { TRANSPORTS } from "./vocabulary.ts";
+import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
 
 /** Cases that run one after another on one server, into one log. They all have the setup of the first. */
 const SessionSchema = closed({
   name: Type.String({ pattern: "^\\d+-[\\w-]+$" }),
   transport: oneOf(TRANSPORTS),
   cases: Type.Array(CaseSchema, { minItems: 1 }),
+});
+
+/** A real plugin in the fake's place, and what the user let through to it besides reads. */
+const LiveSchema = closed({
+  url: Type.String(),
+  server: oneOf(PROFILES),
+  writes: Type.Boolean(),
+  destructive: Type.Boolean(),
 });
 
 /** `run.json`: with the logs, everything that the judge needs. */
@@ -23,6 +31,7 @@ export const ManifestSchema = closed(
     isolation: oneOf(["unshare", "bubblewrap", "none"]),
     target: TargetSchema,
     contract: closed({ source: Type.String(), routes: Type.Array(RouteSchema) }),
+    live: Type.Optional(LiveSchema),
     baseline: Type.Optional(
       closed({
         file: Type.String(),
@@ -50,6 +59,7 @@ export const ManifestSchema = closed(
   { title: "ghidra-mcp-harness run" },
 );
 
+export type Live = Static<typeof LiveSchema>;
 export type Session = Static<typeof SessionSchema>;
 export type Manifest = Static<typeof ManifestSchema>;
 export type Skip = Manifest["skipped"][number];

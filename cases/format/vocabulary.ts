@@ -8,6 +8,10 @@ export type Transport = (typeof TRANSPORTS)[number];
 export const EFFECTS = ["read", "write", "destructive", "execute", "session"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
+/** The tiers of ghidra-mcp's own cases, in the order in which they run. */
+export const TIERS = ["read", "write", "destructive", "debugger"] as const;
+export type Tier = (typeof TIERS)[number];
+
 /** `must` fails a case; `should` is a warning. */
 export const LEVELS = ["must", "should"] as const;
 export type Level = (typeof LEVELS)[number];

@@ -38,7 +38,7 @@ export function readYamlFile<Schema extends TSchema>(
   return { value: validated(schema, value, locate), locate };
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
   if (stats.size > LIMITS.caseFileBytes) {

@@ -1,3 +1,4 @@
+import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { isRecord, parseStructure } from "../plugin/rules/json-text.ts";
 import type { Contract } from "./contract.ts";
@@ -11,10 +12,19 @@ type Sample = unknown[];
 
 /** Compares the fields of the successful replies that two contracts hold for the same request. */
 export function* replyChanges(before: Contract, after: Contract, profile: Profile): Generator<Change> {
+  const isSameProgram = programOf(before, profile) === programOf(after, profile);
   const later = repliesByRequest(after, profile);
   for (const [request, { route, replies }] of repliesByRequest(before, profile)) {
-    for (const change of shapeChanges("", replies, later.get(request)?.replies ?? [])) yield { ...change, route };
+    for (const change of shapeChanges("", replies, later.get(request)?.replies ?? [])) {
+      // Which fields a reply has depends on the program too.
+      if (isSameProgram || change.kind === "reply-type-changed") yield { ...change, route };
+    }
   }
+}
+
+function programOf({ recordings }: Contract, profile: Profile): unknown {
+  const metadata = recordings.find(({ server, path }) => server === profile && path === "/get_metadata");
+  return valueAt(parseStructure(metadata?.response ?? ""), "program_name");
 }
 
 function repliesByRequest({ recordings }: Contract, profile: Profile): Map<string, { route: string; replies: Sample }> {

@@ -4,7 +4,8 @@ import { isNode, parseDocument } from "yaml";
 import type { Route } from "../../cases/format/contract.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/limits.ts";
 import { opensTooManyLevels } from "../../cases/format/yaml-depth.ts";
-import { isRecord, parseStructure, QUOTED } from "../plugin/rules/json-text.ts";
+import { isRecord, parseStructure } from "../plugin/rules/json-text.ts";
+import { fillMasks, looksLikeJson, STAND_INS } from "../plugin/rules/masks.ts";
 import type { Recording } from "./contract.ts";
 import { errorAt, findMismatch, parseJson, readSource, type Source } from "./files.ts";
 
@@ -16,18 +17,6 @@ const CorpusSchema = Type.Object({
     Type.Array(Type.Object({ tool: Type.String(), name: Optional(Type.Unknown()), args: Arguments })),
   ),
 });
-
-/** Stand-ins for the masks that upstream leaves inside text. A mask in the place of a number becomes 1. */
-const STAND_INS: Record<string, string> = {
-  "<TS>": "2026-01-01T00:00:00",
-  "<DATETIME>": "2026-01-01T00:00:00",
-  "<BUILDSTAMP>": "20260101-000000",
-  "<SID>": "session",
-  "<HOST>": "localhost",
-  "<PATH>": "C:",
-};
-const MASK = /<[A-Z_]+>/g;
-const STRING_MASK_OR_SPACE = new RegExp(`(${QUOTED})|(${MASK.source})|\\s+`, "g");
 
 /** Turns upstream's snapshots into recordings. A snapshot is named after its case, which holds the arguments. */
 export function readSnapshots(files: string[], corpusFiles: string[], routes: Route[]): Recording[] {
@@ -73,12 +62,8 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
 
 /** A reply as it could have been on the wire, or nothing if a mask has broken it beyond repair. */
 function restoreReply(source: Source): string | undefined {
-  // The path mask swallows the first half of an escaped backslash.
-  const filled = source.text.replaceAll("<PATH>/\\", "<PATH>\\\\").replace(MASK, (mask) => STAND_INS[mask] ?? mask);
-  if (!/^\s*(\{|\[\s*[[\]{"\d])/.test(filled)) return filled.trim();
-  // Editing the text keeps 64-bit numbers, which a round trip through JSON.parse would round.
-  const compact = filled.replace(STRING_MASK_OR_SPACE, (_, quoted, mask) => quoted ?? (mask ? "1" : ""));
-  if (parseStructure(compact)) return compact;
+  const filled = fillMasks(source.text);
+  if (!looksLikeJson(filled) || parseStructure(filled)) return filled;
   if (!Object.keys(STAND_INS).some((mask) => source.text.includes(mask))) parseJson(source);
   return undefined;
 }

@@ -44,6 +44,15 @@ export class Replayer {
     return toolAnswer(this.#profile, "synthetic", JSON.stringify({ ...outcome, synthetic: true, route: route.path }));
   }
 
+  /** Whether the reply to these arguments would be their own recording, and not just the nearest one. */
+  hasRecorded(route: Route, args: Record<string, unknown>): boolean {
+    const asked = route.params.map((param) => bound(param, args[param.name]));
+    const dryRun = bound(DRY_RUN, args.dry_run) === true;
+    return this.#candidates(route).some(
+      (candidate) => candidate.dryRun === dryRun && sameJson(asked, candidate.values),
+    );
+  }
+
   /** This server's own recordings of a route; failing that the GUI's, and then any. */
   #candidates({ path, params }: Route): Candidate[] {
     let candidates = this.#byPath.get(path);

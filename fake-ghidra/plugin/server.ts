@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse, S
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import type { BackendEvent, RequestEvent } from "../../cases/format/backend-events.ts";
+import type { Route } from "../../cases/format/contract.ts";
 import { MIB } from "../../cases/format/limits.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Answer } from "./answers.ts";
@@ -20,7 +21,17 @@ export interface FakePluginOptions extends ResponderOptions {
   listen: ListenOn;
   token?: string;
   onEvent(event: BackendEvent): void;
+  /** Answers the valid requests, in the place of the recordings. */
+  forward?: Forward | undefined;
 }
+
+export type Forward = (request: {
+  method: string;
+  target: string;
+  body: string;
+  contentType: string | undefined;
+  signal: AbortSignal;
+}) => Promise<Answer>;
 
 export interface FakePlugin {
   /** `http://host:port`, or the socket's path. */
@@ -137,6 +148,7 @@ class Plugin {
     const scripted = route && this.scripts.take(route.path);
     if (!route)
       send(this.#responder.turnAway(inspection), this.#responder.hangsUpOn(inspection) ? "drop-after-read" : undefined);
+    else if (this.#options.forward) this.#forward(this.#options.forward, response, { route, body, request }, send);
     else if (!scripted) send(this.#responder.ordinaryAnswer(route, inspection));
     else {
       const { socket } = response.req;
@@ -150,6 +162,29 @@ class Plugin {
         send(applyScript(scripted, this.#responder.ordinaryAnswer(route, inspection)), scripted.fault);
       });
     }
+  }
+
+  #forward(
+    forward: Forward,
+    { req: { method = "", url = "", headers, socket } }: ServerResponse,
+    { route, body, request }: { route: Route; body: RequestBody; request: number },
+    send: (answer: Answer) => void,
+  ): void {
+    const left = new AbortController();
+    const hangUp = () => {
+      left.abort();
+      this.#emit({ kind: "hangup", backend: this.#options.name, request });
+    };
+    socket.once("close", hangUp);
+    // The path is the one that was judged, however the request spelt it.
+    const target = route.path + (/^[^?#]*(\?[^#]*)/.exec(url)?.[1] ?? "");
+    const text = typeof body === "string" ? "" : body.text;
+    void forward({ method, target, body: text, contentType: headers["content-type"], signal: left.signal }).then(
+      (answer) => {
+        socket.off("close", hangUp);
+        if (!left.signal.aborted) send(answer);
+      },
+    );
   }
 
   #recover({ code, rawPacket }: Error & { code?: string; rawPacket?: Buffer }, socket: Duplex): void {

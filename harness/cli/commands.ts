@@ -2,7 +2,7 @@
 
 import { Command, InvalidArgumentError } from "commander";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
-import { PROFILES, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+import { PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
@@ -10,6 +10,9 @@ export function runCommand(): Command {
     .option("--url <url>", "attach to a server that is already running")
     .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
     .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
+    .option("--backend <url>", "pass requests on to this live plugin, as http://HOST:PORT or unix:PATH; only reads")
+    .option("--allow-writes", "also let writes reach a live Ghidra")
+    .option("--allow-destructive", "also let deletions, scripts and debugger control reach a live Ghidra")
     .option("--baseline <file>", "accept the failures that this file lists")
     .option("--update-baseline", "write this run's failures to the --baseline file")
     .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
@@ -46,6 +49,11 @@ function withSelectionOptions(command: Command): Command {
     .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
     .option("--suite <name>", "a built-in suite; repeatable", repeatable())
     .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
+    .option(
+      "--tier <name>",
+      `of ghidra-mcp's own cases: ${TIERS.join(", ")}; repeatable (default: read, write)`,
+      repeatable(TIERS),
+    )
     .option("--grep <text>", "only cases whose id holds this text")
     .option("--agent <name[@version]>", `${AGENTS.join(", ")}; repeatable (default: all)`, repeatable())
     .option("--transport <name>", `${TRANSPORTS.join(", ")}; repeatable`, repeatable(TRANSPORTS))

@@ -6,6 +6,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { readYamlFile } from "../../cases/format/yaml-file.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import type { Selection } from "../plan/select.ts";
 import { maskedVariable } from "../tap/secrets.ts";
@@ -46,15 +47,25 @@ export function withConfigFile(given: Config): Config {
 export function rerunFlags({ command: _c, grep: _g, out: _o, env = {}, namespaces, ...rest }: Config): string[] {
   const pairs = Object.entries({ ...rest, env: Object.entries(env).map(maskedVariable) });
   return [
-    ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => [`--${name}`, String(each)])),
+    ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => flagWords(name, each))),
     ...(namespaces === false ? ["--no-namespaces"] : []),
   ];
+}
+
+function flagWords(name: string, value: unknown): string[] {
+  if (typeof value === "boolean") return value ? [`--${name}`] : [];
+  return [`--${name}`, String(value)];
+}
+
+export function permissionsOf(options: Config): Permissions {
+  return { writes: options["allow-writes"] ?? false, destructive: options["allow-destructive"] ?? false };
 }
 
 export function selectionOf(options: Config): Selection {
   const { suite = [], cases = [], transport = [], server = [], grep } = options;
   const agents = requestedAgents(options.agent, options["agent-path"]).map(({ name }) => name);
-  return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep };
+  const forCorpus = { tiers: options.tier, permissions: permissionsOf(options) };
+  return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep, ...forCorpus };
 }
 
 export function loadSubject(options: Config): { target: Target; contract: Contract; routes: Contract["routes"] } {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
-import type { Manifest } from "../../cases/format/manifest.ts";
+import type { Live, Manifest } from "../../cases/format/manifest.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
@@ -27,7 +27,7 @@ export interface PreparedRun {
 /** Settles everything about a run before any server starts. */
 export async function prepareRun(
   options: Config,
-  { target, contract: planned }: { target: Target; contract: Contract },
+  { target, contract: planned, live }: { target: Target; contract: Contract; live?: Live | undefined },
   variants: Variant[],
   outFolder: string,
 ): Promise<PreparedRun> {
@@ -55,7 +55,8 @@ export async function prepareRun(
     isolation: isolation.kind,
     target,
     contract: { source: contract.source, routes: contract.routes },
-    ...planRun(variants, { target, routes: contract.routes }, around),
+    ...(live && { live }),
+    ...planRun(variants, { target, routes: contract.routes, live }, around),
   };
   const settings: RunSettings = {
     server,

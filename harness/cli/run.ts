@@ -14,6 +14,7 @@ import { lockFolder } from "../run/folder-lock.ts";
 import { RunFolder } from "../run/run-folder.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
+import { relayBackend, surveyBackend } from "./live.ts";
 import { type Flags, loadSubject, optionsFromFlags, selectionOf, withConfigFile } from "./options.ts";
 import { prepareRun } from "./prepare.ts";
 import { provideAgents } from "./provide-agents.ts";
@@ -24,15 +25,18 @@ export async function run(command: string[], flags: Flags): Promise<void> {
   const given = optionsFromFlags(flags, command);
   const options = withTransportOfUrl(withConfigFile(given));
   const folder = new RunFolder(options.out ?? ".ghidra-harness");
-  const subject = loadSubject(options);
-  const variants = selectCases(selectionOf(options), subject);
-  const baseline = loadBaseline(options, subject, flags.updateBaseline === true);
+  const described = loadSubject(options);
+  const subject = { ...described, ...(await surveyBackend(options, described)) };
+  const selection = selectionOf(subject.live ? { ...options, server: [subject.live.server] } : options);
+  const variants = selectCases(selection, subject);
+  const baseline = loadBaseline(options, described, flags.updateBaseline === true);
   const { format: _, ...repeatable } = options;
   const prepared = await prepareRun(repeatable, subject, variants, folder.path);
   await provideAgents(prepared, options);
   const { manifest, settings, isolation, secrets } = prepared;
   if (baseline) manifest.baseline = baseline;
 
+  const endRelay = await relayBackend(prepared, options);
   const unlock = await lockFolder(folder.path);
   folder.clear();
   folder.begin(manifest, secrets);
@@ -45,10 +49,12 @@ export async function run(command: string[], flags: Flags): Promise<void> {
     settings,
     isolation,
     // An attached server has one plugin port, which one session at a time can hold.
-    jobs: options.url ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS)),
+    // Sessions on a live plugin would see each other's writes.
+    jobs: options.url || subject.live ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS)),
     signal: abortOnInterrupt(),
     onJudged: (results) => progress.advance(baseline ? applyBaseline(results, baseline).cases : results),
   }).finally(progress.finish);
+  endRelay();
 
   if (baseline && flags.updateBaseline) {
     manifest.baseline = { file: baseline.file, known: updatedBaseline(judged, baseline), unknownCases: [] };

@@ -2,6 +2,7 @@ import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { judgeForwarding } from "./arguments.ts";
+import { judgeContent } from "./content.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
 import { type Sighting, show } from "./finding.ts";
 import { schemaBreach } from "./json-schema.ts";
@@ -66,6 +67,7 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
   }
   const sightings = [
     ...judgeResult(expect.result ?? {}, result, outcome?.kind === "reply" ? outcome : undefined),
+    ...judgeContent(expect.result ?? {}, result),
     ...judgeStructure(listed?.outputSchema, result),
   ];
   for (const sighting of sightings) yield { ...context, ...sighting };

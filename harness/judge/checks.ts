@@ -43,6 +43,7 @@ export const CHECKS = {
   "result.shows-failure": must("A failure looks like a success to the client."),
   "result.flags-failure": should("A failure comes back without isError, so an agent has to guess it from the text."),
   "result.content": must("The result does not say what it should."),
+  "result.snapshot": must("The result differs from its snapshot."),
   "result.schema": must("structuredContent breaks the tool's outputSchema, so strict clients reject the result."),
 
   "tool.listed": must("A tool is missing from the list, so agents cannot use it."),

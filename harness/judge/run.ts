@@ -1,4 +1,5 @@
 import type { Manifest } from "../../cases/format/manifest.ts";
+import { hasBackend } from "../../cases/format/target.ts";
 import { type CaseResult, groupBy, type Results, suiteOf, summarize } from "../../reports/results.ts";
 import { staleAgentEntries } from "./agent-baseline.ts";
 import { applyBaseline } from "./baseline.ts";
@@ -7,7 +8,7 @@ import { notRunBecause } from "./session.ts";
 
 /** Puts the sessions' verdicts, the skips and the baseline together. */
 export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
-  const { harness, server, rerun, isolation, target, contract, baseline } = manifest;
+  const { harness, server, rerun, isolation, target, contract, live, baseline } = manifest;
   const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
   const explained = judged.map((result) =>
     result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
@@ -27,6 +28,8 @@ export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
       isolation,
       target: target.name,
       contract: contract.source,
+      backend: live ? "live" : hasBackend(target) ? "fake" : "none",
+      ...(live && { live }),
       ...(baseline && { baseline: baseline.file }),
     },
     staleBaseline: [...stale, ...staleAgentEntries(manifest, judged)],

@@ -13,6 +13,7 @@ import { judgeAnnouncements, judgeConduct } from "./conduct.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction } from "./extraction.ts";
 import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
@@ -35,7 +36,13 @@ type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms" | "cost"
 
 /** The verdicts of a session's cases, before any baseline. A pure function of what the run saved. */
 export function judgeSession(
-  { target, contract, isolation, agentBaseline }: Pick<Manifest, "target" | "contract" | "isolation" | "agentBaseline">,
+  {
+    target,
+    contract,
+    isolation,
+    agentBaseline,
+    live,
+  }: Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">,
   session: Session,
   record: SessionRecord | undefined,
 ): CaseResult[] {
@@ -70,7 +77,8 @@ export function judgeSession(
 
   const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
   const results = session.cases.map((testCase, position) => {
-    const verdict = verdictOf(testCase, position);
+    const judged = verdictOf(testCase, position);
+    const verdict = live ? allowingForLivePlugin(judged, timelines.get(testCase.id)?.events ?? events) : judged;
     const needsStderr =
       (testCase.agent && verdict.reason) ||
       verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");

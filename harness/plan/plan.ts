@@ -2,6 +2,7 @@ import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { groupBy } from "../../reports/results.ts";
 import { contractMisfits } from "./contract-fit.ts";
+import { liveMisfit } from "./live-fit.ts";
 import { backendMisfit } from "./plugin-need.ts";
 import type { Subject, Variant } from "./select.ts";
 import { type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
@@ -9,7 +10,8 @@ import { type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts"
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
 /** Sets aside the cases that cannot run, each with its reason, and puts the rest into sessions. */
-export function planRun(variants: Variant[], { target, routes }: Subject, around: Surroundings): Plan {
+export function planRun(variants: Variant[], subject: Subject, around: Surroundings): Plan {
+  const { target, routes } = subject;
   const contractMisfit = contractMisfits(routes);
   const skipped: Skip[] = [];
   const runnable = variants.filter((variant) => {
@@ -19,6 +21,7 @@ export function planRun(variants: Variant[], { target, routes }: Subject, around
       ["target", backendMisfit(testCase, target)],
       ["contract", contractMisfit(testCase)],
       ["target", targetMisfit(variant, target)],
+      ["environment", liveMisfit(testCase, subject)],
       ["environment", surroundingsMisfit(testCase, target, around)],
     ];
     const [cause, reason] = reasons.find(([, given]) => given !== undefined) ?? [];

@@ -3,11 +3,15 @@ import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/input-error.ts";
-import { loadCases } from "../../cases/format/load-cases.ts";
+import { loadUserCases } from "../../cases/format/load-cases.ts";
+import type { Live } from "../../cases/format/manifest.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
-import { PROFILES, type Profile, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
+import { PROFILES, type Profile, type Tier, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
+import type { Contract } from "../../fake-ghidra/contract/contract.ts";
+import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { agentVariants } from "./agent-cases.ts";
 import { refuseUnknownNames } from "./contract-fit.ts";
+import { corpusCases } from "./corpus-cases.ts";
 import { SUITES, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
@@ -18,11 +22,16 @@ export interface Selection {
   profiles: Profile[];
   agents?: AgentName[];
   grep?: string | undefined;
+  /** For ghidra-mcp's own cases. */
+  tiers?: Tier[] | undefined;
+  permissions?: Permissions;
 }
 
 export interface Subject {
   target: Target;
   routes: Route[];
+  contract?: Contract;
+  live?: Live | undefined;
 }
 
 /** A case on one transport, with the profile of each backend settled and an id that says both. */
@@ -71,7 +80,7 @@ function builtInVariants(selection: Selection, { routes, target }: Subject): Var
 
 function userVariants(selection: Selection, subject: Subject): Variant[] {
   const { casePaths, profiles } = selection;
-  const loaded = casePaths.flatMap(loadCases);
+  const { cases: loaded, corpus } = loadUserCases(casePaths);
   const places = new Map<string, string>();
   for (const { value, locate } of loaded) {
     const earlier = places.get(value.id);
@@ -80,7 +89,8 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
     refuseUnknownNames(value, subject, locate);
   }
   const cases = loaded.map(({ value }) => value);
-  return variantsOf(() => cases, profiles.length > 0 ? profiles : undefined, selection, subject.target);
+  const casesOn = (profile: Profile): Case[] => [...cases, ...corpusCases(corpus, profile, selection, subject)];
+  return variantsOf(casesOn, profiles.length > 0 ? profiles : undefined, selection, subject.target);
 }
 
 function variantsOf(

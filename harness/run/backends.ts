@@ -6,6 +6,7 @@ import type { Backend, Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../cases/format/case-parts.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { hasBackend } from "../../cases/format/target.ts";
+import { forwardTo } from "../../fake-ghidra/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../fake-ghidra/plugin/server.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { PrivateHome } from "../sandbox/environment.ts";
@@ -81,6 +82,7 @@ export class Backends {
       project: backend.project,
       extraSchemaEntries: backend.rawEntries,
       onEvent: log.append,
+      forward: settings.relay === undefined ? undefined : forwardTo(settings.relay),
     });
     for (const [route, replies] of Object.entries(backend.replies ?? {})) fake.script(route, replies);
     this.#running.set(name, { fake, ...(owner && { owner }) });

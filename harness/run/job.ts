@@ -14,6 +14,8 @@ export interface RunSettings {
   contract: Contract;
   /** Whether the workers are in namespaces, with no network. */
   isolated: boolean;
+  /** In live mode, the socket that leads to the real plugin. */
+  relay?: string;
   startSeconds: number;
   stepSeconds: number;
   outFolder: string;

@@ -1,0 +1,67 @@
+import type { ResultExpectation } from "../../cases/format/expectation.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
+import { isRecord } from "../../cases/format/tool-map.ts";
+import { sameJson } from "../../fake-ghidra/plugin/rules/equivalence.ts";
+import { parseStructure } from "../../fake-ghidra/plugin/rules/json-text.ts";
+import { fillMasks, maskVolatile } from "../../fake-ghidra/plugin/rules/masks.ts";
+import { type Sighting, show } from "./finding.ts";
+import { jsonOf, type ToolResult } from "./tool-result.ts";
+
+/** What a result has to say, beyond whether it failed. */
+export function* judgeContent(expectation: ResultExpectation, result: ToolResult): Generator<Sighting> {
+  const { flagged, nonempty, mentions = [], keys, lacksKeys = [], at = {}, snapshot } = expectation;
+  const { text } = result;
+  const unmet = (expected: string, received = show(text)): Sighting => ({
+    check: "result.content",
+    expected,
+    received,
+  });
+
+  if (flagged === false && result.flagged) {
+    const message = "A result carries isError where the case expects none.";
+    yield { check: "result.succeeds", message, expected: "no isError", received: `isError: true, and ${show(text)}` };
+  }
+  if (nonempty && text.trim() === "") yield unmet("some text");
+  for (const part of mentions) {
+    if (!text.toLowerCase().includes(part.toLowerCase())) yield unmet(`text with ${show(part)}, in any case`);
+  }
+  if (keys || lacksKeys.length > 0 || Object.keys(at).length > 0) {
+    const json = jsonOf(result);
+    const has = (key: string): boolean => isRecord(json) && Object.hasOwn(json, key);
+    if (keys && !(isRecord(json) && keys.every(has))) yield unmet(`a JSON object with the keys ${show(keys)}`);
+    for (const key of lacksKeys.filter(has)) yield unmet(`JSON without the key ${show(key)}`);
+    for (const [path, wanted] of Object.entries(at)) {
+      const found = valueAt(json, path);
+      if (!sameJson(found ?? null, wanted)) yield unmet(`${path}: ${show(wanted)}`, `${path}: ${show(found)}`);
+    }
+  }
+  if (snapshot) yield* judgeSnapshot(snapshot, text);
+}
+
+function* judgeSnapshot(
+  { text: saved, masks = [] }: NonNullable<ResultExpectation["snapshot"]>,
+  text: string,
+): Generator<Sighting> {
+  // The fake replays a snapshot with its masks filled in, so both sides are filled before they are compared.
+  const comparable = (given: string): unknown => {
+    const filled = fillMasks(given.replaceAll("\r\n", "\n"));
+    return parseStructure(filled) ?? filled;
+  };
+  const difference = firstDifference(comparable(saved), comparable(maskVolatile(text, masks)), []);
+  if (difference) yield { check: "result.snapshot", ...difference };
+}
+
+function firstDifference(
+  saved: unknown,
+  now: unknown,
+  path: string[],
+): { expected: string; received: string } | undefined {
+  if (sameJson(saved, now)) return undefined;
+  if ((isRecord(saved) && isRecord(now)) || (Array.isArray(saved) && Array.isArray(now))) {
+    const [left, right] = [new Map(Object.entries(saved)), new Map(Object.entries(now))];
+    const key = [...left.keys(), ...right.keys()].find((each) => !sameJson(left.get(each), right.get(each))) ?? "";
+    return firstDifference(left.get(key), right.get(key), [...path, key]);
+  }
+  const place = path.length > 0 ? `${path.join(".")}: ` : "";
+  return { expected: `${place}${show(saved)}`, received: `${place}${show(now)}` };
+}
