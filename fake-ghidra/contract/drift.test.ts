@@ -11,13 +11,26 @@ const route = { path: "/list", method: "GET", category: "listing", servers: ["gu
 
 function contract(change = () => {}) {
   const parts = structuredClone({
-    routes: [{ ...route, params: [optional, required] }, { ...route, path: "/other", params: [] }],
+    routes: [
+      { ...route, params: [optional, required] },
+      { ...route, path: "/other", params: [] },
+    ],
     reply: { count: 2, items: [{ name: "a", size: 1 }, { name: "b" }] },
     metadata: { program_name: "a.elf" },
   });
   change({ ...parts, route: parts.routes[0], limit: parts.routes[0].params[0], address: parts.routes[0].params[1] });
-  const recording = (path, reply) => ({ server: "gui", path, arguments: {}, response: JSON.stringify(reply), error: false });
-  return { source: "test", routes: parts.routes, recordings: [recording("/list", parts.reply), recording("/get_metadata", parts.metadata)] };
+  const recording = (path, reply) => ({
+    server: "gui",
+    path,
+    arguments: {},
+    response: JSON.stringify(reply),
+    error: false,
+  });
+  return {
+    source: "test",
+    routes: parts.routes,
+    recordings: [recording("/list", parts.reply), recording("/get_metadata", parts.metadata)],
+  };
 }
 
 test.each([
@@ -48,7 +61,10 @@ test.each([
 test.each([
   ["other data", ({ reply }) => Object.assign(reply, { count: 1, items: [{ name: "c" }] })],
   ["an empty page", ({ reply }) => Object.assign(reply, { items: [] })],
-  ["the fields of another program", ({ reply, metadata }) => [delete reply.count, Object.assign(metadata, { program_name: "b" })]],
+  [
+    "the fields of another program",
+    ({ reply, metadata }) => [delete reply.count, Object.assign(metadata, { program_name: "b" })],
+  ],
   ["a description", ({ route }) => Object.assign(route, { description: "New." })],
   ["a route that only a catalog names", ({ route }) => Object.assign(route, { catalog_only: true })],
 ])("diff passes over %s", (_, change) => {

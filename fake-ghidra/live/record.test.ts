@@ -23,7 +23,11 @@ test("a recording of the fake's three servers does not differ from its contract"
     servers.push(await record(fake));
     expect(fake.ofKind("request").filter(({ effect, violations }) => effect !== "read" || violations[0])).toEqual([]);
   }
-  expect(servers.map(({ profile, routes }) => [profile, routes.length])).toEqual([["gui", 238], ["socket", 185], ["headless", 225]]);
+  expect(servers.map(({ profile, routes }) => [profile, routes.length])).toEqual([
+    ["gui", 238],
+    ["socket", 185],
+    ["headless", 225],
+  ]);
   const folder = scratchFolder();
   saveRecording(folder, servers, "1.0.0");
   const recorded = loadContract(folder);
@@ -31,7 +35,9 @@ test("a recording of the fake's three servers does not differ from its contract"
   expect(recorded.recordings.filter(({ response }) => response.includes("synthetic"))).toEqual([]);
   expect(diffContracts(embedded, recorded)).toEqual({ servers: [...PROFILES], changes: [] });
   expect(diffContracts(recorded, embedded).changes).toEqual([]);
-  expect(JSON.parse(readFileSync(join(folder, "provenance.json"), "utf8")).servers[0].version.plugin_version).toBe("7.0.0");
+  expect(JSON.parse(readFileSync(join(folder, "provenance.json"), "utf8")).servers[0].version.plugin_version).toBe(
+    "7.0.0",
+  );
 });
 
 test("a route is not called just because it looks like a read", async () => {
@@ -79,9 +85,18 @@ test.each([
   [{ path: "\\\\nas\\cases\\a.exe" }, { path: "/masked/a.exe" }],
   [{ path: "/cases/acme/p.gpr" }, { path: "/masked/p.gpr" }],
   [{ note: "ghidra://ann:pw@re.corp:13100/repo, 10.0.0.7:80" }, { note: "ghidra://localhost/repo, localhost" }],
-  [{ host: "re.corp", user: "ann", api_key: "k" }, { host: "localhost", user: "masked", api_key: "masked" }],
-  [{ pid: 77, elapsed_ms: 3.5, memory_mb: { used: 9 } }, { pid: 1, elapsed_ms: 1, memory_mb: { used: 1 } }],
-  [{ at: "2031-05-06 07:08:09", build: "20310506-070809" }, { at: "2026-01-01T00:00:00", build: "20260101-000000" }],
+  [
+    { host: "re.corp", user: "ann", api_key: "k" },
+    { host: "localhost", user: "masked", api_key: "masked" },
+  ],
+  [
+    { pid: 77, elapsed_ms: 3.5, memory_mb: { used: 9 } },
+    { pid: 1, elapsed_ms: 1, memory_mb: { used: 1 } },
+  ],
+  [
+    { at: "2031-05-06 07:08:09", build: "20310506-070809" },
+    { at: "2026-01-01T00:00:00", build: "20260101-000000" },
+  ],
 ])("%j is masked", (reply, masked) => {
   expect(JSON.parse(maskReply(JSON.stringify(reply), []))).toEqual(masked);
 });

@@ -12,7 +12,13 @@ const routes = servedRoutes(embedded.routes, "gui");
 async function startLive(permissions, token) {
   const real = await startFake({ lenient: true, token });
   const socket = join(scratchFolder(), "relay.sock");
-  const relay = await startRelay({ socket, plugin: { url: real.plugin.url, token }, profile: "gui", routes, permissions });
+  const relay = await startRelay({
+    socket,
+    plugin: { url: real.plugin.url, token },
+    profile: "gui",
+    routes,
+    permissions,
+  });
   onTestFinished(relay.close);
   const direct = (method, target) => send({ url: `unix:${socket}` }, { method, target, mostBytes: 2 ** 24 });
   return { real, direct, passThrough: await startFake({ forward: forwardTo(socket) }) };
@@ -25,13 +31,20 @@ test.each([
 ])("with %j, exactly the routes of %j arrive", async (permissions, effects) => {
   const { real, direct } = await startLive(permissions);
   for (const { method, path } of routes) await direct(method, path);
-  const allowed = routes.filter(({ path, effect }) => effects.includes(path === "/set_variable_storage" ? "write" : effect));
+  const allowed = routes.filter(({ path, effect }) =>
+    effects.includes(path === "/set_variable_storage" ? "write" : effect),
+  );
   expect(real.ofKind("request").map(({ route }) => route)).toEqual(allowed.map(({ path }) => path));
 });
 
 test("only the exact method and path of a read pass", async () => {
   const { real, direct } = await startLive(READS_ONLY);
-  const targets = ["/list_functions_purge", "/list_functions/../save_program", "/%73ave_program", "/save_program?/list_functions"];
+  const targets = [
+    "/list_functions_purge",
+    "/list_functions/../save_program",
+    "/%73ave_program",
+    "/save_program?/list_functions",
+  ];
   for (const target of targets) expect((await direct("GET", target)).status).toBe(403);
   expect((await direct("POST", "/list_functions")).status).toBe(403);
   expect((await direct("POST", "/rename_function?dry_run=true")).status).toBe(403);

@@ -36,7 +36,9 @@ export function corpusCases(corpus: CorpusCase[], profile: Profile, selection: S
     if (entry.skip) return entry.skip;
     if (!tiers.includes(tier)) return `its tier runs only with --tier ${tier}`;
     if (!isFake && flagFor(entry)) return `it would change the live Ghidra, which needs ${flagFor(entry)}`;
-    const emptied = route?.params.find(({ name, required, allow_empty }) => required && !allow_empty && args[name] === "");
+    const emptied = route?.params.find(
+      ({ name, required, allow_empty }) => required && !allow_empty && args[name] === "",
+    );
     if (emptied) return `it leaves the required ${emptied.name} empty, and no server can send that within the contract`;
     if (sources.some((source) => !source || isWrite(source))) return "it needs a value that no earlier read extracts";
 
