@@ -13,7 +13,7 @@ interface Mistake {
 
 /** What the JSON Schema cannot say: names that refer to nothing, and expectations that could never be tested. */
 export function* mistakesIn(testCase: Case): Generator<Mistake> {
-  if (!testCase.expect && !testCase.steps.some((step) => step.expect ?? step.until ?? step.rpc)) {
+  if (!testCase.expect && !testCase.steps.some((step) => step.expect ?? step.until ?? step.rpc ?? step.script)) {
     yield { path: [], message: `${testCase.id} expects nothing, so it could never fail. Add "expect"` };
   }
   for (const message of agentMistakesIn(testCase)) yield { path: [], message };

@@ -9,14 +9,14 @@ import { forwardTo, startRelay } from "./relay.ts";
 const routes = servedRoutes(embedded.routes, "gui");
 
 /** A lenient fake stands for the real plugin, which runs whatever it is sent. */
-async function startLive(permissions, token) {
+async function startLive(permissions, token, served = routes) {
   const real = await startFake({ lenient: true, token });
   const socket = join(scratchFolder(), "relay.sock");
   const relay = await startRelay({
     socket,
     plugin: { url: real.plugin.url, token },
     profile: "gui",
-    routes,
+    routes: served,
     permissions,
   });
   onTestFinished(relay.close);
@@ -51,10 +51,11 @@ test("only the exact method and path of a read pass", async () => {
   expect(real.events).toEqual([]);
 });
 
-test("no route that changes anything is the start of a read's path, so a plugin that lacks the read cannot run it", () => {
-  const reads = embedded.routes.filter(({ effect }) => effect === "read");
-  const others = embedded.routes.filter(({ effect }) => effect !== "read");
-  expect(others.filter((other) => reads.some(({ path }) => path.startsWith(other.path)))).toEqual([]);
+test("a read that the plugin lacks is stopped, since the plugin would run the route that it starts with", async () => {
+  const older = routes.filter(({ path }) => path !== "/debugger/launch_offers");
+  const { real, direct } = await startLive(READS_ONLY, undefined, older);
+  expect((await direct("GET", "/debugger/launch_offers")).status).toBe(403);
+  expect(real.events).toEqual([]);
 });
 
 test("the pass-through logs a request and hands on its query, body and reply unchanged", async () => {

@@ -77,3 +77,31 @@ test("an extracted value reaches later calls, and a missing one fails the case b
   const refused = await cli("run", "--target", "generic", "--cases", "mine.yaml");
   expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no earlier step extracts "file"') });
 });
+
+test("a real agent carries a result into a write, and calls that the server refuses do not pass", async () => {
+  writeFileSync(join(files, "a.txt"), "the word is heron\n");
+  const copy = (name, from, pattern) => ({
+    id: `mine/${name}`,
+    steps: [
+      {
+        script: [
+          { call: "read_text_file", args: { path: join(files, from) }, keep: { word: pattern } },
+          { call: "write_file", args: { path: join(files, name), content: "{{word}}" } },
+        ],
+      },
+    ],
+  });
+  const written = [
+    copy("copied", "a.txt", "is (\\w+)"),
+    copy("refused", "b.txt", "."),
+    copy("unkept", "a.txt", "crane"),
+  ];
+  writeFileSync(join(folder, "mine.yaml"), JSON.stringify({ cases: written }));
+  const { cases, stdout } = await run(["--cases", "mine.yaml", "--agent", "codex", "--transport", "stdio"]);
+  expect(cases["mine/codex/stdio/copied"].status, stdout).toBe("pass");
+  expect(readFileSync(join(files, "copied"), "utf8")).toBe("heron");
+  expect(cases["mine/codex/stdio/refused"].findings).toContainEqual(
+    expect.objectContaining({ check: "result.succeeds" }),
+  );
+  expect(cases["mine/codex/stdio/unkept"].findings).toMatchObject([{ check: "result.content" }]);
+});

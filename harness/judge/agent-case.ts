@@ -2,11 +2,13 @@ import type { AgentReport } from "../../cases/format/agent-report.ts";
 import { backendsOf } from "../../cases/format/case-parts.ts";
 import { scriptedCalls } from "../../cases/format/model-script.ts";
 import type { Step } from "../../cases/format/step.ts";
+import { hasBackend } from "../../cases/format/target.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import type { CaseResult } from "../../reports/results.ts";
 import { judgeAgentCalls } from "./agent-calls.ts";
 import { doubtAboutRun, refusalOfTools } from "./agent-doubt.ts";
 import { type AgentCalls, argumentsOf, isCall, pairCalls } from "./agent-pairing.ts";
+import { judgeByResult } from "./agent-results.ts";
 import { judgeCall } from "./call.ts";
 import { judgeConduct } from "./conduct.ts";
 import { calledTool } from "./exchanges.ts";
@@ -62,7 +64,8 @@ function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Ge
   const broken = backendsOf(testCase).flatMap(([, { replies = {} }]) =>
     Object.keys(replies).filter((route) => replies[route]?.some(({ hold, fault, status }) => hold ?? fault ?? status)),
   );
-  for (const { call, meant, exchange } of pairings) {
+  for (const pairing of pairings) {
+    const { call, meant, exchange } = pairing;
     // The requests of a call that was never answered cannot be told from those of the agent's repeat.
     if (!exchange || (!exchange.response && extra.some((each) => calledTool(each) === meant.name))) continue;
     const route = routeOfCall(target, call, routes);
@@ -75,6 +78,8 @@ function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Ge
         received: "none",
         events: [exchange.request],
       };
+    } else if (!hasBackend(target)) {
+      yield* judgeByResult(played, pairing, { ...exchange, tools });
     } else if (route !== undefined) {
       // The server answers for what it was sent, also where the agent changed that.
       const sent = isCall(exchange, meant) ? call : { call: meant.name, route, args: argumentsOf(exchange) };

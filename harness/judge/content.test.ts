@@ -6,7 +6,7 @@ const checks = (expectation, text, flagged = false) =>
   [...judgeContent(expectation, { text, flagged, structured: undefined })].map(({ check }) => check);
 
 const snapshot = { text: '{\r\n  "at": "<DATETIME>",\r\n  "file": "<PATH>/\\a.exe",\r\n  "n": [1, 2]\r\n}' };
-const reply = (n) => JSON.stringify({ n, file: "D:\\x\\a.exe", at: "2031-05-06 07:08:09" });
+const reply = (n) => JSON.stringify({ n, file: "D:\\a.exe", at: "2031-05-06 07:08:09" });
 
 test.each([
   [{ nonempty: true }, "a", " \n", "result.content"],

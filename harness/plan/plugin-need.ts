@@ -1,5 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, expectedRoutes } from "../../cases/format/case-parts.ts";
+import { backendsOf, expectedRoutes, withScriptOpened } from "../../cases/format/case-parts.ts";
 import type { CatalogRule } from "../../cases/format/expectation.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
@@ -18,7 +18,8 @@ function needsPlugin(testCase: Case): boolean {
     backends.length > 1 ||
     backends.some((setup) => Object.keys(setup).length > 0) ||
     expectedRoutes(testCase).length > 0 ||
-    testCase.steps.some(stepNeedsPlugin)
+    testCase.agent?.killServerAt !== undefined ||
+    testCase.steps.flatMap(withScriptOpened).some(stepNeedsPlugin)
   );
 }
 
