@@ -40,7 +40,8 @@ const command = program.args.length > 0 ? program.args : reference;
 
 const isolation = findIsolation();
 if (isolation.kind === "none") program.error("These benchmarks start servers, and need Linux namespaces for them.");
-process.on("SIGINT", () => process.exit(130));
+// Exiting ends the children and removes the scratch folder, which the default action of a signal would not.
+process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
 const conditions = readConditions({});
 const scratch = createPrivateHome();
 const rows: (Row & { load: string })[] = [];
