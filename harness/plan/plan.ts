@@ -19,9 +19,9 @@ export function planRun(variants: Variant[], subject: Subject, around: Surroundi
     const reasons: [Skip["cause"], string | undefined][] = [
       ["case", testCase.skip],
       ["target", backendMisfit(testCase, target)],
+      ["environment", liveMisfit(testCase, subject)],
       ["contract", contractMisfit(testCase)],
       ["target", targetMisfit(variant, target)],
-      ["environment", liveMisfit(testCase, subject)],
       ["environment", surroundingsMisfit(testCase, target, around)],
     ];
     const [cause, reason] = reasons.find(([, given]) => given !== undefined) ?? [];
