@@ -39,7 +39,7 @@ function explain({ keyword, params, parentSchema, message, data }: ErrorObject):
     case "const":
       return `can only be ${JSON.stringify(params.allowedValue)}. Change it or leave it out`;
     case "type":
-      return describeType(String(params.type), data);
+      return describeType(String(params.type).replace(/,null$/, ""), data);
     default:
       return parentSchema?.errorText ?? message;
   }
