@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../schemas/scenarios.json
+# yaml-language-server: $schema=../schemas/scenario.json
 format: 1
 scenarios:
   - id: cold-start

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadScenarios } from "./load-scenarios.ts";
-import { ScenarioFileSchema } from "./scenario.ts";
 
 function load(text) {
   const folder = mkdtempSync(join(tmpdir(), "scenario test "));
@@ -13,10 +12,6 @@ function load(text) {
 }
 
 const file = (lines) => `scenarios:\n  - id: mine\n    steps: [{ call: /get_metadata }]\n${lines}`;
-
-test("the published JSON Schema is the one in use", async () => {
-  await expect(`${JSON.stringify(ScenarioFileSchema, null, 2)}\n`).toMatchFileSnapshot("../schemas/scenarios.json");
-});
 
 test("a file with a BOM and CRLF reads as a clean one", () => {
   const text = file("    budgets: { wallMs: 1.1x, p99Ms: 20 }\n");

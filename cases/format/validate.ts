@@ -46,6 +46,7 @@ function explain({ keyword, params, parentSchema, message, data }: ErrorObject):
 }
 
 function describeType(type: string, data: unknown): string {
+  if (data === null) return "is empty. Give it a value";
   if (type.startsWith("string")) return `must be text${typeof data === "object" ? "" : ". Put it in quotes"}`;
   const names: Record<string, string> = {
     object: "a mapping of keys to values",
@@ -53,5 +54,6 @@ function describeType(type: string, data: unknown): string {
     integer: "a whole number",
     boolean: "true or false",
   };
-  return `must be ${names[type] ?? `a ${type}`}`;
+  const isQuoted = typeof data === "string" && type !== "object" && type !== "array";
+  return `must be ${names[type] ?? `a ${type}`}${isQuoted ? ", with no quotes" : ""}`;
 }

@@ -8,6 +8,13 @@ import { opensTooManyLevels } from "./yaml-depth.ts";
 
 const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
+/** Causes that the parser's own message does not point to. */
+const HARD_TO_SEE = [
+  { pattern: /^```/m, hint: " Remove the Markdown fence (```) around it." },
+  { pattern: /\r(?!\n)/, hint: " Its lines end in CR alone: save it with LF or CRLF." },
+  { pattern: /\u00a0/, hint: " It has no-break spaces, as text from a web page does: replace them with plain ones." },
+];
+
 /** Reads a YAML file that a user wrote, checked against its schema. */
 export function readYamlFile<Schema extends TSchema>(
   file: string,
@@ -23,7 +30,8 @@ export function readYamlFile<Schema extends TSchema>(
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
     const remedy = problem.code === "MULTIPLE_DOCS" ? "Keep one document in a file" : problem.message;
-    throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.`);
+    const hint = HARD_TO_SEE.find(({ pattern }) => pattern.test(text))?.hint ?? "";
+    throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
   }
   refuseDisguisedNumbers(document, at);
 
