@@ -65,8 +65,9 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     }
   },
 
-  *parameters({ scene, offers }) {
+  *parameters({ scene, offers, tools }) {
     for (const { route, name, tool } of offers) {
+      if (!tool) yield missing(name, tools);
       const offered = argumentSchemas(tool);
       for (const param of tool ? route.params : []) {
         const argument = argumentForParam(scene.target, route.path, param.name);
@@ -139,8 +140,9 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
 
   providers: ({ tools }) => judgeProviders(tools),
 
-  *"dry-run"({ offers }) {
+  *"dry-run"({ offers, tools }) {
     for (const { route, name, tool } of offers) {
+      if (!tool) yield missing(name, tools);
       const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === "dry_run");
       if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has("dry_run")) continue;
       yield { check: "tool.dry-run", tool: name, expected: `no dry_run on ${name}`, received: "it is offered" };

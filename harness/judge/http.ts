@@ -31,7 +31,10 @@ export function* judgeHttp(
     yield { ...context, check: "http.header", expected: `${name} with ${show(part)}`, received: show(value) };
   }
   if (expectation.agreesWithPreflight) {
-    const allowed = isSuccess(previous?.status ?? 0) && previous?.headers["access-control-allow-origin"] !== undefined;
+    const allowedOrigin =
+      previous && isSuccess(previous.status ?? 0) && previous.headers["access-control-allow-origin"];
+    const allowed =
+      allowedOrigin === "*" || (Boolean(allowedOrigin) && allowedOrigin === exchange.requestHeaders.origin);
     const expected = `a ${allowed ? "2xx" : "4xx"} status, as in the preflight`;
     if (allowed !== accepted) yield { ...context, check: "http.preflight", expected, events: [previous, exchange] };
   }

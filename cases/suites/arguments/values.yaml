@@ -185,7 +185,7 @@ cases:
 
   - id: arguments/program/in-query
     title: program travels in the query of a write, or the plugin changes the current program
-    covers: [query-param-sent-in-body]
+    covers: [query-param-sent-in-body, GhidraMCP#21]
     steps:
       - { call: /rename_function, args: { old_name: a, new_name: b, program: other.elf }, expect: *arrives }
   - id: arguments/program/in-body

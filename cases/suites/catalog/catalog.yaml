@@ -33,7 +33,7 @@ cases:
     steps: [{ rpc: tools/list, expect: { tools: { rules: [dry-run] } } }]
   - id: catalog/providers
     title: No model API would refuse a tool. The result also says what the catalog costs
-    covers: [ghidra-mcp#155, ghidra-mcp#440, gemini-cli#4536]
+    covers: [ghidra-mcp#155, ghidra-mcp#440, copilot-intellij-feedback#1842, gemini-cli#4536]
     steps: [{ rpc: tools/list, expect: { tools: { rules: [providers] } } }]
   - id: catalog/stdout
     title: From its start to its end, the server writes only JSON-RPC to stdout
