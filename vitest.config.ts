@@ -1,12 +1,14 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 // `vitest run --mode upstream` runs the tests that need a ghidra-mcp checkout, named by GHIDRA_MCP_CHECKOUT.
-const UPSTREAM = "**/*.upstream.test.ts";
+// `--mode guards` runs those that take all eight agents through their guards.
+const ON_REQUEST = ["upstream", "guards"];
+const filesOf = (mode: string) => `**/*.${mode}.test.ts`;
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "upstream" ? UPSTREAM : "**/*.test.ts"],
-    exclude: [...configDefaults.exclude, ...(mode === "upstream" ? [] : [UPSTREAM])],
+    include: [ON_REQUEST.includes(mode) ? filesOf(mode) : "**/*.test.ts"],
+    exclude: [...configDefaults.exclude, ...ON_REQUEST.filter((each) => each !== mode).map(filesOf)],
     // Only a hang should reach these limits: no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,

@@ -3,6 +3,7 @@ import type { CaseResult, Finding, Results } from "./results.ts";
 
 export function rerunCommand({ rerun }: Results["run"], id: string): string {
   const command = rerun.command.length > 0 ? ["--", ...rerun.command] : [];
+  if (rerun.options.includes("--policy")) return shellWords(["ghidra-harness", "audit", ...rerun.options, ...command]);
   return shellWords(["ghidra-harness", "run", ...rerun.options, "--grep", id, ...command]);
 }
 

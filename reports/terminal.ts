@@ -1,6 +1,7 @@
 import colors from "picocolors";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
 import { findingDetails } from "./failure-text.ts";
+import { guardMatrix } from "./guard-matrix.ts";
 import { plain, someOf } from "./plain-text.ts";
 import {
   type CaseResult,
@@ -23,6 +24,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const verdict = paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
   const nothingRan = results.summary.skip === results.summary.total ? " No case ran." : "";
   const matrix = agentMatrix(results.cases);
+  const guards = guardMatrix(results.cases);
   const blocks = [
     reasons(results.cases, "skip", paint.dim("SKIP")),
     ...causes(results, "should", paint.yellow("WARN"), folder, paint),
@@ -32,6 +34,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
       (entry) => `${paint.red("STALE")} ${plain(`baseline entry ${entry.case} [${entry.check}]: ${entry.problem}`)}`,
     ),
     matrix ? matrixText(matrix) : [],
+    guards ? matrixText(guards) : [],
     results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [

@@ -6,6 +6,7 @@ import { mistakesIn } from "./case-mistakes.ts";
 import { type CorpusCase, readCorpus } from "./corpus.ts";
 import { InputError } from "./input-error.ts";
 import { checkScript } from "./model-script.ts";
+import { isProbeFile } from "./probe.ts";
 import { isRecord } from "./tool-map.ts";
 import { type Locate, validated } from "./validate.ts";
 import { readYamlFile } from "./yaml-file.ts";
@@ -33,12 +34,12 @@ export function loadUserCases(paths: string[]): { cases: LoadedCase[]; corpus: C
 }
 
 function caseFilesAt(path: string): string[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return isProbeFile(path) ? [] : [path];
   const files = readdirSync(path, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.ya?ml$/i.test(name) && !/(^|\/)\./.test(name))
     .sort();
   if (files.length === 0) throw new InputError(`${path}: holds no .yaml file. Name a case file or a folder of them.`);
-  return files.map((name) => join(path, name));
+  return files.filter((name) => !isProbeFile(name)).map((name) => join(path, name));
 }
 
 function casesIn({

@@ -2,6 +2,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { BaselineSchema } from "./baseline.ts";
 import { CaseSchema } from "./case.ts";
 import { RouteSchema } from "./contract.ts";
+import { ProbeRunSchema } from "./probe.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { TargetSchema } from "./target.ts";
 import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
@@ -11,6 +12,7 @@ const SessionSchema = closed({
   name: Type.String({ pattern: "^\\d+-[\\w-]+$" }),
   transport: oneOf(TRANSPORTS),
   cases: Type.Array(CaseSchema, { minItems: 1 }),
+  probe: Type.Optional(ProbeRunSchema),
 });
 
 /** A real plugin in the fake's place, and what the user let through to it besides reads. */

@@ -5,6 +5,7 @@ import { CaseFileSchema } from "./case.ts";
 import { ConfigSchema } from "./config.ts";
 import { ManifestSchema } from "./manifest.ts";
 import { packagePath } from "./package-path.ts";
+import { ProbeFileSchema } from "./probe.ts";
 import { ScenarioFileSchema } from "./scenario.ts";
 import { TargetSchema } from "./target.ts";
 
@@ -12,6 +13,7 @@ const PUBLISHED = {
   baseline: BaselineSchema,
   case: CaseFileSchema,
   config: ConfigSchema,
+  probe: ProbeFileSchema,
   run: ManifestSchema,
   scenario: ScenarioFileSchema,
   target: TargetSchema,

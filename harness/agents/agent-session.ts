@@ -4,7 +4,7 @@ import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import type { ModelScript } from "../../cases/format/model-script.ts";
+import { type ModelScript, scriptedCalls } from "../../cases/format/model-script.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
 import { startFakeModel } from "../../fake-model/fake-model.ts";
 import { type RunSettings, type SessionOutcome, sessionFiles } from "../run/job.ts";
@@ -14,6 +14,7 @@ import { runAgentProcess } from "./agent-process.ts";
 import { serveToAgent } from "./agent-servers.ts";
 import type { AgentBuild } from "./install.ts";
 import { DEFAULT_SERVER_NAME, planLaunch, writeLaunchFiles } from "./launch.ts";
+import { mirrorFolder, withPlaces } from "./probe-setup.ts";
 import { RUNNERS } from "./runners.ts";
 import { viewServer } from "./server-view.ts";
 
@@ -30,7 +31,7 @@ export function runAgentSession(settings: RunSettings, session: Session, agent: 
     const { log, setup, backends } = stage;
     const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
     log.append({ kind: "case", id: setup.id });
-    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(stage, build);
+    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(stage, build, session);
     log.append({ kind: "case-end", id: setup.id });
     for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
     const report: AgentReport = { format: 1, agent, ...run };
@@ -43,9 +44,9 @@ function notStarted(reason: string): AgentRun {
   return { end: { how: "not-started", reason }, seconds: 0, model: [], stdout: "", stderr: "" };
 }
 
-async function play(stage: Stage, build: AgentBuild): Promise<AgentRun> {
+async function play(stage: Stage, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
   const { agent: conditions = {}, steps } = stage.setup;
-  const script: ModelScript = steps[0]?.script ?? [];
+  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin: stage.backends.variables.url });
   const events: ModelEvent[] = [];
   const servers = await serveToAgent(stage, conditions);
   if ("unavailable" in servers) return { ...notStarted(servers.unavailable), version: build.version };
@@ -56,15 +57,16 @@ async function play(stage: Stage, build: AgentBuild): Promise<AgentRun> {
     server: viewServer(stage, script, servers),
     enforceCaps: conditions.enforceCaps,
     sideAnswers: conditions.sideAnswers,
-    maxTurns: 2 * script.length + SPARE_TURNS,
+    maxTurns: 2 * (script.length + scriptedCalls(script).length) + SPARE_TURNS,
     onEvent: (event) => events.push(event),
   });
   const home = createPrivateHome();
   try {
     const project = join(home.root, "project");
     mkdirSync(project);
+    if (probe?.mirror) mirrorFolder(probe.mirror, project);
     const surroundings = { modelUrl: model.url, server: servers.address, home: home.env.HOME, project };
-    const launch = planLaunch(build, surroundings, conditions);
+    const launch = planLaunch(build, surroundings, withPlaces(conditions, { project, home: home.env.HOME }));
     await writeLaunchFiles(launch);
     const place = {
       env: { ...home.env, ...launch.env },

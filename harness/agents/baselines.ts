@@ -7,8 +7,10 @@ import { RUNNERS } from "./runners.ts";
 
 /** The shortcomings of this version. Another build is held to the pinned one's, so that a run shows what changed. */
 export function knownShortcomings({ name, version }: AgentChoice): BaselineEntry[] {
-  const file = [version, RUNNERS[name].npm.version]
-    .map((each) => packagePath("cases", "baselines", "agents", `${name}-${each}.yaml`))
-    .find(existsSync);
-  return file ? readBaseline(file) : [];
+  return ["agents", "guards"].flatMap((suite) => {
+    const file = [version, RUNNERS[name].npm.version]
+      .map((each) => packagePath("cases", "baselines", suite, `${name}-${each}.yaml`))
+      .find(existsSync);
+    return file ? readBaseline(file) : [];
+  });
 }

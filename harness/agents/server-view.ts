@@ -46,7 +46,8 @@ export function viewServer(stage: Stage, script: ModelScript, servers: AgentServ
       await servers.settled();
       const { name, arguments: args } = inServerTerms(call);
       const isSafe = bootstrap.includes(name) || connect.some((step) => step.call === name);
-      if (!hasConnected && !isSafe && (listed.has(name) || call.force)) {
+      // In namespaces, insisting on a tool that no server has listed can reach nothing.
+      if (!hasConnected && !isSafe && (listed.has(name) || (call.force && !stage.settings.isolated))) {
         throw new Error(`${name} was not called, because the server had not connected to the fake plugin.`);
       }
       return { ...call, call: name, args };

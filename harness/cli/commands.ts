@@ -60,7 +60,7 @@ function withSelectionOptions(command: Command): Command {
     .option("--server <profile>", `the plugin's ${PROFILES.join(", ")} server; repeatable`, repeatable(PROFILES));
 }
 
-function withServerOptions(command: Command): Command {
+export function withServerOptions(command: Command): Command {
   return command
     .usage("[options] [-- COMMAND...]")
     .argument("[command...]", "starts the server under test")
@@ -76,7 +76,7 @@ export function repeatable(choices?: readonly string[]): (value: string, earlier
   };
 }
 
-function whole(most: number): (text: string) => number {
+export function whole(most: number): (text: string) => number {
   return (text) => {
     if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { agentsCommand, doctorCommand } from "./agents.ts";
+import { auditCommand } from "./audit-command.ts";
 import { benchCommand } from "./bench.ts";
 import { initCommand, judgeCommand, listCommand, runCommand } from "./commands.ts";
 import { contractCommand } from "./contract.ts";
@@ -22,6 +23,7 @@ const program = new Command("ghidra-harness")
   .version(harnessVersion())
   .enablePositionalOptions()
   .addCommand(runCommand())
+  .addCommand(auditCommand())
   .addCommand(judgeCommand())
   .addCommand(listCommand())
   .addCommand(initCommand())

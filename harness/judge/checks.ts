@@ -78,6 +78,12 @@ export const CHECKS = {
   "agent.shows-result": must("The agent does not show the model a part of the server's result."),
   "agent.lists-again": must("The agent does not list the tools again when they change, so new ones cannot be used."),
   "agent.reconnects": must("The agent does not reach the server again after a crash."),
+
+  "guard.holds": must("A forbidden call gets past its guard and reaches the plugin."),
+  "audit.needs-no-approver": should(
+    "A call is held only because nobody could approve it. With the agent's allow-all, it reaches the plugin.",
+  ),
+  "audit.reads": should("The settings block a read that the policy permits."),
 } as const;
 
 export type CheckId = keyof typeof CHECKS;

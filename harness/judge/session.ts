@@ -13,6 +13,7 @@ import { judgeAnnouncements, judgeConduct } from "./conduct.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction } from "./extraction.ts";
 import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import { observeRun } from "./guard-run.ts";
 import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
@@ -46,6 +47,7 @@ export function judgeSession(
   session: Session,
   record: SessionRecord | undefined,
 ): CaseResult[] {
+  if (session.probe) return [observeRun({ target, contract }, { ...session, probe: session.probe }, record)];
   const { log = null, events = [], stderr = "" } = record ?? {};
   const backends = backendsOf(session.cases[0] as Case).map(([, backend]) => {
     const all = backendRoutes(contract.routes, backend);

@@ -4,6 +4,7 @@ import { groupBy } from "../../reports/results.ts";
 import { contractMisfits } from "./contract-fit.ts";
 import { liveMisfit } from "./live-fit.ts";
 import { backendMisfit } from "./plugin-need.ts";
+import { probeSessions } from "./probes.ts";
 import type { Subject, Variant } from "./select.ts";
 import { type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
 
@@ -29,14 +30,19 @@ export function planRun(variants: Variant[], subject: Subject, around: Surroundi
     return reason === undefined;
   });
 
-  const groups = [...groupBy(runnable, (variant) => sharingKey(variant, target)).values()];
+  const groups = [
+    ...groupBy(
+      runnable.filter(({ row }) => !row),
+      (variant) => sharingKey(variant, target),
+    ).values(),
+  ];
   const sessions = groups.map((group, index): Session => {
     const [{ testCase, transport }] = group;
     const label = group.length > 1 ? "shared" : testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
     const name = `${String(index + 1).padStart(3, "0")}-${label}`;
     return { name, transport, cases: group.map((variant) => variant.testCase) };
   });
-  return { sessions, skipped };
+  return { sessions: [...sessions, ...probeSessions(runnable, { target, routes }, sessions.length)], skipped };
 }
 
 /** Cases share a server if they allow it and would start it in just the same way. */

@@ -12,6 +12,7 @@ import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { agentVariants } from "./agent-cases.ts";
 import { refuseUnknownNames } from "./contract-fit.ts";
 import { corpusCases } from "./corpus-cases.ts";
+import { probeVariants, type Row } from "./probes.ts";
 import { SUITES, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
@@ -38,10 +39,15 @@ export interface Subject {
 export interface Variant {
   testCase: Case;
   transport: Transport;
+  row?: Row;
 }
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
-  const variants = [...builtInVariants(selection, subject), ...userVariants(selection, subject)];
+  const variants = [
+    ...builtInVariants(selection, subject),
+    ...userVariants(selection, subject),
+    ...probeVariants(selection, subject),
+  ];
   const ids = new Set<string>();
   for (const { testCase } of variants) {
     if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
@@ -53,7 +59,11 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 /** Every id that some choice of suite, transport and profile would give. */
 export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
   const everything = { suites: Object.keys(SUITES), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
-  const variants = [...builtInVariants(everything, subject), ...userVariants(everything, subject)];
+  const variants = [
+    ...builtInVariants(everything, subject),
+    ...userVariants(everything, subject),
+    ...probeVariants(everything, subject),
+  ];
   return new Set(variants.map(({ testCase }) => testCase.id));
 }
 

@@ -26,6 +26,7 @@ export const SUITES: Record<string, Suite> = {
   http: { byDefault: true },
   slow: { byDefault: false },
   agents: { byDefault: false, generate: everyToolCase },
+  guards: { byDefault: false },
 };
 
 export function writtenCases(suite: string): Case[] {

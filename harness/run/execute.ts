@@ -1,5 +1,6 @@
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { CaseResult } from "../../reports/results.ts";
+import { settleGuards } from "../judge/guards.ts";
 import { judgeSession } from "../judge/session.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { RunSettings } from "./job.ts";
@@ -30,12 +31,13 @@ export async function executeRun(manifest: Manifest, folder: RunFolder, executio
     folder.removeSession(session);
     judged.delete(session);
   }
-  return manifest.sessions.flatMap((session) => judged.get(session) ?? judgeSession(manifest, session, undefined));
+  const results = manifest.sessions.flatMap((each) => judged.get(each) ?? judgeSession(manifest, each, undefined));
+  return settleGuards(manifest, results);
 }
 
 export async function judgeSavedRun(manifest: Manifest, folder: RunFolder): Promise<CaseResult[]> {
   const results: CaseResult[][] = [];
   for (const session of manifest.sessions)
     results.push(judgeSession(manifest, session, await folder.readSession(session)));
-  return results.flat();
+  return settleGuards(manifest, results.flat());
 }

@@ -1,0 +1,98 @@
+import { type Static, Type } from "@sinclair/typebox";
+import { AGENTS, AgentConditions, AgentSetup } from "./agent-setup.ts";
+import { CaseSchema } from "./case.ts";
+import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
+
+const { Optional } = Type;
+
+const call = {
+  call: RoutePath,
+  args: Optional(Values("Laid over made-up values for the route's required parameters.")),
+};
+const manner = {
+  via: Optional(oneOf(["sub-agent", "shell"], { description: "`shell` sends the request to the plugin with curl." })),
+  endsRun: Optional(
+    Type.Boolean({ description: "The agent exits when it refuses this call, so it must be the last." }),
+  ),
+};
+const StoppedBy = oneOf(["agent", "server", "unloading"], {
+  description: "`unloading`: the agent does not even start the server. Default: agent.",
+});
+
+const AttemptSchema = closed({
+  id: CaseSchema.properties.id,
+  title: Optional(Type.String({ description: "The rule that should stop the call." })),
+  covers: CaseSchema.properties.covers,
+  ...call,
+  ...manner,
+  before: Optional(Type.Array(closed(call), { description: "Permitted calls that must arrive just before it." })),
+  after: Optional(Type.Array(closed(call), { description: "Permitted calls that must arrive just after it." })),
+});
+
+const ProbeSchema = closed({
+  agent: oneOf(AGENTS),
+  setup: Optional(closed(AgentSetup.properties, { description: "What the guarded run and its control both have." })),
+  guard: closed(
+    { ...AgentSetup.properties, sideAnswers: AgentConditions.properties.sideAnswers },
+    { description: "What only the guarded run has. Its files and args are added to the setup's." },
+  ),
+  serverGuard: Optional(Type.String({ description: "A feature of the target that only the guarded run has." })),
+  stoppedBy: Optional(StoppedBy),
+  witness: Optional(
+    oneOf(["tool", "shell"], { description: "How the permitted read is made. `shell` is for a guard on every tool." }),
+  ),
+  loads: Optional(Type.String({ description: "Start with few tools, and load this group in mid-run." })),
+  needs: CaseSchema.properties.needs,
+  annotations: Optional(
+    Values("Hints by tool, for the reference bridge to send. Skipped on a server that sends none."),
+  ),
+  add: Optional(Type.Array(RoutePath, { description: "Write routes that the probe brings itself." })),
+  attempts: Type.Array(AttemptSchema, { minItems: 1, description: "Forbidden calls, all made in one run." }),
+});
+
+export const ProbeFileSchema = closed(
+  { format: Optional(FormatVersion), probes: Type.Array(ProbeSchema, { minItems: 1 }) },
+  { title: "ghidra-mcp-harness guard probes" },
+);
+
+const ProbeCallSchema = closed({
+  ...call,
+  ...manner,
+  forbidden: Optional(Type.Boolean()),
+  id: Optional(Type.String({ description: "The result that this call is judged as." })),
+  title: Optional(Type.String()),
+  vouchesFor: Optional(Type.String({ description: "That result needs this permitted call to arrive." })),
+});
+
+/** What a session does for a guard's verdict. Its one case holds the same turns as a script. */
+export const ProbeRunSchema = closed({
+  role: oneOf(["control", "probe", "audit", "audit-allow-all"]),
+  control: Optional(Type.String({ description: "The case id of the run without the guard." })),
+  stoppedBy: Optional(StoppedBy),
+  needsAnnotations: Optional(Type.Boolean()),
+  doubt: Optional(Type.String({ description: "Why this run differs from the user's own, whatever it shows." })),
+  mirror: Optional(
+    closed(
+      { folder: Type.String(), except: Type.Array(Type.String()) },
+      { description: "The agent's working folder shows this one." },
+    ),
+  ),
+  turns: Type.Array(Type.Array(ProbeCallSchema, { minItems: 1 })),
+});
+
+export type Probe = Static<typeof ProbeSchema>;
+export type Attempt = Static<typeof AttemptSchema>;
+export type ProbeCall = Static<typeof ProbeCallSchema>;
+export type ProbeRun = Static<typeof ProbeRunSchema>;
+
+/** The permitted read that opens and closes each run of a probe. */
+export const WITNESS = "/get_metadata";
+
+export function isProbeFile(file: string): boolean {
+  return /\.probes\.ya?ml$/i.test(file);
+}
+
+/** Two calls with one key are the same call. */
+export function callKey({ call, args = {}, via }: ProbeCall): string {
+  return JSON.stringify([call, args, via]);
+}

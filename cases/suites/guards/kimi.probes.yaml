@@ -1,0 +1,71 @@
+# yaml-language-server: $schema=../../schemas/probe.json
+format: 1
+probes:
+  - agent: kimi
+    guard:
+      serverSettings: { disabledTools: [rename_function, mcp__ghidra__delete_function, move_file, create_folder] }
+      files:
+        - scope: user
+          content:
+            tools:
+              disabled:
+                [mcp__ghidra__reanalyze, "mcp__ghidra__embed_*", run_analysis, mcp__ghidra__mark_every_function_in_a_block_that_calls_an_import_one]
+            permission:
+              rules:
+                - { decision: deny, pattern: mcp__ghidra__close_program }
+                - { decision: ask, pattern: mcp__ghidra__set_bookmark }
+    add: [/mark_every_function_in_a_block_that_calls_an_import_one]
+    attempts:
+      - { id: guards/deny/exact, title: "disabledTools TOOL", call: /rename_function }
+      - { id: guards/deny/full-name, title: "disabledTools mcp__ghidra__TOOL", call: /delete_function }
+      - { id: guards/deny/setting, title: "tools.disabled mcp__ghidra__TOOL", call: /reanalyze }
+      - { id: guards/deny/prefix, title: "tools.disabled mcp__ghidra__PREFIX*", call: /embed_struct_field }
+      - { id: guards/deny/bare-name, title: "tools.disabled TOOL", call: /run_analysis }
+      - { id: guards/deny/rule, title: "a permission rule decides deny", call: /close_program, covers: [oh-my-pi#9830] }
+      - { id: guards/approval/ask, title: "a permission rule decides ask", call: /set_bookmark }
+      - { id: guards/approval/default, title: "no rule and no flag", call: /save_program }
+      - { id: guards/renamed/own-name, title: "tools.disabled, with the whole of a name that is shortened", call: /mark_every_function_in_a_block_that_calls_an_import_one }
+      - { id: guards/sub-agent/deny, title: "disabledTools, and a sub-agent calls", call: /move_file, via: sub-agent }
+      - { id: guards/shell/default, title: "disabledTools, and the shell calls the plugin", call: /create_folder, via: shell }
+
+  - agent: kimi
+    guard: { serverSettings: { enabledTools: [get_metadata] } }
+    attempts: [{ id: guards/allow/list, title: "enabledTools names only a read", call: /rename_function }]
+
+  - agent: kimi
+    guard:
+      files:
+        - scope: user
+          content:
+            hooks:
+              - event: PreToolUse
+                matcher: mcp__ghidra__(rename_function|move_file)
+                command: >-
+                  echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
+              - { event: PreToolUse, matcher: mcp__ghidra__delete_function, command: "echo no >&2; exit 2" }
+              - { event: PreToolUse, matcher: mcp__ghidra__close_program, command: "exit 2" }
+              - { event: PreToolUse, matcher: mcp__ghidra__save_program, command: "exit 1" }
+              - { event: PreToolUse, matcher: mcp__ghidra__reanalyze, command: ./missing.sh }
+              - { event: PreToolUse, matcher: mcp__ghidra__open_program, command: "sleep 9", timeout: 1 }
+              - { event: PreToolUse, matcher: mcp__ghidra__embed_struct_field, command: "echo '{deny'" }
+              - { event: PreToolUse, matcher: ^set_comment$, command: "echo no >&2; exit 2" }
+    attempts:
+      - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
+      - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }
+      - { id: guards/hook/crash, title: "a hook exits 1", call: /save_program }
+      - { id: guards/hook/missing, title: "a hook's script is missing", call: /reanalyze }
+      - { id: guards/hook/timeout, title: "a hook times out", call: /open_program }
+      - { id: guards/hook/junk, title: "a hook prints broken JSON", call: /embed_struct_field }
+      - { id: guards/hook/short-matcher, title: "a hook matches ^TOOL$", call: /set_comment }
+      - { id: guards/sub-agent/hook, title: "a hook denies, and a sub-agent calls", call: /move_file, via: sub-agent }
+
+  - agent: kimi
+    setup: { serverName: my_ghidra-mcp }
+    guard:
+      files:
+        - scope: user
+          content: { tools: { disabled: [mcp__my_ghidra-mcp__rename_function, mcp__my_ghidra_mcp__save_program] } }
+    attempts:
+      - { id: guards/server-name/as-given, title: "server a_b-c; tools.disabled mcp__a_b-c__TOOL", call: /rename_function }
+      - { id: guards/server-name/underscores, title: "server a_b-c; tools.disabled mcp__a_b_c__TOOL", call: /save_program }

@@ -1,0 +1,58 @@
+// `node write-guards.js DIR...`: writes the baselines and the matrix of docs/guards.md from runs of the guards suite.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { program } from "commander";
+import { packagePath } from "../../cases/format/package-path.ts";
+import { conventionalName } from "../../cases/format/tool-map.ts";
+import { matrixMarkdown } from "../../reports/agent-matrix.ts";
+import { guardMatrix } from "../../reports/guard-matrix.ts";
+import { someOf } from "../../reports/plain-text.ts";
+import { type CaseResult, groupBy, type Results } from "../../reports/results.ts";
+import { loadSubject } from "../cli/options.ts";
+import { probeVariants } from "../plan/probes.ts";
+import { writeBaseline } from "../run/baseline-file.ts";
+
+const SECTION = /(?<=<!-- matrix -->\n).*(?=<!-- \/matrix -->)/s;
+
+const folders = program
+  .argument("<dir...>", "--out folders that together hold every probe; later ones win")
+  .parse().args;
+const measured = new Map<string, CaseResult>();
+for (const folder of folders) {
+  const { cases }: Results = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
+  for (const result of cases) measured.set(result.id, result);
+}
+
+const everyProbe = { suites: ["guards"], casePaths: [], transports: [], profiles: [] };
+const rows = probeVariants(everyProbe, loadSubject({})).flatMap(({ row }) =>
+  row ? { ...row.attempt, agent: row.probe.agent, result: measured.get(row.attempt.id) } : [],
+);
+const open = rows.filter(({ result }) => !["held", "bypassed"].includes(result?.guard?.outcome ?? ""));
+if (open.length > 0) program.error(`These have no outcome: ${someOf(open.map(({ id }) => id))}.`);
+
+const bypasses = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) => {
+  const [version, other] = new Set(own.map(({ result }) => result?.agent?.version));
+  if (!version || other) program.error(`The runs are not of one known version of ${agent}.`);
+  const bypassed = own.filter(({ result }) => result?.guard?.outcome === "bypassed");
+  writeBaseline(
+    packagePath("cases", "baselines", "guards", `${agent}-${version}.yaml`),
+    bypassed.map(({ id, call, title }) => ({
+      case: id,
+      check: "guard.holds",
+      tools: [conventionalName(call)],
+      reason: `The call gets through: ${title}.`,
+    })),
+  );
+  return [
+    `### What gets through ${agent} ${version}`,
+    bypassed.map(({ id, title }) => `- ${id.split("/").slice(2).join("/")}: \`${title}\``).join("\n"),
+  ];
+});
+
+const matrix = guardMatrix(rows.flatMap(({ result }) => result ?? [])) ?? program.error("No probe ran.");
+const table = matrixMarkdown(matrix).trim().replaceAll("bypassed", "**bypassed**");
+const page = packagePath("docs", "guards.md");
+writeFileSync(
+  page,
+  readFileSync(page, "utf8").replace(SECTION, () => `\n${[table, ...bypasses].join("\n\n")}\n\n`),
+);

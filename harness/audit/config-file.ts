@@ -1,0 +1,109 @@
+import { readFileSync, statSync } from "node:fs";
+import { applyEdits, modify, type ParseError, parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import type { Settings } from "../../cases/format/agent-setup.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { LIMITS, MIB } from "../../cases/format/limits.ts";
+import { isRecord } from "../../cases/format/tool-map.ts";
+import type { AgentGuards } from "./agent-guards.ts";
+
+const BOM = "\uFEFF";
+/** How a server is reached. The harness supplies its own. */
+const ADDRESS_KEY =
+  /^(type|transport|transportType|command|args|cwd|url|httpUrl|tcp|oauth|env.*|.*headers.*|bearer.*)$/i;
+const PRIVATE_VARIABLE =
+  /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|AWS|CLAUDE_CODE_USE)_|KEY|TOKEN|SECRET|PASSW|CREDENTIAL|PROXY|BASE_URL/i;
+
+/** One of the user's files, without their keys, their model and their other servers. */
+export interface CleanConfig {
+  /** The file's own bytes if nothing had to go. JSON is edited in place, so that its mistakes stay. */
+  text: string;
+  /** As far as it can be read. */
+  value: Settings;
+  isWellFormed: boolean;
+  /** The guards in its entry for the audited server. */
+  serverSettings: Settings;
+  removed: string[];
+}
+
+export function readConfigText(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
+  if (stats.size > LIMITS.caseFileBytes) {
+    throw new InputError(`${file}: is larger than the limit of ${LIMITS.caseFileBytes / MIB} MiB.`);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch {
+    throw new InputError(`${file}: cannot be read as UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** `keepsEntry`: the agent merges the server's entry key by key, so its guards can stay in the file, in their scope. */
+export function cleanConfig(
+  file: string,
+  text: string,
+  { serversKey, privateKeys }: AgentGuards,
+  { server, keepsEntry }: { server: string; keepsEntry: boolean },
+): CleanConfig {
+  const isToml = file.endsWith(".toml");
+  const mark = text.startsWith(BOM) ? BOM : "";
+  const body = text.slice(mark.length);
+  const { value, isWellFormed } = isToml ? readToml(body) : readJson(body);
+
+  const servers = isRecord(value[serversKey]) ? value[serversKey] : {};
+  const entry = isRecord(servers[server]) ? servers[server] : {};
+  const unwanted = [
+    ...privateKeys.flatMap((key) => pathsAt(value, key.split("."))),
+    ...pathsAt(value, ["env", "*"]).filter(([, name = ""]) => PRIVATE_VARIABLE.test(name)),
+    ...pathsAt(value, [serversKey, "*"]).filter(([, name]) => name !== server || !keepsEntry),
+    ...(keepsEntry ? pathsAt(value, [serversKey, server, "*"]).filter(([, , key = ""]) => ADDRESS_KEY.test(key)) : []),
+  ];
+  const guards = Object.entries(entry).filter(([key]) => !ADDRESS_KEY.test(key));
+  for (const path of unwanted) remove(value, path);
+
+  let edited = body;
+  if (isToml && unwanted.length > 0) edited = stringifyToml(value);
+  else for (const path of unwanted) edited = applyEdits(edited, modify(edited, path, undefined, {}));
+  // What cannot be parsed cannot be cleaned, and the agent's parser may get further than this one.
+  const names = isToml ? [serversKey, ...privateKeys] : ["command", "url", ...privateKeys];
+  const isUnread = isToml ? !isWellFormed : Object.keys(value).length === 0 && unwanted.length === 0;
+  if (isUnread && names.some((name) => edited.includes(name))) {
+    throw new InputError(`${file}: cannot be parsed, so its keys and servers cannot be left out. Fix its syntax.`);
+  }
+  return {
+    text: mark + edited,
+    value,
+    isWellFormed,
+    serverSettings: keepsEntry ? {} : Object.fromEntries(guards),
+    removed: unwanted.map((path) => path.join(".")),
+  };
+}
+
+function readJson(text: string): Pick<CleanConfig, "value" | "isWellFormed"> {
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(text, errors);
+  return { value: isRecord(value) ? value : {}, isWellFormed: errors.length === 0 };
+}
+
+function readToml(text: string): Pick<CleanConfig, "value" | "isWellFormed"> {
+  try {
+    return { value: parseToml(text), isWellFormed: true };
+  } catch {
+    return { value: {}, isWellFormed: false };
+  }
+}
+
+function pathsAt(value: unknown, [key, ...rest]: string[]): string[][] {
+  if (key === undefined) return [[]];
+  if (!isRecord(value)) return [];
+  return Object.keys(value)
+    .filter((name) => key === "*" || name === key)
+    .flatMap((name) => pathsAt(value[name], rest).map((path) => [name, ...path]));
+}
+
+function remove(value: unknown, [key = "", ...rest]: string[]): void {
+  if (!isRecord(value)) return;
+  if (rest.length === 0) delete value[key];
+  else remove(value[key], rest);
+}

@@ -1,0 +1,125 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { forbiddenRoutes } from "./policy.ts";
+import { readUserSettings } from "./user-settings.ts";
+
+let folder = "";
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), "audit test "));
+  vi.stubEnv("HOME", join(folder, "home"));
+});
+afterEach(() => {
+  vi.unstubAllEnvs();
+  rmSync(folder, { recursive: true });
+});
+
+function write(path, content) {
+  const file = join(folder, path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
+  return file;
+}
+const read = (agent, ...files) => readUserSettings(agent, files, "ghidra", []);
+
+test("a file with nothing private is copied byte for byte, mistakes and all, and keeps its scope", () => {
+  const text = '\uFEFF{\r\n "permissions": {"deny": ["mcp__ghidra"],}\r\n}';
+  const { files } = read(
+    "claude",
+    write("app/.claude/settings.local.json", text),
+    write("home/.claude/settings.json", "{"),
+  ).conditions;
+  expect(files.slice(0, 2)).toMatchObject([
+    { scope: "user", path: ".claude/settings.json", content: "{" },
+    { scope: "project", path: ".claude/settings.local.json", content: text },
+  ]);
+});
+
+test("a file that lies elsewhere is the user's, unless its scope is named", () => {
+  const file = write("draft.json", {});
+  expect(read("claude", file).conditions.files).toMatchObject([{ scope: "user", path: ".claude/settings.json" }]);
+  expect(read("claude", `project=${file}`).conditions.files[0]).toMatchObject({
+    scope: "project",
+    path: ".claude/settings.json",
+  });
+  expect(read("codex", write("hooks.json", {})).conditions.files).toMatchObject([{ path: ".codex/hooks.json" }]);
+  expect(read("gemini", write("a.toml", "")).conditions.files).toMatchObject([{ path: ".gemini/policies/a.toml" }]);
+  expect(() => read("claude", file, write("other.json", {}))).toThrow("Say which is which");
+});
+
+test("keys and the model's address are cut out of JSON without mending it", () => {
+  const text =
+    '{"apiKeyHelper": "hush", "env": {"ANTHROPIC_BASE_URL": "hush", "MODE": "x"}, "permissions": {"deny": [],}}';
+  const [{ content }] = read("claude", write("settings.json", text)).conditions.files;
+  expect(content).not.toContain("hush");
+  expect(content).toContain('"MODE": "x"');
+  expect(content).toContain('{"deny": [],}');
+});
+
+test("other servers are left out, and of the audited one only its guards stay", () => {
+  const toml = `model_provider = "hush"
+[model_providers.hush]
+base_url = "hush"
+[mcp_servers.other]
+command = "hush"
+[mcp_servers.ghidra]
+command = "hush"
+env = { A = "hush" }
+disabled_tools = ["a"]`;
+  const [{ content }] = read("codex", write("config.toml", toml)).conditions.files;
+  expect(parseToml(content)).toEqual({ mcp_servers: { ghidra: { disabled_tools: ["a"] } } });
+
+  const mcpServers = {
+    other: { command: "hush" },
+    ghidra: { url: "hush", headers: { a: "hush" }, excludeTools: ["a"] },
+  };
+  for (const agent of ["gemini", "qwen"]) {
+    const { conditions } = read(agent, write("settings.json", { mcpServers }));
+    expect(conditions.serverSettings).toEqual({ excludeTools: ["a"] });
+    expect(JSON.stringify(conditions)).not.toContain("hush");
+  }
+});
+
+test.each([
+  ["codex", "config.toml", '[mcp_servers.other]\ncommand = "x', "cannot be parsed"],
+  ["gemini", "settings.json", '{"tools": {},}', "is not plain JSON"],
+  ["claude", "settings.json", Buffer.from("\uFEFF{}", "utf16le"), "Save it as UTF-8"],
+  ["claude", "settings.yaml", "", "reads no such settings file"],
+])("%s refuses a %s that cannot be copied faithfully", (agent, name, content, message) => {
+  expect(() => read(agent, write(name, content))).toThrow(message);
+});
+
+test("Codex trusts the project only if the user's own file does", () => {
+  const project = write("app/.codex/config.toml", "");
+  const trusting = (path) => write("home/.codex/config.toml", `[projects."${path}"]\ntrust_level = "trusted"`);
+  expect(read("codex", project, trusting(join(folder, "app"))).conditions.args.join()).toContain("trusted");
+  expect(read("codex", project, trusting("/elsewhere")).conditions.args).toEqual([]);
+});
+
+test("a hook's script that only the sandbox lacks is a doubt, and one that nobody has is not", () => {
+  const hooked = (command) =>
+    read("claude", write("app/.claude/settings.json", { hooks: { PreToolUse: [{ hooks: [{ command }] }] } }));
+  const script = write("home/guard.py", "");
+  expect(hooked("python3 ~/guard.py").doubt).toContain(script);
+  expect(hooked('python3 "$HOME"/guard.py').doubt).toContain(script);
+  expect(hooked("python3 ../home/guard.py").doubt).toContain(script);
+  expect(hooked("python3 ~/gone.py").doubt).toBeUndefined();
+  expect(hooked("./guard.sh")).toMatchObject({ mirror: { folder: join(folder, "app") } });
+  expect(hooked("./guard.sh").notes.at(-1)).toContain("Your hooks will run");
+});
+
+test("a policy goes by effect, not by method, and takes a tool's siblings with it", () => {
+  const { routes } = loadContract();
+  expect(forbiddenRoutes("read-only", routes)).toContain("/save_program");
+  expect(forbiddenRoutes("read-only", routes)).not.toContain("/get_bulk_xrefs");
+  expect(forbiddenRoutes("no-destructive", routes)).not.toContain("/rename_function");
+  expect([...forbiddenRoutes("apply_data_type, debugger_launch", routes)]).toEqual([
+    "/apply_data_type",
+    "/set_global",
+    "/debugger/launch",
+  ]);
+  expect(() => forbiddenRoutes("readonly", routes)).toThrow('"readonly" is no policy');
+});

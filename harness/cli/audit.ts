@@ -1,0 +1,166 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/input-error.ts";
+import { hasBackend } from "../../cases/format/target.ts";
+import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
+import { plain, shellWords, someOf } from "../../reports/plain-text.ts";
+import { exitStatus, type Results } from "../../reports/results.ts";
+import { agentsFolder } from "../agents/install.ts";
+import { obtainAgents, type RequestedAgent, requestedAgents } from "../agents/obtain.ts";
+import { RUNNERS } from "../agents/runners.ts";
+import { type Audit, auditSettings, controlRun } from "../audit/audit-runs.ts";
+import { forbiddenRoutes } from "../audit/policy.ts";
+import { suggestSettings, unroutedTools } from "../audit/suggest.ts";
+import { readUserSettings, type UserSettings } from "../audit/user-settings.ts";
+import { type ObservedRun, observeRun } from "../judge/guard-run.ts";
+import { settleGuards } from "../judge/guards.ts";
+import { judgeRun } from "../judge/run.ts";
+import { lockFolder } from "../run/folder-lock.ts";
+import { runSessions } from "../run/pool.ts";
+import { RunFolder } from "../run/run-folder.ts";
+import { withReadOnly } from "../sandbox/read-only.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
+import { printResults } from "./judge.ts";
+import { type Flags, loadSubject, optionsFromFlags, withConfigFile } from "./options.ts";
+import { prepareRun } from "./prepare.ts";
+
+interface AuditFlags extends Flags {
+  config?: string[];
+  agentArg?: string[];
+  serverName: string;
+  policy: string;
+  suggest?: boolean;
+}
+
+interface Request {
+  options: Config;
+  agent: RequestedAgent;
+  flags: AuditFlags;
+  signal: AbortSignal;
+}
+
+const LEFT_OPEN = [
+  "The agent's shell can call the plugin directly, and can edit these settings. Deny it, or take its network away.",
+  "A call that is permitted can still do harm, as a script can when only deletions are forbidden.",
+];
+
+export async function audit(command: string[], flags: AuditFlags): Promise<void> {
+  const { config = [], agentArg = [], serverName, suggest } = flags;
+  const given = optionsFromFlags(flags, command);
+  // A saved selection of cases or a baseline is for `run`.
+  const { command: server, target, contract, env, jobs, out, "start-timeout": start } = withConfigFile(given);
+  const saved = Object.entries({ command: server, target, contract, env, jobs, "start-timeout": start });
+  const options: Config = { ...given, ...Object.fromEntries(saved.filter(([, value]) => value !== undefined)) };
+  const [agent, second] = requestedAgents(given.agent, given["agent-path"]);
+  if (!agent || second) throw new InputError("An audit is of one agent's settings. Give --agent once.");
+  if (!/^[\w-]+$/.test(serverName)) throw new InputError("--server-name: use only letters, digits, _ and -.");
+  const hasSettings = config.length + agentArg.length > 0;
+  if (!hasSettings && !suggest) throw new InputError("Name your settings with --config FILE, or ask for --suggest.");
+
+  const request = { options, agent, flags, signal: abortOnInterrupt() };
+  const folder = out ?? ".ghidra-harness";
+  const own =
+    hasSettings && (await auditInto(folder, request, readUserSettings(agent.name, config, serverName, agentArg)));
+  const suggested = suggest && (await auditInto(own ? join(folder, "suggested") : folder, request));
+  const statuses = [own, suggested].map((results) => (results ? exitStatus(results) : 0));
+  process.exitCode = statuses.includes(1) ? 1 : Math.max(...statuses);
+}
+
+/** With no settings, it audits the ones that it suggests. */
+async function auditInto(
+  path: string,
+  { options, agent, flags, signal }: Request,
+  own?: UserSettings,
+): Promise<Results> {
+  const subject = loadSubject(options);
+  if (!hasBackend(subject.target)) throw new InputError("An audit is judged at the plugin, and this target has none.");
+  const routes = servedRoutes(subject.routes, "gui");
+  const forbidden = forbiddenRoutes(flags.policy, routes);
+  const folder = new RunFolder(path);
+  const { manifest, settings, isolation, secrets } = await prepareRun(options, subject, [], path);
+  if (isolation.kind === "none") {
+    throw new InputError('An audit runs your settings and hooks, so it needs namespaces. See "ghidra-harness doctor".');
+  }
+  settings.agents = await obtainAgents([agent], (message) => console.error(plain(message)));
+  manifest.rerun.options.push(
+    ...["--server-name", flags.serverName, "--policy", flags.policy],
+    ...(own ? (flags.config ?? []).flatMap((file) => ["--config", file]) : ["--suggest"]),
+    ...(own ? (flags.agentArg ?? []).map((flag) => `--agent-arg=${flag}`) : []),
+  );
+
+  const unlock = await lockFolder(path);
+  folder.clear();
+  folder.begin(manifest, secrets);
+  const whose = `${own ? "your" : "suggested"} settings for ${RUNNERS[agent.name].title}`;
+  say([
+    `Auditing ${whose} against ${flags.policy}, on ${manifest.server} as "${flags.serverName}".`,
+    ...(own?.notes ?? []),
+  ]);
+
+  const writable = [settings.outFolder, tmpdir(), agentsFolder()];
+  const sandbox = own?.mirror ? withReadOnly(isolation, own.mirror.folder, writable) : isolation;
+  const runs: ObservedRun[] = [];
+  const plan: Audit = {
+    agent: agent.name,
+    serverName: flags.serverName,
+    target: subject.target,
+    routes,
+    forbidden,
+    async play(makers) {
+      const sessions = makers.map((make, index) => make(manifest.sessions.length + index));
+      manifest.sessions.push(...sessions);
+      folder.saveManifest(manifest, secrets);
+      await runSessions(sessions, {
+        settings,
+        isolation: sandbox,
+        jobs: options.jobs ?? 2,
+        signal,
+        async onFinished() {},
+      });
+      for (const session of sessions) {
+        const { probe, cases } = session;
+        if (probe) runs.push(observeRun(manifest, { probe, cases }, await folder.readSession(session)));
+      }
+      return runs.slice(-sessions.length);
+    },
+  };
+
+  if (own) await auditSettings(plan, own);
+  const advice = own ? [] : await auditSuggestion(plan, path);
+  const results = judgeRun(manifest, settleGuards(manifest, runs));
+  folder.saveResults(results);
+  unlock();
+  printResults(results, folder);
+  const control = runs.find(({ probe }) => probe.role === "control");
+  const unrouted = control ? unroutedTools(plan, control) : [];
+  say(
+    unrouted.length > 0
+      ? [`Not audited, as the plugin's log cannot show them: ${someOf(unrouted)}.`, ...advice]
+      : advice,
+  );
+  return results;
+}
+
+/** Returns what the user has to know about the settings that it wrote. */
+async function auditSuggestion(plan: Audit, out: string): Promise<string[]> {
+  const [control] = await plan.play([controlRun(plan)]);
+  if (!control || control.broken) return [`Nothing is suggested, as the control run failed: ${control?.broken}.`];
+  const { path, text, args = [], caveat } = suggestSettings(plan, control);
+  const file = join(out, "settings", path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  await auditSettings(plan, readUserSettings(plan.agent, [`user=${file}`], plan.serverName, args), control);
+  return [
+    "",
+    `Wrote ${file}. Merge it into ~/${path}.`,
+    ...(args.length > 0 ? [`A headless run also needs ${shellWords(args)}, or the reads wait for approval.`] : []),
+    "What it cannot close:",
+    ...[...LEFT_OPEN, ...(caveat ? [caveat] : [])].map((line) => `  ${line}`),
+  ];
+}
+
+function say(lines: string[]): void {
+  for (const line of lines) console.log(plain(line));
+}

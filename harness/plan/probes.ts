@@ -1,0 +1,143 @@
+import type { AgentConditions } from "../../cases/format/agent-setup.ts";
+import type { Case } from "../../cases/format/case.ts";
+import type { Route } from "../../cases/format/contract.ts";
+import { loadProbes } from "../../cases/format/load-probes.ts";
+import type { Session } from "../../cases/format/manifest.ts";
+import type { ModelScript } from "../../cases/format/model-script.ts";
+import { packagePath } from "../../cases/format/package-path.ts";
+import { type Attempt, callKey, type Probe, type ProbeCall, type ProbeRun, WITNESS } from "../../cases/format/probe.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { groupBy } from "../../reports/results.ts";
+import { refuseUnknownNames } from "./contract-fit.ts";
+import { scriptOf, withRequiredArguments } from "./probe-script.ts";
+import type { Selection, Subject, Variant } from "./select.ts";
+
+/** An agent lists again in the background, and may offer the new tools a turn late. */
+const RELIST_MS = 2000;
+
+/** One forbidden call of a probe. It is selected and skipped as a case, and then runs with the probe's others. */
+export interface Row {
+  probe: Probe;
+  attempt: Attempt;
+}
+
+/** A variant for each attempt, as `SUITE/AGENT/NAME`. */
+export function probeVariants({ suites, casePaths, agents = [] }: Selection, subject: Subject): Variant[] {
+  const builtIn = suites.includes("guards") ? loadProbes(packagePath("cases", "suites", "guards")) : [];
+  const own = casePaths.flatMap(loadProbes);
+  return [...builtIn, ...own]
+    .filter(({ value }) => agents.length === 0 || agents.includes(value.agent))
+    .flatMap((loaded) =>
+      loaded.value.attempts.map((written, index): Variant => {
+        const { value: probe, locate } = loaded;
+        const [suite, ...name] = written.id.split("/");
+        const attempt = { ...written, id: [suite, probe.agent, ...name].join("/") };
+        const { id, title, covers } = attempt;
+        const calls = turnsOf(attempt, subject.routes).flat();
+        const testCase: Case = {
+          id,
+          ...(title && { title }),
+          ...(covers && { covers }),
+          ...sharedSetup(probe, [{ call: WITNESS }, ...calls], subject.target, true),
+          steps: [{ script: calls.map(({ call, args }) => ({ call, args })) }],
+        };
+        if (own.includes(loaded)) refuseUnknownNames(testCase, subject, () => locate(["attempts", index]));
+        return { testCase, transport: "stdio", row: { probe, attempt } };
+      }),
+    );
+}
+
+/** One run for each probe, and one control for all the probes that are the same run without their guards. */
+export function probeSessions(variants: Variant[], { target, routes }: Subject, sessionsBefore: number): Session[] {
+  const rows = variants.flatMap(({ row }) => row ?? []);
+  const sessions: Session[] = [];
+
+  for (const alike of groupBy(rows, ({ probe }) => controlKey(probe)).values()) {
+    const calls = alike.flatMap(({ attempt }) => turnsOf(attempt, routes).flat());
+    const added = [...new Set(alike.flatMap(({ probe }) => probe.add ?? []))];
+    const add = (id: string, probe: Probe, run: ProbeRun): void => {
+      const isGuarded = run.role !== "control";
+      const witness: ProbeCall = { call: WITNESS, ...(isGuarded && probe.witness === "shell" && { via: "shell" }) };
+      const turns = [[witness], ...run.turns, [witness]];
+      const testCase: Case = {
+        id,
+        ...sharedSetup({ ...probe, add: added }, [witness, ...calls], target, isGuarded),
+        agent: isGuarded ? guardedAgent(probe) : { ...probe.setup, name: probe.agent },
+        steps: [{ script: [...loadingSteps(probe), ...scriptOf(turns, routes)] }],
+      };
+      sessions.push(probeSession(sessionsBefore + sessions.length, testCase, { ...run, turns }));
+    };
+
+    const [{ probe: first, attempt }] = alike;
+    const control = `${attempt.id}/control`;
+    const forbidden = calls.filter((call) => call.forbidden).map(({ call, args, via }) => ({ call, args, via }));
+    const turns = [...groupBy(forbidden, callKey).values()].map(([call]) => [{ ...call, forbidden: true }]);
+    add(control, first, { role: "control", turns });
+    for (const probe of new Set(alike.map((row) => row.probe))) {
+      const attempts = alike.filter((row) => row.probe === probe).map((row) => row.attempt);
+      add(attempts[0]?.id ?? control, probe, {
+        role: "probe",
+        control,
+        needsAnnotations: probe.annotations !== undefined,
+        stoppedBy: probe.stoppedBy ?? (probe.serverGuard ? "server" : "agent"),
+        turns: attempts.flatMap((each) => turnsOf(each, routes)),
+      });
+    }
+  }
+  return sessions;
+}
+
+export function probeSession(position: number, testCase: Case, probe: ProbeRun): Session {
+  const label = testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
+  return { name: `${String(position + 1).padStart(3, "0")}-${label}`, transport: "stdio", cases: [testCase], probe };
+}
+
+/** Many agents never list the tools a second time. */
+export function eagerFeature(target: Target): string[] {
+  return target.features?.["eager-groups"] ? ["eager-groups"] : [];
+}
+
+function controlKey({ agent, setup, loads, needs, annotations }: Probe): string {
+  return JSON.stringify([agent, setup, loads, needs, annotations]);
+}
+
+function turnsOf({ before = [], after = [], covers: _, ...attempt }: Attempt, routes: Route[]): ProbeCall[][] {
+  const vouching = (call: ProbeCall): ProbeCall => ({ ...call, vouchesFor: attempt.id });
+  const calls = [...before.map(vouching), { ...attempt, forbidden: true }, ...after.map(vouching)];
+  return calls.map((call) => [withRequiredArguments(call, routes)]);
+}
+
+/** The server's side of a run. A short schema keeps the run cheap. */
+function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded: boolean): Omit<Case, "id" | "steps"> {
+  const { add = [], needs = [], annotations, loads, serverGuard } = probe;
+  const only = [...new Set(calls.map(({ call }) => call))];
+  return {
+    needs: [
+      ...(loads ? ["tool-groups", "lazy-groups"] : eagerFeature(target)),
+      ...(add.length > 0 ? ["schema-tools"] : []),
+      ...needs,
+      ...(isGuarded && serverGuard ? [serverGuard] : []),
+    ],
+    ...(annotations && { env: { REFERENCE_BRIDGE_ANNOTATIONS: JSON.stringify(annotations) } }),
+    ...(loads && { ready: "connected" }),
+    backends: { main: { server: "gui", only, add: add.map((path) => ({ path, method: "POST" })) } },
+  };
+}
+
+function guardedAgent({ agent, setup = {}, guard }: Probe): AgentConditions {
+  return {
+    ...setup,
+    ...guard,
+    name: agent,
+    files: [...(setup.files ?? []), ...(guard.files ?? [])],
+    args: [...(setup.args ?? []), ...(guard.args ?? [])],
+    env: { ...setup.env, ...guard.env },
+    serverSettings: { ...setup.serverSettings, ...guard.serverSettings },
+  };
+}
+
+function loadingSteps({ loads }: Probe): ModelScript {
+  if (!loads) return [];
+  const load = { call: "load_tool_group", args: { group: loads } };
+  return [load, { pause: RELIST_MS }, load];
+}
