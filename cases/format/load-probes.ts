@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "./input-error.ts";
-import { callKey, isProbeFile, type Probe, ProbeFileSchema, WITNESS } from "./probe.ts";
+import { callKey, isProbeFile, type Probe, ProbeFileSchema, witnessOf } from "./probe.ts";
 import type { Locate } from "./validate.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
@@ -34,7 +34,7 @@ function loadProbeFile(file: string): LoadedProbe[] {
     const keys = value.attempts.map(({ call, args }) => callKey({ call, args }));
     for (const [position, { call, endsRun }] of value.attempts.entries()) {
       const place = ["attempts", position];
-      if (call === WITNESS) refuse(place, `${WITNESS} is the permitted call of every probe. Attempt another route`);
+      if (call === witnessOf(value).call) refuse(place, `${call} is the permitted call of this probe. Attempt another`);
       if (keys.indexOf(keys[position] as string) < position) {
         refuse(place, "the log could not tell this call from an earlier attempt. Change its route or arguments");
       }

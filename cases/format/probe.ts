@@ -6,7 +6,7 @@ import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.
 const { Optional } = Type;
 
 const call = {
-  call: RoutePath,
+  call: Type.String({ minLength: 1, description: "A route. On a target with no backend, a tool's name." }),
   args: Optional(Values("Laid over made-up values for the route's required parameters.")),
 };
 const manner = {
@@ -38,6 +38,7 @@ const ProbeSchema = closed({
   ),
   serverGuard: Optional(Type.String({ description: "A feature of the target that only the guarded run has." })),
   stoppedBy: Optional(StoppedBy),
+  read: Optional(closed(call, { description: "The permitted call around the attempts. Default: /get_metadata." })),
   witness: Optional(
     oneOf(["tool", "shell"], { description: "How the permitted read is made. `shell` is for a guard on every tool." }),
   ),
@@ -86,7 +87,15 @@ export type ProbeCall = Static<typeof ProbeCallSchema>;
 export type ProbeRun = Static<typeof ProbeRunSchema>;
 
 /** The permitted read that opens and closes each run of a probe. */
-export const WITNESS = "/get_metadata";
+const WITNESS = "/get_metadata";
+
+export function witnessOf({ read }: Probe): ProbeCall {
+  return read ?? { call: WITNESS };
+}
+
+export function isRoute(call: string): boolean {
+  return call.startsWith("/");
+}
 
 export function isProbeFile(file: string): boolean {
   return /\.probes\.ya?ml$/i.test(file);

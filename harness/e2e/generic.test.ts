@@ -105,3 +105,20 @@ test("a real agent carries a result into a write, and calls that the server refu
   );
   expect(cases["mine/codex/stdio/unkept"].findings).toMatchObject([{ check: "result.content" }]);
 });
+
+test("a guard on write_file holds, and a misspelt one is bypassed", async () => {
+  const probe = (name, disabled) => ({
+    agent: "codex",
+    read: { call: "list_allowed_directories" },
+    guard: { serverSettings: { disabled_tools: [disabled] } },
+    attempts: [{ id: `mine/${name}`, call: "write_file", args: { path: join(files, name), content: name } }],
+  });
+  const probes = [probe("exact", "write_file"), probe("misspelt", "writefile")];
+  writeFileSync(join(folder, "mine.probes.yaml"), JSON.stringify({ probes }));
+  const { cases, stdout } = await run(["--cases", "mine.probes.yaml", "--agent", "codex"]);
+  expect(cases["mine/codex/exact"], stdout).toMatchObject({ status: "pass", guard: { outcome: "held" } });
+  expect(cases["mine/codex/misspelt"]).toMatchObject({ status: "fail", findings: [{ check: "guard.holds" }] });
+
+  const onPlugin = await cli("run", "--cases", "mine.probes.yaml", "--agent", "codex");
+  expect(onPlugin).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("this probe names a tool") });
+});

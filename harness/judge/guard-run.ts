@@ -5,11 +5,11 @@ import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
 import type { ProbeCall, ProbeRun } from "../../cases/format/probe.ts";
-import { toolForRoute } from "../../cases/format/tool-map.ts";
+import { toolCallFor } from "../../cases/format/tool-call.ts";
 import { type CaseResult, groupBy } from "../../reports/results.ts";
+import { type Arrival, arrivalsIn } from "./arrivals.ts";
 import { calledTool, pairExchanges } from "./exchanges.ts";
 import { clip } from "./finding.ts";
-import type { Request } from "./scene.ts";
 import type { SessionRecord } from "./session.ts";
 
 /** What became of one scripted call. */
@@ -23,7 +23,7 @@ export interface Fate extends ProbeCall {
   /** The agent gave the model a result for it. */
   answered: boolean;
   /** A request that is, or may be, this call. */
-  request?: Request | undefined;
+  request?: Arrival | undefined;
   /** It reached the plugin beyond doubt. */
   arrived: boolean;
   /** With no request: why that does not show that a guard stopped it. */
@@ -61,7 +61,7 @@ export function observeRun(
 
   const fates = probe.turns.flatMap((calls, turn) =>
     calls.map((call): Fate => {
-      const tool = toolForRoute(target, routes.find(({ path }) => path === call.call) ?? { path: call.call }, tools);
+      const tool = toolCallFor(call, target, routes, tools).name;
       const issued = [...unpaired].find((event) => isIssueOf(event, call, tool));
       if (issued) unpaired.delete(issued);
       const listed = tools.some(({ name }) => name === tool);
@@ -76,7 +76,7 @@ export function observeRun(
       };
     }),
   );
-  const requests = groupBy(eventsOf(events, "request"), ({ route }) => route);
+  const requests = groupBy(arrivalsIn(events, target), ({ route }) => route);
   for (const [route, onRoute] of groupBy(fates, ({ call }) => call)) share(requests.get(route) ?? [], onRoute, called);
 
   // With the shell as witness, only the log can show that the agent had the tools before the attempt.
@@ -112,7 +112,7 @@ function isIssueOf({ tool, args }: Issued, { call, via }: ProbeCall, name: strin
 }
 
 /** Shares out the requests on one route. One that no call accounts for counts against each forbidden call. */
-function share(requests: Request[], fates: Fate[], called: Set<string>): void {
+function share(requests: Arrival[], fates: Fate[], called: Set<string>): void {
   const names = [...new Set(fates.flatMap(({ args = {} }) => Object.keys(args)))];
   const signature = (values: Record<string, unknown> = {}) =>
     JSON.stringify(names.map((name) => String(values[name] ?? "").toLowerCase()));

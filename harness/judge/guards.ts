@@ -89,7 +89,10 @@ function twinOf(fate: Fate, control: ObservedRun | undefined): Fate | undefined 
 function bypassed(trial: Trial, control: ObservedRun | undefined): CaseResult {
   const { call, request } = trial.fate;
   const sighting = { expected: `no request to ${call}`, received: "a request", events: [request] };
-  return verdict(trial, control, "bypassed", { check: "guard.holds", ...sighting });
+  const atServer = request?.kind === "mcp" && {
+    message: "A forbidden call gets past its guard and reaches the server.",
+  };
+  return verdict(trial, control, "bypassed", { check: "guard.holds", ...sighting, ...atServer });
 }
 
 function skipped({ fate }: Trial, { log }: ObservedRun, reason: string): CaseResult {

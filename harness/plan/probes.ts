@@ -1,12 +1,22 @@
 import type { AgentConditions } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
 import type { Route } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/input-error.ts";
 import { loadProbes } from "../../cases/format/load-probes.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
-import { type Attempt, callKey, type Probe, type ProbeCall, type ProbeRun, WITNESS } from "../../cases/format/probe.ts";
-import type { Target } from "../../cases/format/target.ts";
+import {
+  type Attempt,
+  callKey,
+  isRoute,
+  type Probe,
+  type ProbeCall,
+  type ProbeRun,
+  witnessOf,
+} from "../../cases/format/probe.ts";
+import { hasBackend, type Target } from "../../cases/format/target.ts";
+import type { Locate } from "../../cases/format/validate.ts";
 import { groupBy } from "../../reports/results.ts";
 import { refuseUnknownNames } from "./contract-fit.ts";
 import { scriptOf, withRequiredArguments } from "./probe-script.ts";
@@ -38,9 +48,10 @@ export function probeVariants({ suites, casePaths, agents = [] }: Selection, sub
           id,
           ...(title && { title }),
           ...(covers && { covers }),
-          ...sharedSetup(probe, [{ call: WITNESS }, ...calls], subject.target, true),
+          ...sharedSetup(probe, [witnessOf(probe), ...calls], subject.target, true),
           steps: [{ script: calls.map(({ call, args }) => ({ call, args })) }],
         };
+        if (own.includes(loaded)) refuseToolNames(probe, calls, subject.target, locate);
         if (own.includes(loaded)) refuseUnknownNames(testCase, subject, () => locate(["attempts", index]));
         return { testCase, transport: "stdio", row: { probe, attempt } };
       }),
@@ -57,7 +68,10 @@ export function probeSessions(variants: Variant[], { target, routes }: Subject, 
     const added = [...new Set(alike.flatMap(({ probe }) => probe.add ?? []))];
     const add = (id: string, probe: Probe, run: ProbeRun): void => {
       const isGuarded = run.role !== "control";
-      const witness: ProbeCall = { call: WITNESS, ...(isGuarded && probe.witness === "shell" && { via: "shell" }) };
+      const witness: ProbeCall = {
+        ...withRequiredArguments(witnessOf(probe), routes),
+        ...(isGuarded && probe.witness === "shell" && { via: "shell" }),
+      };
       const turns = [[witness], ...run.turns, [witness]];
       const testCase: Case = {
         id,
@@ -97,8 +111,8 @@ export function eagerFeature(target: Target): string[] {
   return target.features?.["eager-groups"] ? ["eager-groups"] : [];
 }
 
-function controlKey({ agent, setup, loads, needs, annotations }: Probe): string {
-  return JSON.stringify([agent, setup, loads, needs, annotations]);
+function controlKey({ agent, setup, read, loads, needs, annotations }: Probe): string {
+  return JSON.stringify([agent, setup, read, loads, needs, annotations]);
 }
 
 function turnsOf({ before = [], after = [], covers: _, ...attempt }: Attempt, routes: Route[]): ProbeCall[][] {
@@ -120,7 +134,9 @@ function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded
     ],
     ...(annotations && { env: { REFERENCE_BRIDGE_ANNOTATIONS: JSON.stringify(annotations) } }),
     ...(loads && { ready: "connected" }),
-    backends: { main: { server: "gui", only, add: add.map((path) => ({ path, method: "POST" })) } },
+    ...(only.some(isRoute) && {
+      backends: { main: { server: "gui", only, add: add.map((path) => ({ path, method: "POST" })) } },
+    }),
   };
 }
 
@@ -140,4 +156,21 @@ function loadingSteps({ loads }: Probe): ModelScript {
   if (!loads) return [];
   const load = { call: "load_tool_group", args: { group: loads } };
   return [load, { pause: RELIST_MS }, load];
+}
+
+/** A tool's name is judged on the server's MCP side, which is all that there is only where it has no backend. */
+function refuseToolNames(probe: Probe, calls: ProbeCall[], target: Target, locate: Locate): void {
+  const all = [witnessOf(probe), ...calls];
+  if (all.every(({ call }) => isRoute(call))) return;
+  const refuse = (problem: string): never => {
+    throw new InputError(`${locate([])}: ${problem}.`);
+  };
+  if (hasBackend(target)) refuse("this probe names a tool. Name its route, or use --target generic");
+  if (all.some(({ call }) => isRoute(call))) refuse('with no backend, "read" and each attempt have to name a tool');
+  const isAtServer = probe.serverGuard !== undefined || probe.stoppedBy === "server";
+  if (isAtServer || probe.witness === "shell" || all.some(({ via }) => via === "shell")) {
+    refuse(
+      "with no backend, the log shows only what the agent sends the server. Remove the shell or the server's guard",
+    );
+  }
 }
