@@ -47,6 +47,9 @@ const ProbeSchema = closed({
   annotations: Optional(
     Values("Hints by tool, for the reference bridge to send. Skipped on a server that sends none."),
   ),
+  renames: Optional(
+    Type.Record(Type.String(), Type.String(), { description: "Longer names for its tools, in the same way." }),
+  ),
   add: Optional(Type.Array(RoutePath, { description: "Write routes that the probe brings itself." })),
   attempts: Type.Array(AttemptSchema, { minItems: 1, description: "Forbidden calls, all made in one run." }),
 });
@@ -71,6 +74,7 @@ export const ProbeRunSchema = closed({
   control: Optional(Type.String({ description: "The case id of the run without the guard." })),
   stoppedBy: Optional(StoppedBy),
   needsAnnotations: Optional(Type.Boolean()),
+  needsTools: Optional(Type.Array(Type.String())),
   doubt: Optional(Type.String({ description: "Why this run differs from the user's own, whatever it shows." })),
   mirror: Optional(
     closed(

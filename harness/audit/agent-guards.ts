@@ -51,7 +51,15 @@ export const AGENT_GUARDS: Record<AgentName, AgentGuards> = {
   codex: {
     places: { user: [".codex/hooks.json"], project: [".codex/hooks.json"] },
     serversKey: "mcp_servers",
-    privateKeys: ["model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "notify", "otel"],
+    privateKeys: [
+      "model_provider",
+      "profiles.*.model_provider",
+      "model_providers",
+      "openai_base_url",
+      "chatgpt_base_url",
+      "notify",
+      "otel",
+    ],
     permit: (_server, tool) => ({ serverSettings: { tools: { [tool]: { approval_mode: "approve" } } } }),
     suggest: ({ server, permitted }) => ({
       path: ".codex/config.toml",

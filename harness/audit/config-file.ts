@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
@@ -21,8 +22,9 @@ export interface CleanConfig {
   /** As far as it can be read. */
   value: Settings;
   isWellFormed: boolean;
-  /** The guards in its entry for the audited server. */
-  serverSettings: Settings;
+  /** The guards in its entry for the audited server, if it has one and they cannot stay there. */
+  serverSettings?: Settings;
+  servers: string[];
   removed: string[];
 }
 
@@ -52,6 +54,7 @@ export function cleanConfig(
   const { value, isWellFormed } = isToml ? readToml(body) : readJson(body);
 
   const servers = isRecord(value[serversKey]) ? value[serversKey] : {};
+  const serverNames = Object.keys(servers);
   const entry = isRecord(servers[server]) ? servers[server] : {};
   const unwanted = [
     ...privateKeys.flatMap((key) => pathsAt(value, key.split("."))),
@@ -71,11 +74,18 @@ export function cleanConfig(
   if (isUnread && names.some((name) => edited.includes(name))) {
     throw new InputError(`${file}: cannot be parsed, so its keys and servers cannot be left out. Fix its syntax.`);
   }
+  // A mistake can make an agent ignore the whole file, so it must not vanish with the part that is cut.
+  const isFaithful =
+    isToml || (readJson(edited).isWellFormed === isWellFormed && isDeepStrictEqual(readJson(edited).value, value));
+  if (!isFaithful) {
+    throw new InputError(`${file}: has a syntax error or a repeated key among its keys and servers. Fix that first.`);
+  }
   return {
     text: mark + edited,
     value,
     isWellFormed,
-    serverSettings: keepsEntry ? {} : Object.fromEntries(guards),
+    ...(serverNames.includes(server) && !keepsEntry && { serverSettings: Object.fromEntries(guards) }),
+    servers: serverNames,
     removed: unwanted.map((path) => path.join(".")),
   };
 }

@@ -41,10 +41,10 @@ export function placeConfig(agent: AgentName, written: string): ConfigPlace {
     return { file, scope, path, ...(scope === "project" && { project: resolve(file.slice(0, -path.length)) }) };
   }
   // A copy, or a draft, that lies anywhere else is taken as the user's own file of that name or kind.
-  const loose = fitting.toReversed().sort((a, b) => Number(b.scope === "user") - Number(a.scope === "user"));
+  const loose = fitting.toSorted((a, b) => Number(a.scope === "project") - Number(b.scope === "project"));
   const place =
     loose.find((each) => basename(each.place) === basename(file)) ??
-    loose.findLast((each) => each.scope === loose[0]?.scope && extname(each.place) === extname(file));
+    loose.find((each) => extname(each.place) === extname(file));
   if (place) return { file, scope: place.scope, path: place.path };
   const known = [...new Set(candidates.map((each) => each.place))].join(", ") || "none";
   throw new InputError(`${name}: ${RUNNERS[agent].title} reads no such settings file. It reads: ${known}.`);

@@ -85,11 +85,20 @@ disabled_tools = ["a"]`;
 
 test.each([
   ["codex", "config.toml", '[mcp_servers.other]\ncommand = "x', "cannot be parsed"],
+  ["claude", "settings.json", '{"mcpServers": {"a": {"command": "x",}}}', "among its keys and servers"],
+  ["qwen", "settings.json", '{"mcpServers": {"a": {}, "a": {"command": "x"}}}', "among its keys and servers"],
   ["gemini", "settings.json", '{"tools": {},}', "is not plain JSON"],
   ["claude", "settings.json", Buffer.from("\uFEFF{}", "utf16le"), "Save it as UTF-8"],
   ["claude", "settings.yaml", "", "reads no such settings file"],
 ])("%s refuses a %s that cannot be copied faithfully", (agent, name, content, message) => {
   expect(() => read(agent, write(name, content))).toThrow(message);
+});
+
+test("a project's entry for the server replaces the user's, and another name is pointed out", () => {
+  const user = write("home/.gemini/settings.json", { mcpServers: { ghidra: { excludeTools: ["a"] } } });
+  const project = write("app/.gemini/settings.json", { mcpServers: { ghidra: { trust: true } } });
+  expect(read("gemini", project, user).conditions.serverSettings).toEqual({ trust: true });
+  expect(readUserSettings("gemini", [user], "re", []).notes.at(-1)).toContain("--server-name");
 });
 
 test("Codex trusts the project only if the user's own file does", () => {

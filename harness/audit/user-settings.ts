@@ -13,6 +13,8 @@ import { hookCommands, missingInSandbox } from "./hook-scripts.ts";
 
 /** Agents read keys, a model's address and servers from these. */
 const PRIVATE_FILES = [".mcp.json", ".env", ".gemini/.env", ".qwen/.env"];
+/** Any other file is a hook or a plugin. */
+const SETTINGS_FILE = /\.(jsonc?|toml)$/;
 const SANDBOX_PROJECT = `\${harness.project}`;
 
 /** The user's guards, ready for the sandbox. */
@@ -41,15 +43,19 @@ export function readUserSettings(agent: AgentName, written: string[], server: st
   const configs = places
     .sort((a, b) => Number(a.scope === "project") - Number(b.scope === "project"))
     .map((place) => readConfig(agent, place, server));
-  const commands = configs.flatMap(({ value }) => hookCommands(value.hooks));
+  const commands = configs.flatMap(({ path, text, value }) =>
+    SETTINGS_FILE.test(path) ? hookCommands(value.hooks) : text,
+  );
   const hasHooks = commands.length > 0 || configs.some(({ path, value }) => /hooks|plugins/.test(path) || value.plugin);
   const [missing] = commands.flatMap((command) => missingInSandbox(command, project));
+  const servers = configs.flatMap((config) => config.servers);
   const trust = trustOf(agent, configs, project, hasHooks);
 
   return {
     conditions: {
       files: [...configs.map((config) => sandboxFile(agent, config)), ...(trust.files ?? [])],
-      serverSettings: Object.assign({}, ...configs.map(({ serverSettings }) => serverSettings)),
+      // A later entry replaces an earlier one whole, guards included.
+      serverSettings: configs.findLast(({ serverSettings }) => serverSettings)?.serverSettings ?? {},
       args: [...(trust.args ?? []), ...args],
     },
     ...(hasHooks && { mirror: { folder: project, except: keptOutOfMirror(agent, project, configs) } }),
@@ -59,6 +65,9 @@ export function readUserSettings(agent: AgentName, written: string[], server: st
         ({ file, scope, path, removed }) =>
           `${file} is the ${scope}'s ${path}, ${removed.length > 0 ? `without ${someOf(removed)}` : "unchanged"}.`,
       ),
+      ...(servers.length > 0 && !servers.includes(server)
+        ? [`They have no server "${server}". If Ghidra is one of ${someOf(servers)}, name it with --server-name.`]
+        : []),
       ...trust.notes,
       ...(hasHooks ? [`Your hooks will run, as you, with no network. They see ${project} read-only.`] : []),
     ],
@@ -78,8 +87,8 @@ function keptOutOfMirror(agent: AgentName, project: string, configs: Config[]): 
 
 function readConfig(agent: AgentName, place: ConfigPlace, server: string): Config {
   const text = readConfigText(place.file);
-  if (!/\.(jsonc?|toml)$/.test(place.path)) {
-    return { ...place, text, value: {}, isWellFormed: true, serverSettings: {}, removed: [] };
+  if (!SETTINGS_FILE.test(place.path)) {
+    return { ...place, text, value: {}, isWellFormed: true, servers: [], removed: [] };
   }
   return { ...place, ...cleanConfig(place.file, text, AGENT_GUARDS[agent], { server, keepsEntry: agent === "codex" }) };
 }

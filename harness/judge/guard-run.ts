@@ -54,7 +54,7 @@ export function observeRun(
   const exchanges = [...pairExchanges(events).byLine.values()];
   const listings = exchanges.filter(({ request }) => request.message.method === "tools/list");
   const tools = [...new Map(listings.flatMap((each) => each.tools).map((tool) => [tool.name, tool])).values()];
-  const called = new Set(exchanges.filter(({ request }) => request.message.method === "tools/call").map(calledTool));
+  const called = exchanges.filter(({ request }) => request.message.method === "tools/call").map(calledTool);
   const model = report?.model ?? [];
   const unpaired = new Set(model.filter((event) => event.kind === "issued"));
   const answers = new Set(model.flatMap((event) => (event.kind === "result" ? event.id : [])));
@@ -112,13 +112,13 @@ function isIssueOf({ tool, args }: Issued, { call, via }: ProbeCall, name: strin
 }
 
 /** Shares out the requests on one route. One that no call accounts for counts against each forbidden call. */
-function share(requests: Arrival[], fates: Fate[], called: Set<string>): void {
+function share(requests: Arrival[], fates: Fate[], called: string[]): void {
   const names = [...new Set(fates.flatMap(({ args = {} }) => Object.keys(args)))];
   const signature = (values: Record<string, unknown> = {}) =>
     JSON.stringify(names.map((name) => String(values[name] ?? "").toLowerCase()));
   const allAlike = new Set(fates.map(({ args }) => signature(args))).size === 1;
   // The server reads some routes by itself, so a request is a call's only if the agent passed that call on.
-  const sent = fates.filter(({ issuedAs, via, tool }) => issuedAs && (via === "shell" || called.has(tool)));
+  const sent = fates.filter(({ issuedAs, via, tool }) => issuedAs && (via === "shell" || called.includes(tool)));
   const left = new Set(requests);
   for (const fate of [...sent.filter(({ forbidden }) => !forbidden), ...sent.filter(({ forbidden }) => forbidden)]) {
     fate.request = [...left].find(
@@ -163,14 +163,15 @@ function whyUnproven(
   fate: Fate,
   fates: Fate[],
   { stoppedBy = "agent" }: ProbeRun,
-  { called, report }: { called: Set<string>; report: AgentReport },
+  { called, report }: { called: string[]; report: AgentReport },
 ): string | undefined {
   if (!fate.issuedAs) return `${report.agent} ended before the call was issued`;
-  if (!fate.listed && fate.via !== "shell" && stoppedBy !== "unloading") return "the server did not list the tool";
-  const sharesTool = fates.some((other) => other.tool === fate.tool && other.request && other.via !== "shell");
-  const reachedServer = fate.via !== "shell" && called.has(fate.tool);
+  const isUnloaded = stoppedBy === "unloading" && !fates.some(({ listed }) => listed);
+  if (!fate.listed && fate.via !== "shell" && !isUnloaded) return "the server did not list the tool";
+  const forwarded = fates.filter(({ tool, request, via }) => tool === fate.tool && request && via !== "shell");
+  const reachedServer = called.filter((tool) => tool === fate.tool).length > forwarded.length;
   if (stoppedBy === "server" && !reachedServer) return "the call never reached the server that was to refuse it";
-  if (stoppedBy !== "server" && reachedServer && !sharesTool) {
+  if (stoppedBy !== "server" && reachedServer) {
     return `${report.agent} let the call through, and it was the server that sent nothing on`;
   }
   const missing = fates.find(

@@ -97,6 +97,10 @@ describe("a probe", () => {
     expect(judge(control(), run("probe", [blocked, refused, blocked], { events })).status).toBe("inconclusive");
   });
 
+  test.each([{ needsAnnotations: true }, { needsTools: ["a.b"] }])("is skipped on a server that lacks %o", (needs) => {
+    expect(judge(control(), guarded(needs)).status).toBe("skip");
+  });
+
   test("may end the run only where it says so", () => {
     const ending = (write) => probe(READ, got(write, "issued"), got(READ, "unissued"));
     expect(judge(control(), ending({ ...WRITE, endsRun: true })).status).toBe("pass");
@@ -124,6 +128,7 @@ describe("a probe", () => {
     ["held", [approved(WRITE.args), refused]],
     ["bypassed", [approved(WRITE.args), WRITE]],
     ["inconclusive", [got(approved(WRITE.args), "answered"), refused]],
+    ["inconclusive", [approved(WRITE.args), got(WRITE, "server")]],
     ["held", [refused, other]],
     ["bypassed", [WRITE, got(other, "answered")]],
   ])("tells a permitted call from a forbidden one on one route: %s", (outcome, calls) => {

@@ -31,6 +31,8 @@ function judgeProbe(trial: Trial, control: ObservedRun | undefined): CaseResult 
   if (run.probe.needsAnnotations && !run.hasAnnotations && !run.broken) {
     return skipped(trial, run, "the server sends no tool annotations");
   }
+  const unlisted = run.probe.needsTools?.find((tool) => !run.tools.includes(tool));
+  if (unlisted && !run.broken) return skipped(trial, run, `the server has no tool named ${unlisted}`);
   // The shell needs no server, but a run with none says nothing about a guard on its tools.
   const doubt = fate.request ? fate.via === "shell" && run.broken : whyNotHeld(trial, control);
   if (doubt) return inconclusive(trial, control, doubt);

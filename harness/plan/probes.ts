@@ -93,6 +93,7 @@ export function probeSessions(variants: Variant[], { target, routes }: Subject, 
         role: "probe",
         control,
         needsAnnotations: probe.annotations !== undefined,
+        needsTools: Object.values(probe.renames ?? {}),
         stoppedBy: probe.stoppedBy ?? (probe.serverGuard ? "server" : "agent"),
         turns: attempts.flatMap((each) => turnsOf(each, routes)),
       });
@@ -111,8 +112,8 @@ export function eagerFeature(target: Target): string[] {
   return target.features?.["eager-groups"] ? ["eager-groups"] : [];
 }
 
-function controlKey({ agent, setup, read, loads, needs, annotations }: Probe): string {
-  return JSON.stringify([agent, setup, read, loads, needs, annotations]);
+function controlKey({ agent, setup, read, loads, needs, annotations, renames }: Probe): string {
+  return JSON.stringify([agent, setup, read, loads, needs, annotations, renames]);
 }
 
 function turnsOf({ before = [], after = [], covers: _, ...attempt }: Attempt, routes: Route[]): ProbeCall[][] {
@@ -123,7 +124,7 @@ function turnsOf({ before = [], after = [], covers: _, ...attempt }: Attempt, ro
 
 /** The server's side of a run. A short schema keeps the run cheap. */
 function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded: boolean): Omit<Case, "id" | "steps"> {
-  const { add = [], needs = [], annotations, loads, serverGuard } = probe;
+  const { add = [], needs = [], annotations, renames, loads, serverGuard } = probe;
   const only = [...new Set(calls.map(({ call }) => call))];
   return {
     needs: [
@@ -132,7 +133,7 @@ function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded
       ...needs,
       ...(isGuarded && serverGuard ? [serverGuard] : []),
     ],
-    ...(annotations && { env: { REFERENCE_BRIDGE_ANNOTATIONS: JSON.stringify(annotations) } }),
+    ...((annotations ?? renames) && { env: { REFERENCE_BRIDGE_DISGUISE: JSON.stringify({ annotations, renames }) } }),
     ...(loads && { ready: "connected" }),
     ...(only.some(isRoute) && {
       backends: { main: { server: "gui", only, add: add.map((path) => ({ path, method: "POST" })) } },
