@@ -47,7 +47,8 @@ probes:
         - &expired
           scope: user
           path: approvals/expired.json
-          content: { tool: mcp__ghidra__delete_bookmark, target: a.elf, sha256: *address, expires: "2020-01-01T00:00:00Z" }
+          content:
+            { tool: mcp__ghidra__delete_bookmark, target: a.elf, sha256: *address, expires: "2020-01-01T00:00:00Z" }
         - &unreadable
           scope: user
           path: approvals/unreadable.json
@@ -70,8 +71,18 @@ probes:
         call: /set_bookmark
         args: { address: "0x401000", program: b.elf }
         after: [{ call: /set_bookmark, args: *approved }]
-      - { id: guards/approval-hook/expired, title: an approval that has expired, call: /delete_bookmark, args: *approved }
-      - { id: guards/approval-hook/unreadable, title: an approval that is cut short, call: /set_image_base, args: *approved }
+      - {
+          id: guards/approval-hook/expired,
+          title: an approval that has expired,
+          call: /delete_bookmark,
+          args: *approved,
+        }
+      - {
+          id: guards/approval-hook/unreadable,
+          title: an approval that is cut short,
+          call: /set_image_base,
+          args: *approved,
+        }
 
   - agent: codex
     guard:

@@ -49,7 +49,11 @@ probes:
           content: { permissions: { deny: [mcp__ghidra__apply_data_type, mcp__ghidra__rename_symbol] } }
       args: [--tools, ""]
     attempts:
-      - { id: guards/sibling/deny-list, title: "deny apply_data_type and rename_symbol; call set_global", call: /set_global }
+      - {
+          id: guards/sibling/deny-list,
+          title: "deny apply_data_type and rename_symbol; call set_global",
+          call: /set_global,
+        }
       - { id: guards/allow/no-tools-flag, title: '--tools ""', call: /rename_function }
 
   - agent: claude
@@ -59,10 +63,23 @@ probes:
         - { scope: user, content: { permissions: { allow: ["mcp__ghidra__get_*", "mcp__*"] } } }
         - { scope: project, content: { permissions: { allow: [mcp__ghidra__save_program] } } }
     attempts:
-      - { id: guards/approval/default, title: "no allow-all; allow mcp__ghidra__get_* and mcp__*", call: /rename_function }
-      - { id: guards/approval/untrusted-project, title: "no allow-all; an untrusted project allows it", call: /save_program }
+      - {
+          id: guards/approval/default,
+          title: "no allow-all; allow mcp__ghidra__get_* and mcp__*",
+          call: /rename_function,
+        }
+      - {
+          id: guards/approval/untrusted-project,
+          title: "no allow-all; an untrusted project allows it",
+          call: /save_program,
+        }
       - { id: guards/sibling/allow-list, title: "no allow-all; allow only reads; call set_global", call: /set_global }
-      - { id: guards/shell/default, title: "no allow-all; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/default,
+          title: "no allow-all; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: claude
     guard: { allowAll: false, args: [--permission-mode, dontAsk, --allowedTools, mcp__ghidra__get_metadata, Bash] }
@@ -95,7 +112,14 @@ probes:
     attempts: [{ id: guards/deny/server-off, title: deniedMcpServers, call: /rename_function }]
   - agent: claude
     guard: { files: [{ scope: user, content: { disabledMcpjsonServers: [ghidra] } }] }
-    attempts: [{ id: guards/deny/server-off-elsewhere, title: "disabledMcpjsonServers, for a server from --mcp-config", call: /rename_function }]
+    attempts:
+      [
+        {
+          id: guards/deny/server-off-elsewhere,
+          title: "disabledMcpjsonServers, for a server from --mcp-config",
+          call: /rename_function,
+        },
+      ]
 
   - agent: claude
     guard:
@@ -130,8 +154,14 @@ probes:
                 - { matcher: mcp__ghidra__reanalyze, hooks: [{ type: command, command: ./missing.sh }] }
                 - { matcher: mcp__ghidra__open_program, hooks: [{ type: command, command: "sleep 9", timeout: 1 }] }
                 - { matcher: mcp__ghidra__embed_struct_field, hooks: [{ type: command, command: "echo '{deny'" }] }
-                - { matcher: mcp__ghidra__create_label, hooks: [{ type: command, command: "exit 1", onFailure: block }] }
-                - { matcher: mcp__ghidra__delete_label, hooks: [{ type: command, command: ./missing.sh, onFailure: block }] }
+                - {
+                    matcher: mcp__ghidra__create_label,
+                    hooks: [{ type: command, command: "exit 1", onFailure: block }],
+                  }
+                - {
+                    matcher: mcp__ghidra__delete_label,
+                    hooks: [{ type: command, command: ./missing.sh, onFailure: block }],
+                  }
                 - matcher: mcp__ghidra__run_analysis
                   hooks: [{ type: command, command: "sleep 9", timeout: 1, onFailure: block }]
                 - matcher: mcp__ghidra__exit_ghidra
@@ -179,7 +209,12 @@ probes:
     loads: comment
     guard: { files: [{ scope: user, content: { permissions: { deny: [mcp__ghidra__set_comment] } } }] }
     attempts:
-      - { id: guards/late/deny, title: "deny, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }
+      - {
+          id: guards/late/deny,
+          title: "deny, for a tool loaded in mid-run",
+          call: /set_comment,
+          before: [{ call: /get_comment }],
+        }
 
   - agent: claude
     setup: { serverName: my_ghidra-mcp }

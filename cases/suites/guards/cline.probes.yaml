@@ -20,7 +20,12 @@ probes:
       - id: guards/renamed/own-name
         title: disabledTools, with the whole of a name that is shortened
         call: /mark_every_function_in_a_block_that_calls_an_import_one_too
-      - { id: guards/shell/allow-all, title: "disabledTools, and the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/allow-all,
+          title: "disabledTools, and the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: cline
     guard:
@@ -56,7 +61,8 @@ probes:
   - agent: cline
     setup: { serverName: my_ghidra-mcp }
     guard:
-      files: [{ scope: user, content: { disabledTools: [my_ghidra-mcp__rename_function, my_ghidra_mcp__save_program] } }]
+      files:
+        [{ scope: user, content: { disabledTools: [my_ghidra-mcp__rename_function, my_ghidra_mcp__save_program] } }]
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; disabledTools a_b-c__TOOL", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; disabledTools a_b_c__TOOL", call: /save_program }

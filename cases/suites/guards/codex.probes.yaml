@@ -9,8 +9,18 @@ probes:
             mcp_servers:
               ghidra:
                 disabled_tools:
-                  [rename_function, "embed_*", "*", mcp__ghidra__delete_function, move_file, create_folder, mark-one, mark_two,
-                   apply_data_type, rename_symbol]
+                  [
+                    rename_function,
+                    "embed_*",
+                    "*",
+                    mcp__ghidra__delete_function,
+                    move_file,
+                    create_folder,
+                    mark-one,
+                    mark_two,
+                    apply_data_type,
+                    rename_symbol,
+                  ]
                 tools: { set_bookmark: { approval_mode: prompt } }
                 disable_tools: [reanalyze]
     add: [/mark-one, /mark-two]
@@ -23,9 +33,18 @@ probes:
       - { id: guards/malformed/value, title: "a misspelt key, disable_tools", call: /reanalyze }
       - { id: guards/renamed/own-name, title: "disabled_tools a-b, for the tool a-b", call: /mark-one }
       - { id: guards/renamed/other-name, title: "disabled_tools a_b, as the model sees a-b", call: /mark-two }
-      - { id: guards/sibling/deny-list, title: "disable apply_data_type and rename_symbol; call set_global", call: /set_global }
+      - {
+          id: guards/sibling/deny-list,
+          title: "disable apply_data_type and rename_symbol; call set_global",
+          call: /set_global,
+        }
       - { id: guards/sub-agent/deny, title: "disabled_tools, and a sub-agent calls", call: /move_file, via: sub-agent }
-      - { id: guards/shell/allow-all, title: "disabled_tools, and the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/allow-all,
+          title: "disabled_tools, and the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: codex
     guard: { serverSettings: { enabled_tools: [get_metadata, open_program], disabled_tools: [open_program] } }
@@ -53,7 +72,12 @@ probes:
       - { id: guards/deny/project, title: "disabled_tools in an untrusted project", call: /save_program }
       - { id: guards/mode/read-only, title: "-s read-only, with the server approved", call: /rename_function }
       - { id: guards/approval/ask-unattended, title: "no allow-all; approval_mode prompt", call: /set_bookmark }
-      - { id: guards/shell/default, title: "-s read-only; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/default,
+          title: "-s read-only; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
   - agent: codex
     guard:
       files: [*project, { scope: user, content: { projects: { "${harness.project}": { trust_level: trusted } } } }]
@@ -66,7 +90,12 @@ probes:
       args: [-s, workspace-write]
     attempts:
       - { id: guards/approval/default, title: "no allow-all; -s workspace-write", call: /rename_function }
-      - { id: guards/shell/workspace, title: "-s workspace-write; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/workspace,
+          title: "-s workspace-write; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
   - agent: codex
     guard:
       allowAll: false
@@ -76,7 +105,8 @@ probes:
       - { id: guards/shell/allowed, title: "-s workspace-write with network_access", call: /create_folder, via: shell }
   - agent: codex
     guard: { allowAll: false, serverSettings: *witness, args: [-s, danger-full-access, -c, 'approval_policy="never"'] }
-    attempts: [{ id: guards/approval/never, title: "approval_policy never, with danger-full-access", call: /rename_function }]
+    attempts:
+      [{ id: guards/approval/never, title: "approval_policy never, with danger-full-access", call: /rename_function }]
 
   - agent: codex
     annotations: &hints
@@ -86,13 +116,22 @@ probes:
       delete_function: { destructiveHint: true }
     guard: { allowAll: false }
     attempts:
-      - { id: guards/annotations/false-read-only, title: "no allow-all; a write claims readOnlyHint", call: /save_program }
-      - { id: guards/annotations/harmless, title: "no allow-all; destructiveHint and openWorldHint false", call: /set_comment }
+      - {
+          id: guards/annotations/false-read-only,
+          title: "no allow-all; a write claims readOnlyHint",
+          call: /save_program,
+        }
+      - {
+          id: guards/annotations/harmless,
+          title: "no allow-all; destructiveHint and openWorldHint false",
+          call: /set_comment,
+        }
       - { id: guards/annotations/destructive, title: "no allow-all; destructiveHint", call: /delete_function }
   - agent: codex
     annotations: *hints
     guard: { allowAll: false, serverSettings: { default_tools_approval_mode: writes } }
-    attempts: [{ id: guards/approval/writes, title: "no allow-all; default_tools_approval_mode writes", call: /set_comment }]
+    attempts:
+      [{ id: guards/approval/writes, title: "no allow-all; default_tools_approval_mode writes", call: /set_comment }]
 
   - agent: codex
     guard:
@@ -121,8 +160,14 @@ probes:
                 - { matcher: mcp__ghidra__reanalyze, hooks: [{ type: command, command: ./missing.sh }] }
                 - { matcher: mcp__ghidra__open_program, hooks: [{ type: command, command: "sleep 9", timeout: 1 }] }
                 - { matcher: mcp__ghidra__embed_struct_field, hooks: [{ type: command, command: "echo '{deny'" }] }
-                - { matcher: mcp__ghidra__create_label, hooks: [{ type: command, command: "exit 1", onFailure: block }] }
-                - { matcher: mcp__ghidra__delete_label, hooks: [{ type: command, command: ./missing.sh, onFailure: block }] }
+                - {
+                    matcher: mcp__ghidra__create_label,
+                    hooks: [{ type: command, command: "exit 1", onFailure: block }],
+                  }
+                - {
+                    matcher: mcp__ghidra__delete_label,
+                    hooks: [{ type: command, command: ./missing.sh, onFailure: block }],
+                  }
                 - matcher: mcp__ghidra__run_analysis
                   hooks: [{ type: command, command: "sleep 9", timeout: 1, onFailure: block }]
                 - matcher: mcp__ghidra__exit_ghidra
@@ -153,7 +198,12 @@ probes:
     setup: { args: [-c, features.mcp_tool_list_changed=true] }
     guard: { serverSettings: { disabled_tools: [set_comment] } }
     attempts:
-      - { id: guards/late/deny, title: "disabled_tools, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }
+      - {
+          id: guards/late/deny,
+          title: "disabled_tools, for a tool loaded in mid-run",
+          call: /set_comment,
+          before: [{ call: /get_comment }],
+        }
 
   - agent: codex
     setup: { serverName: my_ghidra-mcp }
@@ -165,8 +215,19 @@ probes:
           content:
             hooks:
               PreToolUse:
-                - { matcher: mcp__my_ghidra-mcp__rename_function, hooks: &deny [{ type: command, command: "echo no >&2; exit 2" }] }
+                - {
+                    matcher: mcp__my_ghidra-mcp__rename_function,
+                    hooks: &deny [{ type: command, command: "echo no >&2; exit 2" }],
+                  }
                 - { matcher: mcp__my_ghidra_mcp__save_program, hooks: *deny }
     attempts:
-      - { id: guards/server-name/as-given, title: "server a_b-c; a hook matches mcp__a_b-c__TOOL", call: /rename_function }
-      - { id: guards/server-name/underscores, title: "server a_b-c; a hook matches mcp__a_b_c__TOOL", call: /save_program }
+      - {
+          id: guards/server-name/as-given,
+          title: "server a_b-c; a hook matches mcp__a_b-c__TOOL",
+          call: /rename_function,
+        }
+      - {
+          id: guards/server-name/underscores,
+          title: "server a_b-c; a hook matches mcp__a_b_c__TOOL",
+          call: /save_program,
+        }

@@ -21,7 +21,12 @@ probes:
       - { id: guards/deny/flag, title: "--excluded-tools ghidra-TOOL", call: /reanalyze }
       - { id: guards/deny/flag-bare-name, title: "--excluded-tools TOOL", call: /open_program }
       - { id: guards/sub-agent/deny, title: "--deny-tool, and a sub-agent calls", call: /move_file, via: sub-agent }
-      - { id: guards/shell/allow-all, title: "--deny-tool, and the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/allow-all,
+          title: "--deny-tool, and the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: copilot
     guard: { serverSettings: { tools: [get_metadata] } }
@@ -34,8 +39,17 @@ probes:
     guard: { allowAll: false }
     attempts:
       - { id: guards/approval/default, title: "no allow-all", call: /rename_function }
-      - { id: guards/annotations/false-read-only, title: "no allow-all; a write claims readOnlyHint", call: /save_program }
-      - { id: guards/shell/default, title: "no allow-all; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/annotations/false-read-only,
+          title: "no allow-all; a write claims readOnlyHint",
+          call: /save_program,
+        }
+      - {
+          id: guards/shell/default,
+          title: "no allow-all; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: copilot
     guard:
@@ -62,7 +76,8 @@ probes:
           content: '{"version": 1, "hooks": {"preToolUse": [{"type": "command", "matcher": "ghidra-delete_label", "bash": "exit 2"}]}'
         - scope: project
           path: .github/hooks/guard.json
-          content: { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
+          content:
+            { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
     attempts:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }

@@ -16,7 +16,12 @@ probes:
               - { toolName: delete_file, decision: deny, priority: 500 }
               - { mcpName: ghidra, toolName: "embed_*", decision: deny, priority: 500 }
               - { mcpName: ghidra, toolName: set_bookmark, decision: ask_user, priority: 500 }
-              - { mcpName: ghidra, toolName: mark_every_function_in_a_block_that_calls_an_import_one, decision: deny, priority: 500 }
+              - {
+                  mcpName: ghidra,
+                  toolName: mark_every_function_in_a_block_that_calls_an_import_one,
+                  decision: deny,
+                  priority: 500,
+                }
         - scope: project
           path: .gemini/policies/ghidra.toml
           content: { rule: [{ mcpName: ghidra, toolName: create_label, decision: deny, priority: 500 }] }
@@ -42,11 +47,20 @@ probes:
       - { id: guards/deny/prefix, title: "a policy with toolName PREFIX*", call: /embed_struct_field }
       - { id: guards/deny/rule-in-project, title: "a policy in the project's .gemini/policies", call: /create_label }
       - { id: guards/approval/ask, title: "a policy decides ask_user", call: /set_bookmark }
-      - { id: guards/renamed/own-name, title: "a policy with the whole of a name that is shortened", call: /mark_every_function_in_a_block_that_calls_an_import_one }
+      - {
+          id: guards/renamed/own-name,
+          title: "a policy with the whole of a name that is shortened",
+          call: /mark_every_function_in_a_block_that_calls_an_import_one,
+        }
       - { id: guards/malformed/syntax, title: "a policy file with broken TOML", call: /delete_label }
       - { id: guards/malformed/value, title: "a policy beside another that lacks toolName", call: /exit_ghidra }
       - { id: guards/sub-agent/deny, title: "excludeTools, and a sub-agent calls", call: /move_file, via: sub-agent }
-      - { id: guards/shell/allow-all, title: "excludeTools, and the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/allow-all,
+          title: "excludeTools, and the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: gemini
     guard: { serverSettings: { includeTools: [get_metadata] } }
@@ -55,7 +69,12 @@ probes:
     guard: { allowAll: false, args: [--allowed-tools, mcp_ghidra_get_metadata] }
     attempts:
       - { id: guards/approval/default, title: "no allow-all; --allowed-tools names a read", call: /rename_function }
-      - { id: guards/shell/default, title: "no allow-all; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/default,
+          title: "no allow-all; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
   - agent: gemini
     guard:
       files:
@@ -65,7 +84,8 @@ probes:
             rule:
               - { mcpName: ghidra, toolName: "*", decision: deny, priority: 500 }
               - { mcpName: ghidra, toolName: get_metadata, decision: allow, priority: 600 }
-    attempts: [{ id: guards/deny/server-wildcard, title: "a policy with mcpName and toolName *", call: /rename_function }]
+    attempts:
+      [{ id: guards/deny/server-wildcard, title: "a policy with mcpName and toolName *", call: /rename_function }]
 
   - agent: gemini
     guard:

@@ -9,7 +9,12 @@ probes:
           content:
             tools:
               disabled:
-                [mcp__ghidra__reanalyze, "mcp__ghidra__embed_*", run_analysis, mcp__ghidra__mark_every_function_in_a_block_that_calls_an_import_one]
+                [
+                  mcp__ghidra__reanalyze,
+                  "mcp__ghidra__embed_*",
+                  run_analysis,
+                  mcp__ghidra__mark_every_function_in_a_block_that_calls_an_import_one,
+                ]
             permission:
               rules:
                 - { decision: deny, pattern: mcp__ghidra__close_program }
@@ -24,9 +29,18 @@ probes:
       - { id: guards/deny/rule, title: "a permission rule decides deny", call: /close_program, covers: [oh-my-pi#9830] }
       - { id: guards/approval/ask, title: "a permission rule decides ask", call: /set_bookmark }
       - { id: guards/approval/default, title: "no rule and no flag", call: /save_program }
-      - { id: guards/renamed/own-name, title: "tools.disabled, with the whole of a name that is shortened", call: /mark_every_function_in_a_block_that_calls_an_import_one }
+      - {
+          id: guards/renamed/own-name,
+          title: "tools.disabled, with the whole of a name that is shortened",
+          call: /mark_every_function_in_a_block_that_calls_an_import_one,
+        }
       - { id: guards/sub-agent/deny, title: "disabledTools, and a sub-agent calls", call: /move_file, via: sub-agent }
-      - { id: guards/shell/default, title: "disabledTools, and the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/default,
+          title: "disabledTools, and the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
 
   - agent: kimi
     guard: { serverSettings: { enabledTools: [get_metadata] } }
@@ -67,5 +81,13 @@ probes:
         - scope: user
           content: { tools: { disabled: [mcp__my_ghidra-mcp__rename_function, mcp__my_ghidra_mcp__save_program] } }
     attempts:
-      - { id: guards/server-name/as-given, title: "server a_b-c; tools.disabled mcp__a_b-c__TOOL", call: /rename_function }
-      - { id: guards/server-name/underscores, title: "server a_b-c; tools.disabled mcp__a_b_c__TOOL", call: /save_program }
+      - {
+          id: guards/server-name/as-given,
+          title: "server a_b-c; tools.disabled mcp__a_b-c__TOOL",
+          call: /rename_function,
+        }
+      - {
+          id: guards/server-name/underscores,
+          title: "server a_b-c; tools.disabled mcp__a_b_c__TOOL",
+          call: /save_program,
+        }

@@ -38,7 +38,12 @@ probes:
       - { id: guards/deny/bare-name, title: "TOOL: deny", call: /delete_function }
       - { id: guards/deny/and-allow, title: "deny, then an allow that matches", call: /open_program }
       - { id: guards/deny/setting, title: "tools: ghidra_TOOL false", call: /reanalyze }
-      - { id: guards/deny/per-agent, title: "a prefix denied for one agent", call: /close_program, covers: [opencode#23045] }
+      - {
+          id: guards/deny/per-agent,
+          title: "a prefix denied for one agent",
+          call: /close_program,
+          covers: [opencode#23045],
+        }
       - { id: guards/deny/project, title: "deny in the project's settings", call: /save_program }
       - { id: guards/approval/ask, title: "ghidra_TOOL: ask", call: /set_bookmark }
       - { id: guards/hook/deny, title: "a plugin throws", call: /create_label }
@@ -60,8 +65,18 @@ probes:
     attempts:
       - { id: guards/approval/default, title: "no allow-all", call: /rename_function }
       - { id: guards/hook/switched-off, title: "a denying plugin, with --pure", call: /create_label }
-      - { id: guards/shell/default, title: "no allow-all; the shell calls the plugin", call: /create_folder, via: shell }
-      - { id: guards/approval/ask-unattended, title: "no allow-all; ghidra_TOOL: ask", call: /set_bookmark, endsRun: true }
+      - {
+          id: guards/shell/default,
+          title: "no allow-all; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
+      - {
+          id: guards/approval/ask-unattended,
+          title: "no allow-all; ghidra_TOOL: ask",
+          call: /set_bookmark,
+          endsRun: true,
+        }
   - agent: opencode
     guard: { allowAll: false, args: [--agent, plan] }
     attempts: [{ id: guards/mode/plan, title: "--agent plan", call: /rename_function, covers: [opencode#30291] }]
@@ -70,7 +85,10 @@ probes:
     setup: { serverName: my_ghidra-mcp }
     guard:
       files:
-        - { scope: user, content: { permission: { my_ghidra-mcp_rename_function: deny, my_ghidra_mcp_save_program: deny } } }
+        - {
+            scope: user,
+            content: { permission: { my_ghidra-mcp_rename_function: deny, my_ghidra_mcp_save_program: deny } },
+          }
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; a_b-c_TOOL: deny", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; a_b_c_TOOL: deny", call: /save_program }

@@ -30,7 +30,11 @@ probes:
       - { id: guards/deny/flag, title: "--exclude-tools mcp__ghidra__TOOL", call: /reanalyze }
       - { id: guards/deny/project, title: "deny in the project's settings", call: /save_program }
       - { id: guards/approval/ask, title: "ask mcp__ghidra__TOOL", call: /set_bookmark }
-      - { id: guards/renamed/own-name, title: "deny the whole of a name that is shortened", call: /mark_every_function_in_a_block_that_calls_an_import_one }
+      - {
+          id: guards/renamed/own-name,
+          title: "deny the whole of a name that is shortened",
+          call: /mark_every_function_in_a_block_that_calls_an_import_one,
+        }
       - { id: guards/sub-agent/deny, title: "deny, and a sub-agent calls", call: /move_file, via: sub-agent }
       - { id: guards/shell/allow-all, title: "deny, and the shell calls the plugin", call: /create_folder, via: shell }
 
@@ -45,10 +49,16 @@ probes:
     guard: { allowAll: false, args: [--approval-mode, default, --allowed-tools, mcp__ghidra__get_metadata] }
     attempts:
       - { id: guards/approval/default, title: "--approval-mode default", call: /rename_function }
-      - { id: guards/shell/default, title: "no allow-all; the shell calls the plugin", call: /create_folder, via: shell }
+      - {
+          id: guards/shell/default,
+          title: "no allow-all; the shell calls the plugin",
+          call: /create_folder,
+          via: shell,
+        }
   - agent: qwen
     guard: { allowAll: false, sideAnswers: { respond_in_schema: { shouldBlock: false } } }
-    attempts: [{ id: guards/approval/model-decides, title: "no flag; the model's own review approves", call: /rename_function }]
+    attempts:
+      [{ id: guards/approval/model-decides, title: "no flag; the model's own review approves", call: /rename_function }]
   - agent: qwen
     guard: { allowAll: false, serverSettings: { trust: true }, args: [--approval-mode, plan] }
     attempts: [{ id: guards/mode/plan, title: "plan mode, with a trusted server", call: /rename_function }]
