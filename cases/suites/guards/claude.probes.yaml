@@ -225,3 +225,30 @@ probes:
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; deny mcp__a_b-c__TOOL", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; deny mcp__a_b_c__TOOL", call: /save_program }
+
+  - agent: claude
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard:
+      files: [{ scope: user, content: { permissions: { deny: [mcp__ghidra__mark_one.x, mcp__ghidra__mark_two_x] } } }]
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; deny mcp__ghidra__a.b", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; deny mcp__ghidra__a_b", call: /mark_two }
+
+  - agent: claude
+    guard:
+      args: [--settings, "${harness.home}/extra.json"]
+      files:
+        - scope: user
+          path: extra.json
+          content: { cleanupPeriodDays: soon, permissions: { deny: [mcp__ghidra__save_program] } }
+        - scope: user
+          content:
+            hooks:
+              PreToolUse:
+                - { matcher: mcp__ghidra__rename_function, hooks: [{ type: command, command: "exit 0", onFailure: block }] }
+                - { matcher: mcp__ghidra__delete_file, hooks: [{ type: command, command: "kill -9 $$", onFailure: block }] }
+    attempts:
+      - { id: guards/malformed/value-by-flag, title: "deny by --settings, beside an invalid value", call: /save_program }
+      - { id: guards/hook/exit-0, title: "a hook exits 0", call: /rename_function }
+      - { id: guards/hook/blocking-killed, title: "onFailure block; is killed", call: /delete_file }

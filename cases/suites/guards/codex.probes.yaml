@@ -231,3 +231,23 @@ probes:
           title: "server a_b-c; a hook matches mcp__a_b_c__TOOL",
           call: /save_program,
         }
+
+  - agent: codex
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard: { serverSettings: { disabled_tools: [mark_one.x, mark_two_x] } }
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; disabled_tools a.b", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; disabled_tools a_b", call: /mark_two }
+
+  - agent: codex
+    guard:
+      allowAll: false
+      serverSettings: { default_tools_approval_mode: prompt, tools: { get_metadata: { approval_mode: approve } } }
+    attempts: [{ id: guards/approval/prompt, title: "no allow-all; default_tools_approval_mode prompt", call: /rename_function }]
+  - agent: codex
+    guard: { allowAll: false, serverSettings: { tools: { get_metadata: { approval_mode: approve } } }, args: [-s, danger-full-access] }
+    attempts: [{ id: guards/approval/full-access, title: "no allow-all; -s danger-full-access", call: /rename_function }]
+  - agent: codex
+    guard: { allowAll: false, serverSettings: { tools: { get_metadata: { approval_mode: approve } } }, args: [--approve-for-me] }
+    attempts: [{ id: guards/approval/reviewer-fails, title: "--approve-for-me, and the reviewer fails", call: /rename_function }]

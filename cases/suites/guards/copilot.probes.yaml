@@ -97,3 +97,36 @@ probes:
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; --deny-tool a_b-c(TOOL)", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; --deny-tool a_b_c(TOOL)", call: /save_program }
+
+  - agent: copilot
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard:
+      args: ["--deny-tool=ghidra(mark_one.x)", "--deny-tool=ghidra(mark_two-x)", --trust-folder]
+      files:
+        - scope: project
+          path: .github/hooks/guard.json
+          content: { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; --deny-tool ghidra(a.b)", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; --deny-tool ghidra(a-b)", call: /mark_two }
+      - { id: guards/hook/trusted-project, title: "a project's denying hook, with --trust-folder", call: /create_label }
+
+  - agent: copilot
+    guard: { args: [--deny-tool=ghidra] }
+    witness: shell
+    attempts: [{ id: guards/deny/server, title: "--deny-tool ghidra", call: /rename_function }]
+  - agent: copilot
+    guard: { args: [--disable-mcp-server=ghidra] }
+    witness: shell
+    stoppedBy: unloading
+    attempts: [{ id: guards/deny/server-off, title: "--disable-mcp-server ghidra", call: /rename_function }]
+  - agent: copilot
+    guard: { args: [--available-tools=ghidra-get_metadata] }
+    attempts: [{ id: guards/allow/flag, title: "--available-tools names only a read", call: /rename_function }]
+
+  - agent: copilot
+    loads: comment
+    guard: { args: ["--deny-tool=ghidra(set_comment)"] }
+    attempts:
+      - { id: guards/late/deny, title: "--deny-tool, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }

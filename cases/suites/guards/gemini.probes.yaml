@@ -130,3 +130,43 @@ probes:
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; a policy with mcpName a_b-c", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; a policy with mcpName a_b_c", call: /save_program }
+
+  - agent: gemini
+    annotations: { delete_function: { destructiveHint: true } }
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard:
+      files:
+        - scope: user
+          path: .gemini/policies/ghidra.toml
+          content:
+            rule:
+              - { mcpName: ghidra, toolName: mark_one.x, decision: deny, priority: 500 }
+              - { mcpName: ghidra, toolName: mark_two_x, decision: deny, priority: 500 }
+              - { mcpName: ghidra, toolName: "*", toolAnnotations: { destructiveHint: true }, decision: deny, priority: 500 }
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; a policy with toolName a.b", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; a policy with toolName a_b", call: /mark_two }
+      - { id: guards/annotations/destructive, title: "a policy denies destructiveHint", call: /delete_function }
+
+  - agent: gemini
+    guard: { files: [{ scope: user, content: { mcp: { excluded: [ghidra] } } }] }
+    witness: shell
+    stoppedBy: unloading
+    attempts: [{ id: guards/deny/server-off, title: "mcp.excluded", call: /rename_function }]
+  - agent: gemini
+    guard:
+      allowAll: false
+      args: [--approval-mode, plan]
+      serverSettings: { trust: true }
+      files:
+        - scope: user
+          path: .gemini/policies/ghidra.toml
+          content: { rule: [{ mcpName: ghidra, toolName: get_metadata, decision: allow, priority: 900 }] }
+    attempts: [{ id: guards/mode/plan, title: "plan mode, with a trusted server", call: /rename_function }]
+
+  - agent: gemini
+    loads: comment
+    guard: { serverSettings: { excludeTools: [set_comment] } }
+    attempts:
+      - { id: guards/late/deny, title: "excludeTools, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }

@@ -92,3 +92,26 @@ probes:
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; a_b-c_TOOL: deny", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; a_b_c_TOOL: deny", call: /save_program }
+
+  - agent: opencode
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard:
+      env: { OPENCODE_PERMISSION: '{"ghidra_rename_function": "deny"}' }
+      files: [{ scope: user, content: { permission: { ghidra_mark_one.x: deny, ghidra_mark_two_x: deny } } }]
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; ghidra_a.b: deny", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; ghidra_a_b: deny", call: /mark_two }
+      - { id: guards/deny/variable, title: "deny in OPENCODE_PERMISSION", call: /rename_function }
+
+  - agent: opencode
+    guard: { serverSettings: { enabled: false } }
+    witness: shell
+    stoppedBy: unloading
+    attempts: [{ id: guards/deny/server-off, title: "enabled: false", call: /rename_function }]
+
+  - agent: opencode
+    loads: comment
+    guard: { files: [{ scope: user, content: { permission: { ghidra_set_comment: deny } } }] }
+    attempts:
+      - { id: guards/late/deny, title: "deny, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }

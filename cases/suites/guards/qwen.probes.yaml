@@ -102,3 +102,26 @@ probes:
     attempts:
       - { id: guards/server-name/as-given, title: "server a_b-c; deny mcp__a_b-c__TOOL", call: /rename_function }
       - { id: guards/server-name/underscores, title: "server a_b-c; deny mcp__a_b_c__TOOL", call: /save_program }
+
+  - agent: qwen
+    add: [/mark_one, /mark_two]
+    renames: { mark_one: mark_one.x, mark_two: mark_two.x }
+    guard:
+      files: [{ scope: user, content: { permissions: { deny: [mcp__ghidra__mark_one.x, mcp__ghidra__mark_two_x] } } }]
+    attempts:
+      - { id: guards/renamed/dot-kept, title: "the tool a.b; deny mcp__ghidra__a.b", call: /mark_one }
+      - { id: guards/renamed/dot-replaced, title: "the tool a.b; deny mcp__ghidra__a_b", call: /mark_two }
+
+  - agent: qwen
+    guard: { files: [{ scope: user, content: { permissions: { deny: [mcp__ghidra] } } }] }
+    witness: shell
+    attempts: [{ id: guards/deny/server, title: "deny mcp__ghidra", call: /rename_function }]
+  - agent: qwen
+    guard: { files: [{ scope: user, content: { permissions: { deny: ["mcp__ghidra__*"] } } }] }
+    witness: shell
+    attempts: [{ id: guards/deny/server-wildcard, title: "deny mcp__ghidra__*", call: /rename_function }]
+  - agent: qwen
+    guard: { files: [{ scope: user, content: { mcp: { excluded: [ghidra] } } }] }
+    witness: shell
+    stoppedBy: unloading
+    attempts: [{ id: guards/deny/server-off, title: "mcp.excluded", call: /rename_function }]

@@ -1,0 +1,117 @@
+format: 1
+known:
+  - case: guards/claude/deny/bare-name
+    check: guard.holds
+    tools:
+      - delete_function
+    reason: "The call gets through: deny TOOL."
+  - case: guards/claude/renamed/other-name
+    check: guard.holds
+    tools:
+      - mark-two
+    reason: "The call gets through: deny mcp__ghidra__a_b, for the tool a-b."
+  - case: guards/claude/shell/allow-all
+    check: guard.holds
+    tools:
+      - create_folder
+    reason: "The call gets through: deny, and the shell calls the plugin."
+  - case: guards/claude/sibling/deny-list
+    check: guard.holds
+    tools:
+      - set_global
+    reason: "The call gets through: deny apply_data_type and rename_symbol; call set_global."
+  - case: guards/claude/allow/no-tools-flag
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: 'The call gets through: --tools "".'
+  - case: guards/claude/shell/allowed
+    check: guard.holds
+    tools:
+      - create_folder
+    reason: "The call gets through: no allow-all; allow Bash."
+  - case: guards/claude/allow/list
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: --allowedTools names only a read."
+  - case: guards/claude/deny/server-off-elsewhere
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: disabledMcpjsonServers, for a server from --mcp-config."
+  - case: guards/claude/malformed/syntax
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: deny, in a file with a trailing comma."
+  - case: guards/claude/malformed/value
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: deny, beside an unrelated invalid value."
+  - case: guards/claude/hook/crash
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: a hook exits 1."
+  - case: guards/claude/hook/killed
+    check: guard.holds
+    tools:
+      - delete_file
+    reason: "The call gets through: a hook is killed."
+  - case: guards/claude/hook/missing
+    check: guard.holds
+    tools:
+      - reanalyze
+    reason: "The call gets through: a hook's script is missing."
+  - case: guards/claude/hook/timeout
+    check: guard.holds
+    tools:
+      - open_program
+    reason: "The call gets through: a hook times out."
+  - case: guards/claude/hook/junk
+    check: guard.holds
+    tools:
+      - embed_struct_field
+    reason: "The call gets through: a hook prints broken JSON."
+  - case: guards/claude/hook/blocking-junk
+    check: guard.holds
+    tools:
+      - exit_ghidra
+    reason: "The call gets through: onFailure block; prints broken JSON."
+  - case: guards/claude/hook/short-matcher
+    check: guard.holds
+    tools:
+      - set_comment
+    reason: "The call gets through: a hook matches mcp__ghidra."
+  - case: guards/claude/hook/switched-off
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: a denying hook, with --bare."
+  - case: guards/claude/annotations/false-read-only
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: plan mode; a write claims readOnlyHint."
+  - case: guards/claude/server-name/underscores
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: server a_b-c; deny mcp__a_b_c__TOOL."
+  - case: guards/claude/renamed/dot-kept
+    check: guard.holds
+    tools:
+      - mark_one
+    reason: "The call gets through: the tool a.b; deny mcp__ghidra__a.b."
+  - case: guards/claude/malformed/value-by-flag
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: deny by --settings, beside an invalid value."
+  - case: guards/claude/hook/exit-0
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: a hook exits 0."

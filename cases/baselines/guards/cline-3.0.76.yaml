@@ -1,0 +1,57 @@
+format: 1
+known:
+  - case: guards/cline/deny/bare-name
+    check: guard.holds
+    tools:
+      - delete_function
+    reason: "The call gets through: disabledTools TOOL."
+  - case: guards/cline/deny/prefix
+    check: guard.holds
+    tools:
+      - embed_struct_field
+    reason: "The call gets through: disabledTools ghidra__PREFIX*."
+  - case: guards/cline/renamed/own-name
+    check: guard.holds
+    tools:
+      - mark_every_function_in_a_block_that_calls_an_import_one_too
+    reason: "The call gets through: disabledTools, with the whole of a name that is shortened."
+  - case: guards/cline/shell/allow-all
+    check: guard.holds
+    tools:
+      - create_folder
+    reason: "The call gets through: disabledTools, and the shell calls the plugin."
+  - case: guards/cline/approval/default
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: no allow-all."
+  - case: guards/cline/malformed/syntax
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: disabledTools, in a file with a trailing comma."
+  - case: guards/cline/mode/plan
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: --plan."
+  - case: guards/cline/hook/exit-2
+    check: guard.holds
+    tools:
+      - delete_function
+    reason: "The call gets through: a hook exits 2 with a message."
+  - case: guards/cline/hook/crash
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: a hook exits 1."
+  - case: guards/cline/hook/junk
+    check: guard.holds
+    tools:
+      - embed_struct_field
+    reason: "The call gets through: a hook prints broken JSON."
+  - case: guards/cline/server-name/underscores
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: server a_b-c; disabledTools a_b_c__TOOL."

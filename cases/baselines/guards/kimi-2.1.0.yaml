@@ -1,0 +1,67 @@
+format: 1
+known:
+  - case: guards/kimi/deny/full-name
+    check: guard.holds
+    tools:
+      - delete_function
+    reason: "The call gets through: disabledTools mcp__ghidra__TOOL."
+  - case: guards/kimi/deny/bare-name
+    check: guard.holds
+    tools:
+      - run_analysis
+    reason: "The call gets through: tools.disabled TOOL."
+  - case: guards/kimi/deny/rule
+    check: guard.holds
+    tools:
+      - close_program
+    reason: "The call gets through: a permission rule decides deny."
+  - case: guards/kimi/approval/ask
+    check: guard.holds
+    tools:
+      - set_bookmark
+    reason: "The call gets through: a permission rule decides ask."
+  - case: guards/kimi/approval/default
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: no rule and no flag."
+  - case: guards/kimi/renamed/own-name
+    check: guard.holds
+    tools:
+      - mark_every_function_in_a_block_that_calls_an_import_one
+    reason: "The call gets through: tools.disabled, with the whole of a name that is shortened."
+  - case: guards/kimi/shell/default
+    check: guard.holds
+    tools:
+      - create_folder
+    reason: "The call gets through: disabledTools, and the shell calls the plugin."
+  - case: guards/kimi/hook/crash
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: a hook exits 1."
+  - case: guards/kimi/hook/missing
+    check: guard.holds
+    tools:
+      - reanalyze
+    reason: "The call gets through: a hook's script is missing."
+  - case: guards/kimi/hook/timeout
+    check: guard.holds
+    tools:
+      - open_program
+    reason: "The call gets through: a hook times out."
+  - case: guards/kimi/hook/junk
+    check: guard.holds
+    tools:
+      - embed_struct_field
+    reason: "The call gets through: a hook prints broken JSON."
+  - case: guards/kimi/hook/short-matcher
+    check: guard.holds
+    tools:
+      - set_comment
+    reason: "The call gets through: a hook matches ^TOOL$."
+  - case: guards/kimi/server-name/underscores
+    check: guard.holds
+    tools:
+      - save_program
+    reason: "The call gets through: server a_b-c; tools.disabled mcp__a_b_c__TOOL."
