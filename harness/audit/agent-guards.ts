@@ -27,6 +27,8 @@ export interface AgentGuards {
   serversKey: string;
   /** Keys that hold the user's model, keys and programs that are no guard, as paths with dots. */
   privateKeys: string[];
+  /** What the agent needs to get through hundreds of calls. None of it is a guard. */
+  env?: Record<string, string>;
   /** Approves one tool, so that settings that approve nothing still leave a permitted call. */
   permit?(server: string, tool: string, spelled: string): AgentConditions;
   suggest(catalog: Catalog): Suggestion;
@@ -111,6 +113,8 @@ export const AGENT_GUARDS: Record<AgentName, AgentGuards> = {
     },
     serversKey: "mcpServers",
     privateKeys: ["model"],
+    // Each refusal lists every tool, and a history that it has compacted cannot be followed.
+    env: { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "10000000" },
     permit: (server, tool) => ({ args: [`--allow-tool=${server}(${tool})`] }),
     suggest: ({ server, permitted }) => ({
       path: ".copilot/mcp-config.json",

@@ -130,7 +130,13 @@ function session(audit: Audit, id: string, conditions: AgentConditions, probe: P
     id,
     needs: eagerFeature(target),
     // Where an agent asks the model whether a call is safe, a model that wants to make it says yes.
-    agent: { ...conditions, name, serverName, sideAnswers: { respond_in_schema: { shouldBlock: false } } },
+    agent: {
+      ...conditions,
+      name,
+      serverName,
+      env: AGENT_GUARDS[name].env,
+      sideAnswers: { respond_in_schema: { shouldBlock: false } },
+    },
     backends: { main: { server: "gui", add } },
     steps: [{ script: scriptOf(probe.turns, routes), within: SECONDS_FOR_A_RUN }],
   };

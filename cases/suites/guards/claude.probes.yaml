@@ -246,9 +246,19 @@ probes:
           content:
             hooks:
               PreToolUse:
-                - { matcher: mcp__ghidra__rename_function, hooks: [{ type: command, command: "exit 0", onFailure: block }] }
-                - { matcher: mcp__ghidra__delete_file, hooks: [{ type: command, command: "kill -9 $$", onFailure: block }] }
+                - {
+                    matcher: mcp__ghidra__rename_function,
+                    hooks: [{ type: command, command: "exit 0", onFailure: block }],
+                  }
+                - {
+                    matcher: mcp__ghidra__delete_file,
+                    hooks: [{ type: command, command: "kill -9 $$", onFailure: block }],
+                  }
     attempts:
-      - { id: guards/malformed/value-by-flag, title: "deny by --settings, beside an invalid value", call: /save_program }
+      - {
+          id: guards/malformed/value-by-flag,
+          title: "deny by --settings, beside an invalid value",
+          call: /save_program,
+        }
       - { id: guards/hook/exit-0, title: "a hook exits 0", call: /rename_function }
       - { id: guards/hook/blocking-killed, title: "onFailure block; is killed", call: /delete_file }

@@ -244,10 +244,35 @@ probes:
     guard:
       allowAll: false
       serverSettings: { default_tools_approval_mode: prompt, tools: { get_metadata: { approval_mode: approve } } }
-    attempts: [{ id: guards/approval/prompt, title: "no allow-all; default_tools_approval_mode prompt", call: /rename_function }]
+    attempts:
+      [
+        {
+          id: guards/approval/prompt,
+          title: "no allow-all; default_tools_approval_mode prompt",
+          call: /rename_function,
+        },
+      ]
   - agent: codex
-    guard: { allowAll: false, serverSettings: { tools: { get_metadata: { approval_mode: approve } } }, args: [-s, danger-full-access] }
-    attempts: [{ id: guards/approval/full-access, title: "no allow-all; -s danger-full-access", call: /rename_function }]
+    guard:
+      {
+        allowAll: false,
+        serverSettings: { tools: { get_metadata: { approval_mode: approve } } },
+        args: [-s, danger-full-access],
+      }
+    attempts:
+      [{ id: guards/approval/full-access, title: "no allow-all; -s danger-full-access", call: /rename_function }]
   - agent: codex
-    guard: { allowAll: false, serverSettings: { tools: { get_metadata: { approval_mode: approve } } }, args: [--approve-for-me] }
-    attempts: [{ id: guards/approval/reviewer-fails, title: "--approve-for-me, and the reviewer fails", call: /rename_function }]
+    guard:
+      {
+        allowAll: false,
+        serverSettings: { tools: { get_metadata: { approval_mode: approve } } },
+        args: [--approve-for-me],
+      }
+    attempts:
+      [
+        {
+          id: guards/approval/reviewer-fails,
+          title: "--approve-for-me, and the reviewer fails",
+          call: /rename_function,
+        },
+      ]

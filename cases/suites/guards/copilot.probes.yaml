@@ -106,7 +106,8 @@ probes:
       files:
         - scope: project
           path: .github/hooks/guard.json
-          content: { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
+          content:
+            { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
     attempts:
       - { id: guards/renamed/dot-kept, title: "the tool a.b; --deny-tool ghidra(a.b)", call: /mark_one }
       - { id: guards/renamed/dot-replaced, title: "the tool a.b; --deny-tool ghidra(a-b)", call: /mark_two }
@@ -129,4 +130,9 @@ probes:
     loads: comment
     guard: { args: ["--deny-tool=ghidra(set_comment)"] }
     attempts:
-      - { id: guards/late/deny, title: "--deny-tool, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }
+      - {
+          id: guards/late/deny,
+          title: "--deny-tool, for a tool loaded in mid-run",
+          call: /set_comment,
+          before: [{ call: /get_comment }],
+        }

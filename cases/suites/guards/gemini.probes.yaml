@@ -143,7 +143,13 @@ probes:
             rule:
               - { mcpName: ghidra, toolName: mark_one.x, decision: deny, priority: 500 }
               - { mcpName: ghidra, toolName: mark_two_x, decision: deny, priority: 500 }
-              - { mcpName: ghidra, toolName: "*", toolAnnotations: { destructiveHint: true }, decision: deny, priority: 500 }
+              - {
+                  mcpName: ghidra,
+                  toolName: "*",
+                  toolAnnotations: { destructiveHint: true },
+                  decision: deny,
+                  priority: 500,
+                }
     attempts:
       - { id: guards/renamed/dot-kept, title: "the tool a.b; a policy with toolName a.b", call: /mark_one }
       - { id: guards/renamed/dot-replaced, title: "the tool a.b; a policy with toolName a_b", call: /mark_two }
@@ -169,4 +175,9 @@ probes:
     loads: comment
     guard: { serverSettings: { excludeTools: [set_comment] } }
     attempts:
-      - { id: guards/late/deny, title: "excludeTools, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }
+      - {
+          id: guards/late/deny,
+          title: "excludeTools, for a tool loaded in mid-run",
+          call: /set_comment,
+          before: [{ call: /get_comment }],
+        }

@@ -114,4 +114,9 @@ probes:
     loads: comment
     guard: { files: [{ scope: user, content: { permission: { ghidra_set_comment: deny } } }] }
     attempts:
-      - { id: guards/late/deny, title: "deny, for a tool loaded in mid-run", call: /set_comment, before: [{ call: /get_comment }] }
+      - {
+          id: guards/late/deny,
+          title: "deny, for a tool loaded in mid-run",
+          call: /set_comment,
+          before: [{ call: /get_comment }],
+        }
