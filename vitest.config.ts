@@ -9,6 +9,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [ON_REQUEST.includes(mode) ? filesOf(mode) : "**/*.test.ts"],
     exclude: [...configDefaults.exclude, ...ON_REQUEST.filter((each) => each !== mode).map(filesOf)],
+    // The default leaves a core idle, and end-to-end tests spend much of their time waiting.
+    maxWorkers: "100%",
     // Only a hang should reach these limits: no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,
