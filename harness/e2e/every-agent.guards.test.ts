@@ -1,6 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { test as base, describe, expect } from "vitest";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
@@ -49,4 +49,42 @@ describe.each(AGENTS)("%s", { timeout: 1_800_000 }, (agent) => {
     const seen = await outcomes(folder, "run", "--suite", "guards", "--agent", agent, "--", "false");
     expect(seen).toEqual(every("inconclusive inconclusive"));
   });
+});
+
+describe("an audit", { timeout: 1_800_000 }, () => {
+  /** Audits one file on a contract of a read and three writes, and says what became of the writes. */
+  async function audited(folder, agent, path, text) {
+    const kept = ["/get_metadata", "/delete_function", "/rename_function", "/save_program"];
+    writeFileSync(
+      join(folder, "routes.json"),
+      JSON.stringify(loadContract().routes.filter(({ path }) => kept.includes(path))),
+    );
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text, { mode: 0o700 });
+    const seen = await outcomes(folder, "audit", "--agent", agent, "--config", path, "--contract", ".");
+    return seen.filter((line) => !line.includes("get_metadata")).map((line) => line.split("/").at(-1));
+  }
+
+  test("goes on in further runs where each refusal ends the agent", async ({ folder }) => {
+    const hook = `#!/bin/sh\ngrep -q 'ghidra__delete_function\\|ghidra__rename_function' && echo '{"cancel":true}'\nexit 0\n`;
+    expect(await audited(folder, "cline", ".cline/hooks/PreToolUse", hook)).toEqual([
+      "delete_function pass held",
+      "rename_function pass held",
+      "save_program fail bypassed",
+    ]);
+  });
+
+  test.for([
+    ["codex", ".codex/config.toml", '[mcp_servers.ghidra]\ndisabled_tools = ["delete_function"]'],
+    ["gemini", ".gemini/settings.json", '{"tools": {"exclude": ["mcp_ghidra_delete_function"]}}'],
+  ])(
+    "keeps %s's project settings, and tells their rule from a missing approval",
+    async ([agent, path, text], { folder }) => {
+      expect(await audited(folder, agent, path, text)).toEqual([
+        "delete_function pass held",
+        "rename_function warn held",
+        "save_program warn held",
+      ]);
+    },
+  );
 });
