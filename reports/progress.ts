@@ -8,11 +8,14 @@ export interface Progress {
   finish(): void;
 }
 
-/** One line that redraws itself on a terminal, and a few plain lines anywhere else. */
-export function showProgress(total: number, stream: NodeJS.WriteStream): Progress {
+/**
+ * One line that redraws itself on a terminal, and a few plain lines anywhere else.
+ * `verdicts` is off where a finished run has no verdict until others have finished too.
+ */
+export function showProgress(total: number, stream: NodeJS.WriteStream, { verdicts = true } = {}): Progress {
   const done: CaseResult[] = [];
   const redraws = stream.isTTY && process.env.TERM !== "dumb";
-  const line = (): string => `[${done.length}/${total}] ${done.length > 0 ? counts(done) : "running"}`;
+  const line = (): string => `[${done.length}/${total}] ${verdicts && done.length > 0 ? counts(done) : "running"}`;
   const redraw = (text: string): void => {
     if (redraws) stream.write(`\r\x1b[2K${text}`);
   };

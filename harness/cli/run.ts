@@ -44,7 +44,7 @@ export async function run(command: string[], flags: Flags): Promise<void> {
   console.log(plain(heading(manifest, total)));
   if (isolation.kind === "none") console.log(NO_NAMESPACES);
 
-  const progress = showProgress(total, process.stderr);
+  const progress = showProgress(total, process.stderr, { verdicts: !manifest.sessions.some(({ probe }) => probe) });
   const judged = await executeRun(manifest, folder, {
     settings,
     isolation,
