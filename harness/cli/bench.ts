@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
-import { repeatable } from "./commands.ts";
+import { repeatable, whole } from "./commands.ts";
 
 export interface BenchOptions {
   out: string;
@@ -40,12 +40,12 @@ export function benchCommand(): Command {
     .option("--max-rss <mib>", "resident memory", positiveNumber)
     .option("--max-cpu <s>", "CPU seconds", positiveNumber)
     .option("--max-wall <s>", "wall time", positiveNumber)
-    .option("--max-tasks <n>", "processes and threads", wholeNumber)
+    .option("--max-tasks <n>", "processes and threads", whole(1_000_000))
     .option("--cpus <list>", "the CPUs to run on, such as 0 or 0,2-3")
     .optionsGroup(FOR_SCENARIOS)
     .option("--baseline <command>", "compare with this server: a command in quotes, or `reference`")
-    .option("--rounds <n>", "fresh servers for each scenario (default: 3, or 12 with a baseline)", wholeNumber)
-    .option("--repeat <n>", "measured passes in a round, in place of the scenario's own number", wholeNumber)
+    .option("--rounds <n>", "fresh servers for each scenario (default: 3, or 12 with a baseline)", whole(1_000_000))
+    .option("--repeat <n>", "measured passes in a round, in place of the scenario's own number", whole(1_000_000))
     .option("--ignore <field>", "leave this field out when results are compared", repeatable())
     .option(
       "--budget <metric=limit>",
@@ -91,9 +91,4 @@ function refuseOptions(command: Command, group: string, why: string): void {
 function positiveNumber(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError("Give a number above 0, with no unit.");
-}
-
-function wholeNumber(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= 1_000_000) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 1 to 1000000.");
 }
