@@ -5,7 +5,7 @@ inputs:
   server:
     description: >-
       The command that starts the server. Quotes group words, and nothing is expanded. `default` gives no command, so
-      that ghidra-harness.yaml or --url names the server, or else it is the reference bridge.
+      that ghidra-harness.yaml or --url names the server.
   options:
     description: More options of `ghidra-harness run`, written as `server` is.
   shard:

@@ -80,6 +80,12 @@ export const ResultsSchema = Type.Object(
       baseline: Optional(Text()),
       shard: Optional(Text("Set if these are the results of one shard only, as in `2/4`.")),
     }),
+    tools: Optional(
+      Type.Object(
+        { listed: Count, called: Count, uncalled: Texts },
+        { description: "How many tools the server listed, how many of those were called, and which were not." },
+      ),
+    ),
     staleBaseline: Type.Array(Type.Object({ case: Text(), check: Text(), problem: Text() })),
     cases: Type.Array(CaseResultSchema),
   },

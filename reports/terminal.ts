@@ -39,7 +39,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [
-      `${verdict}  ${counts(results.cases)}.${nothingRan}`,
+      `${verdict}  ${counts(results.cases)}, on ${plain(results.run.server)}.${nothingRan}`,
       paint.dim(plain(`Results are in ${folder}: open report.html. ${describeBackend(results.run)}`)),
     ],
   ];

@@ -24,7 +24,7 @@ if [ -n "$INPUT_MERGE" ]; then
   done
   [ "${command[-1]}" != -- ] || refuse "The folder that merge names holds no shard. Download the shards' artifacts into it."
 else
-  # An expression that came out empty would otherwise pass the gate, on the reference bridge.
+  # An expression that came out empty must not fall back on the server of a config file.
   [[ $INPUT_SERVER =~ [^[:space:]] ]] || refuse "Give the input server: the command that starts your server, or default."
   command=(run --out "$INPUT_OUT")
   if [ -n "$INPUT_SHARD" ]; then

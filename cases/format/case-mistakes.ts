@@ -3,7 +3,7 @@ import type { Case } from "./case.ts";
 import { backendsOf, scriptedReplies } from "./case-parts.ts";
 import type { TrafficExpectation } from "./expectation.ts";
 import { BINARY, placeholdersIn } from "./placeholders.ts";
-import type { Step } from "./step.ts";
+import { type Step, usageOf } from "./step.ts";
 import type { ValuePath } from "./validate.ts";
 import { isWebSocket } from "./vocabulary.ts";
 
@@ -36,20 +36,18 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
   }
 }
 
+function* idleKeys(step: Step): Generator<string> {
+  const { action, keys, expectations } = usageOf(step);
+  const idle = [
+    ...Object.keys(step).filter((key) => key !== "expect" && !keys.includes(key)),
+    ...Object.keys(step.expect ?? {}).filter((key) => !expectations.includes(key)),
+  ];
+  for (const key of idle) yield `"${key}" does nothing in this "${action}" step. Remove it, or move it to another`;
+}
+
 function* stepMistakes(step: Step, index: number, testCase: Case): Generator<string> {
   const { expect = {} } = step;
-  const callOnly = {
-    forwarded: expect.forwarded,
-    orRefused: expect.orRefused,
-    result: expect.result,
-    replies: step.replies,
-    background: step.background,
-    defaults: step.defaults,
-    pages: step.pages,
-  };
-  for (const [key, value] of Object.entries(callOnly)) {
-    if (value !== undefined && !step.call) yield `"${key}" belongs to a "call" step. Move it there`;
-  }
+  yield* idleKeys(step);
   for (const [pattern = ""] of expect.result?.snapshot?.masks ?? []) {
     try {
       new RegExp(pattern);
@@ -61,13 +59,8 @@ function* stepMistakes(step: Step, index: number, testCase: Case): Generator<str
   if (step.pages && (step.background ?? expect.forwarded ?? step.extract)) {
     yield '"pages" makes several calls, so it excludes "background", "forwarded" and "extract". Remove one';
   }
-  if (expect.tools && step.rpc !== "tools/list") yield '"tools" belongs to an "rpc: tools/list" step. Move it there';
-  if (expect.http && !step.http) yield '"http" belongs to an "http" step. Move it there';
   if (expect.orRefused && Object.keys(expect).length === 1) yield '"orRefused" alone expects nothing. Add "forwarded"';
   if ((step.until === "request" || step.until === "hangup") && !step.route) yield 'this wait needs a "route". Add it';
-  if (expect.reply && (step.rpc ?? step.send ?? step.notified ?? step.http?.json ?? step.http?.text) === undefined) {
-    yield '"reply" belongs to an "rpc", "send" or "notified" step, or to an "http" step with a body. Move it there';
-  }
   if (step.close === "stdin" && testCase.transports?.join() !== "stdio") {
     yield 'closing stdin needs "transports: [stdio]". Add it';
   }

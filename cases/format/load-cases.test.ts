@@ -40,7 +40,7 @@ test.each([
   [
     "an expectation on the wrong step",
     withStep("{ rpc: ping, expect: { forwarded: true } }"),
-    /:4: "forwarded" belongs/,
+    /:4: "forwarded" does nothing/,
   ],
   ["an unknown background call", `${CLEAN}      - await: ghost\n`, /:5: no earlier call is named "ghost"/],
   ["an unknown backend", `${CLEAN}      - stop: ghost\n`, /:5: no backend is named "ghost"/],

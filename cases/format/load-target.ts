@@ -5,9 +5,13 @@ import { packagePath } from "./package-path.ts";
 import { type Target, TargetSchema } from "./target.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
+export function builtInTargets(): string[] {
+  return readdirSync(packagePath("cases", "targets")).map((file) => basename(file, ".yaml"));
+}
+
 /** A built-in target by name, or a user's from its file. */
 export function loadTarget(nameOrFile: string): Target {
-  const builtIn = readdirSync(packagePath("cases", "targets")).map((file) => basename(file, ".yaml"));
+  const builtIn = builtInTargets();
   const isBuiltIn = builtIn.includes(nameOrFile);
   if (!isBuiltIn && !existsSync(nameOrFile)) {
     throw new InputError(

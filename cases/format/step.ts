@@ -4,7 +4,7 @@ import { MOST_PAGES } from "./limits.ts";
 import { ModelScript } from "./model-script.ts";
 import { ScriptedReplySchema } from "./reply.ts";
 import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
-import { INSPECTED, TRANSPORTS } from "./vocabulary.ts";
+import { INSPECTED, LEVELS, TRANSPORTS } from "./vocabulary.ts";
 
 const { Optional } = Type;
 
@@ -76,6 +76,7 @@ export const StepSchema = closed(
     client: Optional(Type.String({ description: "Another MCP session, on an HTTP transport." })),
     over: Optional(oneOf(TRANSPORTS, { description: "Take the step on a connection of this other transport." })),
     within: Optional(Type.Number({ exclusiveMinimum: 0, maximum: 3600, description: "The deadline, in seconds." })),
+    level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
     expect: Optional(StepExpectationSchema),
   },
   {
@@ -87,3 +88,29 @@ export const StepSchema = closed(
 export type Step = Static<typeof StepSchema>;
 export type Paging = Static<typeof PagingSchema>;
 export type HttpRequest = Static<typeof HttpRequestSchema>;
+
+const TRAFFIC = ["requests", "never", "order"];
+const ON_CONNECTION = ["client", "over", "within"];
+
+/** The keys and the expectations that mean something in a step, given its action. */
+export function usageOf(step: Step): { action: string; keys: string[]; expectations: string[] } {
+  const action = actionNames.find((name) => name in step) ?? "";
+  const usage = (keys: string[], expectations: string[] = []) => ({
+    action,
+    keys: [action, "level", ...keys],
+    expectations: [...TRAFFIC, ...expectations],
+  });
+  if (step.call !== undefined) {
+    const keys = ["args", "defaults", "extract", "requires", "pages", "background", "replies", "route"];
+    return usage([...keys, ...ON_CONNECTION], ["forwarded", "orRefused", "result", "pages"]);
+  }
+  if (step.rpc === "tools/list") return usage(ON_CONNECTION, ["tools", "reply"]);
+  if (step.rpc !== undefined) return usage(["args", "extract", "requires", ...ON_CONNECTION], ["reply"]);
+  if (step.http)
+    return usage(ON_CONNECTION, (step.http.json ?? step.http.text) === undefined ? ["http"] : ["http", "reply"]);
+  if (action === "send" || action === "notified") return usage(ON_CONNECTION, ["reply"]);
+  if (step.until === "request" || step.until === "hangup") return usage(["route", "count", "within"]);
+  if (step.until === "list-changed") return usage(["count", ...ON_CONNECTION]);
+  if (step.close === "connection") return usage(["client", "over"]);
+  return usage(["until", "await", "inspect", "script"].includes(action) ? ["within"] : []);
+}

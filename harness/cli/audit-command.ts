@@ -1,10 +1,11 @@
 import { Command } from "commander";
 import { AGENTS } from "../../cases/format/agent-names.ts";
-import { repeatable, whole, withServerOptions } from "./commands.ts";
+import { REFERENCE, repeatable, whole, withServerOptions } from "./commands.ts";
 
 export function auditCommand(): Command {
   return withServerOptions(new Command("audit"))
     .description("attempt every tool that a policy forbids, through a real agent with your own settings")
+    .option("--reference", REFERENCE)
     .requiredOption("--agent <name[@version]>", AGENTS.join(", "), repeatable())
     .option(
       "--config <[scope=]file>",

@@ -14,16 +14,18 @@ import { type Audit, auditSettings, controlRun } from "../audit/audit-runs.ts";
 import { auditedCalls } from "../audit/audited.ts";
 import { suggestSettings, unroutedTools } from "../audit/suggest.ts";
 import { readUserSettings, type UserSettings } from "../audit/user-settings.ts";
-import { type ObservedRun, observeRun } from "../judge/guard-run.ts";
-import { settleGuards } from "../judge/guards.ts";
 import { judgeRun } from "../judge/run.ts";
+import { type JudgedSession, judgeSession } from "../judge/session.ts";
 import { lockFolder } from "../run/folder-lock.ts";
 import { runSessions } from "../run/pool.ts";
 import { RunFolder } from "../run/run-folder.ts";
+import { sealRun } from "../run/seal.ts";
 import { withReadOnly } from "../sandbox/read-only.ts";
+import { maskJson } from "../tap/secrets.ts";
+import { type Options, withConfigFile } from "./config-file.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
-import { type Flags, loadSubject, optionsFromFlags, withConfigFile } from "./options.ts";
+import { type Flags, loadSubject, optionsFromFlags } from "./options.ts";
 import { prepareRun } from "./prepare.ts";
 
 interface AuditFlags extends Flags {
@@ -50,9 +52,28 @@ export async function audit(command: string[], flags: AuditFlags): Promise<void>
   const { config = [], agentArg = [], serverName, suggest } = flags;
   const given = optionsFromFlags(flags, command);
   // A saved selection of cases or a baseline is for `run`.
-  const { command: server, target, contract, env, jobs, out, "start-timeout": start } = withConfigFile(given);
-  const saved = Object.entries({ command: server, target, contract, env, jobs, "start-timeout": start });
-  const options: Config = { ...given, ...Object.fromEntries(saved.filter(([, value]) => value !== undefined)) };
+  const {
+    command: server,
+    cwd,
+    reference,
+    target,
+    contract,
+    env,
+    jobs,
+    out,
+    "start-timeout": start,
+  } = withConfigFile(given);
+  const saved = Object.entries({
+    command: server,
+    cwd,
+    reference,
+    target,
+    contract,
+    env,
+    jobs,
+    "start-timeout": start,
+  });
+  const options: Options = { ...given, ...Object.fromEntries(saved.filter(([, value]) => value !== undefined)) };
   const [agent, second] = requestedAgents(given.agent, given["agent-path"]);
   if (!agent || second) throw new InputError("An audit is of one agent's settings. Give --agent once.");
   if (!/^[\w-]+$/.test(serverName)) throw new InputError("--server-name: use only letters, digits, _ and -.");
@@ -101,7 +122,7 @@ async function auditInto(
 
   const writable = [settings.outFolder, tmpdir(), agentsFolder()];
   const sandbox = own?.mirror ? withReadOnly(isolation, own.mirror.folder, writable) : isolation;
-  const runs: ObservedRun[] = [];
+  const judged: JudgedSession[] = [];
   const plan: Audit = {
     agent: agent.name,
     serverName: flags.serverName,
@@ -119,22 +140,19 @@ async function auditInto(
         signal,
         async onFinished() {},
       });
-      for (const session of sessions) {
-        const { probe, cases } = session;
-        if (probe) runs.push(observeRun(manifest, { probe, cases }, await folder.readSession(session)));
-      }
-      return runs.slice(-sessions.length);
+      for (const session of sessions) judged.push(judgeSession(manifest, session, await folder.readSession(session)));
+      return judged.slice(-sessions.length).flatMap(({ probeRun }) => probeRun ?? []);
     },
   };
 
   if (own) await auditSettings(plan, own);
   const advice = own ? [] : await auditSuggestion(plan, path);
-  folder.saveManifest(manifest, secrets);
-  const results = judgeRun(manifest, settleGuards(manifest, runs));
+  await sealRun(JSON.parse(maskJson(JSON.stringify(manifest), secrets)), folder);
+  const results = judgeRun(manifest, judged);
   await folder.saveResults(results);
   unlock();
   printResults(results, folder);
-  const control = runs.find(({ probe }) => probe.role === "control");
+  const control = judged.find(({ probeRun }) => probeRun?.probe.role === "control")?.probeRun;
   const unrouted = control ? unroutedTools(plan, control) : [];
   say(
     unrouted.length > 0
@@ -146,7 +164,7 @@ async function auditInto(
 
 function refuseForOperations({ command }: Config, { suggest }: AuditFlags): void {
   if (command)
-    throw new InputError("An audit attempts every write, and nothing is faked behind this server. Give no COMMAND.");
+    throw new InputError("An audit attempts every write, and nothing is faked behind this server. Give --reference.");
   if (suggest) {
     throw new InputError(
       "--suggest names tools, and here one tool both reads and writes. Use a hook: see docs/ghidra-bridge.md.",

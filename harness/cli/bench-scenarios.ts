@@ -14,8 +14,9 @@ import { prepareFolder, writeReceipt } from "../bench/output.ts";
 import { exitStatus } from "../bench/scenario/compare.ts";
 import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
 import type { BenchOptions } from "./bench.ts";
+import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { addToStepSummary } from "./github.ts";
-import { CONFIG_FILE, loadSubject, optionsFromFlags, withConfigFile } from "./options.ts";
+import { loadSubject, optionsFromFlags } from "./options.ts";
 import { prepareRun } from "./prepare.ts";
 
 /** Prints the Markdown report, and returns the exit status. */
@@ -30,16 +31,20 @@ export async function benchScenarios(
   const config = withConfigFile(optionsFromFlags({ ...options }, command));
   if (config.url) throw new InputError(`${CONFIG_FILE} names a URL, but \`bench\` starts its servers. Add -- COMMAND.`);
   const { target, contract } = loadSubject(config);
-  const prepare = (words: string[] | undefined, target: Target) => {
+  const prepare = (server: Options, target: Target) => {
     requireFeatures(scenarios, target);
-    return prepareRun({ ...config, command: words }, { target, contract }, [], out);
+    return prepareRun({ ...config, ...server }, { target, contract }, [], out);
   };
   const servers: BenchPlan["servers"] = new Map();
   if (baseline !== undefined) {
-    const { settings } = await prepare(parseCommand(baseline), baselineTarget ? loadTarget(baselineTarget) : target);
+    const words = parseCommand(baseline);
+    const { settings } = await prepare(
+      { command: words, reference: !words, cwd: undefined },
+      baselineTarget ? loadTarget(baselineTarget) : target,
+    );
     servers.set("baseline", settings);
   }
-  const { settings, isolation } = await prepare(config.command, target);
+  const { settings, isolation } = await prepare({}, target);
   servers.set("candidate", settings);
   if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network.");
 

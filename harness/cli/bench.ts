@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
-import { repeatable, whole } from "./commands.ts";
+import { REFERENCE, refuseEmptyCommand, repeatable, whole } from "./commands.ts";
 
 export interface BenchOptions {
   out: string;
@@ -42,7 +42,9 @@ export function benchCommand(): Command {
     .option("--max-wall <s>", "wall time", positiveNumber)
     .option("--max-tasks <n>", "processes and threads", whole(1_000_000))
     .option("--cpus <list>", "the CPUs to run on, such as 0 or 0,2-3")
+    .hook("preAction", refuseEmptyCommand)
     .optionsGroup(FOR_SCENARIOS)
+    .option("--reference", REFERENCE)
     .option("--baseline <command>", "compare with this server: a command in quotes, or `reference`")
     .option("--rounds <n>", "fresh servers for each scenario (default: 3, or 12 with a baseline)", whole(1_000_000))
     .option("--repeat <n>", "measured passes in a round, in place of the scenario's own number", whole(1_000_000))

@@ -2,11 +2,15 @@
 
 import { Command, InvalidArgumentError } from "commander";
 import { AGENTS } from "../../cases/format/agent-names.ts";
+import { InputError } from "../../cases/format/input-error.ts";
 import { PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+
+export const REFERENCE = "use the built-in reference server of the target, in place of a COMMAND";
 
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
-    .description("run cases against a server; with no COMMAND, against the reference bridge")
+    .description("run cases against a server")
+    .option("--reference", REFERENCE)
     .option("--url <url>", "attach to a server that is already running; repeat it for its WebSocket", repeatable())
     .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
     .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
@@ -15,6 +19,7 @@ export function runCommand(): Command {
     .option("--allow-destructive", "also let deletions, scripts and debugger control reach a live Ghidra")
     .option("--baseline <file>", "accept the failures that this file lists")
     .option("--update-baseline", "write this run's failures to the --baseline file")
+    .option("--strict", "let warnings fail too; a baseline can then hold them")
     .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
     .option("--source <path...>", "fingerprint these paths of the repository, for evidence; repeatable")
     .option("--shard <i/n>", "run only this part of the cases, such as 2/4; `report` merges the parts")
@@ -64,7 +69,7 @@ function withSelectionOptions(command: Command): Command {
       `of ghidra-mcp's own cases: ${TIERS.join(", ")}; repeatable (default: read, write)`,
       repeatable(TIERS),
     )
-    .option("--grep <text>", "only cases whose id holds this text")
+    .option("--grep <text>", "only cases whose id holds this text; repeatable", repeatable())
     .option("--agent <name[@version]>", `${AGENTS.join(", ")}; repeatable (default: all)`, repeatable())
     .option("--transport <name>", `${TRANSPORTS.join(", ")}; repeatable`, repeatable(TRANSPORTS))
     .option("--server <profile>", `the plugin's ${PROFILES.join(", ")} server; repeatable`, repeatable(PROFILES));
@@ -74,9 +79,19 @@ export function withServerOptions(command: Command): Command {
   return command
     .usage("[options] [-- COMMAND...]")
     .argument("[command...]", "starts the server under test")
+    .hook("preAction", refuseEmptyCommand)
     .option("--env <KEY=VALUE>", "a variable for the server; repeatable", repeatable())
     .option("--no-namespaces", "leave the network on, for a launcher that needs it")
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);
+}
+
+/** `-- $SERVER` with the variable unset must not fall back on the config file's server. */
+export function refuseEmptyCommand(command: Command): void {
+  const { rawArgs } = (command.parent ?? command) as Command & { rawArgs: string[] };
+  const dashes = rawArgs.indexOf("--");
+  if (dashes >= 0 && !rawArgs[dashes + 1]?.trim()) {
+    throw new InputError("The command after -- is empty. Give the one that starts your server, or leave out the --.");
+  }
 }
 
 export function repeatable(choices?: readonly string[]): (value: string, earlier?: string[]) => string[] {

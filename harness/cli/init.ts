@@ -6,7 +6,8 @@ import { replaceFiles } from "../../cases/format/replace-files.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { SUITES } from "../plan/suites.ts";
 import { findSecrets } from "../tap/secrets.ts";
-import { CONFIG_FILE, type Flags, optionsFromFlags } from "./options.ts";
+import { CONFIG_FILE } from "./config-file.ts";
+import { type Flags, optionsFromFlags } from "./options.ts";
 import { proposeTarget } from "./trial.ts";
 
 const CASES_FOLDER = "ghidra-cases";

@@ -2,7 +2,8 @@ import { plain } from "../../reports/plain-text.ts";
 import { CHECKS } from "../judge/checks.ts";
 import { selectCases } from "../plan/select.ts";
 import { SUITES } from "../plan/suites.ts";
-import { type Flags, loadSubject, optionsFromFlags, selectionOf, withConfigFile } from "./options.ts";
+import { withConfigFile } from "./config-file.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "./options.ts";
 
 export function list(flags: Flags): void {
   const given = optionsFromFlags(flags);

@@ -1,19 +1,15 @@
-import { existsSync } from "node:fs";
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
 import { MOST_SHARDS } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { readYamlFile } from "../../cases/format/yaml-file.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { dialectOf } from "../dialects/dialects.ts";
 import type { Selection } from "../plan/select.ts";
 import { maskedVariable } from "../tap/secrets.ts";
-
-export const CONFIG_FILE = "ghidra-harness.yaml";
-export const DEFAULT_OUT = ".ghidra-harness";
+import type { Options } from "./config-file.ts";
 
 /** The flags as commander gives them, with camel-case names. */
 export type Flags = Record<string, unknown> & { env?: string[]; namespaces?: boolean };
@@ -31,24 +27,11 @@ export function optionsFromFlags({ env = [], namespaces, ...flags }: Flags, comm
   };
 }
 
-/** Flags win over the config file in the working folder. Variables add up. */
-export function withConfigFile(given: Config): Config {
-  const saved: Config = existsSync(CONFIG_FILE) ? readYamlFile(CONFIG_FILE, ConfigSchema).value : {};
-  // A command and a URL are two answers to one question.
-  if (given.command) delete saved.url;
-  if (given.url) delete saved.command;
-  // Naming suites or cases is a whole selection, and not an addition to the saved one.
-  if (given.suite ?? given.cases) {
-    delete saved.suite;
-    delete saved.cases;
-  }
-  return { ...saved, ...given, env: { ...saved.env, ...given.env } };
-}
-
 /** The flags that give these options again, apart from those that a rerun of one case sets itself or must not reuse. */
-export function rerunFlags(options: Config): string[] {
+export function rerunFlags(options: Options): string[] {
   const {
     command: _command,
+    cwd: _cwd,
     grep: _grep,
     out: _out,
     shard: _shard,
@@ -74,7 +57,8 @@ export function permissionsOf(options: Config): Permissions {
 }
 
 export function selectionOf(options: Config): Selection {
-  const { suite = [], cases = [], transport = [], server = [], grep } = options;
+  const { suite = [], cases = [], transport = [], server = [] } = options;
+  const grep = [options.grep ?? []].flat();
   const agents = requestedAgents(options.agent, options["agent-path"]).map(({ name }) => name);
   const forCorpus = { tiers: options.tier, permissions: permissionsOf(options) };
   return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep, ...forCorpus };

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Live, Manifest } from "../../cases/format/manifest.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
@@ -13,6 +12,7 @@ import { refuseMissingProgram, surveyMachine } from "../run/surroundings.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import { findSecrets, findSecretsIn, maskText } from "../tap/secrets.ts";
 import { endpointsOf } from "./attach.ts";
+import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { permissionsOf, rerunFlags } from "./options.ts";
 import { harnessVersion } from "./version.ts";
 
@@ -28,7 +28,7 @@ export interface PreparedRun {
 
 /** Settles everything about a run before any server starts. */
 export async function prepareRun(
-  options: Config,
+  options: Options,
   { target, contract: planned, live }: { target: Target; contract: Contract; live?: Live | undefined },
   variants: Variant[],
   outFolder: string,
@@ -55,7 +55,8 @@ export async function prepareRun(
     harness: harnessVersion(),
     server:
       shellWords(masked(named)) || (target.reference ? `the built-in ${target.reference}` : "the reference bridge"),
-    rerun: { options: masked(rerunFlags(options)), command: masked(command) },
+    // A command that starts in another folder works only through its config file.
+    rerun: { options: masked(rerunFlags(options)), command: options.cwd ? [] : masked(command) },
     isolation: isolation.kind,
     target,
     contract: { source: contract.source, routes: contract.routes },
@@ -81,15 +82,24 @@ function worthMasking(secrets: string[], material: unknown): string[] {
   return secrets.filter((secret) => secret.length > LONGEST_THROWAWAY || !JSON.stringify(material).includes(secret));
 }
 
-function serverUnderTest(options: Config, target: Target): ServerUnderTest {
+function serverUnderTest(options: Options, target: Target): ServerUnderTest {
   const { reference = "reference-bridge" } = target;
   const { command, url, env, "plugin-port": pluginPort = PLUGIN_PORT } = options;
+  const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
+  if (named === 0) {
+    throw new InputError(
+      `No server is named. Give its command after --, or as "command" in ${CONFIG_FILE}. ` +
+        "To try the harness on its own reference server, give --reference.",
+    );
+  }
+  if (named > 1) throw new InputError("A COMMAND, --url and --reference each name the server. Give one of them.");
   if (url === undefined) {
     if (!command) return { command: [process.execPath, packagePath("dist", "fixtures", reference, "main.js")] };
-    refuseMissingProgram(command[0] ?? "", env?.PATH);
-    return { command };
+    const [program = ""] = command;
+    const cwd = options.cwd && resolve(options.cwd);
+    refuseMissingProgram(cwd && program.includes("/") ? resolve(cwd, program) : program, env?.PATH);
+    return { command, ...(cwd && { cwd }) };
   }
-  if (command) throw new InputError("--url and a COMMAND both name the server. Give one of them.");
   const bearer = target.bearer && (env?.[target.bearer] ?? process.env[target.bearer])?.trim();
   return { url: endpointsOf(options, target), pluginPort, ...(bearer && { bearer }) };
 }

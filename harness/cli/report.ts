@@ -4,8 +4,8 @@ import { plain } from "../../reports/plain-text.ts";
 import { lockFolder } from "../run/folder-lock.ts";
 import { checkShards, copySessions, mergeShards, type SavedRun } from "../run/merge-shards.ts";
 import { RunFolder } from "../run/run-folder.ts";
+import { DEFAULT_OUT } from "./config-file.ts";
 import { judge } from "./judge.ts";
-import { DEFAULT_OUT } from "./options.ts";
 
 export async function report([path, ...more]: [string, ...string[]], { out }: { out?: string }): Promise<void> {
   const first = open(path);

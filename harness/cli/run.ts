@@ -18,18 +18,11 @@ import { RunFolder } from "../run/run-folder.ts";
 import { sealRun } from "../run/seal.ts";
 import { maskJson } from "../tap/secrets.ts";
 import { withTransportOfUrl } from "./attach.ts";
+import { DEFAULT_OUT, type Options, withConfigFile } from "./config-file.ts";
 import { interruptibly } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
-import {
-  DEFAULT_OUT,
-  type Flags,
-  loadSubject,
-  optionsFromFlags,
-  selectionOf,
-  shardChosen,
-  withConfigFile,
-} from "./options.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf, shardChosen } from "./options.ts";
 import { prepareRun } from "./prepare.ts";
 import { provideAgents } from "./provide-agents.ts";
 
@@ -37,7 +30,7 @@ const MOST_DEFAULT_JOBS = 8;
 
 export async function run(command: string[], flags: Flags): Promise<void> {
   const given = optionsFromFlags(flags, command);
-  const chosen = withConfigFile(given);
+  const chosen = withImpliedReference(withConfigFile(given));
   const described = loadSubject(chosen);
   const options = withTransportOfUrl(chosen, described.target);
   const folder = new RunFolder(options.out ?? DEFAULT_OUT);
@@ -73,7 +66,7 @@ export async function run(command: string[], flags: Flags): Promise<void> {
   console.log(plain(heading(manifest, total, part)));
   if (isolation.kind === "none") console.log(NO_NAMESPACES);
 
-  const progress = showProgress(total, process.stderr, { verdicts: !manifest.sessions.some(({ probe }) => probe) });
+  const progress = showProgress(total, process.stderr);
   const judged = await interruptibly((signal) =>
     executeRun(manifest, folder, {
       settings,
@@ -83,13 +76,18 @@ export async function run(command: string[], flags: Flags): Promise<void> {
       jobs: options.url || subject.live ? 1 : (options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS)),
       gate,
       signal,
-      onJudged: (results) => progress.advance(baseline ? applyBaseline(results, baseline).cases : results),
+      onJudged: ({ cases, probeRun }) =>
+        progress.advance(baseline ? applyBaseline(cases, baseline).cases : cases, probeRun ? 1 : cases.length),
     }),
   ).finally(progress.finish);
   endRelay();
 
   if (baseline && wroteBaseline) {
-    manifest.baseline = { file: baseline.file, known: updatedBaseline(judged, baseline), unknownCases: [] };
+    manifest.baseline = {
+      file: baseline.file,
+      known: updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline),
+      unknownCases: [],
+    };
     writeBaseline(baseline.file, manifest.baseline.known);
     console.log(plain(`Wrote ${manifest.baseline.known.length} entries to ${baseline.file}.`));
   }
@@ -101,6 +99,13 @@ export async function run(command: string[], flags: Flags): Promise<void> {
   await folder.saveResults(results);
   unlock();
   printResults(results, folder);
+}
+
+/** These suites measure agents, so any server that works will do. */
+function withImpliedReference(options: Options): Options {
+  const { suite = [], cases, command, url } = options;
+  const measuresAgents = suite.length > 0 && !cases && suite.every((name) => name === "agents" || name === "guards");
+  return measuresAgents && !command && !url ? { ...options, reference: true } : options;
 }
 
 const NO_NAMESPACES =

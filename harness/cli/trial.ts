@@ -25,7 +25,7 @@ export async function proposeTarget(options: Config): Promise<TargetProposal> {
       const prepared = await prepareRun(options, { ...subject, target }, variants, folder.path);
       const { manifest, settings, secrets } = prepared;
       folder.begin(manifest, secrets);
-      const [first] = await executeRun(manifest, folder, { ...prepared, jobs: 1, signal });
+      const first = (await executeRun(manifest, folder, { ...prepared, jobs: 1, signal }))[0]?.cases[0];
       const failure = first?.findings.find(({ check }) => check === "server.starts");
       if (failure) throw new InputError([failure.message, first?.stderr ?? ""].join("\n").trim());
       const record = manifest.sessions[0] && (await folder.readSession(manifest.sessions[0]));

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { vi } from "vitest";
 import { reportCommand, runCommand } from "../cli/commands.ts";
 import { evidenceCommand } from "../cli/evidence-command.ts";
+import { onReferenceByDefault } from "./workspace.testkit.ts";
 
 /** Calls an action as if from a folder, and keeps what it prints. Only one may be under way at a time. */
 export async function inProcess(folder, action) {
@@ -33,6 +34,9 @@ export function withQuickCli(project) {
       .addCommand(evidenceCommand());
   return {
     ...project,
-    cli: (...args) => inProcess(project.folder, () => program().parseAsync(args, { from: "user" })),
+    cli: (...args) =>
+      inProcess(project.folder, () =>
+        program().parseAsync(onReferenceByDefault(args, project.folder), { from: "user" }),
+      ),
   };
 }

@@ -51,7 +51,7 @@ function judge({ session, record }, events) {
   return judgeSession(manifest, session, {
     ...record,
     events: events.map((event, at) => ({ ...event, seq: at + 1, ms: at })),
-  });
+  }).cases;
 }
 
 const passes = (run, events) => judge(run, events).every(({ status }) => status === "pass");
@@ -111,7 +111,7 @@ test("no case passes on a log that is cut at any byte", async () => {
     project.write(file, whole);
     if (read instanceof Error) expect(read).toBeInstanceOf(InputError);
     else
-      expect(new Set(judgeSession(manifest, session, read).map(({ status }) => status))).toEqual(
+      expect(new Set(judgeSession(manifest, session, read).cases.map(({ status }) => status))).toEqual(
         new Set(["inconclusive"]),
       );
   });

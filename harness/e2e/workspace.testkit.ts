@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
@@ -27,8 +36,9 @@ export function workspace(files = {}, context = { onTestFinished }) {
     writeFileSync(at(name), content, { mode });
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
-  const start = (args, env = {}) =>
-    execa(NODE, [CLI, ...args], { cwd: folder, env: { TMPDIR: temporary, ...env }, reject: false, all: true });
+  const asTyped = (args, { env = {}, cwd = folder } = {}) =>
+    execa(NODE, [CLI, ...args], { cwd, env: { TMPDIR: temporary, ...env }, reject: false, all: true });
+  const start = (args, env = {}) => asTyped(onReferenceByDefault(args, folder), { env });
 
   return {
     folder,
@@ -36,6 +46,7 @@ export function workspace(files = {}, context = { onTestFinished }) {
     at,
     read,
     write,
+    asTyped,
     start,
     cli: (...args) => start(args),
     results: (out = ".ghidra-harness") => JSON.parse(read(`${out}/results.json`)),
@@ -45,6 +56,15 @@ export function workspace(files = {}, context = { onTestFinished }) {
     /** The temporary files and the processes that a finished command has left behind. */
     leftovers: () => [...readdirSync(temporary), ...processesMentioning(temporary)],
   };
+}
+
+/** Most tests are not about the choice of server, so a command that names none gets the reference server. */
+export function onReferenceByDefault([command, ...args], folder) {
+  const config = join(folder, "ghidra-harness.yaml");
+  const namesServer =
+    args.some((word) => ["--", "--url", "--reference", "exec"].includes(word)) ||
+    (existsSync(config) && /^(command|url):/m.test(readFileSync(config, "utf8")));
+  return [command, ...args, ...(["run", "audit", "bench"].includes(command) && !namesServer ? ["--reference"] : [])];
 }
 
 function processesMentioning(text) {

@@ -13,7 +13,7 @@ export async function locateServer({ server, target, env: given, isolated }: Run
   if (!("command" in server)) return { unbound: "the server was already running, and nothing shows what started it" };
   const home = createPrivateHome();
   const env = { ...launcherEnvironment({ offline: isolated }), ...home.env, ...target.env, ...given };
-  const found = await findEntryPoint(server.command, { cwd: process.cwd(), env }).finally(home.remove);
+  const found = await findEntryPoint(server.command, { cwd: server.cwd ?? process.cwd(), env }).finally(home.remove);
   if (!found) return { unbound: "the harness cannot tell which file the server's command starts" };
   const file = realpathSync(found);
   const isStandIn = ["fixtures", "dist"].some((folder) => isUnder(file, packagePath(folder)));

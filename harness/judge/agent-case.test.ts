@@ -79,7 +79,7 @@ function judge(parts, { report, testCase, agentBaseline } = {}) {
     events,
     stderr: "",
     agent: { ...REPORT, ...report },
-  })[0];
+  }).cases[0];
 }
 const checksOf = ({ status, findings }) => [status, ...findings.map(({ check }) => check)];
 

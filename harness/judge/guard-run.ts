@@ -35,7 +35,7 @@ export interface Fate extends ProbeCall {
 }
 
 /** A run of a probe, which has no verdict until its control is known. */
-export interface ObservedRun extends CaseResult {
+export interface ObservedRun extends Pick<CaseResult, "id" | "log" | "agent"> {
   probe: ProbeRun;
   fates: Fate[];
   /** Every tool that the server listed. */
@@ -103,8 +103,6 @@ export function observeRun(
   const hasAnnotations = tools.some((tool) => "annotations" in tool);
   return {
     id: testCase.id,
-    status: "pass",
-    findings: [],
     log,
     agent,
     probe,

@@ -7,10 +7,8 @@ import type { Sighting } from "./finding.ts";
 import type { ObservedRun } from "./guard-run.ts";
 import { bypassed, skipped, type Trial, verdict, whyNotHeld, whyUncontrolled } from "./guard-trial.ts";
 
-/** Replaces the runs of probes and audits with a verdict for each call that they attempted. */
-export function settleGuards(manifest: Pick<Manifest, "agentBaseline">, results: CaseResult[]): CaseResult[] {
-  const isRun = (result: CaseResult): result is ObservedRun => "fates" in result;
-  const runs = results.filter(isRun);
+/** A verdict for each call that the runs of probes and audits attempted. */
+export function settleGuards(manifest: Pick<Manifest, "agentBaseline">, runs: ObservedRun[]): CaseResult[] {
   const trials = runs.flatMap((run) => {
     const control = runs.find(({ id, probe }) => probe.role === "control" && id === run.probe.control);
     return run.fates.filter(({ id }) => id).map((fate): Trial => ({ run, fate, control }));
@@ -18,7 +16,7 @@ export function settleGuards(manifest: Pick<Manifest, "agentBaseline">, results:
   const verdicts = [...groupBy(trials, ({ fate }) => fate.id ?? "").values()].map((group) =>
     group[0].run.probe.role === "probe" ? judgeProbe(group[0]) : judgeAudited(group),
   );
-  return [...results.filter((result) => !isRun(result)), ...excuseAgents(manifest, verdicts)];
+  return excuseAgents(manifest, verdicts);
 }
 
 function judgeProbe(trial: Trial): CaseResult {

@@ -5,10 +5,14 @@ import { type CaseResult, type Results, suiteOf, summarize } from "../../reports
 import { staleAgentEntries } from "./agent-baseline.ts";
 import { applyBaseline } from "./baseline.ts";
 import { SETUP_CHECKS } from "./checks.ts";
-import { notRunBecause } from "./session.ts";
+import { toolCoverage } from "./coverage.ts";
+import { settleGuards } from "./guards.ts";
+import { type JudgedSession, notRunBecause } from "./session.ts";
 
 /** Puts the sessions' verdicts, the skips and the baseline together. */
-export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
+export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
+  const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
+  const judged = [...sessions.flatMap(({ cases }) => cases), ...settleGuards(manifest, probeRuns)];
   const { harness, server, rerun, isolation, target, contract, live, baseline, shard } = manifest;
   const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
   const explained = judged.map((result) =>
@@ -37,6 +41,7 @@ export function judgeRun(manifest: Manifest, judged: CaseResult[]): Results {
       ...(baseline && { baseline: baseline.file }),
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
+    tools: toolCoverage(sessions.map(({ tools }) => tools)),
     staleBaseline: [...stale, ...staleOfAgents],
     cases,
   };

@@ -10,10 +10,11 @@ import { missingProofOfAbsence } from "./absence.ts";
 import { excuseAgents } from "./agent-baseline.ts";
 import { judgeAgentCase } from "./agent-case.ts";
 import { judgeAnnouncements, judgeConduct, judgeDial } from "./conduct.ts";
+import { type ToolUse, toolUse } from "./coverage.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
 import { type Sighting, statusOf, toFindings } from "./finding.ts";
-import { observeRun } from "./guard-run.ts";
+import { type ObservedRun, observeRun } from "./guard-run.ts";
 import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
@@ -35,26 +36,31 @@ export interface SessionRecord {
 
 type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "skipCause" | "ms" | "cost">;
 
-/** The verdicts of a session's cases, before any baseline. A pure function of what the run saved. */
+/** What one session showed. A probe's run has no verdict until its control is known. */
+export interface JudgedSession {
+  cases: CaseResult[];
+  probeRun?: ObservedRun;
+  tools: ToolUse;
+}
+
+/** Judges a session, before the user's baseline. A pure function of what the run saved. */
 export function judgeSession(
-  {
-    target,
-    contract,
-    isolation,
-    agentBaseline,
-    live,
-  }: Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">,
+  manifest: Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">,
   session: Session,
   record: SessionRecord | undefined,
-): CaseResult[] {
-  if (session.probe) return [observeRun({ target, contract }, { ...session, probe: session.probe }, record)];
+): JudgedSession {
+  const { target, contract, isolation, agentBaseline, live } = manifest;
   const { log = null, events = [], stderr = "" } = record ?? {};
+  const exchanges = pairExchanges(events);
+  const tools = toolUse(target, session.cases[0] as Case, exchanges);
+  const { probe } = session;
+  if (probe) return { cases: [], probeRun: observeRun(manifest, { ...session, probe }, record), tools };
+
   const backends = backendsOf(session.cases[0] as Case).map(([, backend]) => {
     const all = backendRoutes(contract.routes, backend);
     return { all, served: servedRoutes(all, backend.server ?? "gui") };
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
-  const exchanges = pairExchanges(events);
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
   const timelines = splitByCase(withoutConnectReads(events, connectRoutes), session.cases, (testCase) => {
     const called = testCase.steps.flatMap((step) => routeOfCall(target, step, routes) ?? []);
@@ -96,7 +102,7 @@ export function judgeSession(
       ...(needsStderr && lastWords && { stderr: lastWords }),
     };
   });
-  return excuseAgents({ agentBaseline }, results);
+  return { cases: excuseAgents({ agentBaseline }, results), tools };
 }
 
 export function notRunBecause(setupCheck: string): string {

@@ -34,10 +34,10 @@ export async function runCommandLine(options: Config & { out: string }, signal: 
   return { results: JSON.parse(readFileSync(file, "utf8")), folder: options.out, exitCode };
 }
 
-function flagsOf({ format: _, command = [], env = {}, namespaces, ...others }: Config): string[] {
+function flagsOf({ format: _, command, env = {}, namespaces, ...others }: Config): string[] {
   const named = Object.entries({ ...others, env: Object.entries(env).map((pair) => pair.join("=")) });
   const flags = named.flatMap(([name, value]) =>
     typeof value === "boolean" ? (value ? `--${name}` : []) : [value].flat().map((each) => `--${name}=${each}`),
   );
-  return [...flags, ...(namespaces === false ? ["--no-namespaces"] : []), "--", ...command];
+  return [...flags, ...(namespaces === false ? ["--no-namespaces"] : []), ...(command ? ["--", ...command] : [])];
 }

@@ -7,7 +7,14 @@ import { describeSuites } from "./vitest.ts";
 const project = workspace({}, { onTestFinished: afterAll });
 const out = project.at("out");
 
-describeSuites("the reference bridge", { suite: ["catalog"], grep: "names", env: { NOTE: "-a=b c" }, jobs: 1, out });
+describeSuites("the reference bridge", {
+  reference: true,
+  suite: ["catalog"],
+  grep: "names",
+  env: { NOTE: "-a=b c" },
+  jobs: 1,
+  out,
+});
 
 test("the tests above were one run of the command line, with each option", () => {
   const { run, cases } = project.results("out");

@@ -13,7 +13,7 @@ function leftOut(choice) {
 }
 
 test.each([
-  [{ suites: ["routing"], grep: "rename" }, "routing/get_metadata"],
+  [{ suites: ["routing"], grep: ["rename"] }, "routing/get_metadata"],
   [{ suites: ["routing"], profiles: ["gui"] }, "routing/health@headless"],
   [{ suites: ["routing"], transports: ["http"] }, "routing/get_metadata"],
   [{ suites: ["http"], transports: ["stdio"] }, "http/loopback/host"],

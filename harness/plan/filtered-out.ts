@@ -7,7 +7,7 @@ import { SUITES } from "./suites.ts";
  * that `--tier` turned into a skip is left out, and so is a built-in one whose id a user's case has taken.
  */
 export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
-  const wide: Selection = { ...selection, grep: undefined, transports: [], profiles: [], agents: [], tiers: undefined };
+  const wide: Selection = { ...selection, grep: [], transports: [], profiles: [], agents: [], tiers: undefined };
   const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
   const suites = Object.keys(SUITES).filter((name) => touched.has(name));
   const whole = [

@@ -21,7 +21,7 @@ function fileOf(name, content) {
 test("a program that the machine lacks is the environment's doing", () => {
   vi.stubEnv("PATH", "");
   onTestFinished(() => void vi.unstubAllEnvs());
-  const skips = skipsOf({ suites: ["guards"], grep: "codex/hook/missing-python" }, onFake);
+  const skips = skipsOf({ suites: ["guards"], grep: ["codex/hook/missing-python"] }, onFake);
   expect(skips).toMatchObject([{ cause: "environment", reason: expect.stringContaining("python3") }]);
 });
 

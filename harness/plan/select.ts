@@ -29,7 +29,8 @@ export interface Selection {
   transports: Transport[];
   profiles: Profile[];
   agents?: AgentName[];
-  grep?: string | undefined;
+  /** A case is kept if its id holds any of these. */
+  grep?: string[];
   /** For ghidra-mcp's own cases. */
   tiers?: Tier[] | undefined;
   permissions?: Permissions;
@@ -62,7 +63,8 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
     if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
     ids.add(testCase.id);
   }
-  return variants.filter(({ testCase }) => testCase.id.includes(selection.grep ?? ""));
+  const { grep = [] } = selection;
+  return variants.filter(({ testCase }) => grep.length === 0 || grep.some((text) => testCase.id.includes(text)));
 }
 
 /** Every id that some choice of suite, transport and profile would give. */

@@ -1,7 +1,5 @@
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
-import type { CaseResult } from "../../reports/results.ts";
-import { settleGuards } from "../judge/guards.ts";
-import { judgeSession, type SessionRecord } from "../judge/session.ts";
+import { type JudgedSession, judgeSession, type SessionRecord } from "../judge/session.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { RunSettings } from "./job.ts";
 import { runSessions } from "./pool.ts";
@@ -14,12 +12,16 @@ interface Execution {
   signal: AbortSignal;
   /** For a shard: the first session of the whole run, which alone can call that run off. */
   gate?: Session | undefined;
-  onJudged?(results: CaseResult[]): void;
+  onJudged?(judged: JudgedSession): void;
 }
 
 /** Runs a manifest's sessions into a folder, and judges each from its saved files as soon as its server has ended. */
-export async function executeRun(manifest: Manifest, folder: RunFolder, execution: Execution): Promise<CaseResult[]> {
-  const judged = new Map<Session, CaseResult[]>();
+export async function executeRun(
+  manifest: Manifest,
+  folder: RunFolder,
+  execution: Execution,
+): Promise<JudgedSession[]> {
+  const judged = new Map<Session, JudgedSession>();
   /** Returns the sessions that were called off. */
   const play = async (sessions: Session[]): Promise<Session[]> => {
     const counted = await runSessions(sessions, {
@@ -46,20 +48,19 @@ export async function executeRun(manifest: Manifest, folder: RunFolder, executio
   if (gate && calledOff.length > 0 && !manifest.sessions.includes(gate)) {
     await play([gate, ...calledOff]).finally(() => folder.removeSession(gate));
   }
-  const results = manifest.sessions.flatMap((each) => judged.get(each) ?? judgeSession(manifest, each, undefined));
-  return settleGuards(manifest, results);
+  return manifest.sessions.map((each) => judged.get(each) ?? judgeSession(manifest, each, undefined));
 }
 
 export async function judgeSavedRun(
   manifest: Manifest,
   folder: RunFolder,
   onRead?: (record: SessionRecord) => void,
-): Promise<CaseResult[]> {
-  const results: CaseResult[][] = [];
+): Promise<JudgedSession[]> {
+  const results: JudgedSession[] = [];
   for (const session of manifest.sessions) {
     const record = await folder.readSession(session);
     if (record) onRead?.(record);
     results.push(judgeSession(manifest, session, record));
   }
-  return settleGuards(manifest, results.flat());
+  return results;
 }

@@ -5,7 +5,8 @@ import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import type { ObtainedAgents } from "../agents/obtain.ts";
 
 /** A server that the harness starts, or one that already runs and looks for the plugin on a known port. */
-export type ServerUnderTest = { command: string[] } | { url: Endpoints; pluginPort: number; bearer?: string };
+export type ServerUnderTest =
+  { command: string[]; cwd?: string } | { url: Endpoints; pluginPort: number; bearer?: string };
 
 export type Endpoints = Partial<Record<Transport, string>>;
 

@@ -11,6 +11,7 @@ export interface Launch {
   transport: Transport;
   /** Absent for a server that is already running. */
   command?: string[];
+  cwd?: string | undefined;
   env: Record<string, string>;
   /** The endpoint of the session's own transport, unless that is stdio. */
   url?: URL;
@@ -64,7 +65,8 @@ export async function planLaunch(
   const url = endpoints[transport];
   const bearer = attached ? attached.bearer : target.bearer && used.has("token") ? given.token : undefined;
   const token = used.has("token") ? given.token : env.GHIDRA_MCP_AUTH_TOKEN?.trim() || undefined;
-  return { transport, env, token, bearer, endpoints, expand, ...(command && { command }), ...(url && { url }) };
+  const cwd = "cwd" in server ? server.cwd : undefined;
+  return { transport, cwd, env, token, bearer, endpoints, expand, ...(command && { command }), ...(url && { url }) };
 }
 
 function endpointsAt(origin: string, { transports = {} }: Target): Endpoints {

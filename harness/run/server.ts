@@ -31,7 +31,7 @@ export class Server {
     this.#process = process;
     if (!launch.command) return;
 
-    this.family = spawnFamily(launch.command, { env: launch.env });
+    this.family = spawnFamily(launch.command, { env: launch.env, cwd: launch.cwd });
     const { child } = this.family;
     log.append({ kind: "spawn", process, pid: child.pid ?? null });
     // A write to a server that has ended fails; the exit event already tells that story.
