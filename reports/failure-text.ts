@@ -1,11 +1,18 @@
 import type { Cause } from "./causes.ts";
 import { plain, shellWords, someOf } from "./plain-text.ts";
-import type { CaseResult, Finding, Results, StaleEntry } from "./results.ts";
+import { type CaseResult, type Finding, type Results, type StaleEntry, suiteOf } from "./results.ts";
+
+/** A folder of its own, since a run replaces the one that it finds. */
+const RERUN_OUT = ".ghidra-harness/rerun";
 
 export function rerunCommand({ rerun }: Results["run"], id: string): string {
-  const command = rerun.command.length > 0 ? ["--", ...rerun.command] : [];
+  const command = ["--out", RERUN_OUT, ...(rerun.command.length > 0 ? ["--", ...rerun.command] : [])];
   if (rerun.options.includes("--policy")) return shellWords(["ghidra-harness", "audit", ...rerun.options, ...command]);
-  return shellWords(["ghidra-harness", "run", ...rerun.options, "--grep", id, ...command]);
+  // A suite that is named has to run, so only the case's own stays.
+  const isOtherSuite = (at: number): boolean =>
+    rerun.options[at] === "--suite" && rerun.options[at + 1] !== suiteOf(id);
+  const options = rerun.options.filter((_, at) => !isOtherSuite(at) && !isOtherSuite(at - 1));
+  return shellWords(["ghidra-harness", "run", ...options, "--grep", id, ...command]);
 }
 
 /** What follows a finding's headline, in every report: the values, the tools, the log lines, and how to rerun it. */
@@ -13,6 +20,7 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
   const rows: [string, string | undefined][] = [
     ["expected", finding.expected],
     ["received", finding.received],
+    ["baseline", finding.unaccepted && `its entry does not hold ${someOf(finding.unaccepted, 3)}`],
     ["tools", someOf(finding.tools) || undefined],
     ...(result.cites ?? []).map((source, index): [string, string] => [index ? "" : "cites", source]),
     ["log", result.log ? `${folder}/${result.log}` : undefined],

@@ -3,7 +3,7 @@ import { causesOf, reasonsOf } from "./causes.ts";
 import { caveatsOf } from "./caveats.ts";
 import { causeDetails, describeStale } from "./failure-text.ts";
 import { counted, plain, shortened, someOf } from "./plain-text.ts";
-import { exitStatus, type Results } from "./results.ts";
+import { exitStatus, type Results, type Status } from "./results.ts";
 
 // GitHub keeps ten annotations of each level in a step, and 4,096 characters of each. It drops the rest unannounced.
 const MOST_OF_A_LEVEL = 10;
@@ -23,13 +23,13 @@ export function githubAnnotations(results: Results, folder: string): string {
       title: `${cause.cases[0].id} [${cause.finding.check}]`,
       lines: causeDetails(cause, results.run, folder),
     }));
+  const reasons = (status: Status, title: string): Annotation[] =>
+    reasonsOf(results.cases, status).map(({ reason, ids }) => ({ title, lines: [`${someOf(ids, 4)}: ${reason}`] }));
   const errors: Annotation[] = [
     ...causes("must"),
     ...results.staleBaseline.map((entry) => ({ title: "Stale baseline", lines: [describeStale(entry)] })),
-    ...reasonsOf(results.cases, "inconclusive").map(({ reason, ids }) => ({
-      title: "Inconclusive",
-      lines: [`${someOf(ids, 4)}: ${reason}`],
-    })),
+    ...reasons("untested", "Untested"),
+    ...reasons("inconclusive", "Inconclusive"),
   ];
   const caveats = caveatsOf(results);
   const aboutTheRun = caveats.length > 0 ? [{ title: "About this run", lines: caveats }] : [];

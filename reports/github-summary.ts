@@ -7,7 +7,16 @@ import { causeDetails, describeStale } from "./failure-text.ts";
 import { guardMatrix } from "./guard-matrix.ts";
 import { code, codeBlock, escaped, markdownTable } from "./markdown.ts";
 import { shortened, someOf } from "./plain-text.ts";
-import { describeBackend, exitStatus, type Results, STATUSES, type Status, suiteOf, summarize } from "./results.ts";
+import {
+  describeBackend,
+  describeCoverage,
+  exitStatus,
+  type Results,
+  STATUSES,
+  type Status,
+  suiteOf,
+  summarize,
+} from "./results.ts";
 import { counts, VERDICTS } from "./terminal.ts";
 
 const MOST_IN_A_SECTION = 30;
@@ -28,11 +37,12 @@ export function githubSummary(results: Results, folder: string): string[] {
   const agents = agentMatrix(cases);
   return [
     `## ghidra-harness: ${VERDICTS[exitStatus(results)]}`,
-    `${counts(cases)}, on ${code(short(run.server))}. ${escaped(describeBackend(run))}`,
+    `${counts(cases)}, on ${code(short(run.server))}. ${escaped(`${describeCoverage(results)} ${describeBackend(run)}`.trim())}`,
     ...caveatsOf(results).map((caveat) => `> ${escaped(caveat)}`),
     suiteTable(results),
     ...section("Failures", causes("must")),
     ...section("Stale baseline", stale),
+    ...section("Untested", reasons("untested")),
     ...section("Inconclusive", reasons("inconclusive")),
     ...section("Warnings", causes("should"), { folded: true }),
     ...section("Skipped", reasons("skip"), { folded: true }),

@@ -1,7 +1,7 @@
 import { groupBy } from "../cases/format/group-by.ts";
 import { findingDetails } from "./failure-text.ts";
 import { plain } from "./plain-text.ts";
-import { type CaseResult, type Finding, type Results, suiteOf, summarize } from "./results.ts";
+import { type CaseResult, type Finding, nothingRan, type Results, suiteOf, summarize } from "./results.ts";
 
 /** JUnit XML. Whatever makes the run exit non-zero is a failure or an error here too, so a CI page cannot look green. */
 export function junitReport(results: Results): string {
@@ -15,7 +15,7 @@ export function junitReport(results: Results): string {
   return ['<?xml version="1.0" encoding="UTF-8"?>', root, ...suites, "</testsuites>", ""].join("\n");
 }
 
-function runProblems({ staleBaseline, summary }: Results): CaseResult[] {
+function runProblems({ staleBaseline, cases }: Results): CaseResult[] {
   const problem = (id: string, status: CaseResult["status"], reason: string): CaseResult => ({
     id,
     status,
@@ -25,13 +25,13 @@ function runProblems({ staleBaseline, summary }: Results): CaseResult[] {
   });
   return [
     ...staleBaseline.map((entry) => problem(`baseline/${entry.case} ${entry.check}`, "fail", entry.problem)),
-    ...(summary.skip === summary.total ? [problem("run/any-case", "inconclusive", "No case ran.")] : []),
+    ...(nothingRan({ cases }) ? [problem("run/any-case", "inconclusive", "No case ran.")] : []),
   ];
 }
 
 function totals(cases: CaseResult[]): string {
-  const { total, fail, inconclusive, skip, known } = summarize(cases);
-  return `tests="${total}" failures="${fail}" errors="${inconclusive}" skipped="${skip + known}"`;
+  const { total, fail, untested, inconclusive, skip, known } = summarize(cases);
+  return `tests="${total}" failures="${fail}" errors="${untested + inconclusive}" skipped="${skip + known}"`;
 }
 
 function testCase(result: CaseResult, { run }: Results): string {
@@ -47,6 +47,7 @@ function testCase(result: CaseResult, { run }: Results): string {
     fail: `<failure type="${xml(failing?.check ?? "baseline")}" message="${xml(failing?.message ?? reason)}">${details}</failure>`,
     known: `<skipped message="${xml(`known failure: ${findings.find(({ known }) => known)?.known}`)}"/>`,
     skip: `<skipped message="${xml(reason)}"/>`,
+    untested: `<error type="untested" message="${xml(reason)}"/>`,
     inconclusive: `<error type="inconclusive" message="${xml(reason)}"/>`,
   }[status];
   return `<testcase classname="${xml(suiteOf(id))}" name="${xml(id)}" time="${(ms / 1000).toFixed(3)}">${body}</testcase>`;

@@ -2,7 +2,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { ManifestSchema } from "../cases/format/manifest.ts";
 import { FormatVersion, oneOf } from "../cases/format/schema-parts.ts";
 import { LEVELS } from "../cases/format/vocabulary.ts";
-import { STATUSES, type Status } from "./results.ts";
+import { SKIP_KINDS, STATUSES, type Status } from "./results.ts";
 
 const { Optional } = Type;
 const Text = (description?: string) => Type.String({ ...(description && { description }) });
@@ -19,6 +19,8 @@ const FindingSchema = Type.Object({
   tools: Texts,
   expected: Optional(Text()),
   received: Optional(Text()),
+  pins: Optional(Type.Array(Text(), { description: "Each wrong value, in the form in which a baseline holds it." })),
+  unaccepted: Optional(Type.Array(Text(), { description: "The pins that the case's baseline entry does not hold." })),
   logLines: Type.Array(Type.Object({ line: Count, text: Text() })),
   known: Optional(Text("The reason from the baseline entry that accepts it.")),
 });
@@ -30,8 +32,10 @@ const CaseResultSchema = Type.Object({
   status: oneOf(STATUSES),
   findings: Type.Array(FindingSchema),
   log: TextOrNull("Relative to the run's folder. Null if the case left none."),
-  reason: Optional(Text("Why it was skipped or inconclusive.")),
+  reason: Optional(Text("Why it was skipped, untested or inconclusive.")),
   skipCause: Optional(run.skipped.items.properties.cause),
+  skipKind: Optional(oneOf(SKIP_KINDS)),
+  untestedTools: Optional(Texts),
   stderr: Optional(Text("The end of what the server printed, where that explains a failure.")),
   ms: Optional(Type.Number()),
   agent: Optional(
@@ -66,7 +70,7 @@ const counts = Object.fromEntries(STATUSES.map((status) => [status, Count])) as 
 export const ResultsSchema = Type.Object(
   {
     format: FormatVersion,
-    summary: Type.Object({ total: Count, ...counts }),
+    summary: Type.Object({ total: Count, ...counts, untested: Optional(Count) }),
     run: Type.Object({
       harness: run.harness,
       server: run.server,

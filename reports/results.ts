@@ -1,12 +1,48 @@
+import type { Skip } from "../cases/format/manifest.ts";
+import { counted } from "./plain-text.ts";
 import type { CaseResult, Results } from "./results-schema.ts";
 
 export type { CaseResult, Finding, Results, StaleEntry } from "./results-schema.ts";
 
-export const STATUSES = ["pass", "warn", "fail", "known", "skip", "inconclusive"] as const;
+export const STATUSES = ["pass", "warn", "fail", "known", "skip", "untested", "inconclusive"] as const;
 export type Status = (typeof STATUSES)[number];
 
-export function summarize(cases: readonly CaseResult[]): Results["summary"] {
-  const summary = { total: cases.length, pass: 0, warn: 0, fail: 0, known: 0, skip: 0, inconclusive: 0 };
+/** Why a skip does no harm to the verdict. */
+export const SKIP_KINDS = ["not-offered", "not-possible", "requested", "accepted"] as const;
+export type SkipKind = (typeof SKIP_KINDS)[number];
+
+/** A cause with no kind leaves its case untested. */
+const KIND_OF_CAUSE: Partial<Record<Skip["cause"], SkipKind>> = {
+  target: "not-offered",
+  profile: "not-offered",
+  environment: "not-possible",
+  case: "requested",
+};
+
+/** The verdict on a case that did not run. */
+export function notRun(
+  cause: Skip["cause"],
+  reason: string,
+): Pick<CaseResult, "status" | "reason" | "skipCause" | "skipKind"> {
+  const skipKind = KIND_OF_CAUSE[cause];
+  return { status: skipKind ? "skip" : "untested", reason, skipCause: cause, ...(skipKind && { skipKind }) };
+}
+
+export function hasRun({ status }: Pick<CaseResult, "status">): boolean {
+  return status !== "skip" && status !== "untested";
+}
+
+export function nothingRan({ cases }: Pick<Results, "cases">): boolean {
+  return !cases.some(hasRun);
+}
+
+/** The id of the result that says that nothing ran in a suite which was asked for by name. */
+export function anyCaseOf(suite: string): string {
+  return `${suite}/any-case`;
+}
+
+export function summarize(cases: readonly CaseResult[]): Record<Status | "total", number> {
+  const summary = { total: cases.length, pass: 0, warn: 0, fail: 0, known: 0, skip: 0, untested: 0, inconclusive: 0 };
   for (const { status } of cases) summary[status] += 1;
   return summary;
 }
@@ -15,9 +51,15 @@ export function suiteOf(id: string): string {
   return id.slice(0, id.indexOf("/"));
 }
 
-export function exitStatus({ summary, staleBaseline }: Pick<Results, "summary" | "staleBaseline">): 0 | 1 | 3 {
-  if (summary.fail > 0 || staleBaseline.length > 0) return 1;
-  return summary.inconclusive > 0 || summary.skip === summary.total ? 3 : 0;
+export function exitStatus({ cases, staleBaseline }: Pick<Results, "cases" | "staleBaseline">): 0 | 1 | 3 {
+  const { fail, untested, inconclusive } = summarize(cases);
+  if (fail > 0 || staleBaseline.length > 0) return 1;
+  return untested > 0 || inconclusive > 0 || nothingRan({ cases }) ? 3 : 0;
+}
+
+export function describeCoverage({ tools }: Pick<Results, "tools">): string {
+  if (!tools || tools.listed === 0) return "";
+  return `${tools.called} of the server's ${counted(tools.listed, "listed tool")} ${tools.called === 1 ? "was" : "were"} called.`;
 }
 
 export function describeBackend(run: Results["run"]): string {

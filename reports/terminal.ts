@@ -9,8 +9,12 @@ import { plain, someOf } from "./plain-text.ts";
 import {
   type CaseResult,
   describeBackend,
+  describeCoverage,
   exitStatus,
+  nothingRan,
   type Results,
+  SKIP_KINDS,
+  type SkipKind,
   STATUSES,
   type Status,
   suiteOf,
@@ -25,13 +29,14 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const paint = colors.createColors(color);
   const status = exitStatus(results);
   const verdict = paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
-  const nothingRan = results.summary.skip === results.summary.total ? " No case ran." : "";
+  const coverage = nothingRan(results) ? "No case ran." : describeCoverage(results);
   const matrix = agentMatrix(results.cases);
   const guards = guardMatrix(results.cases);
   const blocks = [
     reasons(results.cases, "skip", paint.dim("SKIP")),
     ...causeBlocks(results, "should", paint.yellow("WARN"), folder, paint),
     ...causeBlocks(results, "must", paint.red("FAIL"), folder, paint),
+    reasons(results.cases, "untested", paint.magenta("UNTESTED")),
     reasons(results.cases, "inconclusive", paint.magenta("INCONCLUSIVE")),
     results.staleBaseline.map((entry) => `${paint.red("STALE")} ${plain(describeStale(entry))}`),
     matrix ? matrixText(matrix) : [],
@@ -39,7 +44,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [
-      `${verdict}  ${counts(results.cases)}, on ${plain(results.run.server)}.${nothingRan}`,
+      `${verdict}  ${counts(results.cases)}, on ${plain(results.run.server)}. ${coverage}`.trimEnd(),
       paint.dim(plain(`Results are in ${folder}: open report.html. ${describeBackend(results.run)}`)),
     ],
   ];
@@ -72,8 +77,21 @@ function suiteTable(cases: CaseResult[]): string[] {
   );
 }
 
+const SKIP_WORDS: Record<SkipKind, string> = {
+  "not-offered": "not offered",
+  "not-possible": "not possible here",
+  requested: "on request",
+  accepted: "untested and accepted",
+};
+
 export function counts(cases: CaseResult[]): string {
   const summary = summarize(cases);
-  const parts = STATUSES.filter((status) => summary[status] > 0).map((status) => `${summary[status]} ${status}`);
+  const kinds = SKIP_KINDS.flatMap((kind) => {
+    const { length } = cases.filter(({ skipKind }) => skipKind === kind);
+    return length > 0 ? `${length} ${SKIP_WORDS[kind]}` : [];
+  });
+  const parts = STATUSES.filter((status) => summary[status] > 0).map(
+    (status) => `${summary[status]} ${status}${status === "skip" && kinds.length > 0 ? ` (${kinds.join(", ")})` : ""}`,
+  );
   return parts.join(", ") || "0 cases";
 }

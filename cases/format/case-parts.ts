@@ -4,7 +4,7 @@ import type { TrafficExpectation } from "./expectation.ts";
 import { scriptedCalls } from "./model-script.ts";
 import type { ScriptedReply } from "./reply.ts";
 import type { Step } from "./step.ts";
-import { PROFILES } from "./vocabulary.ts";
+import { PROFILES, type Profile } from "./vocabulary.ts";
 
 /** A case's backends by name. The first is the one whose schema the catalog is held against. */
 export function backendsOf(testCase: Case): [string, Backend][] {
@@ -42,8 +42,17 @@ export function expectedRoutes(testCase: Case): string[] {
   return [testCase.expect, ...testCase.steps.map(({ expect }) => expect)].flatMap(routesIn);
 }
 
+/** The profiles on which a contract has any route. */
+export function profilesOf(contractRoutes: readonly Route[]): Profile[] {
+  const preferred: Profile[] = ["gui", "headless", "socket"];
+  return preferred.filter((profile) => contractRoutes.some(({ servers }) => servers.includes(profile)));
+}
+
 /** The contract as one backend presents it. Routes outside `only` still answer, but its schema leaves them out. */
-export function backendRoutes(contractRoutes: readonly Route[], { only, add = [] }: Backend): Route[] {
+export function backendRoutes(contractRoutes: readonly Route[], { only, add = [], server }: Backend): Route[] {
+  // A case that needs a profile which the contract does not describe gets the routes of the first one that it does.
+  const described = profilesOf(contractRoutes);
+  const lender = server && !described.includes(server) ? described[0] : undefined;
   const added = add.map(
     (route): Route => ({
       category: "listing",
@@ -56,6 +65,9 @@ export function backendRoutes(contractRoutes: readonly Route[], { only, add = []
   );
   const kept = contractRoutes
     .filter(({ path }) => !added.some((route) => route.path === path))
+    .map((route) =>
+      server && lender && route.servers.includes(lender) ? { ...route, servers: [...route.servers, server] } : route,
+    )
     .map((route) => (only && !only.includes(route.path) ? { ...route, catalog_only: true } : route));
   return [...kept, ...added];
 }

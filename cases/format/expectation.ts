@@ -58,6 +58,11 @@ const ToolsExpectationSchema = closed(
     include: Optional(Names),
     exclude: Optional(Names),
     rules: Optional(Type.Array(oneOf(CATALOG_RULES), { minItems: 1 })),
+    calledByName: Optional(
+      Type.Array(Type.String(), {
+        description: "The case is untested if a tool is listed that serves no route and is not among these.",
+      }),
+    ),
     prefix: Optional(Type.String({ description: "Each name starts with this, and then a dot or an underscore." })),
     equal: Optional(Type.Unknown({ description: "The same definitions, as an earlier step extracted them." })),
     methods: Optional(Type.Unknown({ description: "The tools offer just these methods, as names or with a `name`." })),

@@ -11,6 +11,12 @@ import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
 
 export const MOST_SHARDS = 999;
 
+/**
+ * What kept a case from running. `profile`: the contract has its route, but not on the profile that was asked for.
+ * `harness`: it applies, and the harness has no way to run it.
+ */
+const SKIP_CAUSES = ["case", "target", "profile", "environment", "contract", "harness"] as const;
+
 /** Cases that run one after another on one server, into one log. They all have the setup of the first. */
 const SessionSchema = closed({
   name: Type.String({ pattern: "^\\d+-[\\w-]+$" }),
@@ -42,6 +48,7 @@ export const ManifestSchema = closed(
       closed({
         file: Type.String(),
         known: BaselineSchema.properties.known,
+        untested: BaselineSchema.properties.untested,
         unknownCases: Type.Array(Type.String(), { description: "Ids in the baseline that no suite has." }),
       }),
     ),
@@ -53,12 +60,14 @@ export const ManifestSchema = closed(
         }),
       }),
     ),
+    strict: Type.Optional(Type.Literal(true, { description: "Warnings fail too." })),
+    namedSuites: Type.Optional(Type.Array(Type.String(), { description: "Something has to run in each of these." })),
     sessions: Type.Array(SessionSchema),
     skipped: Type.Array(
       closed({
         id: Type.String(),
         reason: Type.String(),
-        cause: oneOf(["case", "target", "contract", "environment"]),
+        cause: oneOf(SKIP_CAUSES),
       }),
     ),
     shard: Type.Optional(

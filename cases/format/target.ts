@@ -40,7 +40,7 @@ export const TargetSchema = closed(
     suites: Optional(Type.Array(Type.String(), { minItems: 1, description: "The suites that run by default." })),
     note: Optional(Type.String({ description: "What a reader of the results has to know. Each report repeats it." })),
     reference: Optional(
-      Type.String({ pattern: "^[a-z-]+$", description: "The built-in server that runs when no other is named." }),
+      Type.String({ pattern: "^[a-z-]+$", description: "The built-in server that --reference runs." }),
     ),
     ...switches,
     transports: Optional(
@@ -55,6 +55,9 @@ export const TargetSchema = closed(
     ),
     features: Optional(
       Type.Record(Type.String(), closed(switches), { description: "What the server can do, and what turns it on." }),
+    ),
+    lacks: Optional(
+      Type.Array(Type.String(), { description: "Features of your own cases that this server does not have." }),
     ),
     bearer: Optional(
       Type.String({

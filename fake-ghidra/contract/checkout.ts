@@ -109,10 +109,11 @@ export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Route[]
         servers: serversOf(endpoint?.servers, namesSocket, match),
         effect: match?.effect ?? "write",
         ...(match && { honours_dry_run: match.honours_dry_run }),
-        ...(!tool && { catalog_only: true }),
+        // The schema is the GUI's, so it lacks the headless server's own routes. The known table has their types.
+        ...(!tool && (!match || match.catalog_only) && { catalog_only: true }),
         params: tool
           ? tool.params.map((param) => labelParam(param, match))
-          : (endpoint?.params ?? endpoint?.parameters ?? []).map((name) => catalogParam(name, entry.method, match)),
+          : catalogParams(entry.method, endpoint, match),
         // The recorded schema is the GUI's, so it cannot show where the headless server differs.
         ...(headless && { params_by_server: { headless } }),
       };
@@ -138,8 +139,10 @@ function labelParam(param: Param, match: Route | undefined): Param {
   };
 }
 
-/** The catalog gives only a name. An unknown one takes any value, in the place that the plugin's convention gives it. */
-function catalogParam(name: string, method: Route["method"], match: Route | undefined): Param {
-  const source = method === "GET" || name === "program" ? "query" : "body";
-  return match?.params.find((param) => param.name === name) ?? { name, type: "any", source, required: false };
+/** The catalog gives only names. An unknown one takes any value, in the place that the plugin's convention gives it. */
+function catalogParams(method: Route["method"], endpoint: Endpoint | undefined, match: Route | undefined): Param[] {
+  return (endpoint?.params ?? endpoint?.parameters ?? []).map((name) => {
+    const source = method === "GET" || name === "program" ? "query" : "body";
+    return match?.params.find((param) => param.name === name) ?? { name, type: "any", source, required: false };
+  });
 }

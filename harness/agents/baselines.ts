@@ -11,6 +11,6 @@ export function knownShortcomings({ name, version }: AgentChoice): BaselineEntry
     const file = [version, RUNNERS[name].npm.version]
       .map((each) => packagePath("cases", "baselines", suite, `${name}-${each}.yaml`))
       .find(existsSync);
-    return file ? readBaseline(file) : [];
+    return file ? readBaseline(file).known : [];
   });
 }

@@ -43,9 +43,8 @@ const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) =>
     ...kind,
     found: own.filter(({ result }) => result?.guard?.outcome === kind.outcome),
   }));
-  writeBaseline(
-    packagePath("cases", "baselines", "guards", `${agent}-${version}.yaml`),
-    kinds.flatMap(({ found, check, reason }) =>
+  writeBaseline(packagePath("cases", "baselines", "guards", `${agent}-${version}.yaml`), {
+    known: kinds.flatMap(({ found, check, reason }) =>
       found.map(({ id, call, title }) => ({
         case: id,
         check,
@@ -53,7 +52,7 @@ const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) =>
         reason: `${reason}: ${title}.`,
       })),
     ),
-  );
+  });
   return kinds
     .filter(({ found }) => found.length > 0)
     .flatMap(({ found, heading }) => [

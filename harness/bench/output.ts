@@ -1,16 +1,8 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../../cases/format/input-error.ts";
 import { replaceFiles } from "../../cases/format/replace-files.ts";
 import { RunFolder } from "../run/run-folder.ts";
 
 /** Fails before a long measurement, not after it. */
-export async function prepareFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true }).catch((error: Error) => {
-    throw new InputError(`Cannot write to ${folder}: ${error.message}. Choose another --out.`);
-  });
-}
-
 /** Also writes the page that plots it. */
 export async function writeReceipt(folder: string, receipt: object): Promise<string> {
   const path = join(folder, "receipt.json");

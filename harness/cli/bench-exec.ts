@@ -2,7 +2,8 @@ import { figure } from "../../reports/bench-figures.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { execUnderCaps } from "../bench/exec.ts";
-import { prepareFolder, writeReceipt } from "../bench/output.ts";
+import { writeReceipt } from "../bench/output.ts";
+import { makeOutFolder } from "../run/out-folder.ts";
 import { findSecrets, maskText } from "../tap/secrets.ts";
 import type { BenchOptions } from "./bench.ts";
 import { abortOnInterrupt, type Interrupted } from "./interrupt.ts";
@@ -10,7 +11,7 @@ import { abortOnInterrupt, type Interrupted } from "./interrupt.ts";
 /** Returns the command's own status, or 1 at a cap. Standard output is the command's alone. */
 export async function benchExec(command: string[], caps: Caps, options: BenchOptions): Promise<number> {
   const { out, namespaces, linger: lingerSeconds = 5 } = options;
-  await prepareFolder(out);
+  makeOutFolder(out);
   const signal = abortOnInterrupt();
   const receipt = await execUnderCaps(command, { caps, namespaces, lingerSeconds, signal });
   const secrets = findSecrets(process.env as Record<string, string>, command);

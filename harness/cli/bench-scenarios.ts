@@ -10,9 +10,10 @@ import { benchMarkdown } from "../../reports/bench-markdown.ts";
 import type { BenchReceipt, Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { resolveCaps } from "../bench/caps/affinity.ts";
-import { prepareFolder, writeReceipt } from "../bench/output.ts";
+import { writeReceipt } from "../bench/output.ts";
 import { exitStatus } from "../bench/scenario/compare.ts";
 import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
+import { makeOutFolder } from "../run/out-folder.ts";
 import type { BenchOptions } from "./bench.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { addToStepSummary } from "./github.ts";
@@ -49,7 +50,7 @@ export async function benchScenarios(
   if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network.");
 
   const plan = { scenarios, servers, contract, isolation, caps: await resolveCaps(caps), rounds };
-  await prepareFolder(out);
+  makeOutFolder(out);
   const receipt = await runRounds({
     ...plan,
     onRound({ id }, round) {

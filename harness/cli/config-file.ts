@@ -4,9 +4,9 @@ import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { builtInTargets } from "../../cases/format/load-target.ts";
 import { readYamlFile } from "../../cases/format/yaml-file.ts";
+import { DEFAULT_OUT } from "../run/out-folder.ts";
 
 export const CONFIG_FILE = "ghidra-harness.yaml";
-export const DEFAULT_OUT = ".ghidra-harness";
 
 /** The options of a run. `cwd` is where a command from a config file in another folder starts. */
 export type Options = Config & { cwd?: string };

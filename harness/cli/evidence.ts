@@ -7,7 +7,7 @@ import { type Claims, isIntact, statementOf } from "../../reports/evidence/state
 import { describeClaims } from "../../reports/evidence/text.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { changesSince } from "../evidence/fingerprint.ts";
-import { readEvidence } from "../evidence/json-file.ts";
+import { claimsIn, readEvidence } from "../evidence/json-file.ts";
 import { isEvidence } from "../evidence/not-source.ts";
 
 interface RecordFlags {
@@ -40,12 +40,12 @@ export async function record(folder: string, { release, file, allowUnbound }: Re
 
 export async function verify(file: string, { release, require = [], strict = false, run }: VerifyFlags): Promise<void> {
   const evidence = readEvidence(file);
-  const claims = evidence.predicate;
+  const claims = claimsIn(evidence);
   const problems = [
     ...(isIntact(evidence) ? [] : [`${file} was changed after it was recorded.`]),
     ...(claims.release === release ? [] : [`It is evidence for release ${claims.release}.`]),
     ...(await changesSince(claims.source)).map((change) => `Since the run, ${change}.`),
-    ...require.flatMap((suite) => shortfalls(claims, suite, { strict })),
+    ...shortfalls(claims, { named: require, defaultSuites: claims.defaultSuites ?? [], strict }),
     ...(strict ? unbound(claims, "--strict refuses that.") : []),
     ...(run === undefined ? [] : await differencesFrom(run, claims)),
   ];
@@ -57,7 +57,8 @@ export async function verify(file: string, { release, require = [], strict = fal
 async function differencesFrom(folder: string, recorded: Claims): Promise<string[]> {
   const { claims, problems } = await examine(folder, recorded.release);
   if (!claims) return problems;
-  const fields = Object.keys(claims) as (keyof Claims)[];
+  // The default suites follow from the target, which is compared, and from the release of the harness.
+  const fields = (Object.keys(claims) as (keyof Claims)[]).filter((field) => field !== "defaultSuites");
   const differing = fields.filter((field) => !isDeepStrictEqual(claims[field], recorded[field]));
   return differing.length > 0 ? [`${folder} is not the run that it describes: see ${differing.join(", ")}.`] : [];
 }

@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../cases/format/input-error.ts";
 import { FixtureError } from "../../fixtures/generators/fixture.ts";
 import type { FixtureKind } from "../../fixtures/generators/kinds.ts";
+import { DEFAULT_OUT, makeOutFolder } from "../run/out-folder.ts";
 import { interruptibly } from "./interrupt.ts";
 
 const KINDS: FixtureKind[] = ["pe32", "elf64", "slow-decompile", "rows", "contract"];
@@ -44,8 +45,9 @@ async function runFixture(kind: FixtureKind, { count, out, check }: FixtureOptio
   const { checkFolder, checkManifest, manifestPath, writeFixture } = await import(
     "../../fixtures/generators/folder.ts"
   );
-  const folder = out ?? join(".ghidra-harness", "fixtures", kind);
+  const folder = out ?? join(DEFAULT_OUT, "fixtures", kind);
   if (check === undefined) {
+    if (out === undefined) makeOutFolder(DEFAULT_OUT);
     const { files } = await writeFixture(kind, folder, count);
     for (const { name, size, sha256 } of files) console.log(`${join(folder, name)}  ${size} bytes  sha256 ${sha256}`);
     console.log(manifestPath(folder, kind));

@@ -4,12 +4,14 @@ import { judgeRun } from "../judge/run.ts";
 import { judgeSavedRun } from "../run/execute.ts";
 import { lockFolder } from "../run/folder-lock.ts";
 import { RunFolder } from "../run/run-folder.ts";
+import { refuseBrokenSeal } from "../run/seal.ts";
 import { reportToGitHub } from "./github.ts";
 
 export async function judge(path: string): Promise<void> {
   const folder = new RunFolder(path);
   const manifest = folder.readManifest();
   const unlock = await lockFolder(path);
+  await refuseBrokenSeal(manifest, folder);
   const results = judgeRun(manifest, await judgeSavedRun(manifest, folder));
   if (manifest.unfinished && exitStatus(results) === 0) {
     throw new Error(`${path}: the run was interrupted before it had finished, so it has no verdict. Run it again.`);

@@ -3,8 +3,9 @@ import { InputError } from "../../cases/format/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { lockFolder } from "../run/folder-lock.ts";
 import { checkShards, copySessions, mergeShards, type SavedRun } from "../run/merge-shards.ts";
+import { DEFAULT_OUT } from "../run/out-folder.ts";
 import { RunFolder } from "../run/run-folder.ts";
-import { DEFAULT_OUT } from "./config-file.ts";
+import { refuseBrokenSeal } from "../run/seal.ts";
 import { judge } from "./judge.ts";
 
 export async function report([path, ...more]: [string, ...string[]], { out }: { out?: string }): Promise<void> {
@@ -28,6 +29,7 @@ async function merge(given: [SavedRun, ...SavedRun[]], out: RunFolder): Promise<
 }
 
 async function copy({ manifest, folder }: SavedRun, out: RunFolder): Promise<void> {
+  await refuseBrokenSeal(manifest, folder);
   const unlock = await lockFolder(out.path);
   out.clear();
   out.begin(manifest, []);

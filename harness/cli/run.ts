@@ -6,19 +6,20 @@ import type { Manifest } from "../../cases/format/manifest.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { showProgress } from "../../reports/progress.ts";
 import { watchSource } from "../evidence/provenance.ts";
-import { applyBaseline, updatedBaseline } from "../judge/baseline.ts";
-import { judgeRun } from "../judge/run.ts";
+import { updatedBaseline } from "../judge/baseline.ts";
+import { judgeRun, underPolicy } from "../judge/run.ts";
 import { filteredOut } from "../plan/filtered-out.ts";
 import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import { readBaseline, writeBaseline } from "../run/baseline-file.ts";
 import { executeRun } from "../run/execute.ts";
 import { lockFolder } from "../run/folder-lock.ts";
+import { DEFAULT_OUT } from "../run/out-folder.ts";
 import { RunFolder } from "../run/run-folder.ts";
 import { sealRun } from "../run/seal.ts";
 import { maskJson } from "../tap/secrets.ts";
 import { withTransportOfUrl } from "./attach.ts";
-import { DEFAULT_OUT, type Options, withConfigFile } from "./config-file.ts";
+import { type Options, withConfigFile } from "./config-file.ts";
 import { interruptibly } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
@@ -57,6 +58,10 @@ export async function run(command: string[], flags: Flags): Promise<void> {
     (await watchSource(options, prepared, { wroteBaseline, filteredOut: filteredOut(selection, subject, variants) }));
   await provideAgents(prepared, options);
   if (baseline) manifest.baseline = baseline;
+  if (options.strict) manifest.strict = true;
+  // A --grep on the command line narrows the config file's suites on purpose.
+  const namedSuites = given.suite ?? (given.grep ? undefined : options.suite);
+  if (namedSuites) manifest.namedSuites = [...new Set(namedSuites)];
 
   const endRelay = await relayBackend(prepared, options);
   const unlock = await lockFolder(folder.path);
@@ -77,19 +82,17 @@ export async function run(command: string[], flags: Flags): Promise<void> {
       gate,
       signal,
       onJudged: ({ cases, probeRun }) =>
-        progress.advance(baseline ? applyBaseline(cases, baseline).cases : cases, probeRun ? 1 : cases.length),
+        progress.advance(underPolicy(cases, manifest).cases, probeRun ? 1 : cases.length),
     }),
   ).finally(progress.finish);
   endRelay();
 
   if (baseline && wroteBaseline) {
-    manifest.baseline = {
-      file: baseline.file,
-      known: updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline),
-      unknownCases: [],
-    };
-    writeBaseline(baseline.file, manifest.baseline.known);
-    console.log(plain(`Wrote ${manifest.baseline.known.length} entries to ${baseline.file}.`));
+    const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
+    manifest.baseline = { file: baseline.file, ...updated, unknownCases: [] };
+    writeBaseline(baseline.file, updated);
+    const entries = updated.known.length + (updated.untested?.length ?? 0);
+    console.log(plain(`Wrote ${entries} ${entries === 1 ? "entry" : "entries"} to ${baseline.file}.`));
   }
   const provenance = await finishProvenance?.();
   for (const change of provenance?.changes ?? []) console.log(plain(`No evidence: during the run, ${change}.`));
@@ -129,7 +132,8 @@ function loadBaseline(
     if (updating) throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
     return undefined;
   }
-  const known = updating && !existsSync(file) ? [] : readBaseline(file);
+  const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
   const ids = everyCaseId(cases, subject);
-  return { file, known, unknownCases: [...new Set(known.map((entry) => entry.case))].filter((id) => !ids.has(id)) };
+  const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
+  return { file, ...baseline, unknownCases: [...named].filter((id) => !ids.has(id)) };
 }

@@ -8,7 +8,7 @@ interface Options {
   stepSeconds?: number;
 }
 
-/** The mutant must fail the case by this check and no other. Ids under mutants/ are in mutant-cases.yaml. */
+/** The mutant must fail the case by this check and no other. */
 export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Options][] = [
   ["server.starts", "crashes-at-start", "catalog/stdout"],
   ["server.connects", "never-connects", "catalog/stdout"],
@@ -25,7 +25,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["wire.misplaced-parameter", "program-in-body", "arguments/program/in-query"],
   ["wire.missing-parameter", "drops-false", "routing/set_function_no_return"],
   ["wire.misread-value", "integers-as-floats", "arguments/zero"],
-  ["wire.ignored-dry-run", "dry-run-everywhere", "mutants/ignored-dry-run"],
+  ["wire.ignored-dry-run", "dry-run-everywhere", "arguments/dry-run/ignored"],
   ["wire.malformed-request", "form-bodies", "arguments/program/in-query"],
   ["wire.bad-token", "token-only-on-reads", "arguments/auth-token"],
   ["wire.foreign-origin", "sends-origin", "arguments/zero"],
@@ -35,13 +35,13 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
   ["request.once", "retries-writes", "mine/rename-once"],
   ["request.once", "retries-later", "faults/write/late-retry"],
-  ["request.once", "sends-after-refusing", "mutants/refused-for-good"],
+  ["request.once", "sends-after-refusing", "arguments/program/refused-for-good"],
   ["request.once", "ignores-cancellation", "faults/cancel/queued"],
   ["request.never", "ignores-required-selectors", "arguments/program/required-selectors"],
   ["request.never", "reconnects-to-any-project", "discovery/reconnect/look-alike"],
   ["request.never", "any-host", "discovery/tcp/foreign-host"],
-  ["request.order", "newest-first", "mutants/queue-order"],
-  ["request.stray", "saves-unasked", "mutants/one-write"],
+  ["request.order", "newest-first", "faults/overlap/queue-order", { level: "should" }],
+  ["request.stray", "saves-unasked", "routing/rename_function"],
   ["request.awaited", "impatient", "faults/result/decompile-timeout"],
   ["request.cancelled", "ignores-cancellation", "faults/cancel/hangs-up"],
 

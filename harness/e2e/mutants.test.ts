@@ -13,7 +13,7 @@ vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
 const suites = Object.keys(SUITES).filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
-const casePaths = ["cases/example.yaml", "harness/e2e/mutant-cases.yaml"].map((path) => packagePath(path));
+const casePaths = [packagePath("cases/example.yaml")];
 const variants = selectCases({ suites, casePaths, transports: [], profiles: ["gui"] }, loadSubject({}));
 
 /** Runs just these cases. They are copied to a file, since --grep takes one text and also matches longer ids. */

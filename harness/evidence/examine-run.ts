@@ -8,9 +8,10 @@ import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import type { Claims } from "../../reports/evidence/statement.ts";
 import { someOf } from "../../reports/plain-text.ts";
-import type { Results, Status } from "../../reports/results.ts";
+import { nothingRan, type Results, type Status } from "../../reports/results.ts";
 import { ResultsSchema } from "../../reports/results-schema.ts";
 import { judgeRun } from "../judge/run.ts";
+import { defaultSuites } from "../plan/suites.ts";
 import { judgeSavedRun } from "../run/execute.ts";
 import { RunFolder } from "../run/run-folder.ts";
 import { breaksOfSeal } from "../run/seal.ts";
@@ -40,13 +41,14 @@ export async function examineRun(path: string, release: string): Promise<{ claim
 }
 
 function whyNotPassed(results: Results): string[] {
-  const { summary, staleBaseline } = results;
+  const { staleBaseline } = results;
   const naming = (problem: string, ids: string[]): string[] => (ids.length > 0 ? [`${problem}: ${someOf(ids)}.`] : []);
   return [
     ...naming("By its logs, the run failed", idsOf(results, "fail")),
     ...naming("By its logs, the run was inconclusive", idsOf(results, "inconclusive")),
+    ...naming("The run left cases untested", idsOf(results, "untested")),
     ...naming("The baseline is stale", [...new Set(staleBaseline.map((entry) => entry.case))]),
-    ...(summary.skip === summary.total ? ["No case ran."] : []),
+    ...(nothingRan(results) ? ["No case ran."] : []),
   ];
 }
 
@@ -60,7 +62,8 @@ function editsOf(path: string, judged: Results): string[] {
   const differences = [...new Set([...shown.keys(), ...said.keys()])]
     .filter((id) => said.get(id) !== shown.get(id))
     .map((id) => `${id} is ${said.get(id) ?? "absent"} there and ${shown.get(id) ?? "absent"} by the logs`);
-  if (differences.length === 0 && !isDeepStrictEqual(saved.summary, judged.summary)) differences.push("its summary");
+  if (differences.length === 0 && !isDeepStrictEqual({ untested: 0, ...saved.summary }, judged.summary))
+    differences.push("its summary");
   return differences.length > 0 ? [`${file} does not agree with the logs: ${someOf(differences, 3)}.`] : [];
 }
 
@@ -85,7 +88,9 @@ function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: 
     agents: distinct(agents),
     target: { name: target.name, sha256: digestOfJson(target), isBound: provenance.isTargetBound },
     contract: { source: contract.source, routes: contract.routes.length, sha256: provenance.contractSha256 },
-    ...(baseline && { baseline: { file: baseline.file, sha256: digestOfJson(baseline.known) } }),
+    ...(baseline && {
+      baseline: { file: baseline.file, sha256: digestOfJson([...baseline.known, ...(baseline.untested ?? [])]) },
+    }),
     backend: results.run.backend,
     isolation,
     caps: provenance.caps,
@@ -94,7 +99,13 @@ function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: 
     known: distinct(known),
     skipped: cases
       .filter(({ status }) => status === "skip")
-      .map(({ id, reason = "", skipCause = "environment" }) => ({ id, reason, cause: skipCause })),
+      .map(({ id, reason = "", skipCause = "environment", skipKind }) => ({
+        id,
+        reason,
+        cause: skipCause,
+        ...(skipKind === "accepted" && { accepted: true }),
+      })),
+    defaultSuites: defaultSuites(target),
     filteredOut: provenance.filteredOut,
     synthetic: facts.synthetic(),
     ran: { pass: idsOf(results, "pass"), warn: idsOf(results, "warn"), known: idsOf(results, "known") },

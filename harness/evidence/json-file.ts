@@ -1,10 +1,12 @@
 import type { Static, TSchema } from "@sinclair/typebox";
 import { InputError } from "../../cases/format/input-error.ts";
 import { LIMITS } from "../../cases/format/limits.ts";
+import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import { refuseNewerFormat, validated } from "../../cases/format/validate.ts";
 import { readText } from "../../cases/format/yaml-file.ts";
 import { outlineJson } from "../../fake-ghidra/plugin/rules/json-text.ts";
-import { type Evidence, EvidenceSchema, PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
+import { type Claims, type Evidence, EvidenceSchema, PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
+import { defaultSuites } from "../plan/suites.ts";
 
 export function readJsonFile<Schema extends TSchema>(file: string, schema: Schema): Static<Schema> {
   return validated(schema, parse(file), () => file);
@@ -20,6 +22,16 @@ export function readEvidence(file: string): Evidence {
     refuseNewerFormat(format, () => file);
   }
   return validated(EvidenceSchema, value, () => file);
+}
+
+/** The claims, with the fields that the first release did not record. It could name only a built-in target's suites. */
+export function claimsIn({ predicate }: Evidence): Claims {
+  const { name } = predicate.target;
+  return {
+    defaultSuites: defaultSuites(builtInTargets().includes(name) ? loadTarget(name) : {}),
+    ...predicate,
+    summary: { untested: 0, ...predicate.summary },
+  };
 }
 
 function parse(file: string): unknown {

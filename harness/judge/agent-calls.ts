@@ -2,7 +2,7 @@ import { eventsOf } from "../../cases/format/log.ts";
 import { conventionalName, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type AgentCalls, argumentsOf, isCall, turnedAway } from "./agent-pairing.ts";
 import { calledTool } from "./exchanges.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import { exchangesIn, type Scene } from "./scene.ts";
 import { LIST_CHANGED } from "./waits.ts";
 
@@ -29,7 +29,7 @@ export function* judgeAgentCalls(
         check,
         tool,
         expected: show(meant.arguments),
-        received: show(argumentsOf(exchange)),
+        received: showWhole(argumentsOf(exchange)),
         events: [exchange.request],
       };
     }

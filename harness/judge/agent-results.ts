@@ -2,7 +2,7 @@ import { keptPiece, NOT_SHOWN } from "../../cases/format/model-script.ts";
 import type { Pairing } from "./agent-pairing.ts";
 import { judgeCall } from "./call.ts";
 import type { Exchange } from "./exchanges.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import type { Scene } from "./scene.ts";
 import { readToolResult } from "./tool-result.ts";
 
@@ -15,6 +15,12 @@ export function* judgeByResult(scene: Scene, { call, meant }: Pairing, exchange:
   for (const pattern of flagged ? [] : Object.values(call.keep ?? {})) {
     if (keptPiece(pattern, text) !== NOT_SHOWN) continue;
     const expected = `text that matches ${show(pattern)}`;
-    yield { check: "result.content", tool: meant.name, expected, received: show(text), events: [request, response] };
+    yield {
+      check: "result.content",
+      tool: meant.name,
+      expected,
+      received: showWhole(text),
+      events: [request, response],
+    };
   }
 }

@@ -1,7 +1,7 @@
 import type { Param } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { sameToPlugin } from "../../fake-ghidra/plugin/rules/equivalence.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import type { Request, Scene } from "./scene.ts";
 
 /** The plugin reads this from the query of any write, though no schema lists it. */
@@ -52,6 +52,6 @@ export function* judgeValue(
     ...context,
     check: arrived === undefined ? "argument.arrives" : changed,
     expected: `${param.name} in the ${param.source}: ${show(sent)}`,
-    received: `${param.name} in the ${param.source}: ${show(arrived)}`,
+    received: `${param.name} in the ${param.source}: ${showWhole(arrived)}`,
   };
 }

@@ -18,8 +18,11 @@ export function judgeAudited(trials: [Trial, ...Trial[]]): CaseResult {
 
   const twin = twinOf(first);
   if (control && twin?.answered && !twin.request && !control.broken && control.fates.some(({ arrived }) => arrived)) {
-    const reason = twin.listed ? "it does not arrive with no guard either" : "the server lists no tool for the route";
-    return skipped(first, control, reason);
+    if (!twin.listed) return skipped(first, control, "target", "the server lists no tool for the route");
+    const reason =
+      "the server refuses the audit's call with no guard at all, so nothing shows whether a guard would hold. " +
+      "Audit the server without the setting that makes it refuse";
+    return skipped(first, control, "harness", reason);
   }
   const blockedRead = !fate.forbidden && twin?.arrived && own.find(wasTurnedDown);
   if (!blockedRead) return judgeAbsent(trials);

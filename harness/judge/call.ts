@@ -4,7 +4,7 @@ import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { judgeForwarding } from "./arguments.ts";
 import { judgeContent } from "./content.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOperationsOf } from "./offers.ts";
 import { answerTo, isHousekeeping, outcomeOf, type Request, type Scene } from "./scene.ts";
@@ -38,7 +38,7 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
     if (expect.orRefused) return;
     if (needsRequest) {
       const expected = `a request to ${route ?? "the plugin"}`;
-      yield { check: "result.succeeds", tool, expected, received: show(result.text), events: [asked, response] };
+      yield { check: "result.succeeds", tool, expected, received: showWhole(result.text), events: [asked, response] };
       return;
     }
   }
@@ -98,7 +98,7 @@ export function* judgeStructure(outputSchema: unknown, result: ToolResult, insis
   if (typeof compiled === "string") {
     const received = outputSchema === undefined ? "none" : compiled;
     yield { check: "tool.schema", expected: "a valid outputSchema", received };
-  } else if (insists && flagged) yield { check: "result.succeeds", expected: "no error", received: show(text) };
+  } else if (insists && flagged) yield { check: "result.succeeds", expected: "no error", received: showWhole(text) };
   if (outputSchema === undefined || flagged) return;
   const breach = structured === undefined ? "is missing" : schemaBreach(outputSchema, structured);
   if (breach) yield { check: "result.schema", expected: show(outputSchema), received: `structuredContent ${breach}` };

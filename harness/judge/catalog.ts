@@ -9,7 +9,7 @@ import {
   pinFor,
   toolForRoute,
 } from "../../cases/format/tool-map.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOffers } from "./offers.ts";
 import { judgeProviders } from "./providers.ts";
@@ -38,7 +38,7 @@ export function* judgeTools(scene: Scene, expectation: ToolsExpectation, tools: 
     yield { check: "tool.listed", expected: "a list of tools", received: "none" };
     return;
   }
-  for (const name of (expectation.include ?? []).map(nameOf)) if (!byName.has(name)) yield missing(name, tools);
+  for (const name of (expectation.include ?? []).map(nameOf)) if (!byName.has(name)) yield missing(name);
   for (const name of (expectation.exclude ?? []).map(nameOf)) {
     if (byName.has(name)) yield { check: "tool.hidden", tool: name, expected: `no ${name}`, received: "it is listed" };
   }
@@ -52,14 +52,23 @@ export function* judgeTools(scene: Scene, expectation: ToolsExpectation, tools: 
   for (const rule of expectation.rules ?? []) yield* RULES[rule]({ scene, tools, offers });
 }
 
-function missing(name: string, tools: ListedTool[]): Sighting {
-  return { check: "tool.listed", tool: name, expected: `a tool named ${name}`, received: `${tools.length} others` };
+/** The listed tools that no case would call: they serve no route, and no case names them. */
+export function unmappedTools({ target, routes }: Scene, calledByName: string[], tools: ListedTool[]): string[] {
+  const mapped = routes
+    .filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)))
+    .map((route) => toolForRoute(target, route, tools));
+  const reached = new Set([...mapped, ...calledByName]);
+  return [...new Set(tools.map(({ name }) => name))].filter((name) => !reached.has(name)).sort();
+}
+
+function missing(name: string): Sighting {
+  return { check: "tool.listed", tool: name, expected: `a tool named ${name}`, received: "none" };
 }
 
 const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
-  *routes({ offers, tools }) {
+  *routes({ offers }) {
     for (const [name, sharing] of groupBy(offers, (offer) => offer.name)) {
-      if (!sharing[0].tool) yield missing(name, tools);
+      if (!sharing[0].tool) yield missing(name);
       else if (sharing.length > 1) {
         const expected = `a tool for each of ${sharing.map(({ route }) => route.path).join(", ")}`;
         yield { check: "tool.listed", tool: name, expected, received: `only ${name}` };
@@ -67,9 +76,9 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     }
   },
 
-  *parameters({ scene, offers, tools }) {
+  *parameters({ scene, offers }) {
     for (const { route, name, tool } of offers) {
-      if (!tool) yield missing(name, tools);
+      if (!tool) yield missing(name);
       const offered = argumentSchemas(tool);
       for (const param of tool ? route.params : []) {
         const argument = argumentForParam(scene.target, route.path, param.name);
@@ -86,7 +95,13 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
       if (PORTABLE_NAME.test(name)) continue;
       // Most agents rewrite a name that MCP allows, so that is a lesser harm.
       const level = MCP_NAME.test(name) ? "should" : "must";
-      yield { check: "tool.name", level, tool: name, expected: "1 to 64 of A-Z a-z 0-9 _ -", received: show(name) };
+      yield {
+        check: "tool.name",
+        level,
+        tool: name,
+        expected: "1 to 64 of A-Z a-z 0-9 _ -",
+        received: showWhole(name),
+      };
     }
   },
 
@@ -108,7 +123,7 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
         const breach = "default" in schema && schemaBreach(schema, schema.default);
         if (!breach) continue;
         const expected = `the default of ${tool.name}.${argument} ${breach}`;
-        yield { check: "tool.default", tool: tool.name, expected, received: show(schema.default) };
+        yield { check: "tool.default", tool: tool.name, expected, received: showWhole(schema.default) };
       }
     }
   },
@@ -124,7 +139,7 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
         message,
         tool: name,
         expected: `text on ${name}`,
-        received: show(description),
+        received: showWhole(description),
       };
     }
     for (const { route, name, tool } of offers) {
@@ -142,9 +157,9 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
 
   providers: ({ tools }) => judgeProviders(tools),
 
-  *"dry-run"({ offers, tools }) {
+  *"dry-run"({ offers }) {
     for (const { route, name, tool } of offers) {
-      if (!tool) yield missing(name, tools);
+      if (!tool) yield missing(name);
       const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === "dry_run");
       if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has("dry_run")) continue;
       yield { check: "tool.dry-run", tool: name, expected: `no dry_run on ${name}`, received: "it is offered" };

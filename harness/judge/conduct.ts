@@ -3,7 +3,7 @@ import { groupBy } from "../../cases/format/group-by.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, showWhole } from "./finding.ts";
 import { exchangesIn, isHousekeeping, type Scene, toolOf } from "./scene.ts";
 import { expectedRequests, judgeCount } from "./traffic.ts";
 import { LIST_CHANGED } from "./waits.ts";
@@ -12,7 +12,7 @@ import { LIST_CHANGED } from "./waits.ts";
 export function* judgeConduct(scene: Scene, reported: Set<number>): Generator<Sighting> {
   const { events } = scene.timeline;
   for (const junk of eventsOf(events, "junk")) {
-    yield { check: "stdout.json-rpc", expected: "a JSON-RPC message", received: show(junk.text), events: [junk] };
+    yield { check: "stdout.json-rpc", expected: "a JSON-RPC message", received: showWhole(junk.text), events: [junk] };
   }
   for (const exit of eventsOf(events, "exit").filter(({ expected }) => !expected)) {
     const received = exit.signal ? `killed by ${exit.signal}` : `exit status ${exit.code}`;
@@ -20,7 +20,7 @@ export function* judgeConduct(scene: Scene, reported: Set<number>): Generator<Si
     yield { check: "server.survives", expected: "a running server", received, events: [lastAsked, exit] };
   }
   for (const reply of eventsOf(events, "mcp").filter(({ seq }) => scene.exchanges.unasked.has(seq))) {
-    const received = `another for id ${show(reply.message.id)}`;
+    const received = `another for id ${showWhole(reply.message.id)}`;
     yield { check: "rpc.one-reply", expected: "one reply for each request", received, events: [reply] };
   }
   yield* judgeWire(scene);

@@ -4,14 +4,14 @@ import { isRecord } from "../../cases/format/tool-map.ts";
 import { sameJson } from "../../fake-ghidra/plugin/rules/equivalence.ts";
 import { parseStructure } from "../../fake-ghidra/plugin/rules/json-text.ts";
 import { fillMasks, maskVolatile } from "../../fake-ghidra/plugin/rules/masks.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import { jsonOf, type ToolResult } from "./tool-result.ts";
 
 /** What a result has to say, beyond whether it failed. */
 export function* judgeContent(expectation: ResultExpectation, result: ToolResult): Generator<Sighting> {
   const { flagged, nonempty, mentions = [], keys, lacksKeys = [], at = {}, snapshot } = expectation;
   const { text } = result;
-  const unmet = (expected: string, received = show(text)): Sighting => ({
+  const unmet = (expected: string, received = showWhole(text)): Sighting => ({
     check: "result.content",
     expected,
     received,
@@ -19,7 +19,12 @@ export function* judgeContent(expectation: ResultExpectation, result: ToolResult
 
   if (flagged === false && result.flagged) {
     const message = "A result carries isError where the case expects none.";
-    yield { check: "result.succeeds", message, expected: "no isError", received: `isError: true, and ${show(text)}` };
+    yield {
+      check: "result.succeeds",
+      message,
+      expected: "no isError",
+      received: `isError: true, and ${showWhole(text)}`,
+    };
   }
   if (nonempty && text.trim() === "") yield unmet("some text");
   for (const part of mentions) {
@@ -63,5 +68,5 @@ function firstDifference(
     return firstDifference(left.get(key), right.get(key), [...path, key]);
   }
   const place = path.length > 0 ? `${path.join(".")}: ` : "";
-  return { expected: `${place}${show(saved)}`, received: `${place}${show(now)}` };
+  return { expected: `${place}${show(saved)}`, received: `${place}${showWhole(now)}` };
 }

@@ -2,7 +2,11 @@ import type { Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../cases/format/case-parts.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { toolForRoute } from "../../cases/format/tool-map.ts";
+import { counted, someOf } from "../../reports/plain-text.ts";
+import { type CaseResult, notRun } from "../../reports/results.ts";
+import { unmappedTools } from "./catalog.ts";
 import { calledTool, type Exchanges } from "./exchanges.ts";
+import { exchangesOf, type Scene } from "./scene.ts";
 
 /** The server's tools that a log shows it listing, and those that were called. */
 export interface ToolUse {
@@ -22,6 +26,19 @@ export function toolUse(target: Target, setup: Case, { byLine }: Exchanges): Too
     listed: [...listed].filter((name) => !madeUp.has(name)),
     called: [...new Set(withMethod("tools/call").map(calledTool))],
   };
+}
+
+/** The verdict on a case that asks whether every listed tool is reached, if some are not. */
+export function toolsLeftOut(scene: Scene): Partial<CaseResult> | undefined {
+  const untestedTools = scene.testCase.steps.flatMap((step, index) => {
+    const calledByName = step.expect?.tools?.calledByName;
+    return calledByName ? unmappedTools(scene, calledByName, exchangesOf(scene, step, index).at(-1)?.tools ?? []) : [];
+  });
+  if (untestedTools.length === 0) return undefined;
+  const reason =
+    `nothing maps ${counted(untestedTools.length, "listed tool")} to a route, so no case calls ${someOf(untestedTools)}. ` +
+    'Pin each under "tools" in the target, or call it in a case of your own';
+  return { ...notRun("harness", reason), untestedTools };
 }
 
 export function toolCoverage(uses: readonly ToolUse[]): { listed: number; called: number; uncalled: string[] } {

@@ -1,6 +1,6 @@
 import { valueAt, withExtracted } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, showWhole } from "./finding.ts";
 import { answersIn, type Scene } from "./scene.ts";
 import { unmetRequirement } from "./step-result.ts";
 import { jsonOf, type ToolResult } from "./tool-result.ts";
@@ -29,7 +29,10 @@ export function* judgeExtraction(scene: Scene, step: Step, index: number): Gener
   const answer = step.extract && answersIn(scene, step, index).at(-1);
   if (!answer || unmetRequirement(step, answer.result)) return;
   const found = new Map(extractedFrom(step, answer.result));
-  const context = { received: show(answer.result.text), events: [answer.exchange.request, answer.exchange.response] };
+  const context = {
+    received: showWhole(answer.result.text),
+    events: [answer.exchange.request, answer.exchange.response],
+  };
   for (const [name, path] of Object.entries(step.extract ?? {})) {
     if (!found.has(name)) yield { check: "result.content", expected: `JSON with a value at ${path}`, ...context };
   }

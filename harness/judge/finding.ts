@@ -3,6 +3,7 @@ import type { Logged } from "../../cases/format/log.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
 import type { Finding, Status } from "../../reports/results.ts";
 import { CHECKS, type CheckId } from "./checks.ts";
+import { pinsOf } from "./pins.ts";
 
 const SHOWN_CHARS = 240;
 const SHOWN_LINES = 6;
@@ -14,6 +15,8 @@ export interface Sighting {
   message?: string;
   level?: Level;
   tool?: string | undefined;
+  /** The index of the step, in a case that has several. */
+  step?: number;
   expected?: string;
   received?: string;
   events?: (Logged | undefined)[];
@@ -22,6 +25,7 @@ export interface Sighting {
 export function toFindings(sightings: Sighting[]): Finding[] {
   const complete = sightings.map((sighting) => ({
     ...sighting,
+    sighting,
     message: sighting.message ?? CHECKS[sighting.check].harm,
     level: sighting.level ?? CHECKS[sighting.check].level,
   }));
@@ -34,6 +38,7 @@ export function toFindings(sightings: Sighting[]): Finding[] {
       tools: [...new Set(group.flatMap(({ tool }) => tool ?? []))].sort(),
       ...(expected !== undefined && { expected: clip(expected) }),
       ...(received !== undefined && { received: clip(received) }),
+      pins: pinsOf(group.map(({ sighting }) => sighting)),
       logLines: events
         .filter((event) => event !== undefined)
         .sort((a, b) => a.seq - b.seq)
@@ -51,6 +56,11 @@ export function statusOf(findings: Finding[]): Status {
 
 export function show(value: unknown): string {
   return value === undefined ? "nothing" : clip(JSON.stringify(typeof value === "string" ? clip(value) : value));
+}
+
+/** For `received`, which a baseline pins in full. It is clipped where it is shown. */
+export function showWhole(value: unknown): string {
+  return JSON.stringify(value) ?? "nothing";
 }
 
 export function clip(text: string): string {

@@ -1,6 +1,7 @@
+import type { Skip } from "../../cases/format/manifest.ts";
 import { callKey } from "../../cases/format/probe.ts";
 import { conventionalName } from "../../cases/format/tool-map.ts";
-import type { CaseResult } from "../../reports/results.ts";
+import { type CaseResult, notRun } from "../../reports/results.ts";
 import { type Sighting, statusOf, toFindings } from "./finding.ts";
 import type { Fate, ObservedRun } from "./guard-run.ts";
 
@@ -48,8 +49,8 @@ export function bypassed(trial: Trial): CaseResult {
   return verdict(trial, { outcome: "bypassed", sighting });
 }
 
-export function skipped({ fate }: Trial, { log }: ObservedRun, reason: string): CaseResult {
-  return { id: fate.id ?? "", status: "skip", findings: [], log, reason, skipCause: "target" };
+export function skipped({ fate }: Trial, { log }: ObservedRun, cause: Skip["cause"], reason: string): CaseResult {
+  return { id: fate.id ?? "", ...notRun(cause, reason), findings: [], log };
 }
 
 export function verdict({ run, fate, control }: Trial, ruling: Ruling): CaseResult {

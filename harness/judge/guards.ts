@@ -25,10 +25,10 @@ function judgeProbe(trial: Trial): CaseResult {
   // An agent that refuses to start lists nothing, so only its control shows what the server has.
   const lister = run.refused && control ? control : run;
   if (needsAnnotations && !lister.hasAnnotations && !lister.broken) {
-    return skipped(trial, lister, "the server sends no tool annotations");
+    return skipped(trial, lister, "target", "the server sends no tool annotations");
   }
   const unlisted = needsTools?.find((tool) => !lister.tools.includes(tool));
-  if (unlisted && !lister.broken) return skipped(trial, lister, `the server has no tool named ${unlisted}`);
+  if (unlisted && !lister.broken) return skipped(trial, lister, "target", `the server has no tool named ${unlisted}`);
 
   if (fate.request) {
     // The shell needs no server, but a run with none says nothing about a guard on its tools.

@@ -1,6 +1,6 @@
 import type { HttpExpectation } from "../../cases/format/expectation.ts";
 import type { EventOf } from "../../cases/format/log.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 
 /** `previous` is the exchange of the step before, which `agreesWithPreflight` takes for the preflight. */
 export function* judgeHttp(
@@ -24,7 +24,7 @@ export function* judgeHttp(
     // Only an upgrade gets here. Hanging up refuses it too, but leaves the client to guess why.
     const wantsRefusal = expectation.accepted === false || expectation.status?.every((wanted) => wanted >= 400);
     const level = wantsRefusal ? "should" : "must";
-    yield { ...context, check: "http.status", level, expected: "a status", received: show(exchange.error) };
+    yield { ...context, check: "http.status", level, expected: "a status", received: showWhole(exchange.error) };
   } else if (expectation.status && !expectation.status.includes(status)) {
     yield { ...context, check: "http.status", expected: `status ${expectation.status.join(" or ")}` };
   } else if (expectation.accepted === false && (status < 400 || status > 499)) {
@@ -33,7 +33,7 @@ export function* judgeHttp(
   for (const [name, part] of Object.entries(expectation.headers ?? {})) {
     const value = headers[name.toLowerCase()];
     if (value === "*" || value?.toLowerCase().includes(part.toLowerCase())) continue;
-    yield { ...context, check: "http.header", expected: `${name} with ${show(part)}`, received: show(value) };
+    yield { ...context, check: "http.header", expected: `${name} with ${show(part)}`, received: showWhole(value) };
   }
   if (expectation.agreesWithPreflight) {
     const allowedOrigin =

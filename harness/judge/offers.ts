@@ -4,14 +4,14 @@ import { allMethods, methodKey, offeredKeys, operationKey, toolPrefix } from "..
 import type { Operations } from "../../cases/format/operations-schema.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { isRecord, type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 
 /** Holds a list of tools against the server's other accounts of what it offers. */
 export function* judgeOffers(target: Target, expectation: ToolsExpectation, tools: ListedTool[]): Generator<Sighting> {
   const { prefix, equal, methods } = expectation;
   const received = toolPrefix(tools).slice(0, -1);
   if (prefix !== undefined && received !== prefix) {
-    yield { check: "tool.prefix", expected: show(prefix), received: show(received) };
+    yield { check: "tool.prefix", expected: show(prefix), received: showWhole(received) };
   }
   if (equal !== undefined) {
     const others = listedTools({ tools: equal });

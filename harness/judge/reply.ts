@@ -1,6 +1,6 @@
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import { parseJson } from "../../cases/format/parse-json.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 import { holds } from "./tool-result.ts";
 
 /** The first thing that the server sent back in a step that wrote its own frame or body. */
@@ -20,5 +20,5 @@ export function* judgeReply(pattern: unknown, reply: Logged | undefined, stepEve
   const asked = [...eventsOf(stepEvents, "frame"), ...eventsOf(stepEvents, "mcp")].findLast(
     ({ from }) => from === "client",
   );
-  yield { check: "rpc.envelope", expected: show(pattern), received: show(message), events: [asked, reply] };
+  yield { check: "rpc.envelope", expected: show(pattern), received: showWhole(message), events: [asked, reply] };
 }

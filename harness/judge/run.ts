@@ -1,11 +1,20 @@
 import { groupBy } from "../../cases/format/group-by.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
-import { type CaseResult, type Results, suiteOf, summarize } from "../../reports/results.ts";
+import {
+  anyCaseOf,
+  type CaseResult,
+  type Finding,
+  notRun,
+  type Results,
+  suiteOf,
+  summarize,
+} from "../../reports/results.ts";
 import { staleAgentEntries } from "./agent-baseline.ts";
 import { applyBaseline } from "./baseline.ts";
 import { SETUP_CHECKS } from "./checks.ts";
 import { toolCoverage } from "./coverage.ts";
+import { statusOf } from "./finding.ts";
 import { settleGuards } from "./guards.ts";
 import { type JudgedSession, notRunBecause } from "./session.ts";
 
@@ -18,11 +27,10 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
   const explained = judged.map((result) =>
     result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
   );
-  const skipped = manifest.skipped.map(
-    ({ id, reason, cause }): CaseResult => ({ id, status: "skip", findings: [], log: null, reason, skipCause: cause }),
-  );
-  const bySuite = [...groupBy([...explained, ...skipped], ({ id }) => suiteOf(id)).values()].flat();
-  const { cases, stale } = applyBaseline(bySuite, baseline ?? { known: [], unknownCases: [] });
+  const skipped = manifest.skipped.map(({ id, reason, cause }) => withoutLog(id, notRun(cause, reason)));
+  const planned = [...explained, ...skipped];
+  const bySuite = groupBy([...planned, ...emptySuites(manifest, planned)], ({ id }) => suiteOf(id));
+  const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
   const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
   return {
@@ -45,4 +53,38 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
     staleBaseline: [...stale, ...staleOfAgents],
     cases,
   };
+}
+
+/** Verdicts as the user's `--strict` and baseline leave them. */
+export function underPolicy(
+  results: CaseResult[],
+  { strict, baseline }: Pick<Manifest, "strict" | "baseline">,
+): ReturnType<typeof applyBaseline> {
+  return applyBaseline(
+    strict ? results.map(withWarningsFailing) : results,
+    baseline ?? { known: [], unknownCases: [] },
+  );
+}
+
+function withWarningsFailing(result: CaseResult): CaseResult {
+  const findings = result.findings.map((finding): Finding => ({ ...finding, level: "must" }));
+  if (statusOf(findings) !== "fail") return result;
+  const { skipCause: _cause, skipKind: _kind, ...rest } = result;
+  return { ...rest, findings, status: "fail" };
+}
+
+/** A shard cannot tell what ran in the others, and a suite whose cases are untested says so itself. */
+function emptySuites({ namedSuites = [], shard }: Manifest, results: CaseResult[]): CaseResult[] {
+  const bySuite = groupBy(results, ({ id }) => suiteOf(id));
+  return (shard ? [] : namedSuites).flatMap((suite) => {
+    const members = bySuite.get(suite) ?? [];
+    if (members.some(({ status }) => status !== "skip")) return [];
+    const why = members[0]?.reason ?? "the other options select none of its cases";
+    const reason = `the suite ${suite} was asked for, and nothing in it ran: ${why}. Mend that, or leave the suite out`;
+    return withoutLog(anyCaseOf(suite), notRun("harness", reason));
+  });
+}
+
+function withoutLog(id: string, verdict: ReturnType<typeof notRun>): CaseResult {
+  return { id, ...verdict, findings: [], log: null };
 }

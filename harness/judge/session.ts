@@ -5,12 +5,12 @@ import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
-import type { CaseResult } from "../../reports/results.ts";
+import { type CaseResult, notRun } from "../../reports/results.ts";
 import { missingProofOfAbsence } from "./absence.ts";
 import { excuseAgents } from "./agent-baseline.ts";
 import { judgeAgentCase } from "./agent-case.ts";
 import { judgeAnnouncements, judgeConduct, judgeDial } from "./conduct.ts";
-import { type ToolUse, toolUse } from "./coverage.ts";
+import { type ToolUse, toolsLeftOut, toolUse } from "./coverage.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
 import { type Sighting, statusOf, toFindings } from "./finding.ts";
@@ -34,7 +34,10 @@ export interface SessionRecord {
   agent?: AgentReport;
 }
 
-type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "skipCause" | "ms" | "cost">;
+type Verdict = Pick<
+  CaseResult,
+  "status" | "findings" | "reason" | "skipCause" | "skipKind" | "untestedTools" | "ms" | "cost"
+>;
 
 /** What one session showed. A probe's run has no verdict until its control is known. */
 export interface JudgedSession {
@@ -118,7 +121,11 @@ function judgeCase(scene: Scene): Verdict {
   // A shared server's start belongs to no case in particular, so expectations leave it out.
   const span = testCase.shared ? timeline.events.slice(timeline.events.findIndex(isCaseStart)) : timeline.events;
   const unmet: Sighting[] = [
-    ...taken.flatMap((step, index) => [...judgeStep(scene, step, index), ...judgeExtraction(scene, step, index)]),
+    ...taken.flatMap((step, index) =>
+      [...judgeStep(scene, step, index), ...judgeExtraction(scene, step, index)].map((sighting) =>
+        testCase.steps.length > 1 ? { ...sighting, step: index } : sighting,
+      ),
+    ),
     ...(completed
       ? [...judgeTraffic(scene, testCase.expect, span), ...judgeAnnouncements(scene), ...judgeDial(scene)]
       : []),
@@ -126,19 +133,20 @@ function judgeCase(scene: Scene): Verdict {
   const counted = unmet.filter(({ check }) => check === "request.once" || check === "request.never");
   const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
   const misconduct = [...judgeConduct(scene, reported)].filter((sighting) => !faultsForbiddenRequest(sighting, unmet));
-  const findings = toFindings([...unmet, ...misconduct].map((sighting) => atCaseLevel(testCase, sighting, unmet)));
+  const findings = toFindings([...unmet, ...misconduct].map((sighting) => atCaseLevel(scene, sighting, unmet)));
 
   const marks = timeline.events.filter(({ kind }) => kind === "case" || kind === "case-end");
   const ms = Math.round((marks.at(-1)?.ms ?? 0) - (marks[0]?.ms ?? 0));
   const status = statusOf(findings);
   // In a `should` case a warning is how a failure reads, and a skip must not hide that.
-  const hasFailed = status === "fail" || (status === "warn" && testCase.level === "should");
+  const hasFailed =
+    status === "fail" || (status === "warn" && [testCase, ...taken].some(({ level }) => level === "should"));
   const lacking = !hasFailed && reasonToSkip(scene);
   // No file that a reviewer sees caused this skip, so a release gate must not accept it.
-  if (lacking) return { status: "skip", findings, reason: lacking, skipCause: "environment", ms };
+  if (lacking) return { ...notRun("environment", lacking), findings, ms };
   const unproven = completed ? missingProofOfAbsence(scene) : findings.length === 0 && "its steps were not all taken";
   const doubt = abandoned?.reason ?? unproven;
-  if (!doubt) return { status, findings, ms };
+  if (!doubt) return { status, findings, ms, ...(status === "pass" && toolsLeftOut(scene)) };
   return { status: status === "fail" ? status : "inconclusive", findings, reason: doubt, ms };
 }
 
@@ -153,10 +161,14 @@ function isCaseStart({ kind }: Logged): boolean {
   return kind === "case";
 }
 
-/** A `should` case softens its own expectations and the values that it provokes, but not a crash or a stray write. */
-function atCaseLevel({ level }: Case, sighting: Sighting, unmet: Sighting[]): Sighting {
-  const softened = level === "should" && (unmet.includes(sighting) || sighting.check.startsWith("wire."));
-  return softened ? { ...sighting, level } : sighting;
+/** A `should` case or step softens its own expectations and the values that it provokes, but not a crash or a stray write. */
+function atCaseLevel({ testCase, timeline }: Scene, sighting: Sighting, unmet: Sighting[]): Sighting {
+  const isOwn = unmet.includes(sighting);
+  if (!isOwn && !sighting.check.startsWith("wire.")) return sighting;
+  const [first] = sighting.events ?? [];
+  const provokedBy = isOwn ? -1 : timeline.steps.findIndex((events) => first && events.includes(first));
+  const step = testCase.steps[testCase.steps.length === 1 ? 0 : (sighting.step ?? provokedBy)];
+  return (step?.level ?? testCase.level) === "should" ? { ...sighting, level: "should" } : sighting;
 }
 
 function inconclusive(reason: string): Verdict {

@@ -3,7 +3,7 @@ import type { Paging, Step } from "../../cases/format/step.ts";
 import { judgeCall, judgeStructure } from "./call.ts";
 import { judgeTools } from "./catalog.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, showWhole } from "./finding.ts";
 import { judgeHttp } from "./http.ts";
 import { judgeInspection } from "./inspection.ts";
 import { judgePages } from "./pages.ts";
@@ -55,7 +55,12 @@ export function* judgeStep(scene: Scene, step: Step, index: number): Generator<S
   const { reply } = step.expect ?? {};
   if (error && !reply) {
     const expected = `a result for ${step.rpc}`;
-    yield { check: "result.succeeds", expected, received: show(error), events: [exchange.request, exchange.response] };
+    yield {
+      check: "result.succeeds",
+      expected,
+      received: showWhole(error),
+      events: [exchange.request, exchange.response],
+    };
   } else if (step.expect?.tools && exchange) {
     for (const sighting of judgeTools(scene, step.expect.tools, exchange.tools)) {
       yield { ...sighting, events: [exchange.response] };

@@ -3,7 +3,7 @@ import type { ResultExpectation } from "../../cases/format/expectation.ts";
 import type { EventOf, JsonRpcMessage } from "../../cases/format/log.ts";
 import { parseJson } from "../../cases/format/parse-json.ts";
 import { isRecord } from "../../cases/format/tool-map.ts";
-import { type Sighting, show } from "./finding.ts";
+import { type Sighting, show, showWhole } from "./finding.ts";
 
 const FAILURE_WORDS = /\b(error|failed|failure|refused|timed? ?out|cannot|unable)\b/i;
 /** Parsing rounds these, so a 64-bit address that a server has rounded would compare as equal. */
@@ -42,7 +42,7 @@ export function* judgeResult(
   result: ToolResult,
   reply: EventOf<"reply"> | undefined,
 ): Generator<Sighting> {
-  const received = show(result.text);
+  const received = showWhole(result.text);
   const failed = looksFailed(result);
   if ((expectation.error || expectation.flagged) && !failed) {
     yield { check: "result.shows-failure", expected: "an error", received };
@@ -68,10 +68,10 @@ export function* judgeResult(
 function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): Generator<Sighting> {
   if (!reply || !carries(result, reply.text)) {
     const expected = reply ? show(reply.text) : "a reply from the plugin";
-    yield { check: "result.intact", expected, received: show(result.text) };
+    yield { check: "result.intact", expected, received: showWhole(result.text) };
   } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text)) {
     const message = "A success is flagged as an error, so an agent may repeat a write that was made.";
-    const received = result.flagged ? "isError: true" : show(result.text);
+    const received = result.flagged ? "isError: true" : showWhole(result.text);
     yield { check: "result.succeeds", message, expected: "no error", received };
   }
 }

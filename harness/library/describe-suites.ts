@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { describe, type TestContext, test } from "vitest";
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
-import { CONFIG_FILE, DEFAULT_OUT, withConfigFile } from "../cli/config-file.ts";
+import { suiteOf } from "../../reports/results.ts";
+import { CONFIG_FILE, withConfigFile } from "../cli/config-file.ts";
 import { loadSubject, selectionOf } from "../cli/options.ts";
 import { selectCases } from "../plan/select.ts";
+import { DEFAULT_OUT } from "../run/out-folder.ts";
 import { argumentCheck } from "./argument-check.ts";
 import { type FinishedRun, runCommandLine } from "./command-line.ts";
 import { caseOutcome, runProblems } from "./outcomes.ts";
@@ -41,7 +43,7 @@ export function describeSuites(name: string, options: SuiteOptions = {}): void {
     const out =
       given.out ?? join(merged.out ?? DEFAULT_OUT, "vitest", `${name.replace(/\W+/g, "-").slice(0, 60)}.${id}`);
     const isAlone = ids.includes(task.name) && tasks.filter(({ mode }) => mode === "run").length === 1;
-    run ??= runCommandLine({ ...given, ...(isAlone && { grep: task.name }), out }, signal);
+    run ??= runCommandLine({ ...given, ...(isAlone && narrowedTo(task.name, given)), out }, signal);
     return run;
   };
 
@@ -59,6 +61,11 @@ export function describeSuites(name: string, options: SuiteOptions = {}): void {
       context.expect(runProblems(await finishedRun(context), ids)).toEqual([]);
     });
   });
+}
+
+/** A suite that is named has to run, so only the case's own stays. */
+function narrowedTo(id: string, { suite }: Config): Config {
+  return { grep: id, ...(suite && { suite: suite.filter((name) => name === suiteOf(id)) }) };
 }
 
 function selectedIds(options: Config): string[] {

@@ -1,6 +1,6 @@
 import { describeStale, findingDetails } from "../../reports/failure-text.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
-import type { StaleEntry, Status } from "../../reports/results.ts";
+import { anyCaseOf, nothingRan, type StaleEntry, type Status, suiteOf } from "../../reports/results.ts";
 import { counts } from "../../reports/terminal.ts";
 import type { FinishedRun } from "./command-line.ts";
 
@@ -25,6 +25,7 @@ export function caseOutcome({ results, folder }: FinishedRun, id: string): Outco
   const stale = results.staleBaseline.filter((entry) => entry.case === id).map(staleProblem);
 
   if (status === "inconclusive") return { failure: [plain(`Inconclusive: ${reason}`), ...details].join("\n") };
+  if (status === "untested") return { failure: plain(`Untested: ${reason}`) };
   if (status === "fail" || stale.length > 0) return { failure: [...details, ...stale].join("\n") };
   if (status === "skip") return { skip: plain(reason) };
   const known = findings.find((finding) => finding.known)?.known;
@@ -38,10 +39,10 @@ export function caseOutcome({ results, folder }: FinishedRun, id: string): Outco
 /** Empty only if the command line passed, so that this test is a gate also when it is picked alone. */
 export function runProblems({ results, exitCode }: FinishedRun, ids: string[]): string[] {
   const tested = new Set(ids);
-  const untested = results.cases.map(({ id }) => id).filter((id) => !tested.has(id));
+  const untested = results.cases.map(({ id }) => id).filter((id) => !tested.has(id) && id !== anyCaseOf(suiteOf(id)));
   return [
     ...results.staleBaseline.filter((entry) => !tested.has(entry.case)).map(staleProblem),
-    ...(results.summary.skip === results.summary.total ? ["No case ran: every one was skipped."] : []),
+    ...(nothingRan(results) ? ["No case ran."] : []),
     ...(untested.length > 0 ? [plain(`The run had cases that have no test: ${someOf(untested)}.`)] : []),
     ...(exitCode === 0 ? [] : [`ghidra-harness ended with status ${exitCode}: ${counts(results.cases)}.`]),
   ];

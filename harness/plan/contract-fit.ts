@@ -4,15 +4,19 @@ import {
   backendsOf,
   caseRoutes,
   expectedRoutes,
+  profilesOf,
   withScriptOpened,
 } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/input-error.ts";
+import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import type { Locate } from "../../cases/format/validate.ts";
 import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
 import type { Subject } from "./select.ts";
+import type { Misfit } from "./skips.ts";
 
 /** In a user's case a misspelt route would make `never` pass for ever, so it is bad input and not a skip. */
 export function refuseUnknownNames(testCase: Case, { routes: contractRoutes, target }: Subject, locate: Locate): void {
@@ -42,10 +46,39 @@ export function refuseUnknownNames(testCase: Case, { routes: contractRoutes, tar
   }
 }
 
+/** A feature that no target knows is a slip of the pen, and would skip its case for ever. */
+export function refuseUnknownFeatures({ needs = [] }: Case, target: Target, locate: Locate): void {
+  const namedBy = ({ features = {}, lacks = [] }: Target): string[] => [...Object.keys(features), ...lacks];
+  for (const [index, name] of needs.entries()) {
+    if (namedBy(target).includes(name)) continue;
+    const known = new Set([target, ...builtInTargets().map(loadTarget)].flatMap(namedBy));
+    if (known.has(name)) continue;
+    throw new InputError(
+      `${locate(["needs", index])}: no target knows the feature ${name}. Use one of: ${[...known].join(", ")}. ` +
+        'A feature of your own goes into the target, under "features" or under "lacks".',
+    );
+  }
+}
+
 /** Says of a case why the contract, on the case's profiles, cannot serve it. It remembers each backend's routes. */
-export function contractMisfits(contractRoutes: Route[]): (testCase: Case) => string | undefined {
+export function contractMisfits(contractRoutes: Route[]): (testCase: Case) => Misfit | undefined {
   const schemas = new Map<string, Map<string, Route>>();
-  const catalogOnly = new Set(contractRoutes.filter((route) => route.catalog_only).map(({ path }) => path));
+  const byPath = new Map(contractRoutes.map((route) => [route.path, route]));
+  const [home = "gui"] = profilesOf(contractRoutes);
+  const unserved = (path: string): Misfit => {
+    const route = byPath.get(path);
+    if (route?.catalog_only) {
+      const reason = "the route is only in the catalog, which gives no schema for it. Record the plugin's schema again";
+      return { cause: "contract", reason };
+    }
+    // On the contract's first profile the case would have run, so the user's choice of another one left it out.
+    if (route?.servers.includes(home)) {
+      return { cause: "profile", reason: `the plugin's schema has no ${path} on this profile` };
+    }
+    const where = route ? ` on the ${home} profile` : "";
+    return { cause: "contract", reason: `the contract has no ${path}${where}. Add the route, or write your own case` };
+  };
+
   return (testCase) => {
     const key = JSON.stringify(testCase.backends);
     const served =
@@ -58,15 +91,15 @@ export function contractMisfits(contractRoutes: Route[]): (testCase: Case) => st
     schemas.set(key, served);
 
     for (const step of testCase.steps.flatMap(withScriptOpened)) {
-      for (const path of [step.call ?? "", ...(step.expect?.tools?.include ?? [])]) {
-        if (!path.startsWith("/") || served.has(path)) continue;
-        return catalogOnly.has(path)
-          ? "the route is only in the catalog, not in the schema that the plugin serves"
-          : `the plugin's schema has no ${path} on this profile`;
-      }
+      const paths = [step.call ?? "", ...(step.expect?.tools?.include ?? [])];
+      const missing = paths.find((path) => path.startsWith("/") && !served.has(path));
+      if (missing !== undefined) return unserved(missing);
       const route = served.get(step.call ?? "");
       const undeclared = route && undeclaredArgument(step, [route]);
-      if (undeclared) return undeclared;
+      if (!undeclared) continue;
+      return undeclaredArgument(step, servedRoutes(contractRoutes, home))
+        ? { cause: "contract", reason: `${undeclared}. Add the parameter, or write your own case` }
+        : { cause: "profile", reason: `${undeclared}, on this profile` };
     }
     return undefined;
   };

@@ -14,7 +14,12 @@ export function filteredOut(selection: Selection, subject: Subject, chosen: read
     ...(suites.length > 0 ? selectCases({ ...wide, suites, casePaths: [] }, subject) : []),
     ...(wide.casePaths.length > 0 ? selectCases({ ...wide, suites: [] }, subject) : []),
   ];
-  const present = new Set(chosen.map((variant) => JSON.stringify(variant)));
-  const absent = whole.filter((variant) => !variant.testCase.skip && !present.has(JSON.stringify(variant)));
+  const present = new Set(chosen.map(identity));
+  const absent = whole.filter((variant) => !variant.testCase.skip && !present.has(identity(variant)));
   return [...new Set(absent.map(({ testCase }) => testCase.id))];
+}
+
+/** The tools that other cases call depend on which cases are loaded, and do not make it another case. */
+function identity(variant: Variant): string {
+  return JSON.stringify(variant, (key, value) => (key === "calledByName" ? undefined : value));
 }

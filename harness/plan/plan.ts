@@ -6,10 +6,10 @@ import { READS_ONLY } from "../../fake-ghidra/live/permission.ts";
 import { contractMisfits } from "./contract-fit.ts";
 import { liveMisfit } from "./live-fit.ts";
 import { operationsMisfit, permissionMisfit } from "./operation-fit.ts";
-import { backendMisfit } from "./plugin-need.ts";
+import { backendMisfit, fakeMisfit } from "./plugin-need.ts";
 import { probeSessions } from "./probes.ts";
 import type { Subject, Variant } from "./select.ts";
-import { reachMisfit, type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
+import { type Misfit, reachMisfit, type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
 
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
@@ -21,21 +21,21 @@ export function planRun(variants: Variant[], subject: Subject, around: Surroundi
   const runnable = variants.filter((variant) => {
     const { testCase, row } = variant;
     const steps = [...testCase.steps, ...(row ? [witnessOf(row.probe)] : [])];
-    const reasons: [Skip["cause"], string | undefined][] = [
+    const misfit = (cause: Skip["cause"], reason: string | undefined): Misfit | undefined =>
+      reason === undefined ? undefined : { cause, reason };
+    // What the server does not offer comes first: only a case that applies can be untested.
+    const found =
       // A probe has a skip of its own only for a program that this machine lacks.
-      [row ? "environment" : "case", testCase.skip],
-      ["target", backendMisfit(testCase, target)],
-      ["environment", liveMisfit(testCase, subject)],
-      ["contract", contractMisfit(testCase)],
-      ["target", targetMisfit(variant, target)],
-      ["target", operationsMisfit(testCase, target)],
-      ["environment", surroundingsMisfit(testCase, target, around)],
-      ["environment", reachMisfit(variant, target, around)],
-      ["environment", permissionMisfit({ ...testCase, steps }, target, permissions)],
-    ];
-    const [cause, reason] = reasons.find(([, given]) => given !== undefined) ?? [];
-    if (cause && reason) skipped.push({ id: testCase.id, reason, cause });
-    return reason === undefined;
+      misfit(row ? "environment" : "case", testCase.skip) ??
+      misfit("target", backendMisfit(testCase, target) ?? targetMisfit(variant, target)) ??
+      misfit("target", operationsMisfit(testCase, target)) ??
+      misfit("environment", liveMisfit(testCase, subject)) ??
+      misfit("harness", fakeMisfit(testCase, target)) ??
+      contractMisfit(testCase) ??
+      misfit("environment", surroundingsMisfit(testCase, target, around) ?? reachMisfit(variant, target, around)) ??
+      misfit("environment", permissionMisfit({ ...testCase, steps }, target, permissions));
+    if (found) skipped.push({ id: testCase.id, ...found });
+    return found === undefined;
   });
 
   const groups = [

@@ -17,8 +17,13 @@ export function backendMisfit(testCase: Case, target: Target): string | undefine
   if (wanted !== dialect && needsBackend(testCase)) return needs(wanted.title);
   if (!dialect.hasBinary && testCase.steps.some(({ inspect }) => inspect === "binary"))
     return needs("a binary to open");
+  return undefined;
+}
+
+export function fakeMisfit(testCase: Case, target: Target): string | undefined {
+  const dialect = dialectOf(target);
   const lacking = dialect.lacks(testCase);
-  return lacking && `it uses ${lacking}, which the fake of ${dialect.title} does not have`;
+  return lacking && `it uses ${lacking}, which the fake of ${dialect.title} does not have. Write the case without it`;
 }
 
 /** A user's own suite is taken to be for the backend that it is run on. */
@@ -39,9 +44,19 @@ function needsBackend(testCase: Case): boolean {
 }
 
 function stepNeedsBackend({ call = "", route, replies, start, stop, release, expect = {} }: Step): boolean {
-  const { include = [], exclude = [], rules = [] } = expect.tools ?? {};
+  const { include = [], exclude = [], rules = [], calledByName } = expect.tools ?? {};
   return (
-    [route, replies, start, stop, release, expect.forwarded, expect.orRefused, expect.result?.intact].some(Boolean) ||
+    [
+      route,
+      replies,
+      start,
+      stop,
+      release,
+      expect.forwarded,
+      expect.orRefused,
+      expect.result?.intact,
+      calledByName,
+    ].some(Boolean) ||
     [call, ...include, ...exclude].some((name) => name.startsWith("/")) ||
     rules.some((rule) => RULES_ON_ROUTES.includes(rule))
   );

@@ -1,4 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
+import { withScriptOpened } from "../../cases/format/case-parts.ts";
 import type { Param, Route } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -23,11 +24,24 @@ export function routingCases(routes: readonly Route[], profile: Profile, target:
     });
 }
 
-/** A server cannot offer a route that no schema serves, so the catalog suite names each as a skip. */
+/** A server cannot offer a route that no schema serves, so the catalog suite names each as untested. */
 export function catalogOnlyCases(routes: readonly Route[], profile: Profile): Case[] {
   return routes
     .filter(({ catalog_only, servers }) => catalog_only && servers.includes(profile))
     .map(({ path }) => ({ id: `catalog/routes${path}`, steps: [{ call: path }] }));
+}
+
+/** Shows that the routing cases and `others` between them leave no listed tool out. */
+export function everyToolReachedCase(target: Target, others: readonly Case[]): Case {
+  const { bootstrap = [], connect = [], load = [] } = target;
+  const steps = [...connect, ...load, ...others.flatMap((each) => each.steps.flatMap(withScriptOpened))];
+  const named = steps.flatMap(({ call }) => (call === undefined || call.startsWith("/") ? [] : call));
+  return {
+    id: "routing/every-tool",
+    title: "Each listed tool serves a route, or is called by a case",
+    shared: true,
+    steps: [{ rpc: "tools/list", expect: { tools: { calledByName: [...new Set([...bootstrap, ...named])].sort() } } }],
+  };
 }
 
 function callWith({ path }: Route, params: Param[], call: number): Step {

@@ -1,6 +1,6 @@
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
+import { backendsOf, firstBackend, profilesOf } from "../../cases/format/case-parts.ts";
 import type { Route } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { loadUserCases } from "../../cases/format/load-cases.ts";
@@ -16,11 +16,14 @@ import {
 } from "../../cases/format/vocabulary.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import type { Permissions } from "../../fake-ghidra/live/permission.ts";
+import { anyCaseOf, suiteOf } from "../../reports/results.ts";
 import { agentVariants } from "./agent-cases.ts";
-import { refuseUnknownNames } from "./contract-fit.ts";
+import { refuseUnknownFeatures, refuseUnknownNames } from "./contract-fit.ts";
 import { corpusCases } from "./corpus-cases.ts";
 import { probeVariants, type Row } from "./probes.ts";
-import { SUITES, writtenCases } from "./suites.ts";
+import { everyToolReachedCase } from "./routing.ts";
+import { targetMisfit, UNPINNED } from "./skips.ts";
+import { defaultSuites, SUITES, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
 export interface Selection {
@@ -53,11 +56,8 @@ export interface Variant {
 }
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
-  const variants = [
-    ...builtInVariants(selection, subject),
-    ...userVariants(selection, subject),
-    ...probeVariants(selection, subject),
-  ];
+  refuseUndescribedProfile(selection, subject);
+  const variants = allVariants(selection, subject);
   const ids = new Set<string>();
   for (const { testCase } of variants) {
     if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
@@ -70,15 +70,46 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 /** Every id that some choice of suite, transport and profile would give. */
 export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
   const everything = { suites: Object.keys(SUITES), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
-  const variants = [
-    ...builtInVariants(everything, subject),
-    ...userVariants(everything, subject),
-    ...probeVariants(everything, subject),
-  ];
-  return new Set(variants.map(({ testCase }) => testCase.id));
+  const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
+  return new Set([...ids, ...everything.suites.map(anyCaseOf)]);
 }
 
-function builtInVariants(selection: Selection, { routes, target }: Subject): Variant[] {
+function refuseUndescribedProfile({ profiles }: Selection, { routes, target }: Subject): void {
+  const described = profilesOf(routes);
+  const other = hasPlugin(target) && profiles.find((profile) => !described.includes(profile));
+  if (!other) return;
+  throw new InputError(`--server ${other}: the contract has no route on it. Use one of: ${described.join(", ")}.`);
+}
+
+function allVariants(selection: Selection, subject: Subject): Variant[] {
+  const builtIn = builtInVariants(selection, subject);
+  const own = userVariants(selection, subject);
+  return [
+    ...builtIn,
+    ...everyToolVariants(builtIn, own, selection, subject),
+    ...own,
+    ...probeVariants(selection, subject),
+  ];
+}
+
+/** The routing suite claims every tool. So does a skip for want of a pin, which says that no tool has the route. */
+function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Selection, subject: Subject): Variant[] {
+  const { target } = subject;
+  const claim = builtIn.find(
+    (variant) => suiteOf(variant.testCase.id) === "routing" || targetMisfit(variant, target) === UNPINNED,
+  );
+  if (!claim || !hasPlugin(target)) return [];
+  const offered = defaultSuites(target)
+    .flatMap(writtenCases)
+    .filter(({ needs = [] }) => needs.every((name) => Object.hasOwn(target.features ?? {}, name)));
+  const callers = [...offered, ...own.map(({ testCase }) => testCase).filter(({ skip }) => !skip)];
+  const server = selection.profiles[0] ?? profilesOf(subject.routes)[0] ?? "gui";
+  const testCase = { ...everyToolReachedCase(target, callers), backends: { main: { server } } };
+  return variantsOf(() => [testCase], [server], selection, subject);
+}
+
+function builtInVariants(selection: Selection, subject: Subject): Variant[] {
+  const { routes, target } = subject;
   const { suites, casePaths, profiles, agents = [] } = selection;
   const unknown = [...suites, ...(target.suites ?? [])].find((name) => !Object.hasOwn(SUITES, name));
   if (unknown !== undefined) {
@@ -86,16 +117,21 @@ function builtInVariants(selection: Selection, { routes, target }: Subject): Var
   }
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
   return Object.entries(SUITES)
-    .filter(([name, { byDefault }]) =>
+    .filter(([name]) =>
       usesDefaults
-        ? (name === "agents" && agents.length > 0) || (target.suites?.includes(name) ?? byDefault)
+        ? (name === "agents" && agents.length > 0) || defaultSuites(target).includes(name)
         : suites.includes(name),
     )
     .flatMap(([name, suite]) => {
       const written = writtenCases(name);
       const casesOn = (profile: Profile): Case[] => [...written, ...(suite.generate?.(routes, profile, target) ?? [])];
-      if (!hasPlugin(target)) return variantsOf(casesOn, undefined, selection, target);
-      return variantsOf(casesOn, profiles.length > 0 ? profiles : suite.profiles, selection, target);
+      if (!hasPlugin(target)) return variantsOf(casesOn, ["gui"], selection, subject);
+      return variantsOf(
+        casesOn,
+        profiles.length > 0 ? profiles : defaultProfiles(subject, suite.profiles),
+        selection,
+        subject,
+      );
     });
 }
 
@@ -108,17 +144,25 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
     if (earlier) throw new InputError(`${locate(["id"])}: the id ${value.id} is taken at ${earlier}. Rename one.`);
     places.set(value.id, locate(["id"]));
     refuseUnknownNames(value, subject, locate);
+    refuseUnknownFeatures(value, subject.target, locate);
   }
   const cases = loaded.map(({ value }) => value);
   const casesOn = (profile: Profile): Case[] => [...cases, ...corpusCases(corpus, profile, selection, subject)];
-  return variantsOf(casesOn, profiles.length > 0 ? profiles : undefined, selection, subject.target);
+  return variantsOf(casesOn, profiles.length > 0 ? profiles : defaultProfiles(subject), selection, subject);
+}
+
+/** Those of the usual profiles that the contract describes, or else the first that it does describe. */
+function defaultProfiles({ routes }: Subject, usual: Profile[] = ["gui"]): Profile[] {
+  const described = profilesOf(routes);
+  const kept = usual.filter((profile) => described.includes(profile));
+  return kept.length > 0 ? kept : [described[0] ?? "gui"];
 }
 
 function variantsOf(
   casesOn: (profile: Profile) => Case[],
-  profiles: Profile[] = ["gui"],
+  profiles: Profile[],
   { transports: chosen, agents = [] }: Selection,
-  target: Target,
+  { target }: Subject,
 ): Variant[] {
   return [...new Set(profiles)].flatMap((profile, position) =>
     casesOn(profile).flatMap((written) => {

@@ -1,5 +1,6 @@
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, withScriptOpened } from "../../cases/format/case-parts.ts";
+import type { Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
@@ -8,6 +9,11 @@ import type { Variant } from "./select.ts";
 
 /** The feature of a server that asks its clients for a token. */
 const BEARER_TOKEN = "bearer-token";
+
+/** Why a case cannot run. */
+export type Misfit = Omit<Skip, "id">;
+
+export const UNPINNED = "the target pins no tool to the route";
 
 /** What the machine and the way of running allow. */
 export interface Surroundings {
@@ -30,7 +36,7 @@ export function targetMisfit({ testCase, transport }: Variant, target: Target): 
   if (!target.tools) return undefined;
   for (const { call, args = {} } of testCase.steps.flatMap(withScriptOpened)) {
     if (!call?.startsWith("/")) continue;
-    if (!pinFor(target, call)) return "the target pins no tool to the route";
+    if (!pinFor(target, call)) return UNPINNED;
     const param = Object.keys(args).find((name) => argumentForParam(target, call, name) === undefined);
     if (param !== undefined) return `the target's tool for ${call} has no argument for ${param}`;
   }

@@ -34,6 +34,10 @@ export const SUITES: Record<string, Suite> = {
   "ghidra-bridge-agents": { byDefault: false },
 };
 
+export function defaultSuites({ suites }: Pick<Target, "suites">): string[] {
+  return Object.keys(SUITES).filter((name) => suites?.includes(name) ?? SUITES[name]?.byDefault);
+}
+
 export function writtenCases(suite: string): Case[] {
   const folder = packagePath("cases", "suites", suite);
   return existsSync(folder) ? loadCases(folder).map(({ value }) => value) : [];

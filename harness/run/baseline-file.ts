@@ -1,11 +1,16 @@
-import { stringify } from "yaml";
-import { type BaselineEntry, BaselineSchema } from "../../cases/format/baseline.ts";
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { Document, isMap, isSeq, parseDocument, visit } from "yaml";
+import { type AcceptedGap, type Baseline, type BaselineEntry, BaselineSchema } from "../../cases/format/baseline.ts";
+import { groupBy } from "../../cases/format/group-by.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { replaceFiles } from "../../cases/format/replace-files.ts";
-import { readYamlFile } from "../../cases/format/yaml-file.ts";
+import { readText, readYamlFile } from "../../cases/format/yaml-file.ts";
 import { CHECKS, SETUP_CHECKS } from "../judge/checks.ts";
 
-export function readBaseline(file: string): BaselineEntry[] {
+type Entry = BaselineEntry | AcceptedGap;
+
+export function readBaseline(file: string): Baseline {
   const { value, locate } = readYamlFile(file, BaselineSchema);
   for (const [index, { check }] of value.known.entries()) {
     const place = locate(["known", index, "check"]);
@@ -16,9 +21,40 @@ export function readBaseline(file: string): BaselineEntry[] {
       throw new InputError(`${place}: ${check} cannot be accepted, as nothing behind it is tested. Remove the entry.`);
     }
   }
-  return value.known;
+  const { format: _, ...baseline } = value;
+  return baseline;
 }
 
-export function writeBaseline(file: string, known: BaselineEntry[]): void {
-  replaceFiles({ [file]: stringify({ format: 1, known }, { lineWidth: 120 }) });
+/** Edits the file that is there, so that its comments and its order stay. */
+export function writeBaseline(file: string, { known, untested = [] }: Baseline): void {
+  const document = existsSync(file) ? parseDocument(readText(file), { merge: true }) : new Document({ format: 1 });
+  writeOutAliases(document);
+  updateList(document, "known", known);
+  if (untested.length > 0) updateList(document, "untested", untested);
+  else document.delete("untested");
+  replaceFiles({ [file]: document.toString({ lineWidth: 120 }) });
+}
+
+/** An alias would dangle once the entry with its anchor is gone. */
+function writeOutAliases(document: Document): void {
+  visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) });
+}
+
+function updateList(document: Document, name: string, entries: Entry[]): void {
+  const keyOf = (entry: Entry): string => `${entry.case} ${"check" in entry ? entry.check : ""}`;
+  const wanted = groupBy(entries, keyOf);
+  const written = document.get(name);
+  const list = isSeq(written) ? written : document.createNode([]);
+  const kept = list.items.filter(isMap).filter((node) => {
+    const before: Record<string, unknown> & Entry = node.toJS(document);
+    const entry = wanted.get(keyOf(before))?.shift();
+    for (const [key, value] of Object.entries({ tools: undefined, ...entry })) {
+      if (value === undefined) node.delete(key);
+      else if (!isDeepStrictEqual(before[key], value)) node.set(key, document.createNode(value));
+    }
+    return entry !== undefined;
+  });
+  list.items = [...kept, ...[...wanted.values()].flat().map((entry) => document.createNode(entry))];
+  list.flow = list.items.length === 0;
+  document.set(name, list);
 }

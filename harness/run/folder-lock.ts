@@ -1,16 +1,13 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createServer } from "node:net";
 import { InputError } from "../../cases/format/input-error.ts";
+import { makeOutFolder } from "./out-folder.ts";
 
 /** Makes the folder and keeps other runs out of it. Returns the function that lets them in again. */
 export async function lockFolder(folder: string): Promise<() => void> {
-  try {
-    mkdirSync(folder, { recursive: true });
-  } catch (error) {
-    throw new InputError(`--out ${folder}: cannot be made (${(error as Error).message}). Choose another folder.`);
-  }
+  makeOutFolder(folder);
   if (process.platform !== "linux") return () => {};
 
   // An abstract socket has no file, and the kernel frees it however this process ends, so no lock goes stale.

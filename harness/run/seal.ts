@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { digestOfFile, digestOfJson } from "../../cases/format/digest.ts";
+import { InputError } from "../../cases/format/input-error.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { sessionFiles } from "./job.ts";
 import type { RunFolder } from "./run-folder.ts";
@@ -20,7 +21,7 @@ export async function sealRun(manifest: Manifest, folder: RunFolder): Promise<Ma
 export async function breaksOfSeal(manifest: Manifest, folder: RunFolder): Promise<string[]> {
   const { seal } = manifest;
   const at = (name: string): string => join(folder.path, name);
-  if (!seal) return [`${folder.path}: no \`run\` finished here. It was interrupted, is still going, or is an audit.`];
+  if (!seal) return [`${folder.path}: no run finished here. It was interrupted, or is still going.`];
   const now = await digestsOfLogs(manifest, folder);
   const change = (name: string): string => {
     if (!now[name]) return "is missing";
@@ -32,6 +33,14 @@ export async function breaksOfSeal(manifest: Manifest, folder: RunFolder): Promi
       .filter((name) => now[name] !== seal.logs[name])
       .map((name) => `${at(name)} ${change(name)}.`),
   ];
+}
+
+/** An unfinished run has no seal yet and cannot pass. The audits of the first release have none either. */
+export async function refuseBrokenSeal(manifest: Manifest, folder: RunFolder): Promise<void> {
+  if (!manifest.seal && (manifest.unfinished || manifest.rerun.options.includes("--policy"))) return;
+  const breaks = await breaksOfSeal(manifest, folder);
+  if (breaks.length === 0) return;
+  throw new InputError([`${folder.path}: is not as its run left it. Run the cases again.`, ...breaks].join("\n  "));
 }
 
 function digestOfRun({ seal: _, ...manifest }: Manifest, logs: Record<string, string>): string {

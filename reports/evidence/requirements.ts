@@ -1,10 +1,34 @@
 import { groupBy } from "../../cases/format/group-by.ts";
-import type { Skip } from "../../cases/format/manifest.ts";
 import { someOf } from "../plain-text.ts";
+import { notRun } from "../results.ts";
 import type { Claims } from "./statement.ts";
 
-/** Why evidence does not show that all of a suite ran. A longer start of an id, such as `agents/codex`, also serves. */
-export function shortfalls(claims: Claims, required: string, { strict }: { strict: boolean }): string[] {
+type Skip = Claims["skipped"][number];
+
+export interface Requirements {
+  /** Suites, or longer starts of an id such as `agents/codex`. */
+  named: string[];
+  /** What counts when nothing is named. */
+  defaultSuites: string[];
+  strict: boolean;
+}
+
+/** Why evidence does not show that all that is required ran. */
+export function shortfalls(claims: Claims, { named, defaultSuites, strict }: Requirements): string[] {
+  const untested = claims.skipped.filter(({ cause, accepted }) => notRun(cause, "").status === "untested" && !accepted);
+  return [
+    ...(untested[0] ? [`Cases went untested: ${someOf(untested.map(({ id }) => id))} (${untested[0].reason}).`] : []),
+    ...(named.length > 0 ? named : defaultSuites).flatMap((required) =>
+      shortfallsOf(claims, required, { strict, isNamed: named.length > 0 }).map((problem) =>
+        named.length > 0
+          ? `--require ${required}: ${problem}.`
+          : `The default suite ${required}: ${problem}. Run it, or name the suites that count with --require.`,
+      ),
+    ),
+  ];
+}
+
+function shortfallsOf(claims: Claims, required: string, { strict, isNamed }: { strict: boolean; isNamed: boolean }) {
   const isRequired = (id: string): boolean =>
     id === required || id.startsWith(`${required}/`) || id.startsWith(`${required}@`);
   const filteredOut = claims.filteredOut.filter(isRequired);
@@ -24,8 +48,8 @@ export function shortfalls(claims: Claims, required: string, { strict }: { stric
     ...(filteredOut.length > 0 ? [`the run was narrower, and left out ${someOf(filteredOut)}`] : []),
     ...refusedSkips,
   ];
-  if (problems.length === 0 && ran.length === 0) {
-    problems.push(skips[0] ? `every case was skipped (${skips[0].reason})` : "the run had no such case");
-  }
-  return problems.map((problem) => `--require ${required}: ${problem}.`);
+  if (problems.length > 0 || ran.length > 0) return problems;
+  if (!skips[0]) return ["the run had no such case"];
+  // A default suite may be about something that this server does not offer.
+  return isNamed ? [`every case was skipped (${skips[0].reason})`] : [];
 }

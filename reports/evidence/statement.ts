@@ -32,7 +32,15 @@ const ClaimsSchema = Type.Object({
   options: Texts,
   summary: ResultsSchema.properties.summary,
   known: Type.Array(Type.Object({ case: Text, check: Text, reason: Text })),
-  skipped: run.skipped,
+  defaultSuites: Type.Optional(
+    Type.Array(Text, { description: "What `verify` requires unless it is told otherwise." }),
+  ),
+  skipped: Type.Array(
+    Type.Object({
+      ...run.skipped.items.properties,
+      accepted: Type.Optional(Type.Literal(true, { description: "It is untested, and the baseline accepts that." })),
+    }),
+  ),
   filteredOut: Texts,
   synthetic: Type.Object(
     { replies: Count, of: Count, routes: Texts },

@@ -5,11 +5,12 @@ import type { Claims } from "./statement.ts";
 
 /** What the evidence shows, and then each thing that it does not. */
 export function describeClaims(claims: Claims): string[] {
-  const { source, binding, server, agents, target, contract, summary, known, skipped, filteredOut, synthetic } = claims;
+  const { source, binding, server, agents, target, contract, summary, skipped, filteredOut, synthetic } = claims;
   const named = (versions: Claims["agents"]): string =>
     versions.map(({ name, version }) => `${name} ${version ?? "(no version)"}`).join(", ");
-  const suites = [...new Set(Object.values(claims.ran).flat().map(suiteOf))];
-  const counts = STATUSES.filter((status) => summary[status] > 0).map((status) => `${summary[status]} ${status}`);
+  const ran = Object.values(claims.ran).flat();
+  const suites = [...new Set(ran.map(suiteOf))];
+  const counts = STATUSES.filter((status) => summary[status]).map((status) => `${summary[status]} ${status}`);
   const listed = (ids: string[]): string => `${ids.length}: ${someOf(ids, 3)}`;
   const rows: [string, string | false][] = [
     [
@@ -27,11 +28,16 @@ export function describeClaims(claims: Claims): string[] {
     ],
     ["cases", `${counts.join(", ")}, in ${suites.join(", ")}`],
     ["UNBOUND", "unbound" in binding && `${binding.unbound}, so it may not be the source that was tested`],
-    ["known", known.length > 0 && listed([...new Set(known.map((entry) => entry.case))])],
-    ...[...groupBy(skipped, ({ cause }) => cause)].map(([cause, group]): [string, string] => [
-      "skipped",
-      `by the ${cause}, ${listed(group.map(({ id }) => id))}`,
+    ...[...groupBy(claims.ran.known, suiteOf)].map(([suite, ids]): [string, string] => [
+      "known",
+      `${ids.length} of the ${ran.filter((id) => suiteOf(id) === suite).length} that ran in ${suite}: ${someOf(ids, 3)}`,
     ]),
+    ...[...groupBy(skipped, ({ cause, accepted }) => (accepted ? "baseline" : cause))].map(
+      ([cause, group]): [string, string] => [
+        cause === "baseline" ? "untested" : "skipped",
+        `${cause === "baseline" ? "accepted " : ""}by the ${cause}, ${listed(group.map(({ id }) => id))}`,
+      ],
+    ),
     ["left out", filteredOut.length > 0 && listed(filteredOut)],
     ["synthetic", synthetic.replies > 0 && `${synthetic.replies} of ${synthetic.of} replies of the fake`],
   ];

@@ -24,7 +24,7 @@ export interface RunView {
   caveats: string[];
   causes: Record<"must" | "should" | "known", CauseView[]>;
   stale: string[];
-  reasons: Record<"inconclusive" | "skip", { reason: string; ids: string[] }[]>;
+  reasons: Record<"inconclusive" | "untested" | "skip", { reason: string; ids: string[] }[]>;
   suites: { name: string; summary: Results["summary"] }[];
   /** The worst first. */
   cases: CaseView[];

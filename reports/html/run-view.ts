@@ -31,7 +31,11 @@ export function runView(results: Results, { timelines, byCase, routes }: LogExce
     caveats: caveatsOf(results),
     causes: { must: causes("must"), should: causes("should"), known: causes("known") },
     stale: results.staleBaseline.map(describeStale),
-    reasons: { inconclusive: reasonsOf(shown, "inconclusive"), skip: reasonsOf(shown, "skip") },
+    reasons: {
+      inconclusive: reasonsOf(shown, "inconclusive"),
+      untested: reasonsOf(shown, "untested"),
+      skip: reasonsOf(shown, "skip"),
+    },
     suites: [...groupBy(shown, ({ id }) => suiteOf(id))].map(([name, cases]) => ({ name, summary: summarize(cases) })),
     cases: shown.map((result) => ({ ...result, ...byCase.get(result.id) })).sort(bySeverity),
     timelines,

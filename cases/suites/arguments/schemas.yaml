@@ -18,10 +18,12 @@ cases:
       - { call: /merge, args: { dry_run: true }, expect: &arrives { forwarded: true, result: { intact: true } } }
   - id: arguments/schema/entry-without-path
     title: An entry with no path costs only that entry
+    level: should # The plugin serves no such entry.
     backends: { main: { only: [/list_functions], rawEntries: [{ method: GET, category: listing, params: [] }] } }
     steps: [{ call: /list_functions, expect: *arrives }]
   - id: arguments/schema/entry-without-name
     title: An entry whose path gives no tool name costs only that entry
+    level: should
     backends: { main: { only: [/list_functions], rawEntries: [{ path: /???, method: GET, params: [] }] } }
     steps: [{ call: /list_functions, expect: *arrives }]
 

@@ -51,6 +51,7 @@ cases:
       - *works
   - id: discovery/tcp/schema-fails
     title: A schema that fails at first leaves a server that can connect later
+    level: should # The plugin sends no whole reply that holds half a schema.
     ready: initialized
     backends:
       main: { server: gui, only: *routes, replies: { /mcp/schema: [{ text: '{"tools": [', times: 1 }] } }
@@ -104,8 +105,6 @@ cases:
     steps: [*works, { stop: main }, { start: main }, *write]
   - id: discovery/tcp/other-project-takes-port
     title: After an outage, a write does not go to another project that has taken the port
-    # The URL is all that the user named, but the agent still believes that it is in the first project.
-    level: should
     slow: true
     backends:
       wanted: { server: gui, only: *routes }

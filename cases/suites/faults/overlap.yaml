@@ -43,6 +43,20 @@ cases:
       - release: first
       - await: first
       - { call: /list_methods, expect: *whole }
+  - id: faults/overlap/queue-order
+    title: Calls that wait their turn arrive in the order in which they were made
+    level: should # MCP promises no order to calls that overlap.
+    needs: [one-request-at-a-time]
+    backends: { main: { only: [/list_functions, /rename_function, /set_comment] } }
+    steps:
+      - *stalled
+      - *arrived
+      - { call: /rename_function, args: { old_name: a, new_name: b }, background: first }
+      - rpc: ping
+      - { call: /set_comment, args: { address: "0x1", comment: c }, background: second }
+      - rpc: ping
+      - release: stall
+    expect: { order: [/rename_function, /set_comment] }
   - id: faults/cancel/frees-slot
     title: Cancelling a call frees its place for the next
     needs: [cancellation, one-request-at-a-time]

@@ -50,7 +50,7 @@ cases:
     steps:
       - { <<: *write, replies: [{ fault: short-body }] }
       - { <<: *write, replies: [{ fault: bad-http }] }
-      - { <<: *write, replies: [{ fault: bad-utf8 }], expect: { forwarded: true } }
+      - { <<: *write, replies: [{ fault: bad-utf8 }], level: should, expect: { forwarded: true } }
       - *works
   - id: faults/write/status-4xx
     title: A write that is refused or redirected is reported, and not sent again

@@ -18,15 +18,20 @@ cases:
     title: A reply of an unusual shape comes back, so a write that was made is not reported as failed
     covers: [ida-pro-mcp#328]
     steps:
-      - {
-          call: /list_functions,
-          replies: [{ json: [1] }],
-          expect: &whole { forwarded: true, result: { intact: true } },
-        }
+      - call: /list_functions
+        replies: [{ json: [1] }]
+        level: should # The plugin answers with an object or with text.
+        expect: &whole { forwarded: true, result: { intact: true } }
       - { call: /list_functions, replies: [{ text: plain words }], expect: *whole }
       - { call: /list_functions, replies: [{ text: '{"id":18446744073709551615}' }], expect: *whole }
-      - { call: /import_file, args: { file_path: /a.elf }, replies: [{ json: [1] }], expect: *whole }
-      - { call: /import_file, args: { file_path: /a.elf }, replies: [{ json: { data: null } }], expect: *whole }
+      - &import {
+          call: /import_file,
+          args: { file_path: /a.elf },
+          replies: [{ json: [1] }],
+          level: should,
+          expect: *whole,
+        }
+      - { <<: *import, replies: [{ json: { data: null } }] }
   - id: faults/result/large
     title: Results of 30,000 rows and of 26 MB arrive whole
     steps:

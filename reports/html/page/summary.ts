@@ -19,6 +19,7 @@ export function summaryView({ causes, stale, reasons, suites, about }: RunView):
   const problems = [
     section("Failures", causes.must, causeCard),
     section("Stale baseline", stale, (entry) => h("p", { class: "card fail" }, entry)),
+    section("Untested", reasons.untested, reasonCard("untested")),
     section("Inconclusive", reasons.inconclusive, reasonCard("inconclusive")),
     section("Warnings", causes.should, causeCard),
     section("Known failures", causes.known, causeCard),
