@@ -33,6 +33,7 @@ export const ConfigSchema = Type.Partial(
     source: Words,
     shard: Type.String({ description: "I/N, such as 2/4." }),
     out: Type.String(),
+    writable: Type.Array(Type.String(), { description: "Folders in which the server's changes are kept." }),
     namespaces: Type.Boolean(),
     "start-timeout": Seconds,
     "step-timeout": Seconds,

@@ -67,6 +67,11 @@ export const TargetSchema = closed(
       }),
     ),
     operations: Optional(OperationsSchema),
+    pluginPorts: Optional(
+      Type.Array(Type.Integer({ minimum: 1, maximum: 65535 }), {
+        description: "Where the server may look for a real plugin. Default: 8089 to 8104, for a ghidra-mcp backend.",
+      }),
+    ),
     connectedBy: Optional(
       Type.Array(RoutePath, { description: "A request to one of these shows that it connected. Empty: any request." }),
     ),
@@ -89,6 +94,10 @@ export function backendOf({ backend = "ghidra-mcp" }: Target): BackendKind {
 /** Contracts, profiles, live mode and audits are about this one backend. */
 export function hasPlugin(target: Target): boolean {
   return backendOf(target) === "ghidra-mcp";
+}
+
+export function pluginPortsOf(target: Target): number[] {
+  return target.pluginPorts ?? (hasPlugin(target) ? Array.from({ length: 16 }, (_, index) => 8089 + index) : []);
 }
 
 export function hasBackend({ backend }: Target): boolean {

@@ -1,9 +1,10 @@
+import { isSecretName, maskText } from "../../cases/format/secrets.ts";
 import { parseStructure, QUOTED } from "../plugin/rules/json-text.ts";
 
 const FOLDER = "/masked/";
 const MASKED = "masked";
 
-const SECRET_KEY = /token|secret|passw|credential|api_?key|session_?id|^(user(_?name)?|owner|author)$/i;
+const PERSONAL_KEY = /session_?id|^(user(_?name)?|owner|author)$/i;
 const HOST_KEY = /(^|_)(host(_?name)?|server(_address|_info)?)$/i;
 /** Other keys, such as `path`, also hold places inside a Ghidra project, which say nothing about the machine. */
 const FILE_KEY = /executable|project_path|file_path|location|dir(ectory)?$|cwd/i;
@@ -14,7 +15,6 @@ const NAME = String.raw`[^\\/:*?"<>|\n]{1,255}`;
 
 /** In order. Each repeat is bounded, so that no reply can make a search quadratic. */
 const IN_TEXT: [RegExp, string][] = [
-  [/\bBearer [\w.~+/=-]{4,}/g, `Bearer ${MASKED}`],
   [/\b([a-z][a-z+]{1,15}):\/\/[^\s/"']+/gi, "$1://localhost"],
   [/(?<![\w.])\d{1,3}(\.\d{1,3}){3}(:\d+)?(?!\w|\.\d)/g, "localhost"],
   [/\[[\da-f]{0,4}(:[\da-f]{0,4}){2,7}\]:\d+/gi, "localhost"],
@@ -51,9 +51,9 @@ export function maskReply(reply: string, secrets: readonly string[]): string {
 }
 
 function maskValue(key: string, value: string, secrets: readonly string[]): string {
-  if (value !== "" && SECRET_KEY.test(key)) return MASKED;
+  if (value !== "" && (isSecretName(key) || PERSONAL_KEY.test(key))) return MASKED;
   if (value !== "" && HOST_KEY.test(key)) return "localhost";
-  const withoutSecrets = secrets.reduce((text, secret) => text.replaceAll(secret, MASKED), value);
+  const withoutSecrets = maskText(value, secrets, MASKED);
   const text = IN_TEXT.reduce((sofar, [pattern, standIn]) => sofar.replace(pattern, standIn), withoutSecrets);
   return FILE_KEY.test(key) || /\.(gpr|rep)$/.test(text) ? text.replace(/^\/.*\//s, FOLDER) : text;
 }

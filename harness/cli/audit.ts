@@ -1,13 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
+import { findSecretsIn, maskedCopy } from "../../cases/format/secrets.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
 import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
 import { plain, shellWords, someOf } from "../../reports/plain-text.ts";
 import { exitStatus, type Results } from "../../reports/results.ts";
-import { agentsFolder } from "../agents/install.ts";
 import { obtainAgents, type RequestedAgent, requestedAgents } from "../agents/obtain.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { type Audit, auditSettings, controlRun } from "../audit/audit-runs.ts";
@@ -20,8 +19,6 @@ import { lockFolder } from "../run/folder-lock.ts";
 import { runSessions } from "../run/pool.ts";
 import { RunFolder } from "../run/run-folder.ts";
 import { sealRun } from "../run/seal.ts";
-import { withReadOnly } from "../sandbox/read-only.ts";
-import { maskJson } from "../tap/secrets.ts";
 import { type Options, withConfigFile } from "./config-file.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
 import { printResults } from "./judge.ts";
@@ -120,8 +117,6 @@ async function auditInto(
     ...(own?.notes ?? []),
   ]);
 
-  const writable = [settings.outFolder, tmpdir(), agentsFolder()];
-  const sandbox = own?.mirror ? withReadOnly(isolation, own.mirror.folder, writable) : isolation;
   const judged: JudgedSession[] = [];
   const plan: Audit = {
     agent: agent.name,
@@ -132,10 +127,16 @@ async function auditInto(
     async play(makers) {
       const sessions = makers.map((make, index) => make(manifest.sessions.length + index));
       manifest.sessions.push(...sessions);
+      secrets.push(
+        ...findSecretsIn(
+          subject.target,
+          sessions.flatMap(({ cases }) => cases),
+        ),
+      );
       folder.saveUnfinished(manifest, secrets);
       await runSessions(sessions, {
         settings,
-        isolation: sandbox,
+        isolation,
         jobs: options.jobs ?? 2,
         signal,
         async onFinished() {},
@@ -147,7 +148,7 @@ async function auditInto(
 
   if (own) await auditSettings(plan, own);
   const advice = own ? [] : await auditSuggestion(plan, path);
-  await sealRun(JSON.parse(maskJson(JSON.stringify(manifest), secrets)), folder);
+  await sealRun(maskedCopy(manifest, secrets), folder);
   const results = judgeRun(manifest, judged);
   await folder.saveResults(results);
   unlock();

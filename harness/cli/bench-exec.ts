@@ -1,10 +1,10 @@
+import { findSecrets, maskText } from "../../cases/format/secrets.ts";
 import { figure } from "../../reports/bench-figures.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { execUnderCaps } from "../bench/exec.ts";
 import { writeReceipt } from "../bench/output.ts";
 import { makeOutFolder } from "../run/out-folder.ts";
-import { findSecrets, maskText } from "../tap/secrets.ts";
 import type { BenchOptions } from "./bench.ts";
 import { abortOnInterrupt, type Interrupted } from "./interrupt.ts";
 

@@ -81,7 +81,8 @@ export function withServerOptions(command: Command): Command {
     .argument("[command...]", "starts the server under test")
     .hook("preAction", refuseEmptyCommand)
     .option("--env <KEY=VALUE>", "a variable for the server; repeatable", repeatable())
-    .option("--no-namespaces", "leave the network on, for a launcher that needs it")
+    .option("--writable <dir>", "keep what the server writes in this folder; repeatable", repeatable())
+    .option("--no-namespaces", "leave the network on and your files unprotected, for a launcher that needs it")
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);
 }
 

@@ -7,6 +7,7 @@ import { readYamlFile } from "../../cases/format/yaml-file.ts";
 import { DEFAULT_OUT } from "../run/out-folder.ts";
 
 export const CONFIG_FILE = "ghidra-harness.yaml";
+export const CONFIG_FILES = [CONFIG_FILE, "ghidra-harness.yml"];
 
 /** The options of a run. `cwd` is where a command from a config file in another folder starts. */
 export type Options = Config & { cwd?: string };
@@ -28,9 +29,7 @@ export function withConfigFile(given: Config): Options {
 
 /** The nearest config file, from the working folder up to the top of its repository. */
 export function findConfigFile(folder = process.cwd()): string | undefined {
-  const [file, twin] = [CONFIG_FILE, "ghidra-harness.yml"]
-    .map((name) => relative(".", join(folder, name)))
-    .filter((path) => existsSync(path));
+  const [file, twin] = CONFIG_FILES.map((name) => relative(".", join(folder, name))).filter((path) => existsSync(path));
   if (twin) throw new InputError(`${file} and ${twin} both configure the harness. Remove one of them.`);
   // The file names a command to run, and anyone can put one in a shared folder such as /tmp.
   if (file && dirname(file) !== "." && ![statSync(".").uid, process.getuid?.()].includes(statSync(file).uid)) {
@@ -52,6 +51,7 @@ function asSeenFromHere(saved: Config, folder: string): Options {
     baseline,
     cases,
     source,
+    writable,
     "agent-path": agents,
     backend,
     command,
@@ -66,6 +66,7 @@ function asSeenFromHere(saved: Config, folder: string): Options {
     ...(baseline && { baseline: moved(baseline) }),
     ...(cases && { cases: cases.map(moved) }),
     ...(source && { source: source.map(moved) }),
+    ...(writable && { writable: writable.map(moved) }),
     ...(agents && { "agent-path": agents.map(movedProgram) }),
     ...(backend?.startsWith("unix:") && { backend: `unix:${moved(backend.slice("unix:".length))}` }),
   };

@@ -3,12 +3,16 @@ import { stringify } from "yaml";
 import type { Config } from "../../cases/format/config.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
 import { replaceFiles } from "../../cases/format/replace-files.ts";
+import { hasPlugin, type Target } from "../../cases/format/target.ts";
 import { plain } from "../../reports/plain-text.ts";
-import { SUITES } from "../plan/suites.ts";
-import { findSecrets } from "../tap/secrets.ts";
-import { CONFIG_FILE } from "./config-file.ts";
-import { type Flags, optionsFromFlags } from "./options.ts";
+import { notRun, suiteOf } from "../../reports/results.ts";
+import { planRun } from "../plan/plan.ts";
+import { selectCases } from "../plan/select.ts";
+import { defaultSuites } from "../plan/suites.ts";
+import { CONFIG_FILE, CONFIG_FILES } from "./config-file.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "./options.ts";
 import { proposeTarget } from "./trial.ts";
+import { withSecretsNamed } from "./variables.ts";
 
 const CASES_FOLDER = "ghidra-cases";
 const TARGET_FILE = "ghidra-target.yaml";
@@ -20,28 +24,33 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     for (const note of proposal.notes) console.log(plain(note));
     if (proposal.target) writeNew(TARGET_FILE, schemaHint("target") + stringify(proposal.target, { lineWidth: 120 }));
   }
+  const { options: shareable, names } = withSecretsNamed(options);
+  // The example calls a route, which needs a plugin behind the server.
+  const hasExample = hasPlugin(loadSubject(options).target);
   const config: Config = {
-    ...withoutSecrets(options),
+    ...shareable,
     ...(proposal?.target && { target: TARGET_FILE }),
-    suite: Object.keys(SUITES).filter((name) => SUITES[name]?.byDefault),
-    cases: [CASES_FOLDER],
+    ...(hasExample && { suite: suitesThatApply(options, proposal?.target), cases: [CASES_FOLDER] }),
   };
-  writeNew(CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
-  writeNew(
-    `${CASES_FOLDER}/example.yaml`,
-    schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
-  );
-  console.log("Next: ghidra-harness run");
+  const existing = CONFIG_FILES.find((name) => existsSync(name));
+  writeNew(existing ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
+  if (hasExample) {
+    const example = readFileSync(packagePath("cases", "example.yaml"));
+    writeNew(`${CASES_FOLDER}/example.yaml`, schemaHint("case", "..") + example);
+  }
+  if (names.length > 0) console.log(`The config holds no secret. Before a run, set ${names.join(" and ")}.`);
+  console.log(`Next: ghidra-harness run${options.command ? "" : " -- YOUR SERVER'S COMMAND"}`);
 }
 
-/** The config is meant to be committed. */
-function withoutSecrets({ command, env, ...rest }: Config): Config {
-  const safe = Object.entries(env ?? {}).filter(([name, value]) => findSecrets({ [name]: value }, []).length === 0);
-  return {
-    ...(command && findSecrets({}, command).length === 0 && { command }),
-    ...(safe.length > 0 && { env: Object.fromEntries(safe) }),
-    ...rest,
-  };
+/** A suite that is named has to run, so one that is all about what the server does not offer is left out. */
+function suitesThatApply(options: Config, proposed: Target | undefined): string[] {
+  const described = loadSubject(options);
+  const subject = { ...described, target: proposed ?? described.target };
+  const around = { isolated: true, attached: false, ipv6: true, runUserFolder: true };
+  const { sessions, skipped } = planRun(selectCases(selectionOf({}), subject), subject, around);
+  const untested = skipped.filter(({ cause }) => notRun(cause, "").status === "untested");
+  const applying = new Set([...sessions.flatMap(({ cases }) => cases), ...untested].map(({ id }) => suiteOf(id)));
+  return defaultSuites(subject.target).filter((name) => applying.has(name));
 }
 
 function schemaHint(name: string, root = "."): string {

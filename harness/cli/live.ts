@@ -12,6 +12,7 @@ import { surveyPlugin } from "../../fake-ghidra/live/survey.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import { permissionsOf } from "./options.ts";
 import type { PreparedRun } from "./prepare.ts";
+import { withVariablesFilled } from "./variables.ts";
 
 export interface LiveSubject {
   live: Live;
@@ -74,6 +75,7 @@ export async function relayBackend({ manifest, settings }: PreparedRun, options:
   };
 }
 
-function addressOf({ backend = "", env = {} }: Config): LiveAddress {
+function addressOf(options: Config): LiveAddress {
+  const { backend = "", env = {} } = withVariablesFilled(options);
   return liveAddress("--backend", backend, env.GHIDRA_MCP_AUTH_TOKEN ?? process.env.GHIDRA_MCP_AUTH_TOKEN);
 }

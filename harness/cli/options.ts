@@ -2,13 +2,13 @@ import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
 import { MOST_SHARDS } from "../../cases/format/manifest.ts";
+import { maskedVariable } from "../../cases/format/secrets.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { dialectOf } from "../dialects/dialects.ts";
 import type { Selection } from "../plan/select.ts";
-import { maskedVariable } from "../tap/secrets.ts";
 import type { Options } from "./config-file.ts";
 
 /** The flags as commander gives them, with camel-case names. */

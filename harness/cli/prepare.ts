@@ -1,8 +1,10 @@
+import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Live, Manifest } from "../../cases/format/manifest.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
-import { hasBackend, type Target } from "../../cases/format/target.ts";
+import { findSecrets, findSecretsIn, maskText } from "../../cases/format/secrets.ts";
+import { hasBackend, pluginPortsOf, type Target } from "../../cases/format/target.ts";
 import type { Contract } from "../../fake-ghidra/contract/contract.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { planRun } from "../plan/plan.ts";
@@ -10,10 +12,10 @@ import type { Variant } from "../plan/select.ts";
 import { DEFAULT_START_SECONDS, DEFAULT_STEP_SECONDS, type RunSettings, type ServerUnderTest } from "../run/job.ts";
 import { refuseMissingProgram, surveyMachine } from "../run/surroundings.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import { findSecrets, findSecretsIn, maskText } from "../tap/secrets.ts";
 import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { permissionsOf, rerunFlags } from "./options.ts";
+import { withVariablesFilled } from "./variables.ts";
 import { harnessVersion } from "./version.ts";
 
 const PLUGIN_PORT = 8089;
@@ -28,11 +30,12 @@ export interface PreparedRun {
 
 /** Settles everything about a run before any server starts. */
 export async function prepareRun(
-  options: Options,
+  written: Options,
   { target, contract: planned, live }: { target: Target; contract: Contract; live?: Live | undefined },
   variants: Variant[],
   outFolder: string,
 ): Promise<PreparedRun> {
+  const options = withVariablesFilled(written);
   const { env = {}, command = [] } = options;
   const urls = [options.url ?? []].flat();
   const named = [...urls, ...command];
@@ -42,7 +45,11 @@ export async function prepareRun(
   const taken = Object.keys(env).find((name) => /\$\{(url|ghidra|java)\}/.test(target.env?.[name] ?? ""));
   if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);
 
-  const { isolation, around } = await surveyMachine(server, { namespaces: options.namespaces ?? true });
+  const { isolation, around } = await surveyMachine(server, {
+    namespaces: options.namespaces ?? true,
+    // A live plugin may well be on one of them, and the relay has its own rule for that.
+    pluginPorts: live ? [] : pluginPortsOf(target),
+  });
   const given = [...findSecrets(env, named), ...("url" in server && server.bearer ? [server.bearer] : [])];
   const cases = variants.map(({ testCase }) => testCase);
   const ofUser = worthMasking(given, [contract, cases]);
@@ -56,7 +63,7 @@ export async function prepareRun(
     server:
       shellWords(masked(named)) || (target.reference ? `the built-in ${target.reference}` : "the reference bridge"),
     // A command that starts in another folder works only through its config file.
-    rerun: { options: masked(rerunFlags(options)), command: options.cwd ? [] : masked(command) },
+    rerun: { options: masked(rerunFlags(written)), command: options.cwd ? [] : masked(written.command ?? []) },
     isolation: isolation.kind,
     target,
     contract: { source: contract.source, routes: contract.routes },
@@ -73,8 +80,14 @@ export async function prepareRun(
     startSeconds: options["start-timeout"] ?? target.startSeconds ?? DEFAULT_START_SECONDS,
     stepSeconds: options["step-timeout"] ?? DEFAULT_STEP_SECONDS,
     outFolder: resolve(outFolder),
+    writable: (options.writable ?? []).map(existingFolder),
   };
   return { manifest, settings, isolation, secrets };
+}
+
+function existingFolder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw new InputError(`--writable ${path}: no such folder. Make it first.`);
 }
 
 /** A throwaway such as `test` or `1234` may be a piece of the cases themselves, which would fail if it were masked. */

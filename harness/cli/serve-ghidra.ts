@@ -2,6 +2,7 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
 import { InputError } from "../../cases/format/input-error.ts";
+import { maskJson } from "../../cases/format/secrets.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 
 interface ServeOptions {
@@ -106,19 +107,14 @@ class EventFile {
   }
 
   /** Events omit the Authorization header, but a client may put the token anywhere else. */
-  #redact(value: unknown): unknown {
-    if (typeof value === "string")
-      return this.#secrets.reduce((text, secret) => text.replaceAll(secret, "<token>"), value);
-    if (typeof value !== "object" || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => this.#redact(item));
-    return Object.fromEntries(Object.entries(value).map((entry) => this.#redact(entry) as [string, unknown]));
-  }
-
   #flush(): void {
-    const events = this.#pending.splice(0).map((event) => (this.#secrets.length === 0 ? event : this.#redact(event)));
+    const events = this.#pending.splice(0);
     try {
       if (events.length > 0)
-        writeFileSync(this.#descriptor, events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+        writeFileSync(
+          this.#descriptor,
+          events.map((event) => `${maskJson(JSON.stringify(event), this.#secrets, "<token>")}\n`).join(""),
+        );
     } catch (error) {
       this.#failure ??= this.#explain(error);
       this.#onFailure();

@@ -5,7 +5,8 @@ import type { Case } from "../../cases/format/case.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Logged } from "../../cases/format/log.ts";
-import type { Target } from "../../cases/format/target.ts";
+import { hasPlugin, type Target } from "../../cases/format/target.ts";
+import { counted } from "../../reports/plain-text.ts";
 import { pairExchanges } from "../judge/exchanges.ts";
 import { proposePins, type TargetProposal, trialCases } from "../plan/pins.ts";
 import { executeRun } from "../run/execute.ts";
@@ -38,8 +39,19 @@ export async function proposeTarget(options: Config): Promise<TargetProposal> {
   const listing: Case = { id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] };
   const { events, isolated } = await trial(subject.target, [listing]);
   const tools = [...pairExchanges(events).byLine.values()].at(-1)?.tools ?? [];
-  // Inside namespaces no call can reach a real Ghidra, so a server that connects only when called can be tried too.
-  const target = isolated ? { ...subject.target, bootstrap: tools.map(({ name }) => name) } : subject.target;
+  if (!hasPlugin(subject.target)) {
+    return {
+      notes: [`The server lists ${counted(tools.length, "tool")}. None was called, as nothing is faked behind it.`],
+    };
+  }
+  if (!isolated) {
+    throw new InputError(
+      "init calls each of the server's tools, and without namespaces that could change your files or a real Ghidra. " +
+        'See "ghidra-harness doctor" for how to get them, or write the target by hand.',
+    );
+  }
+  // No call can leave the sandbox, so a server that connects only when called can be tried too.
+  const target = { ...subject.target, bootstrap: tools.map(({ name }) => name) };
   const cases = trialCases(tools, subject.target);
   return proposePins(subject.target, cases, (await trial(target, cases)).events);
 }

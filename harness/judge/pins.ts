@@ -13,12 +13,14 @@ const INCIDENTAL: [RegExp, string][] = [
   [/(\b\d{1,3}(?:\.\d{1,3}){3}\\?['"], )\d{2,5}\b/g, "$1<port>"],
   [/\b(port|pid|line)(\\?["']?[=: ]{1,3})\d+/gi, "$1$2<$1>"],
   [
-    /(?<![\w.:/])(?:\/(?:tmp|var|run|home|root|usr|opt|mnt|srv|nix|app|builds?|work\w*|__w|Users|private))(?:\/[\w.@+%~-]+)+/g,
+    /(?<![\w.:/])(?:\/(?:tmp|dev\/shm|var|run|home|root|usr|opt|mnt|srv|nix|app|builds?|work\w*|__w|Users|private))(?:\/[\w.@+%~-]+)+/g,
     "<path>",
   ],
   [/(File \\?")\/[^"\\]+/g, "$1<path>"],
   [/(file:\/\/)(?:\/[\w.@+%~-]+)+/g, "$1<path>"],
   [/<path>(?::\d+){1,2}/g, "<path>"],
+  // Libraries link their errors to the manual of their own version.
+  [/\bhttps:\/\/[^\s"'\\]+/g, "<url>"],
   [/\bat 0x[\da-f]{8,}/gi, "at <pointer>"],
   [/\bMark\d+/g, "Mark"],
   [/\b(?:0x)?0*4a1[\da-f]{2}0\b/gi, "<marker>"],

@@ -1,4 +1,5 @@
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import { maskedCopy } from "../../cases/format/secrets.ts";
 import { type JudgedSession, judgeSession, type SessionRecord } from "../judge/session.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { RunSettings } from "./job.ts";
@@ -28,7 +29,8 @@ export async function executeRun(
       ...execution,
       async onFinished(session) {
         if (!manifest.sessions.includes(session)) return;
-        const results = judgeSession(manifest, session, await folder.readSession(session));
+        // A value with the form of a key is masked in the log, so the case has to expect it masked.
+        const results = judgeSession(manifest, maskedCopy(session, []), await folder.readSession(session));
         judged.set(session, results);
         execution.onJudged?.(results);
       },

@@ -25,6 +25,8 @@ export interface RunSettings {
   startSeconds: number;
   stepSeconds: number;
   outFolder: string;
+  /** The user's folders that a sandboxed server may change for good. */
+  writable?: string[];
   /** The agents that the run names, or why one could not be had. */
   agents?: ObtainedAgents;
 }

@@ -5,12 +5,13 @@ import { InputError } from "../../cases/format/input-error.ts";
 import type { Surroundings } from "../plan/skips.ts";
 import { findIsolation, type Isolation, NO_ISOLATION } from "../sandbox/isolation.ts";
 import { livePluginSockets, reserveRunUserSocketFolder } from "../sandbox/plugin-sockets.ts";
+import { takenPorts } from "../sandbox/ports.ts";
 import type { ServerUnderTest } from "./job.ts";
 
 /** Finds the sandbox that this machine allows, and refuses to go on where a sweep could reach a real Ghidra. */
 export async function surveyMachine(
   server: ServerUnderTest,
-  { namespaces }: { namespaces: boolean },
+  { namespaces, pluginPorts }: { namespaces: boolean; pluginPorts: number[] },
 ): Promise<{ isolation: Isolation; around: Surroundings }> {
   const attached = "url" in server;
   const wanted = namespaces && !attached;
@@ -23,6 +24,14 @@ export async function surveyMachine(
     throw new InputError(
       `A real Ghidra plugin is listening on ${live}. Without namespaces the server could find it, ` +
         "and the cases call every write tool. Close Ghidra, or let the harness start the server in namespaces.",
+    );
+  }
+  const ownPorts = attached ? Object.values(server.url).map((url) => Number(new URL(url).port)) : [];
+  const taken = isolated ? [] : await takenPorts(pluginPorts.filter((port) => !ownPorts.includes(port)));
+  if (taken.length > 0) {
+    throw new InputError(
+      `Something is listening on port ${taken.join(", ")}, where a real Ghidra plugin would be. Without namespaces ` +
+        "the server could find it, and the cases call every write tool. Close it, or let the harness start the server in namespaces.",
     );
   }
   const ipv6 = isolated

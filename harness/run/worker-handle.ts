@@ -1,7 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { dirname, join } from "node:path";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
+import { withFilesProtected } from "../sandbox/files.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "./job.ts";
 
@@ -14,9 +16,13 @@ export class WorkerHandle {
 
   constructor(isolation: Isolation, settings: RunSettings) {
     const worker = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/run/worker.js")];
-    const [command = "", ...args] = [...isolation.prefix, ...worker];
+    const { outFolder, relay, writable = [] } = settings;
+    const access = { logs: join(outFolder, "logs"), shared: [...writable, ...(relay ? [dirname(relay)] : [])] };
+    const { prefix = [], scratch } = isolation.kind === "none" ? {} : withFilesProtected(isolation, access);
+    const [command = "", ...args] = [...prefix, ...worker];
+    const env = { ...process.env, ...(scratch && { TMPDIR: scratch }) };
     // Detached, so that Ctrl-C reaches only the run, which then ends its workers in good order.
-    this.#child = spawn(command, args, { stdio: ["ignore", "ignore", "pipe", "ipc"], detached: true });
+    this.#child = spawn(command, args, { env, stdio: ["ignore", "ignore", "pipe", "ipc"], detached: true });
     let stderr = "";
     this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       stderr += text;
@@ -31,7 +37,7 @@ export class WorkerHandle {
       };
       this.#child.on("exit", (code, signal) => setImmediate(end, signal ?? `status ${code}`)).on("error", end);
     });
-    this.#send({ settings });
+    this.#send({ settings: { ...settings, outFolder: scratch ?? outFolder } });
   }
 
   run(session: Session): Promise<SessionOutcome> {

@@ -65,6 +65,12 @@ export function launcherEnvironment({ offline }: { offline: boolean }): Record<s
   return { ...Object.fromEntries(folders), npm_config_update_notifier: "false", ...(offline && OFFLINE) };
 }
 
+/** The folders that a launcher writes to on each start. */
+export function launcherCaches(): string[] {
+  const { UV_CACHE_DIR, npm_config_cache } = launcherEnvironment({ offline: true });
+  return [UV_CACHE_DIR, npm_config_cache].filter((folder) => folder !== undefined);
+}
+
 function pick(names: string[]): Record<string, string> {
   return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
 }

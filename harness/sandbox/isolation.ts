@@ -19,7 +19,7 @@ const AGENT_SETTINGS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-
 // The shell stays as pid 1, where it reaps orphans. Its exit ends every process in the namespace.
 const UNSHARE_SETUP = `set -e
 PATH="$PATH:/usr/sbin:/sbin" ip link set lo up
-while [ "$1" != -- ]; do mount -t tmpfs -o mode=755 hidden "$1"; shift; done
+while [ "$1" != -- ]; do mount -n -t tmpfs -o mode=755 hidden "$1"; shift; done
 shift
 setpriv --ambient-caps=-all --inh-caps=-all "$@"`;
 
@@ -57,6 +57,6 @@ function foldersToHide(): string[] {
   return [...wellKnownSocketFolders(), ...parent, ...AGENT_SETTINGS].filter((folder) => existsSync(folder));
 }
 
-function works({ prefix: [command = "", ...args] }: Isolation): boolean {
+export function works({ prefix: [command = "", ...args] }: Isolation): boolean {
   return spawnSync(command, [...args, "true"], { stdio: "ignore", timeout: 10_000 }).status === 0;
 }

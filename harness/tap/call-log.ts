@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
-import { maskJson } from "./secrets.ts";
+import { maskJson } from "../../cases/format/secrets.ts";
 
 const LARGE_FIELD_CHARS = 64 * 1024;
 const FLUSH_CHARS = 64 * 1024;

@@ -1,10 +1,10 @@
 import { execa } from "execa";
 import { packagePath } from "../../../cases/format/package-path.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
+import { findSecrets, maskedCopy } from "../../../cases/format/secrets.ts";
 import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
 import { type RunSettings, sessionFiles } from "../../run/job.ts";
 import type { Isolation } from "../../sandbox/isolation.ts";
-import { findSecrets, maskJson } from "../../tap/secrets.ts";
 import { pinned } from "../caps/affinity.ts";
 import { readConditions } from "../conditions.ts";
 import type { AttemptJob } from "./attempt.ts";
@@ -64,7 +64,7 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
     scenarios: summarize(runs, [...plan.servers.keys()]),
   };
   const secrets = servers.flatMap(({ identity, settings }) => findSecrets(settings.env, identity.command));
-  return JSON.parse(maskJson(JSON.stringify(receipt), secrets));
+  return maskedCopy(receipt, secrets);
 }
 
 /** False when a server has never started, which no other scenario would change. */
