@@ -15,6 +15,7 @@ export type SkipKind = (typeof SKIP_KINDS)[number];
 const KIND_OF_CAUSE: Partial<Record<Skip["cause"], SkipKind>> = {
   target: "not-offered",
   profile: "not-offered",
+  server: "not-offered",
   environment: "not-possible",
   case: "requested",
 };

@@ -68,6 +68,10 @@ const RUNNER_EVENTS = [
   event("case", "A case begins.", { id: Text }),
   event("step", "A step of that case begins.", { index: Integer() }),
   event("inspection", "What a step found amiss.", { subject: oneOf(INSPECTED), found: Type.Array(Text) }),
+  event("rejected", "The official SDK's client did not accept what the server had sent.", {
+    ...onConnection,
+    reason: Text,
+  }),
   event("deadline", "A step did not finish.", { index: Integer(), seconds: Type.Number() }),
   event("abandoned", "A step could not be taken.", { reason: Text }),
   event("case-end", "A case ends.", { id: Text }),

@@ -13,9 +13,10 @@ export const MOST_SHARDS = 999;
 
 /**
  * What kept a case from running. `profile`: the contract has its route, but not on the profile that was asked for.
+ * `server`: it showed that it does without something that MCP leaves to it.
  * `harness`: it applies, and the harness has no way to run it.
  */
-const SKIP_CAUSES = ["case", "target", "profile", "environment", "contract", "harness"] as const;
+const SKIP_CAUSES = ["case", "target", "profile", "server", "environment", "contract", "harness"] as const;
 
 /** Cases that run one after another on one server, into one log. They all have the setup of the first. */
 const SessionSchema = closed({

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
+import { parseExact } from "./exact-json.ts";
 import { InputError } from "./input-error.ts";
 import { type Logged, type StoredField, storedFieldsFolder } from "./log.ts";
 
@@ -32,7 +33,7 @@ export function storedFieldFile(logFile: string, { sha256 }: StoredField): strin
 }
 
 function parseLine(line: string, lineNumber: number): LogLine {
-  const event = JSON.parse(line) as LogLine;
+  const event = parseExact(line) as LogLine;
   if (event.seq !== lineNumber) throw new Error(`this line says it is line ${event.seq}`);
   return event;
 }
@@ -41,5 +42,5 @@ function readStored(logFile: string, stored: StoredField): unknown {
   const bytes = readFileSync(storedFieldFile(logFile, stored));
   const isIntact = createHash("sha256").update(bytes).digest("hex") === stored.sha256;
   if (!isIntact) throw new Error(`its stored ${stored.field} has changed`);
-  return JSON.parse(bytes.toString());
+  return parseExact(bytes.toString());
 }

@@ -15,7 +15,7 @@ const KNOWN_FORM = new RegExp(
     String.raw`\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|AIza)(?=[\w-]{0,200}\d)[\w-]{20,400}`,
     String.raw`\b(?:AKIA|ASIA)[A-Z\d]{16}\b`,
     String.raw`\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]{8,2000}`,
-    String.raw`(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]{20,8000}`,
+    "(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]{20,8000}",
   ].join("|"),
   "g",
 );

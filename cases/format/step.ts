@@ -12,7 +12,12 @@ const HttpRequestSchema = closed({
   method: Optional(Type.String({ pattern: "^[A-Z]+$", description: "Default: POST." })),
   headers: Optional(Type.Record(Type.String(), Type.String())),
   send: Optional(oneOf(["initialize", "ping"], { description: "The JSON-RPC request in the body." })),
-  session: Optional(Type.Boolean({ description: "Send the session id of the step's client." })),
+  session: Optional(
+    Type.Union([Type.Boolean(), Type.Literal("required")], {
+      description: "Send the session id of the step's client. `required` skips the case on a server that gives none.",
+    }),
+  ),
+  optional: Optional(Type.Literal(true, { description: "A 405 says that it is not offered, and skips the case." })),
   json: Optional(Type.Unknown({ description: "The body, as JSON." })),
   text: Optional(Type.String({ description: "The body, as it is written." })),
   query: Optional(Type.String({ description: "The URL's query." })),
@@ -76,6 +81,9 @@ export const StepSchema = closed(
     client: Optional(Type.String({ description: "Another MCP session, on an HTTP transport." })),
     over: Optional(oneOf(TRANSPORTS, { description: "Take the step on a connection of this other transport." })),
     within: Optional(Type.Number({ exclusiveMinimum: 0, maximum: 3600, description: "The deadline, in seconds." })),
+    sdk: Optional(
+      Type.Literal(true, { description: "The official SDK's client takes the step, and has to accept the answers." }),
+    ),
     level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
     expect: Optional(StepExpectationSchema),
   },
@@ -102,9 +110,10 @@ export function usageOf(step: Step): { action: string; keys: string[]; expectati
   });
   if (step.call !== undefined) {
     const keys = ["args", "defaults", "extract", "requires", "pages", "background", "replies", "route"];
+    if (step.pages === undefined && step.background === undefined && !(step.extract ?? step.requires)) keys.push("sdk");
     return usage([...keys, ...ON_CONNECTION], ["forwarded", "orRefused", "result", "pages"]);
   }
-  if (step.rpc === "tools/list") return usage(ON_CONNECTION, ["tools", "reply"]);
+  if (step.rpc === "tools/list") return usage(["sdk", ...ON_CONNECTION], ["tools", "reply"]);
   if (step.rpc !== undefined) return usage(["args", "extract", "requires", ...ON_CONNECTION], ["reply"]);
   if (step.http)
     return usage(ON_CONNECTION, (step.http.json ?? step.http.text) === undefined ? ["http"] : ["http", "reply"]);

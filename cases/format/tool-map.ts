@@ -2,6 +2,9 @@ import type { Route } from "./contract.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
 
+const LONG_NAME_STEM = 40;
+const CLASH_SUFFIX = /^([_-]?\d+|[_-][\da-f]{4,}|_get|_post)?$/;
+
 /** A tool as a server listed it. Only the name is known to be well formed. */
 export interface ListedTool {
   name: string;
@@ -45,18 +48,38 @@ export function pinFor(target: Target, path: string): { tool: string; arguments?
 }
 
 /** The tool that serves a route: the pinned one, or else the one named after it. */
-export function toolForRoute(target: Target, route: Pick<Route, "path" | "description">, tools: ListedTool[]): string {
+export function toolForRoute(
+  target: Target,
+  route: Pick<Route, "path"> & Partial<Pick<Route, "description" | "params">>,
+  tools: ListedTool[],
+): string {
   const pin = pinFor(target, route.path);
   if (pin) return pin.tool;
-  // A server settles clashes and long names its own way. Among the names with this stem, the description decides.
   const name = conventionalName(route.path);
-  const stem = name.slice(0, 40);
   const names = conventionalNames(tools);
-  const described = tools.filter(
-    (tool, index) =>
-      names[index]?.startsWith(stem) && route.description && String(tool.description).includes(route.description),
+  const candidates = tools.filter((_, index) => mayStandFor(names[index] ?? "", name));
+  // A server settles clashes and long names its own way. It has to keep the arguments, and may keep the description.
+  const params = (route.params ?? []).map((param) => param.name);
+  const takesThem = (tool: ListedTool): boolean => {
+    const offered = argumentSchemas(tool);
+    return (
+      params.every((param) => offered.has(param)) &&
+      [...offered.keys()].every((each) => each === "dry_run" || params.includes(each))
+    );
+  };
+  const isDescribed = ({ description }: ListedTool): boolean =>
+    Boolean(route.description) && String(description).includes(route.description ?? "");
+  const narrowed = [takesThem, isDescribed].reduce(
+    (left, test) => (left.some(test) ? left.filter(test) : left),
+    candidates,
   );
-  return described.length === 1 && described[0] ? described[0].name : name;
+  return (narrowed.find((tool) => tool.name === name) ?? narrowed[0])?.name ?? name;
+}
+
+/** Whether a tool's name is a route's own, or that with a counter or a digest after it, or a long one cut short. */
+function mayStandFor(toolName: string, routeName: string): boolean {
+  if (routeName.length > LONG_NAME_STEM + 8) return toolName.startsWith(routeName.slice(0, LONG_NAME_STEM));
+  return toolName.startsWith(routeName) && CLASH_SUFFIX.test(toolName.slice(routeName.length));
 }
 
 const namesByList = new WeakMap<ListedTool[], string[]>();

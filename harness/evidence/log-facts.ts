@@ -1,4 +1,5 @@
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import { serverInfoIn } from "../../cases/format/mcp.ts";
 import type { Claims } from "../../reports/evidence/statement.ts";
 
 /** What evidence takes from the logs besides verdicts. It is gathered log by log, as all of them can be large. */
@@ -10,7 +11,7 @@ export class LogFacts {
 
   add(events: readonly Logged[]): void {
     for (const { from, message } of eventsOf(events, "mcp")) {
-      const { name, version } = (message.result as { serverInfo?: Record<string, unknown> } | null)?.serverInfo ?? {};
+      const { name, version } = serverInfoIn(message.result) ?? {};
       if (from !== "server" || typeof name !== "string") continue;
       this.servers.push({ name, version: typeof version === "string" ? version : null });
     }

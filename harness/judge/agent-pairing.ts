@@ -5,7 +5,7 @@ import { type ToolCallParams, toolCallFor } from "../../cases/format/tool-call.t
 import { isRecord, type ListedTool } from "../../cases/format/tool-map.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
 import { exchangesIn, type Scene } from "./scene.ts";
-import { readToolResult } from "./tool-result.ts";
+import { everythingIn, readToolResult } from "./tool-result.ts";
 
 /** One call of the script, and the tools/call that the agent made of it. */
 export interface Pairing {
@@ -49,7 +49,7 @@ export function pairCalls(scene: Scene, calls: ScriptedCall[]): AgentCalls {
     const exchange = candidates.find((each) => isCall(each, meant)) ?? candidates.find(isUnclaimed);
     if (exchange) unpaired.delete(exchange);
     if (exchange?.response) {
-      const { text } = readToolResult(exchange.response.message);
+      const text = everythingIn(readToolResult(exchange.response.message));
       for (const [name, pattern] of Object.entries(call.keep ?? {})) kept.set(name, keptPiece(pattern, text));
     }
     return { call, meant, pieces, exchange };

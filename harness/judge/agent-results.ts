@@ -4,16 +4,17 @@ import { judgeCall } from "./call.ts";
 import type { Exchange } from "./exchanges.ts";
 import { type Sighting, show, showWhole } from "./finding.ts";
 import type { Scene } from "./scene.ts";
-import { readToolResult } from "./tool-result.ts";
+import { everythingIn, readToolResult } from "./tool-result.ts";
 
 /** With no plugin to show that a call worked, its result has to: it is no error, and holds what the script keeps. */
 export function* judgeByResult(scene: Scene, { call, meant }: Pairing, exchange: Exchange): Generator<Sighting> {
   const { request, response } = exchange;
   if (!response || call.force) return;
   yield* judgeCall(scene, { call: call.call, expect: { result: { flagged: false } } }, exchange, []);
-  const { text, flagged } = readToolResult(response.message);
+  const result = readToolResult(response.message);
+  const { text, flagged } = result;
   for (const pattern of flagged ? [] : Object.values(call.keep ?? {})) {
-    if (keptPiece(pattern, text) !== NOT_SHOWN) continue;
+    if (keptPiece(pattern, everythingIn(result)) !== NOT_SHOWN) continue;
     const expected = `text that matches ${show(pattern)}`;
     yield {
       check: "result.content",

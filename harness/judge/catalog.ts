@@ -1,6 +1,7 @@
 import type { Route } from "../../cases/format/contract.ts";
 import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectation.ts";
 import { groupBy } from "../../cases/format/group-by.ts";
+import { isStateless } from "../../cases/format/mcp.ts";
 import {
   argumentForParam,
   argumentSchemas,
@@ -9,6 +10,7 @@ import {
   pinFor,
   toolForRoute,
 } from "../../cases/format/tool-map.ts";
+import type { Exchange } from "./exchanges.ts";
 import { type Sighting, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOffers } from "./offers.ts";
@@ -21,11 +23,13 @@ const MCP_NAME = /^[\w.-]{1,128}$/;
 interface Catalog {
   scene: Scene;
   tools: ListedTool[];
+  isStateless: boolean;
   /** Each served route that the target covers, with the name that its tool should have, and the tool if listed. */
   offers: { route: Route; name: string; tool: ListedTool | undefined }[];
 }
 
-export function* judgeTools(scene: Scene, expectation: ToolsExpectation, tools: ListedTool[]): Generator<Sighting> {
+export function* judgeTools(scene: Scene, expectation: ToolsExpectation, listing: Exchange): Generator<Sighting> {
+  const { tools, request } = listing;
   const { target, served, routes } = scene;
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const nameOf = (toolOrRoute: string): string =>
@@ -49,7 +53,8 @@ export function* judgeTools(scene: Scene, expectation: ToolsExpectation, tools: 
       const name = toolForRoute(target, route, tools);
       return { route, name, tool: byName.get(name) };
     });
-  for (const rule of expectation.rules ?? []) yield* RULES[rule]({ scene, tools, offers });
+  for (const rule of expectation.rules ?? [])
+    yield* RULES[rule]({ scene, tools, offers, isStateless: isStateless(request.message) });
 }
 
 /** The listed tools that no case would call: they serve no route, and no case names them. */
@@ -105,12 +110,16 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     }
   },
 
-  *schemas({ tools }) {
+  *schemas({ tools, isStateless }) {
     for (const { name, inputSchema, outputSchema } of tools) {
       const schemas = outputSchema === undefined ? { inputSchema } : { inputSchema, outputSchema };
       for (const [key, schema] of Object.entries(schemas)) {
+        // Since 2026-07-28 a result may be any JSON value.
+        const mayBeAny = isStateless && key === "outputSchema";
         const compiled =
-          isRecord(schema) && schema.type !== "object" ? 'its type is not "object"' : compileSchema(schema);
+          !mayBeAny && isRecord(schema) && schema.type !== "object"
+            ? 'its type is not "object"'
+            : compileSchema(schema);
         if (typeof compiled !== "string") continue;
         yield { check: "tool.schema", tool: name, expected: `a valid ${key} on ${name}`, received: compiled };
       }

@@ -14,6 +14,7 @@ export const CHECKS = {
   "rpc.one-reply": must("A reply is sent that no open request asked for, so the client may take the wrong one."),
   "rpc.envelope": must("A request is not answered with the documented result or error code, so clients misread it."),
   "rpc.notifies": must("A notification that clients wait for does not come."),
+  "sdk.accepts": must("The official SDK's client rejects what the server sends, and so do the agents built on it."),
 
   "wire.unknown-route": must("A request goes to a route that the plugin does not have."),
   "wire.wrong-profile": must("A request goes to a route that only another of the plugin's servers has."),

@@ -26,7 +26,7 @@ export function* judgeContent(expectation: ResultExpectation, result: ToolResult
       received: `isError: true, and ${showWhole(text)}`,
     };
   }
-  if (nonempty && text.trim() === "") yield unmet("some text");
+  if (nonempty && text.trim() === "" && !result.hasOtherBlocks) yield unmet("some text");
   for (const part of mentions) {
     if (!text.toLowerCase().includes(part.toLowerCase())) yield unmet(`text with ${show(part)}, in any case`);
   }

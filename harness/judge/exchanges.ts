@@ -1,5 +1,6 @@
 import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
-import { isRecord, type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
+import { withPage } from "../../cases/format/mcp.ts";
+import { isRecord, type ListedTool } from "../../cases/format/tool-map.ts";
 
 /** A client's JSON-RPC request and what became of it. */
 export interface Exchange {
@@ -41,15 +42,17 @@ export function pairExchanges(events: readonly Logged[]): Exchanges {
         continue;
       }
       exchange.response = event;
-      const asked = exchange.request.message;
-      if (asked.method !== "tools/list") continue;
-      const isLaterPage = isRecord(asked.params) && asked.params.cursor !== undefined;
-      exchange.tools = [...(isLaterPage ? exchange.tools : []), ...listedTools(result)];
+      if (exchange.request.message.method !== "tools/list") continue;
+      exchange.tools = withPage(exchange.tools, cursorOf(exchange), result);
       listings.set(connection, exchange.tools);
     }
   }
   const notifications = eventsOf(events, "mcp").filter(({ from, message }) => from === "server" && !("id" in message));
   return { byLine, unasked, unprompted: [...eventsOf(events, "dial"), ...notifications] };
+}
+
+export function cursorOf({ request: { message } }: Exchange): unknown {
+  return isRecord(message.params) ? message.params.cursor : undefined;
 }
 
 export function calledTool({ request }: Exchange): string {

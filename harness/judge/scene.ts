@@ -30,9 +30,10 @@ export function exchangesIn({ exchanges }: Scene, events: readonly Logged[], met
   });
 }
 
-/** What a step asked. On a WebSocket a call goes out under its own name. */
+/** What a step asked. On a WebSocket a call goes out under its own name, and 2026-07-28 has another ping. */
 export function exchangesOf(scene: Scene, { call, rpc }: Step, index: number): Exchange[] {
-  const methods = rpc === undefined ? ["tools/call", call ?? ""] : [rpc];
+  const methods =
+    rpc === undefined ? ["tools/call", call ?? ""] : [...(rpc === "ping" ? ["server/discover"] : []), rpc];
   return [...new Set(methods)].flatMap((method) => exchangesIn(scene, scene.timeline.steps[index] ?? [], method));
 }
 

@@ -19,7 +19,7 @@ import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
-import { judgeStep } from "./steps.ts";
+import { judgeStep, notOffered } from "./steps.ts";
 import { splitByCase, withoutConnectReads } from "./timeline.ts";
 import { judgeTraffic } from "./traffic.ts";
 
@@ -65,10 +65,13 @@ export function judgeSession(
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
-  const timelines = splitByCase(withoutConnectReads(events, connectRoutes), session.cases, (testCase) => {
+  const routesOf = (testCase: Case): Set<string> => {
     const called = testCase.steps.flatMap((step) => routeOfCall(target, step, routes) ?? []);
     return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
-  });
+  };
+  const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));
+  const ownEvents = withoutConnectReads(events, { target, connectRoutes, underTest });
+  const timelines = splitByCase(ownEvents, session.cases, routesOf);
   const [setupFailure] = eventsOf(events, "setup-failed");
 
   const verdictOf = (testCase: Case, position: number): Verdict => {
@@ -115,7 +118,10 @@ export function notRunBecause(setupCheck: string): string {
 function judgeCase(scene: Scene): Verdict {
   const { testCase, timeline } = scene;
   const [abandoned] = eventsOf(timeline.events, "abandoned");
-  const taken = testCase.steps.slice(0, timeline.steps.length - (abandoned ? 1 : 0));
+  const begun = testCase.steps.slice(0, timeline.steps.length - (abandoned ? 1 : 0));
+  const absences = begun.map((step, index) => notOffered(scene, step, index));
+  const absence = absences.find(Boolean);
+  const taken = absence ? begun.slice(0, absences.indexOf(absence)) : begun;
   const completed = taken.length === testCase.steps.length && eventsOf(timeline.events, "deadline").length === 0;
 
   // A shared server's start belongs to no case in particular, so expectations leave it out.
@@ -141,6 +147,7 @@ function judgeCase(scene: Scene): Verdict {
   // In a `should` case a warning is how a failure reads, and a skip must not hide that.
   const hasFailed =
     status === "fail" || (status === "warn" && [testCase, ...taken].some(({ level }) => level === "should"));
+  if (absence && !hasFailed) return { ...notRun("server", absence), findings, ms };
   const lacking = !hasFailed && reasonToSkip(scene);
   // No file that a reviewer sees caused this skip, so a release gate must not accept it.
   if (lacking) return { ...notRun("environment", lacking), findings, ms };

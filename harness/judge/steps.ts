@@ -1,8 +1,9 @@
 import { eventsOf, type HttpEvent, type Logged } from "../../cases/format/log.ts";
+import { isStateless, STATELESS_VERSION } from "../../cases/format/mcp.ts";
 import type { Paging, Step } from "../../cases/format/step.ts";
 import { judgeCall, judgeStructure } from "./call.ts";
 import { judgeTools } from "./catalog.ts";
-import { calledTool, type Exchange } from "./exchanges.ts";
+import { calledTool, cursorOf, type Exchange } from "./exchanges.ts";
 import { type Sighting, showWhole } from "./finding.ts";
 import { judgeHttp } from "./http.ts";
 import { judgeInspection } from "./inspection.ts";
@@ -22,6 +23,16 @@ export function* judgeStep(scene: Scene, step: Step, index: number): Generator<S
   const exchange = exchangeOf(scene, step, index);
   const http = eventsOf(events, "http").findLast(({ connection }) => connection === "raw");
 
+  const [rejection] = eventsOf(events, "rejected");
+  if (rejection) {
+    yield {
+      check: "sdk.accepts",
+      expected: "no error",
+      received: rejection.reason,
+      events: [exchange?.response, rejection],
+    };
+    return;
+  }
   if (step.inspect) yield* judgeInspection(step.inspect, events);
   if (step.until) {
     yield* judgeWait(scene, step, events, missed?.seconds);
@@ -51,7 +62,8 @@ export function* judgeStep(scene: Scene, step: Step, index: number): Generator<S
     return;
   }
   yield* judgeTraffic(scene, step.expect, events);
-  const error = step.rpc && exchange?.response?.message.error;
+  // A server that means "no more" by an empty cursor may well refuse it.
+  const error = step.rpc && exchange && cursorOf(exchange) !== "" && exchange.response?.message.error;
   const { reply } = step.expect ?? {};
   if (error && !reply) {
     const expected = `a result for ${step.rpc}`;
@@ -62,7 +74,7 @@ export function* judgeStep(scene: Scene, step: Step, index: number): Generator<S
       events: [exchange.request, exchange.response],
     };
   } else if (step.expect?.tools && exchange) {
-    for (const sighting of judgeTools(scene, step.expect.tools, exchange.tools)) {
+    for (const sighting of judgeTools(scene, step.expect.tools, exchange)) {
       yield { ...sighting, events: [exchange.response] };
     }
   }
@@ -72,6 +84,20 @@ export function* judgeStep(scene: Scene, step: Step, index: number): Generator<S
   // The body of a request that was wrongly accepted or refused only says so again.
   if (reply && ofHttp.length === 0)
     yield* judgeReply(reply, step.rpc ? exchange?.response : rawReplyIn(events), events);
+}
+
+/** Why a step, and with it the rest of its case, is about something that MCP lets this server do without. */
+export function notOffered(scene: Scene, step: Step, index: number): string | undefined {
+  const http = eventsOf(scene.timeline.steps[index] ?? [], "http").findLast(({ connection }) => connection === "raw");
+  if (http && step.http?.session === "required" && !("mcp-session-id" in http.requestHeaders)) {
+    return "the server gives no session ids, which MCP leaves to it";
+  }
+  if (http?.status === 405 && step.http?.optional) return `the server takes no ${http.method}, which MCP leaves to it`;
+  const exchange = step.sdk && exchangeOf(scene, step, index);
+  const isNewer = exchange && isStateless(exchange.request.message);
+  return isNewer
+    ? `the connection is of MCP ${STATELESS_VERSION}, which the SDK's 1.x client does not speak`
+    : undefined;
 }
 
 /** `judgeCall` has seen only the last page. */

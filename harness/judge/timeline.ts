@@ -1,5 +1,6 @@
 import type { Case } from "../../cases/format/case.ts";
 import type { Logged } from "../../cases/format/log.ts";
+import type { Target } from "../../cases/format/target.ts";
 
 /** The part of a session's log that one case owns. */
 export interface Timeline {
@@ -41,12 +42,32 @@ export function splitByCase(
   return timelines;
 }
 
-/** Leaves out the valid reads that the harness itself caused, by calling a starting server's `connect` tools. */
-export function withoutConnectReads(events: readonly Logged[], connectRoutes: (string | undefined)[]): Logged[] {
-  let starting = true;
+interface Connecting {
+  target: Target;
+  /** The routes of the target's `connect` tools, which the harness itself calls. */
+  connectRoutes: (string | undefined)[];
+  /** The routes that the session's cases call or have an expectation on. */
+  underTest: Set<string>;
+}
+
+/** Leaves out the reads with which a server gets to know a plugin, also those of a route that this plugin lacks. */
+export function withoutConnectReads(
+  events: readonly Logged[],
+  { target, connectRoutes, underTest }: Connecting,
+): Logged[] {
+  const { connectedBy = [], housekeeping = [] } = target;
+  let isStarting = true;
+  let isReconnecting = false;
   return events.filter((event) => {
-    if (event.kind === "spawn" || event.kind === "case") starting = event.kind === "spawn";
-    if (!starting || event.kind !== "request") return true;
-    return !(connectRoutes.includes(event.route) && event.effect === "read" && event.violations.length === 0);
+    if (event.kind === "spawn" || event.kind === "case") isStarting = event.kind === "spawn";
+    if (event.kind === "step" || event.kind === "case-end") isReconnecting = false;
+    if (event.kind !== "request") return true;
+    const { route, method, effect, violations } = event;
+    if (connectedBy.includes(route)) isReconnecting = true;
+    const isUnknown = method === "GET" && !effect && violations.every(({ code }) => code === "unknown-route");
+    const isHarmless = isUnknown || (effect === "read" && violations.length === 0);
+    if (isStarting && connectRoutes.includes(route)) return !isHarmless;
+    const isOfInterest = underTest.has(route) || connectedBy.includes(route) || housekeeping.includes(route);
+    return !isHarmless || isOfInterest || !(isStarting || isReconnecting);
   });
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringifyExact } from "../../cases/format/exact-json.ts";
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
 import type { EventOf, JsonRpcMessage } from "../../cases/format/log.ts";
 import { parseJson } from "../../cases/format/parse-json.ts";
@@ -15,6 +16,8 @@ export interface ToolResult {
   /** The blocks that make up the text, where it came in blocks. */
   texts?: string[];
   structured: unknown;
+  /** It has a block that is no text, such as an image or a link. */
+  hasOtherBlocks?: boolean;
   /** Marked as a failure by isError or a JSON-RPC error. */
   flagged: boolean;
 }
@@ -22,8 +25,20 @@ export interface ToolResult {
 export function readToolResult({ result, error }: JsonRpcMessage): ToolResult {
   if (!isRecord(result)) return { text: String(error?.message ?? ""), structured: undefined, flagged: Boolean(error) };
   const blocks = Array.isArray(result.content) ? result.content.filter(isRecord) : [];
-  const texts = blocks.flatMap((block) => (typeof block.text === "string" ? [block.text] : []));
-  return { text: texts.join("\n"), texts, structured: result.structuredContent, flagged: result.isError === true };
+  const { structuredContent: structured } = result;
+  const written = blocks.flatMap(({ text, resource }) => {
+    const own = isRecord(resource) ? resource.text : text;
+    return typeof own === "string" ? [own] : [];
+  });
+  // MCP asks a server to repeat structured content as text, and does not demand it.
+  const texts = written.length === 0 && structured !== undefined ? [stringifyExact(structured)] : written;
+  const hasOtherBlocks = blocks.length > written.length;
+  return { text: texts.join("\n"), texts, structured, hasOtherBlocks, flagged: result.isError === true };
+}
+
+/** All that an agent may show of a result: some show its text, and others its structured content. */
+export function everythingIn({ text, structured }: ToolResult): string {
+  return structured === undefined ? text : `${text}\n${stringifyExact(structured)}`;
 }
 
 export function jsonOf({ text, structured }: ToolResult): unknown {
@@ -66,7 +81,16 @@ export function* judgeResult(
 }
 
 function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): Generator<Sighting> {
-  if (!reply || !carries(result, reply.text)) {
+  if (reply && !carries(result, reply.text) && carries(asStructuredOnly(result), reply.text)) {
+    const message = "The reply is only in structuredContent, so an agent that shows the text loses it.";
+    yield {
+      check: "result.intact",
+      level: "should",
+      message,
+      expected: show(reply.text),
+      received: showWhole(result.text),
+    };
+  } else if (!reply || !carries(result, reply.text)) {
     const expected = reply ? show(reply.text) : "a reply from the plugin";
     yield { check: "result.intact", expected, received: showWhole(result.text) };
   } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text)) {
@@ -74,6 +98,10 @@ function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): 
     const received = result.flagged ? "isError: true" : showWhole(result.text);
     yield { check: "result.succeeds", message, expected: "no error", received };
   }
+}
+
+function asStructuredOnly({ structured }: ToolResult): ToolResult {
+  return readToolResult({ jsonrpc: "2.0", result: { structuredContent: structured } });
 }
 
 /** An error that quotes the reply holds all of it, and is an error all the same. */
@@ -84,11 +112,13 @@ function addsFailure(result: ToolResult, reply: string): boolean {
 /** The reply may be trimmed, reformatted, set among other text or put under a key, but all of it has to be there. */
 function carries({ text, texts = [], structured }: ToolResult, reply: string): boolean {
   if (text.includes(reply.trim())) return true;
+  const isStructuredOnly = structured !== undefined && text === stringifyExact(structured);
+  const members = isStructuredOnly ? [structured, ...Object.values(structured ?? {})] : [];
+  if (members.some((member) => typeof member === "string" && member.includes(reply.trim()))) return true;
   const json = parseJson(reply);
   if (json === undefined) return false;
   const wraps = (value: unknown): boolean =>
     [value, ...(isRecord(value) ? Object.values(value) : [])].some((part) => isDeepStrictEqual(part, json));
-  if (text === "") return wraps(structured);
   const kept = new Set(text.match(LONG_INTEGERS));
   const isThere = [...new Set([text, ...texts])].some((each) => wraps(parseJson(each)));
   return isThere && (reply.match(LONG_INTEGERS) ?? []).every((each) => kept.has(each));

@@ -20,6 +20,11 @@ import { TrafficCounter } from "./traffic-counter.ts";
 /** Ends a case with no verdict, because a step could not be taken. */
 class Abandoned extends Error {}
 
+/** The SDK takes a tenth of a second to load, which few sessions need. */
+async function throughSdk(client: McpClient, call: ToolCallParams | undefined, seconds: number): Promise<boolean> {
+  return (await import("./sdk-client.ts")).throughSdk(client, call, seconds);
+}
+
 /** Takes the steps of one case. Each method that returns a boolean says whether its step finished in time. */
 export class CaseRun {
   readonly #case: Case;
@@ -81,6 +86,7 @@ export class CaseRun {
     if (!client) return false;
 
     if (step.call) return this.#call(step, index, client);
+    if (step.rpc === "tools/list" && step.sdk && !client.isStateless) return throughSdk(client, undefined, seconds);
     if (step.rpc === "tools/list") return client.listTools(seconds);
     if (step.rpc) return this.#keep(step, step.rpc, await client.request(step.rpc, step.args, seconds));
     if (step.http) return this.#http(step.http, client, seconds);
@@ -153,6 +159,7 @@ export class CaseRun {
       this.#scriptedRoutes.add(route);
       backends.script(route, step.replies);
     }
+    if (step.sdk && !client.isStateless) return throughSdk(client, call, this.#seconds(index));
     if (step.pages) return this.#page(step, step.pages, client, this.#seconds(index));
     const [method, params] = this.#requestFor(step, client, call);
     const request = client.send(method, params);
@@ -184,7 +191,7 @@ export class CaseRun {
   #cancel(name: string): void {
     const call = this.#background.get(name);
     this.#background.delete(name);
-    call?.client.notify("notifications/cancelled", { requestId: call.request.id });
+    call?.client.cancel(call.request);
   }
 
   async #until({ until, notified, route = "", count = 1 }: Step, client: McpClient, seconds: number): Promise<boolean> {
@@ -203,7 +210,7 @@ export class CaseRun {
     const url = launch.endpoints[client.transport];
     if (!url) throw new Abandoned("an http step needs an HTTP transport");
     const tap = this.#ready.server.tap("raw");
-    return sendRawRequest(request, { url, launch, tap, sessionId: client.sessionId, seconds });
+    return sendRawRequest(request, { url, launch, tap, client, seconds });
   }
 
   #seconds(index: number): number {

@@ -1,6 +1,6 @@
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import type { Channel, ConnectionTap } from "../tap/connection-tap.ts";
-import { sseChannel, statelessChannel, streamableChannel } from "../tap/http.ts";
+import { sseChannel, streamableChannel } from "../tap/http.ts";
 import { bearerHeader } from "../tap/http-exchange.ts";
 import { stdioChannel } from "../tap/stdio.ts";
 import { awaitDial, dial, webSocketChannel } from "../tap/websocket.ts";
@@ -19,11 +19,10 @@ export function openChannel(server: Server, transport: Transport, tap: Connectio
   const isStarting = (): boolean => family !== undefined && !server.exit;
   switch (transport) {
     case "http":
+    case "stateless":
       return streamableChannel(url, headers, tap);
     case "sse":
       return sseChannel(url, headers, tap);
-    case "stateless":
-      return statelessChannel(url, headers, tap);
     case "ws":
       return webSocketChannel((signal) => dial(url, headers, tap, { signal, isStarting }), tap);
     case "ws-out":

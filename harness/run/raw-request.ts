@@ -1,27 +1,36 @@
+import type { JsonRpcMessage } from "../../cases/format/log.ts";
+import { INITIALIZE_PARAMS, statelessParams } from "../../cases/format/mcp.ts";
 import type { HttpRequest } from "../../cases/format/step.ts";
+import { isRecord } from "../../cases/format/tool-map.ts";
 import type { ConnectionTap } from "../tap/connection-tap.ts";
 import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../tap/http-exchange.ts";
+import { statelessHeaders } from "../tap/request-headers.ts";
 import { dial, hangUp } from "../tap/websocket.ts";
-import { INITIALIZE_PARAMS } from "./client.ts";
+import type { McpClient } from "./client.ts";
 import type { Launch } from "./launch.ts";
 
 interface Context {
   url: URL;
   launch: Launch;
   tap: ConnectionTap;
-  sessionId: string | undefined;
+  client: McpClient;
   seconds: number;
 }
 
 /** Sends an `http` step as it is written. Says whether the server dealt with it in time. */
 export async function sendRawRequest(request: HttpRequest, context: Context): Promise<boolean> {
   const { method = "POST", headers: written = {}, send, session, json, token, query, upgrade } = request;
-  const { launch, tap, sessionId, seconds } = context;
+  const { launch, tap, client, seconds } = context;
+  const { sessionId, greeting } = client;
+  const message = send && messageFor(send, client);
+  const version = (send === "ping" || session) && isRecord(greeting) && greeting.protocolVersion;
   const url = new URL(context.url);
   if (query !== undefined) url.search = query;
   const text = json === undefined ? request.text : JSON.stringify(json);
   const headers = {
     ...((send ?? text) !== undefined && POST_HEADERS),
+    ...(message && client.isStateless && statelessHeaders(message)),
+    ...(typeof version === "string" && { "mcp-protocol-version": version }),
     ...(session && sessionId !== undefined && { "mcp-session-id": sessionId }),
     ...bearerHeader(token === "wrong" ? "not-the-token" : token === "none" ? undefined : launch.bearer),
     ...Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), launch.expand(value)])),
@@ -34,12 +43,17 @@ export async function sendRawRequest(request: HttpRequest, context: Context): Pr
     if (typeof socket !== "string") await hangUp(socket);
     return inTime;
   }
-  const params = send === "initialize" ? INITIALIZE_PARAMS : {};
-  const message = send && { jsonrpc: "2.0" as const, id: "raw", method: send, params };
   if (text !== undefined) tap.frame("client", text);
   const response = await exchange(url, { method, headers, message, text, signal }, tap);
   const body = response && text !== undefined ? await jsonBody(response, tap) : undefined;
   if (body) tap.frame("server", body);
   response?.destroy();
   return response !== undefined;
+}
+
+/** 2026-07-28 has neither of the two, and one request that stands for both. */
+function messageFor(method: "initialize" | "ping", { isStateless }: McpClient): JsonRpcMessage {
+  const envelope = { jsonrpc: "2.0", id: "raw" } as const;
+  if (isStateless) return { ...envelope, method: "server/discover", params: statelessParams({}) };
+  return { ...envelope, method, params: method === "initialize" ? INITIALIZE_PARAMS : {} };
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stringifyExact } from "../../cases/format/exact-json.ts";
 import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
 import { maskJson } from "../../cases/format/secrets.ts";
 
@@ -96,7 +97,7 @@ export class CallLog {
   }
 
   #json(value: unknown): string {
-    return maskJson(JSON.stringify(value), this.#secrets);
+    return maskJson(stringifyExact(value), this.#secrets);
   }
 
   #store(field: string, json: string): StoredField {

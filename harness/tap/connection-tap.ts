@@ -1,3 +1,4 @@
+import { parseExact } from "../../cases/format/exact-json.ts";
 import { LIMITS, MIB, nestsTooDeep } from "../../cases/format/limits.ts";
 import type { EventOf, HttpEvent, JsonRpcMessage } from "../../cases/format/log.ts";
 import { isRecord } from "../../cases/format/tool-map.ts";
@@ -9,7 +10,12 @@ const JUNK_CHARS = 2000;
 
 /** The sending half of an MCP connection. What comes back is read from the call log. */
 export interface Channel {
-  send(message: JsonRpcMessage): void;
+  /** `headers` are for HTTP, where a tool may ask for its arguments in them. */
+  send(message: JsonRpcMessage, headers?: Record<string, string>): void;
+  /** On HTTP at 2026-07-28: cancels a request, by closing its stream. */
+  hangUp?(id: number): void;
+  /** On HTTP: forgets the session, so that the next `initialize` starts another. */
+  forgetSession?(): void;
   close(): void | Promise<void>;
   /** On a WebSocket: sends a frame as it is. */
   sendText?(text: string): void;
@@ -80,6 +86,10 @@ export class ConnectionTap {
     this.log.append({ kind: "frame", ...this.#names, from, text });
   }
 
+  rejected(reason: string): void {
+    this.log.append({ kind: "rejected", ...this.#names, reason });
+  }
+
   dial(token: EventOf<"dial">["token"]): void {
     this.log.append({ kind: "dial", ...this.#names, token });
   }
@@ -98,7 +108,7 @@ function parseMessage(text: string): JsonRpcMessage | undefined {
   // Spares a flood of plain text one exception for each line.
   if (!/^\s*\{/.test(text)) return undefined;
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseExact(text);
     return isJsonRpc(value) ? value : undefined;
   } catch {
     return undefined;

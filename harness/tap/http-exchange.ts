@@ -70,18 +70,30 @@ export async function jsonBody(response: IncomingMessage, tap: ConnectionTap): P
   return undefined;
 }
 
-/** Logs the JSON-RPC messages in a response, whether it is one JSON document or a stream of events. */
+/** How far a response got, which is what a client needs to resume it. */
+interface Reached {
+  isStream: boolean;
+  lastEventId?: string;
+  retryMs?: number;
+}
+
+/** Logs the JSON-RPC messages in a response, whether it is one JSON document or a stream of events, until it ends. */
 export function tapResponse(
   response: IncomingMessage,
   tap: ConnectionTap,
   onOtherEvent: (event: EventSourceMessage) => void = () => {},
-): void {
+): Promise<Reached> {
   const type = response.statusCode === 200 ? (response.headers["content-type"] ?? "") : "";
   const isStream = type.startsWith("text/event-stream");
   let document = "";
   let pendingBytes = 0;
+  const reached: Reached = { isStream };
   const parser = createParser({
+    onRetry(ms) {
+      reached.retryMs = ms;
+    },
     onEvent(event) {
+      if (event.id !== undefined) reached.lastEventId = event.id;
       pendingBytes = 0;
       if (Buffer.byteLength(event.data) > LIMITS.messageBytes) tap.overflow();
       else if ((event.event ?? "message") === "message") tap.text("server", event.data);
@@ -101,4 +113,5 @@ export function tapResponse(
   response.on("end", () => {
     if (type.startsWith("application/json") && pendingBytes <= LIMITS.messageBytes) tap.text("server", document);
   });
+  return new Promise((resolve) => (response.closed ? resolve(reached) : response.on("close", () => resolve(reached))));
 }

@@ -34,11 +34,20 @@ cases:
       main:
         only: []
         add:
-          - { path: /pair/one, method: POST }
-          - { path: /pair_one, method: POST }
+          # Each route of a clash has a parameter of its own, by which its tool is known whatever it is named.
+          - path: /pair/one
+            method: POST
+            params: [{ name: nested, type: string, source: body, required: false, default: none }]
+          - path: /pair_one
+            method: POST
+            params: [{ name: flat, type: string, source: body, required: false, default: none }]
           - { path: /Mixed.Case, method: GET, effect: read }
-          - { path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_a, method: POST }
-          - { path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_b, method: POST }
+          - path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_a
+            method: POST
+            params: [{ name: first, type: string, source: body, required: false, default: none }]
+          - path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_b
+            method: POST
+            params: [{ name: second, type: string, source: body, required: false, default: none }]
           - path: /keywords
             method: GET
             effect: read

@@ -35,6 +35,12 @@ cases:
     title: No model API would refuse a tool. The result also says what the catalog costs
     covers: [ghidra-mcp#155, ghidra-mcp#440, copilot-intellij-feedback#1842, gemini-cli#4536]
     steps: [{ rpc: tools/list, expect: { tools: { rules: [providers] } } }]
+  - id: catalog/sdk-client
+    title: The official SDK's client connects and lists the tools
+    steps: [{ rpc: tools/list, sdk: true }]
+  - id: catalog/sdk-call
+    title: The official SDK's client makes a call, and accepts its result
+    steps: [{ call: /list_functions, sdk: true, expect: { forwarded: true, result: { intact: true } } }]
   - id: catalog/stdout
     title: From its start to its end, the server writes only JSON-RPC to stdout
     covers: [wandb-mcp-server#70]

@@ -19,7 +19,9 @@ cases:
   - id: http/loopback/origin
     title: On a loopback bind a foreign or null Origin is refused
     steps:
-      - &localOrigin { http: { send: initialize, headers: { Origin: "http://localhost:6274" } }, expect: *ok }
+      - *accepted
+      # A server may refuse every web page, which shuts out only the tools that run in one.
+      - { http: { send: initialize, headers: { Origin: "http://localhost:6274" } }, level: should, expect: *ok }
       - &foreignOrigin { http: { send: initialize, headers: { Origin: "http://other.test" } }, expect: *refused }
       - { http: { send: initialize, headers: { Origin: "null" } }, expect: *refused }
       - { http: { send: initialize, headers: { Origin: "http://localhost.other.test:6274" } }, expect: *refused }
@@ -36,12 +38,12 @@ cases:
         expect:
           http:
             accepted: true
-            headers:
-              { Access-Control-Allow-Origin: "http://localhost:6274", Access-Control-Allow-Headers: mcp-session-id }
-      - {
-          <<: *localOrigin,
-          expect: { http: { accepted: true, headers: { Access-Control-Expose-Headers: mcp-session-id } } },
-        }
+            headers: { Access-Control-Allow-Origin: "http://localhost:6274" }
+      - &inSession { http: { send: ping, session: required }, expect: *ok }
+      - http: { method: OPTIONS, headers: *preflight }
+        expect: { http: { headers: { Access-Control-Allow-Headers: mcp-session-id } } }
+      - http: { send: initialize, headers: { Origin: "http://localhost:6274" } }
+        expect: { http: { accepted: true, headers: { Access-Control-Expose-Headers: mcp-session-id } } }
   - id: http/preflight/agrees
     title: An Origin passes preflight just if its request is then accepted
     needs: [cors]
@@ -55,10 +57,11 @@ cases:
   - id: http/session/required
     title: A request needs a known session; 404 tells a client to start a new one
     steps:
-      - &inSession { http: { send: ping, session: true }, expect: *ok }
-      - { http: { send: ping }, expect: { http: { status: [400] } } }
+      - *inSession
+      - { http: { send: ping }, level: should, expect: { http: { status: [400] } } }
       - {
           http: { send: ping, headers: { Mcp-Session-Id: "0123456789abcdef" } },
+          level: should, # MCP demands the 404 only for a session that there has been.
           expect: &gone { http: { status: [404] } },
         }
   - id: http/session/accept
@@ -70,7 +73,7 @@ cases:
     title: Ending one session ends it, and no other
     steps:
       - { <<: *inSession, client: second }
-      - { http: { method: DELETE, session: true }, client: second, expect: *ok }
+      - { http: { method: DELETE, session: true, optional: true }, client: second, expect: *ok }
       - { <<: *inSession, client: second, expect: *gone }
       - *inSession
   - id: http/round-trip

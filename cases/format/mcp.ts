@@ -1,0 +1,46 @@
+// What the client, the taps and the judge all have to know of MCP's revisions.
+import type { JsonRpcMessage } from "./log.ts";
+import { isRecord, type ListedTool, listedTools } from "./tool-map.ts";
+
+export const CLIENT_INFO = { name: "ghidra-mcp-harness", version: "1" };
+/** The revisions that open with `initialize`, newest first. */
+export const HANDSHAKE_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
+/** This revision has no handshake, no session and no `ping`. Each request says by itself what it is. */
+export const STATELESS_VERSION = "2026-07-28";
+
+const META = "io.modelcontextprotocol/";
+
+export const INITIALIZE_PARAMS = { protocolVersion: HANDSHAKE_VERSIONS[0], capabilities: {}, clientInfo: CLIENT_INFO };
+
+export function statelessParams(params: unknown): Record<string, unknown> {
+  const given = isRecord(params) ? params : {};
+  const _meta = {
+    [`${META}protocolVersion`]: STATELESS_VERSION,
+    [`${META}clientInfo`]: CLIENT_INFO,
+    [`${META}clientCapabilities`]: {},
+    ...(isRecord(given._meta) && given._meta),
+  };
+  return { ...given, _meta };
+}
+
+export function isStateless({ params }: JsonRpcMessage): boolean {
+  return isRecord(params) && isRecord(params._meta) && `${META}protocolVersion` in params._meta;
+}
+
+/** The name and version that a server gives in the result of `initialize` or `server/discover`. */
+export function serverInfoIn(result: unknown): Record<string, unknown> | undefined {
+  if (!isRecord(result)) return undefined;
+  const info = result.serverInfo ?? (isRecord(result._meta) ? result._meta[`${META}serverInfo`] : undefined);
+  return isRecord(info) ? info : undefined;
+}
+
+/**
+ * The tools known after one more page. An empty cursor is a cursor, but some servers mean "no more" by it, and then
+ * answer it with their first page again.
+ */
+export function withPage(known: ListedTool[], cursor: unknown, result: unknown): ListedTool[] {
+  const page = listedTools(result);
+  if (cursor === undefined) return page;
+  const startsOver = cursor === "" && page.every(({ name }, index) => known[index]?.name === name);
+  return startsOver ? known : [...known, ...page];
+}
