@@ -1,5 +1,4 @@
 import type { Skip } from "../cases/format/manifest.ts";
-import { counted } from "./plain-text.ts";
 import type { CaseResult, Results } from "./results-schema.ts";
 
 export type { CaseResult, Finding, Results, StaleEntry } from "./results-schema.ts";
@@ -60,7 +59,7 @@ export function exitStatus({ cases, staleBaseline }: Pick<Results, "cases" | "st
 
 export function describeCoverage({ tools }: Pick<Results, "tools">): string {
   if (!tools || tools.listed === 0) return "";
-  return `${tools.called} of the server's ${counted(tools.listed, "listed tool")} ${tools.called === 1 ? "was" : "were"} called.`;
+  return `Listed tools called: ${tools.called} of ${tools.listed}.`;
 }
 
 export function describeBackend(run: Results["run"]): string {

@@ -23,16 +23,15 @@ function breachesOf(listed: ListedTool[]): RuleBreach[] {
   return [...new Map(all.map((breach) => [breach.rule, breach])).values()];
 }
 
+/** MCP allows what these rules forbid, and many agents rewrite a name or a schema to fit. So they only warn. */
 export function* judgeProviders(tools: ListedTool[]): Generator<Sighting> {
   for (const breach of breachesOf(tools)) {
-    // Most agents rewrite a name to fit, and hardly any a schema.
     const isName = "namePattern" in testOf(breach) || "maxNameLength" in testOf(breach);
-    const level = breach.refused && !isName ? "must" : "should";
-    const message = `${breach.message}${isName ? ", with the agent's prefix" : ""}. One bad tool fails a whole request.`;
+    const message = `${breach.message}${isName ? ", with the agent's prefix" : ""}. An agent that passes it on unchanged has its whole request refused.`;
     for (const name of breach.tools) {
       yield {
         check: "tool.provider",
-        level,
+        level: "should",
         message,
         tool: name.slice(AGENT_PREFIX.length),
         expected: `the rule ${breach.rule}`,

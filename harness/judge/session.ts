@@ -70,7 +70,7 @@ export function judgeSession(
     return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
   };
   const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));
-  const ownEvents = withoutConnectReads(events, { target, connectRoutes, underTest });
+  const ownEvents = withoutConnectReads(events, { target, routes, connectRoutes, underTest });
   const timelines = splitByCase(ownEvents, session.cases, routesOf);
   const [setupFailure] = eventsOf(events, "setup-failed");
 

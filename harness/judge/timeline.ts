@@ -1,4 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
+import type { Route } from "../../cases/format/contract.ts";
 import type { Logged } from "../../cases/format/log.ts";
 import type { Target } from "../../cases/format/target.ts";
 
@@ -44,6 +45,7 @@ export function splitByCase(
 
 interface Connecting {
   target: Target;
+  routes: Route[];
   /** The routes of the target's `connect` tools, which the harness itself calls. */
   connectRoutes: (string | undefined)[];
   /** The routes that the session's cases call or have an expectation on. */
@@ -53,7 +55,7 @@ interface Connecting {
 /** Leaves out the reads with which a server gets to know a plugin, also those of a route that this plugin lacks. */
 export function withoutConnectReads(
   events: readonly Logged[],
-  { target, connectRoutes, underTest }: Connecting,
+  { target, routes, connectRoutes, underTest }: Connecting,
 ): Logged[] {
   const { connectedBy = [], housekeeping = [] } = target;
   let isStarting = true;
@@ -64,7 +66,12 @@ export function withoutConnectReads(
     if (event.kind !== "request") return true;
     const { route, method, effect, violations } = event;
     if (connectedBy.includes(route)) isReconnecting = true;
-    const isUnknown = method === "GET" && !effect && violations.every(({ code }) => code === "unknown-route");
+    // The plugin would run a route with which this one starts.
+    const isUnknown =
+      method === "GET" &&
+      violations.length > 0 &&
+      violations.every(({ code }) => code === "unknown-route") &&
+      !routes.some(({ path }) => route.startsWith(path));
     const isHarmless = isUnknown || (effect === "read" && violations.length === 0);
     if (isStarting && connectRoutes.includes(route)) return !isHarmless;
     const isOfInterest = underTest.has(route) || connectedBy.includes(route) || housekeeping.includes(route);
