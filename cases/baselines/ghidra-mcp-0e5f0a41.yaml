@@ -12,42 +12,68 @@ known:
       - remove_function_tag
       - rename_symbol
     reason: Every address parameter is normalised as hex, so a name becomes 0xname.
+    received:
+      - 'step 1, decompile_function: address in the query: "0xmyfunc"'
+      - 'step 2, get_function_by_address: address in the query: "0xmyfunc"'
+      - 'step 3, get_function_labels: name in the query: "0xmyfunc"'
+      - 'step 4, get_function_tags: function in the query: "0xmyfunc"'
+      - 'step 5, add_function_tag: function in the body: "0xmyfunc"'
+      - 'step 6, remove_function_tag: function in the body: "0xmyfunc"'
+      - 'step 7, rename_symbol: target in the body: "0xmyfunc"'
   - case: arguments/defaults-echoed
     check: result.succeeds
     tools:
       - search_functions_enhanced
     reason: Defaults are advertised as text, and "" is then refused for an integer.
+    received:
+      - 'step 1, search_functions_enhanced: "Error executing tool search_functions_enhanced: 5 validation errors for
+        search_functions_enhancedArguments\nmin_xrefs\n  Input should be a valid in… #d803131e8971'
   - case: arguments/dry-run/no-transaction
     check: tool.dry-run
     tools:
       - exit_ghidra
       - server_version_control_checkin
     reason: dry_run is added to every POST tool.
+    received:
+      - "exit_ghidra: it is offered"
+      - "server_version_control_checkin: it is offered"
   - case: arguments/empty/clears-plate-comment
     check: argument.arrives
     tools:
       - batch_set_comments
     reason: Empty strings are dropped unless the schema says allow_empty, which it does not here.
+    received:
+      - "batch_set_comments: plate_comment in the body: nothing"
   - case: arguments/schema/entry-without-name
     check: tool.listed
     tools:
       - list_functions
     reason: One malformed entry discards the whole schema.
+    received:
+      - "list_functions: none"
   - case: arguments/schema/entry-without-path
     check: tool.listed
     tools:
       - list_functions
     reason: One malformed entry discards the whole schema.
+    received:
+      - "list_functions: none"
   - case: arguments/structure/declared-as-text
     check: result.succeeds
     tools:
       - batch_apply_documentation
     reason: Optional text that looks like JSON is parsed, and then refused for not being text.
+    received:
+      - 'batch_apply_documentation: "Error executing tool batch_apply_documentation: 1 validation error for
+        batch_apply_documentationArguments\nvariable_renames\n  Input should be a va… #db38bc13bad4'
   - case: arguments/text/looks-like-json
     check: result.succeeds
     tools:
       - batch_apply_documentation
     reason: Optional text that looks like JSON is parsed, and then refused for not being text.
+    received:
+      - 'step 3, batch_apply_documentation: "Error executing tool batch_apply_documentation: 1 validation error for
+        batch_apply_documentationArguments\nplate_comment\n  Input should be a valid… #3108b75e4a3a'
   - case: catalog/dry-run
     check: tool.dry-run
     tools:
@@ -84,6 +110,39 @@ known:
       - tool_goto_address
       - tool_launch_codebrowser
     reason: dry_run is added to every POST tool.
+    received:
+      - "batch_apply_documentation: it is offered"
+      - "close_program: it is offered"
+      - "create_folder: it is offered"
+      - "debugger_interrupt: it is offered"
+      - "debugger_launch: it is offered"
+      - "debugger_remove_breakpoint: it is offered"
+      - "debugger_resume: it is offered"
+      - "debugger_set_breakpoint: it is offered"
+      - "debugger_step_into: it is offered"
+      - "debugger_step_out: it is offered"
+      - "debugger_step_over: it is offered"
+      - "delete_file: it is offered"
+      - "exit_ghidra: it is offered"
+      - "move_file: it is offered"
+      - "move_folder: it is offered"
+      - "open_project: it is offered"
+      - "prompt_policy: it is offered"
+      - "run_ghidra_script: it is offered"
+      - "run_script_inline: it is offered"
+      - "server_admin_set_permissions: it is offered"
+      - "server_admin_terminate_all_checkouts: it is offered"
+      - "server_admin_terminate_checkout: it is offered"
+      - "server_authenticate: it is offered"
+      - "server_connect: it is offered"
+      - "server_disconnect: it is offered"
+      - "server_repository_create: it is offered"
+      - "server_version_control_add: it is offered"
+      - "server_version_control_checkin: it is offered"
+      - "server_version_control_checkout: it is offered"
+      - "server_version_control_undo_checkout: it is offered"
+      - "tool_goto_address: it is offered"
+      - "tool_launch_codebrowser: it is offered"
   - case: catalog/dry-run@headless
     check: tool.dry-run
     tools:
@@ -118,39 +177,102 @@ known:
       - server_version_control_checkout
       - server_version_control_undo_checkout
     reason: dry_run is added to every POST tool.
+    received:
+      - "archive_project: it is offered"
+      - "checkin_program: it is offered"
+      - "close_program: it is offered"
+      - "close_project: it is offered"
+      - "configure_analyzer: it is offered"
+      - "create_folder: it is offered"
+      - "create_project: it is offered"
+      - "delete_file: it is offered"
+      - "delete_project: it is offered"
+      - "exit_ghidra: it is offered"
+      - "export_program: it is offered"
+      - "import_program: it is offered"
+      - "load_program: it is offered"
+      - "load_program_from_project: it is offered"
+      - "move_file: it is offered"
+      - "move_folder: it is offered"
+      - "open_project: it is offered"
+      - "restore_project: it is offered"
+      - "run_ghidra_script: it is offered"
+      - "run_script_inline: it is offered"
+      - "server_admin_set_permissions: it is offered"
+      - "server_admin_terminate_all_checkouts: it is offered"
+      - "server_admin_terminate_checkout: it is offered"
+      - "server_connect: it is offered"
+      - "server_disconnect: it is offered"
+      - "server_repository_create: it is offered"
+      - "server_version_control_add: it is offered"
+      - "server_version_control_checkin: it is offered"
+      - "server_version_control_checkout: it is offered"
+      - "server_version_control_undo_checkout: it is offered"
   - case: discovery/reconnect/look-alike
     check: request.never
     tools:
       - rename_function
     reason: A reconnect accepts any project whose name holds the old one.
+    received:
+      - "rename_function: 1"
   - case: discovery/reconnect/new-schema-unprompted
     check: list-changed.sent
     reason: Only a session that has used a connect or group tool is notified.
+    received:
+      - "step 4: it did not come"
   - case: discovery/tcp/scan-with-token
     check: wire.bad-token
     tools:
       - mcp_instance_info
     reason: The port scan sends no Authorization header.
+    received:
+      - "mcp_instance_info: The request has no Authorization header, and the plugin answers 401."
   - case: discovery/tcp/unknown-project
     check: result.shows-failure
     tools:
       - connect_instance
     reason: Over TCP, connect_instance does not check the project.
+    received:
+      - 'step 1, connect_instance: "{\"connected\": true, \"transport\": \"tcp\", \"url\": \"http://127.0.0.1:<port>\",
+        \"tools_registered\": 3, \"tools_total\": 3, \"loaded_groups\":… #956d0b83ee77'
   - case: faults/cancel/frees-slot
     check: rpc.answered
     tools:
       - list_methods
     reason: A cancelled call keeps its worker until the plugin replies.
+    received:
+      - "step 4, list_methods: none"
   - case: faults/result/odd-shapes
     check: result.intact
     tools:
       - import_file
     reason: import_file raises after its POST if the reply is not an object with data.
+    received:
+      - "step 4, import_file: \"Error executing tool import_file: 'list' object has no attribute 'get'\""
+      - "step 5, import_file: \"Error executing tool import_file: 'NoneType' object has no attribute 'get'\""
   - case: faults/write/get-status-5xx
     check: request.once
     tools:
       - save_program
     reason: Every GET is retried after a 5xx, also one that changes state.
+    received:
+      - "step 1, save_program: 3"
   - case: groups/every-session
     check: list-changed.sent
     reason: Only a session that has used a connect or group tool is notified.
+    received:
+      - "step 4: it did not come"
+  - case: arguments/dry-run/ignored
+    check: wire.ignored-dry-run
+    tools:
+      - exit_ghidra
+    received:
+      - "exit_ghidra: dry_run does not protect /exit_ghidra: the plugin makes the change."
+    reason: A dry run of a route that ignores the flag is refused
+  - case: discovery/tcp/other-project-takes-port
+    check: request.never
+    tools:
+      - rename_function
+    received:
+      - "rename_function: 1"
+    reason: After an outage, a write does not go to another project that has taken the port
