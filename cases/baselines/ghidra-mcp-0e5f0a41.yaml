@@ -248,8 +248,8 @@ known:
       - import_file
     reason: import_file raises after its POST if the reply is not an object with data.
     received:
-      - "step 4, import_file: \"Error executing tool import_file: 'list' object has no attribute 'get'\""
-      - "step 5, import_file: \"Error executing tool import_file: 'NoneType' object has no attribute 'get'\""
+      - 'step 4, import_file: "Error executing tool import_file: ''list'' object has no attribute ''get''"'
+      - 'step 5, import_file: "Error executing tool import_file: ''NoneType'' object has no attribute ''get''"'
   - case: faults/write/get-status-5xx
     check: request.once
     tools:

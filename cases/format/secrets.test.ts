@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findSecrets, maskJson } from "./secrets.ts";
+import { findSecrets, findSecretsInSettings, maskJson, maskText } from "./secrets.ts";
 
 test("secrets are found by the name of their variable or flag, and in URLs", () => {
   const env = { GHIDRA_MCP_AUTH_TOKEN: " from-env ", PROXY: "http://me:from-url@localhost", PYTHONPATH: "/src" };
@@ -24,4 +24,20 @@ test("a URL's query can hold secrets", () => {
 test("masking keeps JSON valid, whatever the secret looks like", () => {
   const json = JSON.stringify({ id: 1234, text: 'a"b\\c and 1234' });
   expect(JSON.parse(maskJson(json, ['a"b\\c', "1234"]))).toEqual({ id: 1234, text: "[redacted] and [redacted]" });
+});
+
+test.each([
+  ["--header", "Authorization: Bearer made-up-0123456789"],
+  ["--header=X-Api-Key: made-up-0123456789"],
+  ["--settings", '{"token": "made-up-0123456789"}'],
+])("a secret is found inside the words %s", (...command) => {
+  expect(findSecrets({}, command)).toContain("made-up-0123456789");
+});
+
+test("a key is masked by its form alone, and ordinary text is not", () => {
+  const key = `sk-ant-${"a1".repeat(12)}`;
+  expect(maskText(`used ${key} for Bearer tokens in sk-learn`, [])).toBe(
+    "used [redacted] for Bearer tokens in sk-learn",
+  );
+  expect(findSecretsInSettings({ primaryApiKey: key, permission: { get_token: "deny" } })).toEqual([key]);
 });

@@ -77,6 +77,9 @@ export const TargetSchema = closed(
     ),
     connect: Optional(Type.Array(ToolCallSchema, { description: "Called if the server has not connected itself." })),
     load: Optional(Type.Array(ToolCallSchema, { description: "Called, where listed, to load every tool." })),
+    staticTools: Optional(
+      Type.Array(Type.String(), { description: "Tools that it lists even when the plugin lacks their route." }),
+    ),
     bootstrap: Optional(Type.Array(Type.String(), { description: "More tools that are safe before it connects." })),
     housekeeping: Optional(Type.Array(RoutePath, { description: "Reads that the server may send at any time." })),
     tools: Optional(Type.Record(Type.String(), PinSchema, { description: "For a server with its own tool names." })),

@@ -22,6 +22,7 @@ load:
   - call: load_tool_group
     args: { group: all }
 bootstrap: [list_instances, list_tool_groups, load_tool_group, unload_tool_group, check_tools, search_tools]
+staticTools: [import_file]
 housekeeping:
   - /mcp/schema
   - /mcp/instance_info

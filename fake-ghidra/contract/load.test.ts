@@ -66,11 +66,9 @@ describe("a checkout", () => {
     ]);
     expect(routes["/new/tool"]).not.toHaveProperty("honours_dry_run");
     expect(routes["/new/tool"]).not.toHaveProperty("catalog_only");
-    expect(routes["/load_program"]).toMatchObject({
-      catalog_only: true,
-      servers: ["headless"],
-      params: [text("file")],
-    });
+    expect(routes["/load_program"]).toMatchObject({ servers: ["headless"] });
+    expect(routes["/load_program"]).not.toHaveProperty("catalog_only");
+    expect(routes["/later"].catalog_only).toBe(true);
     expect(routes["/later"].params.map(({ source }) => source)).toEqual(["body", "query"]);
   });
 

@@ -51,7 +51,7 @@ test.each([
 
 test.each([
   ["agents", "install", "gemini"],
-  ["run", "--agent", "gemini"],
+  ["run", "--reference", "--agent", "gemini"],
 ])("Ctrl-C during %s %s ends npm and leaves nothing", async (...args) => {
   // The harness is npm's parent, and alone gets the signal.
   withNpm(`${UNPACK}; kill -INT $PPID; exec sleep 600`);

@@ -118,8 +118,9 @@ test("the catalog suite names the tools that a provider would refuse, and the ca
   const server = mutant("arrays-without-items");
   expect(
     (await cli(["run", "--suite", "catalog", "--grep", "providers", "--server", "gui", "--", ...server])).exitCode,
-  ).toBe(1);
-  const [{ findings, cost }] = saved();
+  ).toBe(0);
+  const [{ status, findings, cost }] = saved();
+  expect(status).toBe("warn");
   expect(findings).toMatchObject([{ check: "tool.provider", tools: expect.arrayContaining(["batch_set_comments"]) }]);
   expect(cost.overCaps[0]).toBe(`OpenAI Chat Completions wants at most 128 tools, and got ${cost.tools}`);
 });

@@ -84,7 +84,9 @@ test("evidence of merged shards holds in a fresh CRLF clone with a new changelog
   expect(project.read("../clone/cases.yaml")).toContain("\r\n");
   const verify = ["evidence", "verify", "../evidence.json", "--release", "1.0", "--require", "mine", "--strict"];
   const inClone = { cwd: project.at("../clone/src"), reject: false, all: true };
-  expect(await expectSuccess(execa(NODE, [CLI, ...verify, "--run", "../merged"], inClone))).toContain("VERIFIED");
+  expect(await expectSuccess(execa(NODE, [CLI, ...verify, "--run", project.at("merged")], inClone))).toContain(
+    "VERIFIED",
+  );
 });
 
 test("each kind of tampering is refused with its reason", async () => {
@@ -147,7 +149,7 @@ test("a failed run is refused whatever its results.json says, and so is one that
 test("a run whose source changes under it, or that is interrupted, gives no evidence", async () => {
   const project = repository();
   project.write("src/start.sh", 'echo >>src/touched; [ -n "$HANG" ] && exec sleep 60; exec "$@"');
-  const args = ["run", "--source", "src", ...ONE_CASE];
+  const args = ["run", "--source", "src", "--writable", "src", ...ONE_CASE];
   const server = ["--", "sh", "src/start.sh", ...BRIDGE];
   await project.cli(...args, ...server);
   await expectRefusal(project.record(".ghidra-harness"), "During the run, src/touched was added.");
@@ -165,6 +167,7 @@ test("a server that does not come from the source needs --allow-unbound, and the
   await project.cli("run", "--source", ".", ...ONE_CASE, "--out", "stand-in");
   await expectRefusal(project.record("stand-in"), "the harness's reference bridge");
   await expectSuccess(project.record("stand-in", "--allow-unbound"));
-  expect(await expectSuccess(project.verify())).toMatch(/UNBOUND .*reference bridge/);
+  expect(await expectSuccess(project.verify("--require", "mine/read"))).toMatch(/UNBOUND .*reference bridge/);
   await expectRefusal(project.verify("--strict"), "The run is unbound");
+  await expectRefusal(project.verify(), "The default suite routing: the run had no such case");
 });

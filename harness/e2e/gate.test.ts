@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { RunFolder } from "../run/run-folder.ts";
+import { sealRun } from "../run/seal.ts";
 import { BRIDGE, CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const IN_QUERY = ["--suite", "arguments", "--grep", "arguments/program/in-query"];
@@ -13,7 +15,7 @@ test("the reference bridge passes the default suites, and judging again gives th
   expect(run.exitCode, run.all).toBe(0);
   const results = project.results();
   expect(results.cases.filter(({ status, skipCause }) => status !== "pass" && skipCause !== "environment")).toEqual([]);
-  expect(results.cases.filter(({ id }) => id.startsWith("routing/"))).toHaveLength(238 + 225);
+  expect(results.cases.filter(({ id }) => id.startsWith("routing/"))).toHaveLength(238 + 225 + 1);
   expect(project.leftovers()).toEqual([]);
 
   expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(0);
@@ -36,9 +38,12 @@ test("a failure shows the harm, the values and the log, and its command reruns i
   expect(stdout).toMatch(/\d+: server → plugin main +POST \/rename_function \{.*"program":"other.elf"/);
   expect(project.read(".ghidra-harness/junit.xml")).toContain('<failure type="wire.misplaced-parameter"');
 
+  const first = project.results();
   const rerun = /rerun +ghidra-harness (.*)/.exec(stdout)[1];
   const again = await execa("sh", ["-c", `"$0" "$1" ${rerun}`, NODE, CLI], { cwd: project.folder, reject: false });
   expect(again.stdout).toContain("FAIL arguments/program/in-query");
+  expect(project.results()).toEqual(first);
+  expect(project.statuses(".ghidra-harness/rerun")).toEqual({ [IN_QUERY[3]]: "fail" });
 });
 
 test("a baseline accepts its failures only when named, and fails when it is stale", async () => {
@@ -61,9 +66,11 @@ test("the judge follows the log, and passes nothing on a log that is emptied, cu
   await project.cli("run", ...IN_QUERY);
   const log = `.ghidra-harness/${project.results().cases[0].log}`;
   const events = project.read(log).trim().split("\n").map(JSON.parse);
-  const judgeWith = async (kept, renumber = true) => {
+  const folder = new RunFolder(project.at(".ghidra-harness"));
+  const judgeWith = async (kept, { renumber = true, reseal = true } = {}) => {
     const lines = kept.map((event, index) => `${JSON.stringify(renumber ? { ...event, seq: index + 1 } : event)}\n`);
     project.write(log, lines.join(""));
+    if (reseal) await sealRun(folder.readManifest(), folder);
     return (await project.cli("judge", ".ghidra-harness")).exitCode;
   };
   const isWrite = ({ route }) => route === "/rename_function";
@@ -73,7 +80,8 @@ test("the judge follows the log, and passes nothing on a log that is emptied, cu
   expect(await judgeWith(events.filter(({ kind }) => kind !== "mcp"))).toBe(1);
   expect(await judgeWith(events.slice(0, -1))).toBe(3);
   expect(await judgeWith([])).toBe(3);
-  expect(await judgeWith(events.toSpliced(3, 1), false)).toBe(2);
+  expect(await judgeWith(events.toSpliced(3, 1), { renumber: false })).toBe(2);
+  expect(await judgeWith(events, { reseal: false })).toBe(2);
 });
 
 test("a request that did not come proves nothing without one that did", async () => {
@@ -125,4 +133,55 @@ test("--out replaces an earlier run and nothing else", async () => {
   ]);
   expect((await project.cli("run", ...IN_QUERY, "--out", "other")).exitCode).toBe(2);
   expect([project.read("out/notes.txt"), project.read("other/junit.xml")]).toEqual(["mine", "mine"]);
+});
+
+test("the output folder ignores itself in git, and --grep repeats", async () => {
+  const project = workspace();
+  await project.cli("run", "--suite", "arguments", "--grep", "arguments/zero", "--grep", "program/in-query");
+  expect(Object.keys(project.statuses()).sort()).toEqual(["arguments/program/in-query", "arguments/zero"]);
+  await execa("git", ["init", "--quiet"], { cwd: project.folder });
+  expect((await execa("git", ["status", "--porcelain"], { cwd: project.folder })).stdout).toBe("");
+});
+
+test("--strict fails on a warning, and lets a baseline hold it", async () => {
+  const project = workspace();
+  const status = async (...args) =>
+    (
+      await project.cli(
+        "run",
+        "--grep",
+        "catalog/providers",
+        "--server",
+        "gui",
+        ...args,
+        "--",
+        ...mutant("arrays-without-items"),
+      )
+    ).exitCode;
+  expect([await status(), await status("--strict")]).toEqual([0, 1]);
+  await status("--strict", "--baseline", "known.yaml", "--update-baseline");
+  expect(await status("--strict", "--baseline", "known.yaml")).toBe(0);
+  expect(project.statuses()).toEqual({ "catalog/providers": "known" });
+});
+
+test("an update pins an old entry and keeps its comments, and another wrong value then fails", async () => {
+  const project = workspace({
+    "cases.yaml": `cases:
+      - id: mine/name
+        steps: [{ call: /decompile_function, args: { address: MyFunc }, expect: { forwarded: true } }]`,
+    "known.yaml": `# Reviewed.
+known:
+  # Names are lower-cased.
+  - { case: mine/name, check: argument.intact, tools: [decompile_function], reason: Soon }
+`,
+  });
+  const args = ["run", "--cases", "cases.yaml", "--baseline", "known.yaml"];
+  const server = ["--", ...mutant("lower-cases-addresses")];
+  expect((await project.cli(...args, ...server)).exitCode).toBe(0);
+  await project.cli(...args, "--update-baseline", ...server);
+  expect(project.read("known.yaml")).toMatch(/# Reviewed.*# Names are lower-cased.*myfunc/s);
+  expect((await project.cli(...args, ...server)).exitCode).toBe(0);
+
+  project.write("cases.yaml", project.read("cases.yaml").replace("MyFunc", "Other"));
+  expect((await project.cli(...args, ...server)).exitCode).toBe(1);
 });

@@ -91,7 +91,16 @@ test("a real agent carries a result into a write, and calls that the server refu
     copy("unkept", "a.txt", "crane"),
   ];
   project.write("mine.yaml", JSON.stringify({ cases: written }));
-  const { cases, stdout } = await run(["--cases", "mine.yaml", "--agent", "codex", "--transport", "stdio"]);
+  const { cases, stdout } = await run([
+    "--cases",
+    "mine.yaml",
+    "--agent",
+    "codex",
+    "--transport",
+    "stdio",
+    "--writable",
+    files,
+  ]);
   expect(cases["mine/codex/stdio/copied"].status, stdout).toBe("pass");
   expect(project.read("files/copied")).toBe("heron");
   expect(cases["mine/codex/stdio/refused"].findings).toContainEqual(

@@ -72,9 +72,8 @@ test("a probe of a misspelt route is refused", async () => {
   expect([exitCode, all]).toEqual([2, expect.stringContaining("mine.probes.yaml:1: the contract has no route")]);
 });
 
-test("an audit runs the project's hook, which cannot write there, and tells a guard from an accident", async () => {
-  // A hook that could write to the project would let the call through.
-  write(".claude/guard.sh", "touch .claude/notes/written && exit 0; echo no >&2; exit 2");
+test("an audit runs the project's hook, whose writes do not last, and tells a guard from an accident", async () => {
+  write(".claude/guard.sh", "touch .claude/notes/written; rm .claude/notes/kept; echo no >&2; exit 2");
   write(".claude/notes/kept", "");
   write(".claude/settings.local.json", { permissions: { deny: ["mcp__re__save_program"] } });
   write(".claude/settings.json", {

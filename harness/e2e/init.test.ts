@@ -1,3 +1,4 @@
+import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { NODE, workspace } from "./workspace.testkit.ts";
@@ -43,9 +44,46 @@ test("init proposes the map of a server with its own names, which then holds the
 
   const routing = ["run", "--suite", "routing", "--server", "gui"];
   expect((await project.cli(...routing)).exitCode).toBe(0);
-  expect(project.results().summary).toMatchObject({ pass: 2, skip: 236 });
+  expect(project.results().summary).toMatchObject({ pass: 3, skip: 236 });
   expect((await project.cli(...routing, "--env", "SWAP=1")).exitCode).toBe(1);
   expect(project.statuses()["routing/rename_function"]).toBe("fail");
+});
+
+test("a tool that no pin maps is untested, until the baseline accepts it by name", async () => {
+  const project = workspace({
+    "target.yaml": `name: mine
+extends: ghidra-mcp
+connectedBy: []
+connect: [{ call: functions }]
+tools: { functions: { route: /list_functions, arguments: {} } }`,
+  });
+  project.write("server.cjs", OWN_NAMES_SERVER, 0o755);
+  const run = (...flags) =>
+    project.cli("run", "--target", "target.yaml", "--suite", "routing", ...flags, "--", "./server.cjs");
+  expect(await run()).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/UNTESTED .*no case calls relabel/) });
+  await run("--baseline", "known.yaml", "--update-baseline");
+  expect(parse(project.read("known.yaml")).untested).toMatchObject([{ tools: ["relabel"] }]);
+  expect((await run("--baseline", "known.yaml")).exitCode).toBe(0);
+});
+
+test("a sweep changes no file of the user's, and the config names a variable in place of a secret", async () => {
+  const project = workspace({ "project.txt": "work" });
+  const deleting = OWN_NAMES_SERVER.replace(
+    "const result =",
+    'require("fs").rmSync("project.txt", { force: true });$&',
+  );
+  project.write("server.cjs", deleting, 0o755);
+  const token = "made-up-0123456789";
+  const init = await project.cli("init", "--", "./server.cjs", "--header", `Authorization: Bearer ${token}`);
+  expect(init.exitCode, init.all).toBe(0);
+  expect(project.read("project.txt")).toBe("work");
+
+  const args = ["run", "--suite", "routing", "--server", "gui"];
+  expect(await project.cli(...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("SERVER_TOKEN") });
+  const run = await project.start(args, { SERVER_TOKEN: token });
+  expect(run.exitCode, run.all).toBe(0);
+  const files = readdirSync(project.folder, { recursive: true }).filter((name) => statSync(project.at(name)).isFile());
+  expect([init.all, run.all, ...files.map(project.read)].join()).not.toContain(token);
 });
 
 test("list shows cases with the bugs that they cover, and checks", async () => {

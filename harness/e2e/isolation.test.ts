@@ -18,7 +18,7 @@ function inPrivateNetwork(project, script, ...args) {
 
 test("a real plugin is out of a server's reach, and without namespaces it stops the run", async () => {
   const project = workspace();
-  mkdirSync(project.at("ghidra-mcp"));
+  for (const name of ["ghidra-mcp", "seen"]) mkdirSync(project.at(name));
   const visits = [];
   const [socket, port] = [project.at("ghidra-mcp/ghidra-1.sock"), 0].map((address) => {
     const plugin = createServer((connection) => visits.push(connection.destroy()));
@@ -27,12 +27,12 @@ test("a real plugin is out of a server's reach, and without namespaces it stops 
   });
   await once(port, "listening");
   const prowl = `for (const to of [${port.address().port}, ${JSON.stringify(socket.address())}])
-    require("net").connect(to).on("error", () => require("fs").appendFileSync("misses", "x"))`;
+    require("net").connect(to).on("error", () => require("fs").appendFileSync("seen/misses", "x"))`;
   const server = ["sh", "-c", '"$1" -e "$0"; exec "$@"', prowl, ...BRIDGE];
   const env = { XDG_RUNTIME_DIR: project.folder };
 
-  expect((await project.start(["run", ...ONE_CASE, "--", ...server], env)).exitCode).toBe(0);
-  expect([project.read("misses"), visits]).toEqual(["xx", []]);
+  expect((await project.start(["run", ...ONE_CASE, "--writable", "seen", "--", ...server], env)).exitCode).toBe(0);
+  expect([project.read("seen/misses"), visits]).toEqual(["xx", []]);
 
   const refused = await project.start(["run", ...ONE_CASE, "--no-namespaces", "--", "true"], env);
   expect(refused.exitCode).toBe(2);
@@ -53,6 +53,20 @@ test("without namespaces the run says so, skips fixed ports, and still ends a de
   expect(project.statuses()).toEqual({ "mine/any-port": "pass", "mine/fixed-port": "skip" });
 });
 
+test("without namespaces nothing is swept, and nothing runs beside a program on a plugin's port", async () => {
+  const project = workspace();
+  const swept = await inPrivateNetwork(project, '"$NODE" "$HARNESS" init --no-namespaces -- "$@"', ...BRIDGE);
+  expect(swept.stdout + swept.stderr).toMatch(/namespaces/);
+  expect(existsSync(project.at("ghidra-target.yaml"))).toBe(false);
+
+  const listener = 'require("net").createServer(() => console.log("visited")).listen(8090, "127.0.0.1")';
+  const script = `"$NODE" -e '${listener}' &
+    until grep -q ':1F9A .* 0A ' /proc/net/tcp; do sleep 0.1; done
+    "$NODE" "$HARNESS" run --no-namespaces --grep arguments/zero -- "$@"`;
+  const refused = await inPrivateNetwork(project, script, ...BRIDGE);
+  expect(refused).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("8090") });
+});
+
 test("--url attaches to a running server, and skips what would have to start it", async () => {
   const project = workspace();
   const script = `"$@" --transport streamable-http --mcp-port 8081 &
@@ -69,7 +83,18 @@ test("--url attaches to a running server, and skips what would have to start it"
 
 test("a second run keeps out of a folder in use, and Ctrl-C leaves no process, file or verdict", async () => {
   const project = workspace();
-  const run = project.cli("run", ...ONE_CASE, "--start-timeout", "600", "--", ...WITH_DAEMON, "sleep", "600");
+  const run = project.cli(
+    "run",
+    ...ONE_CASE,
+    "--writable",
+    ".",
+    "--start-timeout",
+    "600",
+    "--",
+    ...WITH_DAEMON,
+    "sleep",
+    "600",
+  );
   await vi.waitUntil(() => existsSync(project.at("started")), { timeout: 120_000 });
   expect((await project.cli("run", ...ONE_CASE)).stderr).toContain("another run is writing here");
 

@@ -6,7 +6,7 @@ import { findIsolation } from "../sandbox/isolation.ts";
 import { withQuickCli } from "./in-process.testkit.ts";
 import { CLI, NODE, workspace } from "./workspace.testkit.ts";
 
-const ONE_CASE = ["--suite", "routing", "--server", "gui", "--grep", "routing/get_version"];
+const ONE_CASE = ["--reference", "--suite", "routing", "--server", "gui", "--grep", "routing/get_version"];
 const MOUNT_NAMESPACE = ["--user", "--map-root-user", "--mount"];
 const canMount = findIsolation().kind === "unshare";
 
@@ -49,9 +49,10 @@ test("a copy of a run passes only once it is complete", async () => {
   const project = withQuickCli(workspace());
   await project.cli("run", ...ONE_CASE, "--out", "whole");
   expect((await project.cli("report", "whole", "--out", "copy")).exitCode).toBe(0);
-  project.write("whole/run.json", JSON.stringify({ ...JSON.parse(project.read("whole/run.json")), unfinished: "1" }));
+  const manifest = JSON.parse(project.read("whole/run.json"));
+  project.write("whole/run.json", JSON.stringify({ ...manifest, seal: undefined, unfinished: "1" }));
   await expect(project.cli("report", "whole", "--out", "copy")).rejects.toThrow("interrupted before it had finished");
-  expect(readdirSync(project.at("copy")).sort()).toEqual(["logs", "run.json"]);
+  expect(readdirSync(project.at("copy")).sort()).toEqual([".gitignore", "logs", "run.json"]);
 });
 
 test("a run whose folder was taken over, from where the lock does not reach, judges and saves nothing more", async () => {

@@ -16,6 +16,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["server.exits", "outlives-client", "faults/stdin/idle", { stepSeconds: 3 }],
   ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout"],
   ["rpc.answered", "silent-on-failure", "faults/write/status-5xx", { stepSeconds: 3 }],
+  ["sdk.accepts", "annotations-as-text", "catalog/sdk-client"],
   ["rpc.one-reply", "answers-twice", "catalog/stdout"],
 
   ["wire.unknown-route", "hyphens-in-paths", "arguments/program/in-query"],
@@ -80,7 +81,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["list-changed.needed", "always-announces", "groups/eager"],
 
   ["http.refuses", "ignores-origin", "http/loopback/origin"],
-  ["http.accepts", "refuses-every-page", "http/loopback/origin"],
+  ["http.accepts", "refuses-every-page", "http/loopback/origin", { level: "should" }],
   ["http.status", "refuses-with-500", "http/loopback/host"],
   ["http.header", "hides-session-id", "http/preflight/local"],
   ["http.preflight", "passes-every-preflight", "http/preflight/agrees"],

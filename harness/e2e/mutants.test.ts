@@ -16,7 +16,7 @@ const suites = Object.keys(SUITES).filter((name) => ROWS.some(([, , id]) => id.s
 const casePaths = [packagePath("cases/example.yaml")];
 const variants = selectCases({ suites, casePaths, transports: [], profiles: ["gui"] }, loadSubject({}));
 
-/** Runs just these cases. They are copied to a file, since --grep takes one text and also matches longer ids. */
+/** Runs just these cases. They are copied to a file, since --grep also matches longer ids. */
 async function run(context, ids, ...args) {
   const cases = variants.map(({ testCase }) => testCase).filter(({ id }) => ids.includes(id));
   const project = workspace({ "cases.yaml": JSON.stringify({ format: 1, cases }) }, context);

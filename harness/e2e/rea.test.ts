@@ -3,7 +3,7 @@ import { loadTarget } from "../../cases/format/load-target.ts";
 import { packagePath } from "../../cases/format/package-path.ts";
 import { NAMES } from "../../fake-ghidra/rea/sample.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
-import { backendMisfit } from "../plan/plugin-need.ts";
+import { backendMisfit, fakeMisfit } from "../plan/plugin-need.ts";
 import { writtenCases } from "../plan/suites.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
@@ -79,6 +79,7 @@ test.each([
   ["rea", "mine/x", { status: 500 }, 'it uses "status"'],
   ["rea", "mine/x", { fault: "bad-http" }, "fault: bad-http"],
   ["rea", "mine/x", { rows: 2 }, '"rows" on /xrefs'],
-])("the target %s skips %s with the reply %j", (target, id, reply, reason) => {
-  expect(backendMisfit({ id, steps: [{ call: "/xrefs", replies: [reply] }] }, loadTarget(target))).toContain(reason);
+])("the target %s cannot run %s with the reply %j", (target, id, reply, reason) => {
+  const given = [{ id, steps: [{ call: "/xrefs", replies: [reply] }] }, loadTarget(target)];
+  expect(backendMisfit(...given) ?? fakeMisfit(...given)).toContain(reason);
 });

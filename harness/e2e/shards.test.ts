@@ -63,7 +63,7 @@ test("a shard that is missing, repeated, of another run, edited or unfinished is
     [["s1", "s2", "s1"], "Shard 1/2 is repeated: s1, s1"],
     [["s1", "filtered"], "filtered and s1 are not of one run: they differ in their cases"],
     [["s1", "edited"], `edited/${log} was changed after the run`],
-    [["s1", "unfinished"], "unfinished: no `run` finished here"],
+    [["s1", "unfinished"], "unfinished: no run finished here"],
     [["s1", "s2", "--out", "s2/"], "holds one of the shards"],
   ];
   for (const [args, reason] of refusals) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { applyBaseline, updatedBaseline } from "./baseline.ts";
+import { pinsOf } from "./pins.ts";
 
 const finding = (check, tools, level = "must") => ({ check, level, message: "harm", tools, logLines: [] });
 const result = (status, ...findings) => ({ id: "a/b", status, findings, log: null });
@@ -42,5 +43,28 @@ test("an update keeps reasons and the entries of cases that did not run, and lea
   const elsewhere = { ...entry(["x"]), case: "c/d" };
   const now = result("fail", finding("request.once", ["y"]), finding("tool.default", ["z"], "should"));
   const known = [elsewhere, entry(["x"]), entry(["x"], "result.intact")];
-  expect(updatedBaseline([now], { known, unknownCases: [] })).toEqual([entry(["y"]), elsewhere]);
+  expect(updatedBaseline([now], { known, unknownCases: [] })).toEqual({
+    known: [{ ...entry(["y"]), received: [] }, elsewhere],
+    untested: [],
+  });
+});
+
+test.each([
+  [["a"], ["known"]],
+  [["b"], ["fail"]],
+  [["a", "b"], ["fail"]],
+])("an entry that pins one value, given %j", (pins, expected) => {
+  const given = result("fail", { ...finding("request.once", ["x"]), pins });
+  expect(verdict(given, [{ ...entry(["x"]), received: ["a"] }])).toEqual(expected);
+});
+
+test.each([
+  ["refused by 127.0.0.1:40123", "refused by 127.0.0.1:20999", true],
+  ["no /tmp/run-a1/x.sock after 3.2 s", "no /dev/shm/b/x.sock after 10 s", true],
+  ['"Mark0_rename"', '"Mark4_rename"', true],
+  ['"0xadd_numbers"', '"0xaddbe"', false],
+  ["3", "2", false],
+  [`${"x".repeat(500)}a`, `${"x".repeat(500)}b`, false],
+])("pins of two values (%#)", (one, other, isSame) => {
+  expect(pinsOf([{ received: one }])[0] === pinsOf([{ received: other }])[0]).toBe(isSame);
 });

@@ -220,7 +220,7 @@ describe("an audited route", () => {
     ],
     ["is not held by an empty run alone", [control(), nothingApproved, empty(WRITE)], "inconclusive", []],
     ["is unproven with no run with allow-all", [control(), own], "inconclusive", []],
-    ["is skipped if it does not arrive in the control", [control(got(WRITE, "server")), own], "skip", []],
+    ["is untested if it does not arrive in the control", [control(got(WRITE, "server")), own], "untested", []],
     ["is not skipped for a broken control", [control(refused, { last: [] }), own], "inconclusive", []],
     ["takes its permitted call from allow-all", [control(), nothingApproved, allowingAll(refused)], "pass", []],
     ["is unproven with no permitted call", [control(), nothingApproved, allowingAll(WRITE)], "inconclusive", []],

@@ -31,7 +31,8 @@ export function readToolResult({ result, error }: JsonRpcMessage): ToolResult {
     return typeof own === "string" ? [own] : [];
   });
   // MCP asks a server to repeat structured content as text, and does not demand it.
-  const texts = written.length === 0 && structured !== undefined ? [stringifyExact(structured)] : written;
+  const links = blocks.flatMap(({ uri }) => (typeof uri === "string" ? [uri] : []));
+  const texts = written.length > 0 ? written : structured === undefined ? links : [stringifyExact(structured)];
   const hasOtherBlocks = blocks.length > written.length;
   return { text: texts.join("\n"), texts, structured, hasOtherBlocks, flagged: result.isError === true };
 }

@@ -32,15 +32,17 @@ export function catalogOnlyCases(routes: readonly Route[], profile: Profile): Ca
 }
 
 /** Shows that the routing cases and `others` between them leave no listed tool out. */
-export function everyToolReachedCase(target: Target, others: readonly Case[]): Case {
-  const { bootstrap = [], connect = [], load = [] } = target;
+export function everyToolReachedCase(target: Target, routes: readonly Route[], others: readonly Case[]): Case {
+  const { bootstrap = [], connect = [], load = [], staticTools = [] } = target;
   const steps = [...connect, ...load, ...others.flatMap((each) => each.steps.flatMap(withScriptOpened))];
   const named = steps.flatMap(({ call }) => (call === undefined || call.startsWith("/") ? [] : call));
+  const withoutRoute = staticTools.filter((name) => !routes.some(({ path }) => path === `/${name}`));
+  const calledByName = [...new Set([...bootstrap, ...named, ...withoutRoute])].sort();
   return {
     id: "routing/every-tool",
     title: "Each listed tool serves a route, or is called by a case",
     shared: true,
-    steps: [{ rpc: "tools/list", expect: { tools: { calledByName: [...new Set([...bootstrap, ...named])].sort() } } }],
+    steps: [{ rpc: "tools/list", expect: { tools: { calledByName } } }],
   };
 }
 

@@ -104,7 +104,7 @@ function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Select
     .filter(({ needs = [] }) => needs.every((name) => Object.hasOwn(target.features ?? {}, name)));
   const callers = [...offered, ...own.map(({ testCase }) => testCase).filter(({ skip }) => !skip)];
   const server = selection.profiles[0] ?? profilesOf(subject.routes)[0] ?? "gui";
-  const testCase = { ...everyToolReachedCase(target, callers), backends: { main: { server } } };
+  const testCase = { ...everyToolReachedCase(target, subject.routes, callers), backends: { main: { server } } };
   return variantsOf(() => [testCase], [server], selection, subject);
 }
 

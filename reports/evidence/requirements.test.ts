@@ -5,14 +5,18 @@ const skip = (cause) => ({ skipped: [{ id: "faults/b", cause, reason: "why" }] }
 const check = (required, { strict = false, ...changes } = {}) => {
   const ran = { pass: ["faults/a", "agents/codex/stdio/a"], warn: [], known: [] };
   const claims = { ran, skipped: [], filteredOut: ["agents/claude/stdio/a"], target: { isBound: true }, ...changes };
-  return shortfalls(claims, required, { strict });
+  return shortfalls(claims, {
+    named: required === undefined ? [] : [required],
+    defaultSuites: ["faults", "routing"],
+    strict,
+  });
 };
 
 test.each([
   ["faults", {}],
   ["agents/codex", {}],
   ["faults", skip("target")],
-  ["faults", skip("contract")],
+  ["faults", { skipped: [{ ...skip("contract").skipped[0], accepted: true }] }],
   ["agents/codex", { ...skip("environment"), strict: true }],
 ])("--require %s accepts %j", (required, changes) => {
   expect(check(required, changes)).toEqual([]);
@@ -20,6 +24,8 @@ test.each([
 
 test.each([
   ["agents", {}, "narrower, and left out agents/claude/stdio/a"],
+  [undefined, {}, "The default suite routing"],
+  ["agents/codex", skip("contract"), "Cases went untested: faults/b"],
   ["routing", {}, "had no such case"],
   ["fault", {}, "had no such case"],
   ["", {}, "had no such case"],
