@@ -58,6 +58,13 @@ describe("real agents", () => {
     expect(exitCode, stdout).toBe(0);
   });
 
+  test("have a read of their script judged, although the server connects during the same step", async () => {
+    const steps = [{ script: [{ call: "/get_metadata" }] }];
+    project.write("case.yaml", JSON.stringify({ cases: [{ id: "mine/read", steps }] }));
+    const { exitCode, stdout } = await cli(["run", "--cases", "case.yaml", "--transport", "stdio", "--agent", "codex"]);
+    expect(exitCode, stdout).toBe(0);
+  });
+
   test("are inconclusive with a server that does not start", async () => {
     expect((await cli([...ROUND_TRIP, "--agent", "claude", "--", "false"])).exitCode).toBe(3);
     expect(saved().map(({ reason }) => reason)).toEqual(Array(2).fill(expect.stringMatching(/server.*status 1/)));

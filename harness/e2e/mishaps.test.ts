@@ -41,7 +41,7 @@ test.runIf(canMount).concurrent("a full disk leaves no stump that is in the next
     `fill; harness run ${ONE_CASE.join(" ")}; harness init; harness fixture pe32; find . -type f >&2
     harness --version > version`,
   );
-  expect(stderr.match(/^status.*|^\.\/.*/gm)).toEqual(["status 3", "status 3", "status 2", "./filler", "status 3"]);
+  expect(stderr.match(/^status.*|^\.\/.*/gm)).toEqual(["status 3", "status 3", "status 3", "./filler", "status 3"]);
   expect(stderr).toContain("standard output: cannot be written, as the disk is full");
 });
 

@@ -40,10 +40,7 @@ test("no mix of skips, baseline and selection passes or verifies while a case th
       }),
     );
     const applying = casesOf(suites).filter(({ needs = [] }) => !needs.some((name) => lacks.includes(name)));
-    const accepted = applying
-      .filter((testCase) => /"\/(?!get_version)\w/.test(JSON.stringify(testCase)))
-      .filter((_, index) => index !== forgotten)
-      .map(({ id }) => id);
+    const accepted = untested.filter((_, index) => index !== forgotten);
     project.write(
       "known.yaml",
       JSON.stringify({ known: [], untested: accepted.map((id) => ({ case: id, reason: "Later" })) }),

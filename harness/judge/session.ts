@@ -1,6 +1,6 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { Case } from "../../cases/format/case.ts";
-import { backendRoutes, backendsOf, expectedRoutes } from "../../cases/format/case-parts.ts";
+import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../../cases/format/case-parts.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
@@ -66,7 +66,7 @@ export function judgeSession(
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
   const routesOf = (testCase: Case): Set<string> => {
-    const called = testCase.steps.flatMap((step) => routeOfCall(target, step, routes) ?? []);
+    const called = testCase.steps.flatMap(withScriptOpened).flatMap((step) => routeOfCall(target, step, routes) ?? []);
     return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
   };
   const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));
