@@ -185,3 +185,12 @@ known:
   project.write("cases.yaml", project.read("cases.yaml").replace("MyFunc", "Other"));
   expect((await project.cli(...args, ...server)).exitCode).toBe(1);
 });
+
+test("the log keeps a long number digit for digit, in a request's body too", async () => {
+  const post = `curl -s -d '{"address":"0x1","comment":18446744073709551615}' $GHIDRA_MCP_URL/set_comment >/dev/null`;
+  const project = workspace();
+  await project.cli("run", ...IN_QUERY, "--", "sh", "-c", `${post}; exec "$@"`, "sh", ...BRIDGE);
+  expect(project.read(`.ghidra-harness/${project.results().cases[0].log}`)).toContain(
+    '"comment":18446744073709551615}',
+  );
+});

@@ -1,6 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
-import { delimiter, join } from "node:path";
+import which from "which";
 import { InputError } from "../../cases/format/input-error.ts";
 import type { Surroundings } from "../plan/skips.ts";
 import { findIsolation, type Isolation, NO_ISOLATION } from "../sandbox/isolation.ts";
@@ -42,19 +42,10 @@ export async function surveyMachine(
 }
 
 export function refuseMissingProgram(program: string, path = process.env.PATH ?? ""): void {
-  const places = program.includes("/") ? [program] : path.split(delimiter).map((folder) => join(folder, program));
-  const files = places.filter((place) => statSync(place, { throwIfNoEntry: false })?.isFile());
-  if (files.some(isExecutable)) return;
-  if (files[0]) throw new InputError(`${files[0]}: is not executable. Run chmod +x on it, or name its interpreter.`);
+  if (which.sync(program, { path, nothrow: true })) return;
+  if (program.includes("/") && existsSync(program)) {
+    throw new InputError(`${program}: is not executable. Run chmod +x on it, or name its interpreter.`);
+  }
   const remedy = /\s/.test(program) ? "Give the program and each argument as a word of its own" : "Check it and PATH";
   throw new InputError(`${program}: command not found. ${remedy}.`);
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,3 +1,4 @@
+import { parseExact } from "../../../cases/format/exact-json.ts";
 import { LIMITS } from "../../../cases/format/limits.ts";
 import { isRecord } from "../../../cases/format/tool-map.ts";
 import { outlineJson, parseStructure, QUOTED, quote } from "./json-text.ts";
@@ -6,6 +7,8 @@ import { type Decoded, decodeQuery } from "./query.ts";
 export interface DecodedBody extends Decoded<unknown> {
   /** Completes "The body …" where none of it reaches the tool as it was meant. */
   malformed?: string;
+  /** The object as it was parsed, which remembers the digits of its long numbers. */
+  json?: Record<string, unknown>;
 }
 
 const LENIENT_TOKEN = new RegExp(String.raw`${QUOTED}|'([^'\\]*(?:\\.[^'\\]*)*)'?|[^\s"'{}[\]:,]+`, "gs");
@@ -21,14 +24,14 @@ export function decodeJsonBody(text: string): DecodedBody {
   if (typeof json === "string") return emptyBody(json);
   if (!json) return emptyBody("is not a JSON object, so the plugin reads it as empty");
   const entries = Object.entries(json);
-  return { fields: entries.map(([name, value]) => ({ name, value })), seen: new Map(entries) };
+  return { fields: entries.map(([name, value]) => ({ name, value })), seen: new Map(entries), json };
 }
 
 function parseObject(text: string): Record<string, unknown> | string | undefined {
   const { keys, tooDeepAt } = outlineJson(text);
   if (tooDeepAt !== undefined) return `nests past the harness's limit of ${LIMITS.nesting} levels`;
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseExact(text);
     if (!isRecord(value)) return undefined;
     return Object.keys(value).length === keys ? value : "repeats a key, so the plugin reads it as empty";
   } catch {

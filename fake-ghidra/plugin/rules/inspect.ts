@@ -54,7 +54,7 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
     route: route?.path ?? path,
     effect: (route ?? table.anywhere(path))?.effect ?? "write",
     query: underDeclaredNames(query.seen, route, "query"),
-    body: readsBody ? underDeclaredNames(body.seen, route, "body") : {},
+    body: readsBody ? loggedBody(body, route) : {},
     violations: route?.path === path ? [] : [routingViolation(path, route, table)],
     outcome: route ?? "not-found",
   };
@@ -115,4 +115,9 @@ function routingViolation(path: string, route: Route | undefined, table: RouteTa
   return table.anywhere(path)
     ? { code: "wrong-profile", message: `The ${table.profile} server has no ${path}, and ${outcome}.` }
     : { code: "unknown-route", message: `No route is called ${quote(path)}, and the plugin ${outcome}.` };
+}
+
+function loggedBody({ seen, json }: DecodedBody, route: Route | undefined): Record<string, unknown> {
+  const named = underDeclaredNames(seen, route, "body");
+  return json && Object.keys(json).every((name) => name in named) ? json : named;
 }
