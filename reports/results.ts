@@ -41,7 +41,9 @@ export function anyCaseOf(suite: string): string {
   return `${suite}/any-case`;
 }
 
-export function summarize(cases: readonly CaseResult[]): Record<Status | "total", number> {
+export type Summary = Record<Status | "total", number>;
+
+export function summarize(cases: readonly CaseResult[]): Summary {
   const summary = { total: cases.length, pass: 0, warn: 0, fail: 0, known: 0, skip: 0, untested: 0, inconclusive: 0 };
   for (const { status } of cases) summary[status] += 1;
   return summary;

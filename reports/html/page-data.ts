@@ -2,7 +2,7 @@
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import type { AgentMatrix } from "../agent-matrix.ts";
 import type { Ratio } from "../bench-receipt.ts";
-import type { CaseResult, Finding, Results, Status } from "../results.ts";
+import type { CaseResult, Finding, Results, Status, Summary } from "../results.ts";
 
 export interface PageData {
   run?: RunView;
@@ -19,13 +19,13 @@ export interface Verdict {
 export interface RunView {
   verdict: Verdict;
   about: Results["run"];
-  summary: Results["summary"];
+  summary: Summary;
   backend: string;
   caveats: string[];
   causes: Record<"must" | "should" | "known", CauseView[]>;
   stale: string[];
   reasons: Record<"inconclusive" | "untested" | "skip", { reason: string; ids: string[] }[]>;
-  suites: { name: string; summary: Results["summary"] }[];
+  suites: { name: string; summary: Summary }[];
   /** The worst first. */
   cases: CaseView[];
   timelines: Timeline[];

@@ -26,7 +26,7 @@ export function runView(results: Results, { timelines, byCase, routes }: LogExce
   return {
     verdict: verdictOf(exitStatus(results)),
     about: results.run,
-    summary: results.summary,
+    summary: summarize(results.cases),
     backend: describeBackend(results.run),
     caveats: caveatsOf(results),
     causes: { must: causes("must"), should: causes("should"), known: causes("known") },
