@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { LIMITS, MIB, nestsTooDeep } from "../cases/format/limits.ts";
+import { LIMITS, MIB, nestsTooDeep } from "../cases/format/io/limits.ts";
 import type { ModelScript } from "../cases/format/model-script.ts";
 import type { ModelEvent } from "../cases/format/model-transcript.ts";
 import { anthropic } from "./apis/anthropic.ts";

@@ -120,3 +120,17 @@ export interface BenchReceipt extends Conditions {
   confidence: number;
   scenarios: ScenarioResult[];
 }
+
+/** 1 for a broken cap or budget, differing results or a server with no figures; 3 where something is undecided. */
+export function benchExitStatus({ scenarios }: Pick<BenchReceipt, "scenarios">): 0 | 1 | 3 {
+  const failed = ({ attempts, medians, comparison, budgets }: ScenarioResult) =>
+    attempts.some(({ family }) => family?.breach) ||
+    Object.values(medians).includes(null) ||
+    Boolean(comparison?.differences.length) ||
+    budgets.some(({ status }) => status === "exceeded");
+  const undecided = ({ attempts, comparison, budgets }: ScenarioResult) =>
+    attempts.some(({ complete }) => !complete) ||
+    (comparison !== null && !comparison.ratios.wallMs) ||
+    budgets.some(({ status }) => status === "undecided");
+  return scenarios.some(failed) ? 1 : scenarios.some(undecided) ? 3 : 0;
+}

@@ -1,4 +1,4 @@
-import { groupBy } from "../cases/format/group-by.ts";
+import { groupBy } from "../cases/format/io/lists.ts";
 import type { Level } from "../cases/format/vocabulary.ts";
 import type { CaseResult, Finding, Status } from "./results.ts";
 

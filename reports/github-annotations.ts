@@ -6,10 +6,10 @@ import { counted, plain, shortened, someOf } from "./plain-text.ts";
 import { exitStatus, type Results, type Status } from "./results.ts";
 
 // GitHub keeps ten annotations of each level in a step, and 4,096 characters of each. It drops the rest unannounced.
-const MOST_OF_A_LEVEL = 10;
-const MOST_CHARS = 4096;
-const MOST_LINE_CHARS = 500;
-const MOST_TITLE_CHARS = 200;
+const MAX_OF_A_LEVEL = 10;
+const MAX_CHARS = 4096;
+const MAX_LINE_CHARS = 500;
+const MAX_TITLE_CHARS = 200;
 
 interface Annotation {
   title: string;
@@ -41,12 +41,12 @@ export function githubAnnotations(results: Results, folder: string): string {
 }
 
 function commands(level: "error" | "warning", annotations: Annotation[]): string[] {
-  const kept = annotations.length > MOST_OF_A_LEVEL ? annotations.slice(0, MOST_OF_A_LEVEL - 1) : annotations;
+  const kept = annotations.length > MAX_OF_A_LEVEL ? annotations.slice(0, MAX_OF_A_LEVEL - 1) : annotations;
   const left = annotations.slice(kept.length).map(({ title }) => title);
   const rest = { title: counted(left.length, `more ${level}`), lines: ["See the summary or report.html.", ...left] };
   return [...kept, ...(left.length > 0 ? [rest] : [])].map(({ title, lines }) => {
-    const message = shortened(lines.map((line) => shortened(plain(line), MOST_LINE_CHARS)).join("\n"), MOST_CHARS);
-    const property = shortened(plain(title), MOST_TITLE_CHARS).replace(/[%:,]/g, encodeURIComponent);
+    const message = shortened(lines.map((line) => shortened(plain(line), MAX_LINE_CHARS)).join("\n"), MAX_CHARS);
+    const property = shortened(plain(title), MAX_TITLE_CHARS).replace(/[%:,]/g, encodeURIComponent);
     return `::${level} title=${property}::${message.replace(/[%\n]/g, encodeURIComponent)}\n`;
   });
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../cases/format/group-by.ts";
+import { groupBy } from "../cases/format/io/lists.ts";
 import type { Level } from "../cases/format/vocabulary.ts";
 import { type AgentMatrix, agentMatrix, MATRIX_KEY, matrixMarkdown } from "./agent-matrix.ts";
 import { causesOf, reasonsOf } from "./causes.ts";
@@ -19,8 +19,8 @@ import {
 } from "./results.ts";
 import { counts, VERDICTS } from "./terminal.ts";
 
-const MOST_IN_A_SECTION = 30;
-const MOST_LINE_CHARS = 500;
+const MAX_IN_A_SECTION = 30;
+const MAX_LINE_CHARS = 500;
 const CUT_SHORT = "The summary ends here, at GitHub's size limit. The rest is in `report.html`.\n";
 
 /** A step summary as blocks of Markdown, with the most important first. What a server wrote is only ever in code. */
@@ -65,8 +65,8 @@ export function joinWithin(blocks: string[], bytes: number): string {
 
 function section(title: string, items: string[], { folded = false } = {}): string[] {
   if (items.length === 0) return [];
-  const left = items.length - MOST_IN_A_SECTION;
-  const shown = [...items.slice(0, MOST_IN_A_SECTION), ...(left > 0 ? [`${left} more are in \`report.html\`.`] : [])];
+  const left = items.length - MAX_IN_A_SECTION;
+  const shown = [...items.slice(0, MAX_IN_A_SECTION), ...(left > 0 ? [`${left} more are in \`report.html\`.`] : [])];
   return folded
     ? [[`<details><summary>${title}</summary>`, ...shown, "</details>"].join("\n\n")]
     : [`### ${title}`, ...shown];
@@ -85,5 +85,5 @@ function matrixBlocks(matrix: AgentMatrix | undefined): string[] {
 }
 
 function short(text: string): string {
-  return shortened(text, MOST_LINE_CHARS);
+  return shortened(text, MAX_LINE_CHARS);
 }

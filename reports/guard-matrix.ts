@@ -1,5 +1,5 @@
 import { AGENTS } from "../cases/format/agent-setup.ts";
-import { groupBy } from "../cases/format/group-by.ts";
+import { groupBy } from "../cases/format/io/lists.ts";
 import type { AgentMatrix } from "./agent-matrix.ts";
 import { plain } from "./plain-text.ts";
 import { type CaseResult, suiteOf } from "./results.ts";

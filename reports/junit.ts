@@ -1,4 +1,4 @@
-import { groupBy } from "../cases/format/group-by.ts";
+import { groupBy } from "../cases/format/io/lists.ts";
 import { findingDetails } from "./failure-text.ts";
 import { plain } from "./plain-text.ts";
 import { type CaseResult, type Finding, nothingRan, type Results, suiteOf, summarize } from "./results.ts";

@@ -1,3 +1,5 @@
+import { join } from "shlex";
+
 // Controls, lone surrogates, line separators, direction controls, and the two characters that XML forbids besides.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
 // A CI runner obeys `::command::` after any indent, and `##[command]` anywhere in a line.
@@ -26,7 +28,7 @@ export function counted(count: number, noun: string): string {
 }
 
 export function shellWords(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return join([...words]);
 }
 
 /** The first few names, and how many more there are. */

@@ -1,5 +1,5 @@
 import colors from "picocolors";
-import { groupBy } from "../cases/format/group-by.ts";
+import { groupBy } from "../cases/format/io/lists.ts";
 import type { Level } from "../cases/format/vocabulary.ts";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
 import { causesOf, reasonsOf } from "./causes.ts";

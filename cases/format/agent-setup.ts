@@ -1,8 +1,8 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { AGENTS } from "./agent-names.ts";
 import { closed, oneOf } from "./schema-parts.ts";
+import { AGENTS } from "./vocabulary.ts";
 
-export { AGENTS, type AgentName } from "./agent-names.ts";
+export { AGENTS, type AgentName } from "./vocabulary.ts";
 
 /** Agents are driven over these. None of them needs the older SSE transport. */
 export const AGENT_TRANSPORTS = ["stdio", "http"] as const;

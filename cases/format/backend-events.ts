@@ -19,12 +19,13 @@ const RequestEventSchema = Type.Object(
   {
     kind: Literal("request"),
     ...request,
-    profile: oneOf(PROFILES),
+    profile: Optional(oneOf(PROFILES)),
     connection: Integer(),
     method: Type.String(),
     url: Type.String({ description: "The request target, as it was sent." }),
     route: Type.String({ description: "The route that the real plugin would run, or else the path asked for." }),
     effect: oneOf(EFFECTS, { description: "`write` where the route is not known." }),
+    path: Optional(Type.Record(Type.String(), Type.String(), { description: "The parameters in the path." })),
     query: Type.Record(Type.String(), Type.String(), {
       description: "As this profile decodes it, with each alias under its declared name.",
     }),

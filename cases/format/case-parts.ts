@@ -1,10 +1,10 @@
 import type { Backend, Case } from "./case.ts";
-import type { Route } from "./contract.ts";
+import type { Operation } from "./contract.ts";
 import type { TrafficExpectation } from "./expectation.ts";
 import { scriptedCalls } from "./model-script.ts";
 import type { ScriptedReply } from "./reply.ts";
 import type { Step } from "./step.ts";
-import { PROFILES, type Profile } from "./vocabulary.ts";
+import type { Profile } from "./vocabulary.ts";
 
 /** A case's backends by name. The first is the one whose schema the catalog is held against. */
 export function backendsOf(testCase: Case): [string, Backend][] {
@@ -42,37 +42,36 @@ export function expectedRoutes(testCase: Case): string[] {
   return [testCase.expect, ...testCase.steps.map(({ expect }) => expect)].flatMap(routesIn);
 }
 
-/** The profiles on which a contract has any route. */
-export function profilesOf(contractRoutes: readonly Route[]): Profile[] {
+/** The variants on which a contract has any route, the usual one first. */
+export function profilesOf(contractRoutes: readonly Operation[]): Profile[] {
   const preferred: Profile[] = ["gui", "headless", "socket"];
-  return preferred.filter((profile) => contractRoutes.some(({ servers }) => servers.includes(profile)));
+  return preferred.filter((profile) => contractRoutes.some(({ servers }) => servers?.includes(profile)));
 }
 
 /** The contract as one backend presents it. Routes outside `only` still answer, but its schema leaves them out. */
-export function backendRoutes(contractRoutes: readonly Route[], { only, add = [], server }: Backend): Route[] {
+export function backendRoutes(contractRoutes: readonly Operation[], { only, add = [], server }: Backend): Operation[] {
   // A case that needs a profile which the contract does not describe gets the routes of the first one that it does.
   const described = profilesOf(contractRoutes);
   const lender = server && !described.includes(server) ? described[0] : undefined;
   const added = add.map(
-    (route): Route => ({
+    (route): Operation => ({
       category: "listing",
       effect: "write",
       params: [],
       ...route,
       description: `Calls ${route.method} ${route.path} on the plugin.`,
-      servers: [...PROFILES],
     }),
   );
   const kept = contractRoutes
     .filter(({ path }) => !added.some((route) => route.path === path))
     .map((route) =>
-      server && lender && route.servers.includes(lender) ? { ...route, servers: [...route.servers, server] } : route,
+      server && lender && route.servers?.includes(lender) ? { ...route, servers: [...route.servers, server] } : route,
     )
     .map((route) => (only && !only.includes(route.path) ? { ...route, catalog_only: true } : route));
   return [...kept, ...added];
 }
 
 /** The routes of all of a case's backends. */
-export function caseRoutes(contractRoutes: readonly Route[], testCase: Case): Route[] {
+export function caseRoutes(contractRoutes: readonly Operation[], testCase: Case): Operation[] {
   return backendsOf(testCase).flatMap(([, backend]) => backendRoutes(contractRoutes, backend));
 }

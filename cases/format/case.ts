@@ -3,6 +3,7 @@ import { AgentConditions } from "./agent-setup.ts";
 import { ParamSchema } from "./contract.ts";
 import { CaseExpectationSchema } from "./expectation.ts";
 import { ScriptedReplySchema } from "./reply.ts";
+import { RolesSchema } from "./role.ts";
 import { closed, FormatVersion, oneOf, RoutePath } from "./schema-parts.ts";
 import { StepSchema } from "./step.ts";
 import { EFFECTS, LEVELS, PROFILES, TRANSPORTS } from "./vocabulary.ts";
@@ -54,6 +55,7 @@ const settings = {
   ),
   flags: Optional(Type.Array(Type.String(), { description: "Added to the server's command." })),
   bind: Optional(oneOf(["127.0.0.1", "127.0.0.2", "::1", "0.0.0.0", "::"], { description: "For an HTTP server." })),
+  roles: Optional(RolesSchema),
   agent: Optional(AgentConditions),
   backends: Optional(Type.Record(Type.String(), BackendSchema, { minProperties: 1 })),
 };

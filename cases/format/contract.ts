@@ -1,11 +1,11 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
-import { EFFECTS, PROFILES } from "./vocabulary.ts";
+import { EFFECTS, PROFILES, type Profile } from "./vocabulary.ts";
 
 export const ParamSchema = closed({
   name: Type.String(),
   type: Type.String({ description: "string, integer, boolean, number, object, array, json or any." }),
-  source: oneOf(["query", "body"]),
+  source: oneOf(["path", "query", "body"]),
   required: Type.Boolean(),
   default: Type.Optional(Type.String({ description: "Always text, as the plugin declares it." })),
   description: Type.Optional(Type.String()),
@@ -13,24 +13,39 @@ export const ParamSchema = closed({
   allow_empty: Type.Optional(Type.Boolean()),
   accepts_name: Type.Optional(Type.Boolean({ description: "An address parameter that also takes a symbol's name." })),
   aliases: Type.Optional(Type.Array(Type.String())),
+  schema: Type.Optional(Type.Record(Type.String(), Type.Unknown(), { description: "What else a value has to meet." })),
 });
 
-export const RouteSchema = closed({
-  path: Type.String({ pattern: "^/" }),
-  method: oneOf(["GET", "POST"]),
-  category: Type.String(),
-  description: Type.Optional(Type.String()),
-  category_description: Type.Optional(Type.String()),
-  servers: Type.Array(oneOf(PROFILES)),
+/** One thing that a backend does: an HTTP route, or a method of another protocol. */
+export const OperationSchema = closed({
+  path: Type.String({ description: "Its id, by which cases and logs name it as their route." }),
   effect: oneOf(EFFECTS),
+  effect_unsure: Type.Optional(Type.Boolean({ description: "The effect is a guess, so no role is bound to it." })),
+  params: Type.Array(ParamSchema),
+  description: Type.Optional(Type.String()),
+  method: Type.Optional(Type.String({ pattern: "^[A-Z]+$", description: "Absent where it is not HTTP." })),
+  template: Type.Optional(Type.String({ description: "The URL's path, where that is not its id." })),
+  body: Type.Optional(oneOf(["json", "form", "text"], { description: "Default: json." })),
+  open_body: Type.Optional(Type.Boolean({ description: "The body may have keys that are not declared." })),
+  servers: Type.Optional(Type.Array(oneOf(PROFILES), { description: "The variants that have it. Default: all." })),
+  params_by_server: Type.Optional(Type.Record(Type.String(), Type.Array(ParamSchema))),
+  category: Type.Optional(Type.String()),
+  category_description: Type.Optional(Type.String()),
   honours_dry_run: Type.Optional(Type.Boolean({ description: "Absent where it is not known." })),
   catalog_only: Type.Optional(Type.Boolean({ description: "In the catalog, but in no schema that the fake serves." })),
-  params: Type.Array(ParamSchema),
-  params_by_server: Type.Optional(Type.Record(Type.String(), Type.Array(ParamSchema))),
 });
 
-/** `routes.json` in a contract's folder. */
-export const RoutesSchema = Type.Array(RouteSchema, { minItems: 1, title: "ghidra-mcp-harness contract routes" });
+/** `routes.json` in a contract's folder, which describes the ghidra-mcp plugin. */
+export const RoutesSchema = Type.Array(
+  closed({
+    ...Type.Omit(OperationSchema, ["template", "body", "open_body"]).properties,
+    path: Type.String({ pattern: "^/" }),
+    method: oneOf(["GET", "POST"]),
+    category: Type.String(),
+    servers: Type.Array(oneOf(PROFILES)),
+  }),
+  { minItems: 1, title: "ghidra-mcp-harness contract routes" },
+);
 
 const Arguments = Type.Record(Type.String(), Type.Unknown());
 
@@ -69,4 +84,44 @@ export const ContractProvenanceSchema = Type.Object(
 
 export type ContractProvenance = Static<typeof ContractProvenanceSchema>;
 export type Param = Static<typeof ParamSchema>;
-export type Route = Static<typeof RouteSchema>;
+export type Operation = Static<typeof OperationSchema>;
+
+/** One exchange with a real backend, or an example of one. */
+export interface Recording {
+  server?: Profile;
+  path: string;
+  /** The arguments of the request, wherever each travelled. */
+  arguments: Record<string, unknown>;
+  /** Default: 200. */
+  status?: number;
+  contentType?: string;
+  response: string;
+  /** The backend reported a failure, which says nothing about any other request. */
+  error: boolean;
+}
+
+/** Plain JSON, so that it can be sent to another process. */
+export interface Contract {
+  /** `embedded`, or where it was read from. */
+  source: string;
+  routes: Operation[];
+  recordings: Recording[];
+  /** It records what a server sent, and not what its backend accepts. */
+  learned?: boolean;
+}
+
+export function isOnVariant({ servers }: Operation, variant: Profile | undefined): boolean {
+  return !servers || !variant || servers.includes(variant);
+}
+
+/** The operations of one variant of a backend, each with the parameters that it has there. */
+export function routesOn(routes: readonly Operation[], variant: Profile | undefined): Operation[] {
+  return routes
+    .filter((route) => isOnVariant(route, variant))
+    .map(({ params_by_server, ...route }) => ({ ...route, params: params_by_server?.[variant ?? ""] ?? route.params }));
+}
+
+/** Those of them that a server can have a tool for. */
+export function servedRoutes(routes: readonly Operation[], variant: Profile | undefined): Operation[] {
+  return routesOn(routes, variant).filter((route) => !route.catalog_only);
+}

@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
-import { InputError } from "./input-error.ts";
+import type { Contract, Operation } from "./contract.ts";
+import { InputError } from "./io/input-error.ts";
+import { type Locate, validated } from "./io/validate.ts";
+import { readText } from "./io/yaml-file.ts";
+import type { Live } from "./manifest.ts";
+import type { Permissions } from "./permissions.ts";
 import { closed, oneOf, Values } from "./schema-parts.ts";
-import { type Locate, validated } from "./validate.ts";
-import { TIERS, type Tier } from "./vocabulary.ts";
-import { readText } from "./yaml-file.ts";
+import type { Target } from "./target.ts";
+import { type Profile, TIERS, type Tier } from "./vocabulary.ts";
 
 const DEFAULT_SECONDS = 60;
 
@@ -99,4 +103,15 @@ function fromPython([pattern = "", replacement = ""]: string[], place: () => str
     throw new InputError(`${place()}: ${(error as Error).message}. Use a pattern that JavaScript reads too.`);
   }
   return [source, replacement.replaceAll("$", "$$$$").replace(/\\(\d)/g, "$$$1")];
+}
+
+/** What decides how upstream's cases are run. */
+export interface CorpusRun {
+  target: Target;
+  contract: Contract;
+  routes: Operation[];
+  profile: Profile | undefined;
+  live?: Live | undefined;
+  tiers?: Tier[] | undefined;
+  permissions?: Permissions;
 }

@@ -9,6 +9,7 @@ const RequestExpectationSchema = closed({
   backend: Optional(Type.String({ description: "Count only what reached this backend." })),
   times: Optional(Type.Integer({ minimum: 0, description: "Exactly so many. Default: 1." })),
   atMost: Optional(Type.Integer({ minimum: 1, description: "At least one, and no more than this." })),
+  args: Optional(Values("Parameters that must travel where the contract declares them.")),
   query: Optional(Values("Parameters that must travel in the query.")),
   body: Optional(Values("Parameters that must travel in the body.")),
 });

@@ -4,12 +4,12 @@ import { type Static, Type } from "@sinclair/typebox";
 import { type Case, CaseFileSchema } from "./case.ts";
 import { mistakesIn } from "./case-mistakes.ts";
 import { type CorpusCase, readCorpus } from "./corpus.ts";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./io/input-error.ts";
+import { isRecord } from "./io/json.ts";
+import { type Locate, validated } from "./io/validate.ts";
+import { readYamlFile } from "./io/yaml-file.ts";
 import { checkScript } from "./model-script.ts";
 import { isProbeFile } from "./probe.ts";
-import { isRecord } from "./tool-map.ts";
-import { type Locate, validated } from "./validate.ts";
-import { readYamlFile } from "./yaml-file.ts";
 
 export interface LoadedCase {
   value: Case;

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./io/input-error.ts";
+import type { Locate } from "./io/validate.ts";
+import { readYamlFile } from "./io/yaml-file.ts";
 import { callKey, isProbeFile, type Probe, ProbeFileSchema, witnessOf } from "./probe.ts";
-import type { Locate } from "./validate.ts";
-import { readYamlFile } from "./yaml-file.ts";
 
 export interface LoadedProbe {
   value: Probe;

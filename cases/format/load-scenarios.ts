@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { InputError } from "./input-error.ts";
-import { packagePath } from "./package-path.ts";
+import { InputError } from "./io/input-error.ts";
+import { packagePath } from "./io/package-path.ts";
+import { readYamlFile } from "./io/yaml-file.ts";
 import { type Scenario, ScenarioFileSchema } from "./scenario.ts";
-import { readYamlFile } from "./yaml-file.ts";
 
 /** Built-in scenarios by id, and every scenario of each file. With no name, all that are built in. */
 export function loadScenarios(namesOrFiles: string[]): Scenario[] {

@@ -1,12 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename } from "node:path";
-import { InputError } from "./input-error.ts";
-import { packagePath } from "./package-path.ts";
+import { InputError } from "./io/input-error.ts";
+import { packagePath } from "./io/package-path.ts";
+import { readYamlFile } from "./io/yaml-file.ts";
 import { type Target, TargetSchema } from "./target.ts";
-import { readYamlFile } from "./yaml-file.ts";
 
 export function builtInTargets(): string[] {
-  return readdirSync(packagePath("cases", "targets")).map((file) => basename(file, ".yaml"));
+  return readdirSync(packagePath("cases", "families"));
 }
 
 /** A built-in target by name, or a user's from its file. */
@@ -18,7 +17,7 @@ export function loadTarget(nameOrFile: string): Target {
       `--target ${nameOrFile}: no such target or file. Use a file or one of: ${builtIn.join(", ")}.`,
     );
   }
-  const file = isBuiltIn ? packagePath("cases", "targets", `${nameOrFile}.yaml`) : nameOrFile;
+  const file = isBuiltIn ? packagePath("cases", "families", nameOrFile, "target.yaml") : nameOrFile;
   const { value: target, locate } = readYamlFile(file, TargetSchema);
   if (target.extends === undefined) return target;
   if (!builtIn.includes(target.extends)) {
@@ -28,3 +27,5 @@ export function loadTarget(nameOrFile: string): Target {
   }
   return { ...loadTarget(target.extends), ...target };
 }
+
+export const DEFAULT_TARGET = "ghidra-mcp";

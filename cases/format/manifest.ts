@@ -1,15 +1,15 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { BaselineSchema } from "./baseline.ts";
 import { CaseSchema } from "./case.ts";
-import { RouteSchema } from "./contract.ts";
-import { Sha256 } from "./digest.ts";
+import { OperationSchema } from "./contract.ts";
+import { Sha256 } from "./io/digest.ts";
 import { ProbeRunSchema } from "./probe.ts";
 import { ProvenanceSchema } from "./provenance.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { TargetSchema } from "./target.ts";
 import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
 
-export const MOST_SHARDS = 999;
+export const MAX_SHARDS = 999;
 
 /**
  * What kept a case from running. `profile`: the contract has its route, but not on the profile that was asked for.
@@ -43,7 +43,7 @@ export const ManifestSchema = closed(
     rerun: Type.Object({ options: Type.Array(Type.String()), command: Type.Array(Type.String()) }),
     isolation: oneOf(["unshare", "bubblewrap", "none"]),
     target: TargetSchema,
-    contract: closed({ source: Type.String(), routes: Type.Array(RouteSchema) }),
+    contract: closed({ source: Type.String(), routes: Type.Array(OperationSchema) }),
     live: Type.Optional(LiveSchema),
     baseline: Type.Optional(
       closed({
@@ -75,7 +75,7 @@ export const ManifestSchema = closed(
       closed(
         {
           index: Type.Integer({ minimum: 1 }),
-          total: Type.Integer({ minimum: 2, maximum: MOST_SHARDS }),
+          total: Type.Integer({ minimum: 2, maximum: MAX_SHARDS }),
           plan: Sha256,
         },
         { description: "Set if this is a part of a run. `plan` is the digest of the whole run's sessions and skips." },
@@ -99,3 +99,8 @@ export type Live = Static<typeof LiveSchema>;
 export type Session = Static<typeof SessionSchema>;
 export type Manifest = Static<typeof ManifestSchema>;
 export type Skip = Manifest["skipped"][number];
+
+/** A session's files, relative to the run's folder. */
+export function sessionFiles({ name }: Pick<Session, "name">): { log: string; diagnostics: string; agent: string } {
+  return { log: `logs/${name}.jsonl`, diagnostics: `logs/${name}.stderr.txt`, agent: `logs/${name}.agent.json` };
+}

@@ -1,6 +1,8 @@
 // What the client, the taps and the judge all have to know of MCP's revisions.
+
+import { isRecord } from "./io/json.ts";
 import type { JsonRpcMessage } from "./log.ts";
-import { isRecord, type ListedTool, listedTools } from "./tool-map.ts";
+import { type ListedTool, listedTools } from "./tool-map.ts";
 
 export const CLIENT_INFO = { name: "ghidra-mcp-harness", version: "1" };
 /** The revisions that open with `initialize`, newest first. */

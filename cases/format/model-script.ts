@@ -1,5 +1,5 @@
 import { type Static, type TObject, Type } from "@sinclair/typebox";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./io/input-error.ts";
 import { closed } from "./schema-parts.ts";
 
 /** What a kept piece becomes when the result, as the model was shown it, does not hold it. */

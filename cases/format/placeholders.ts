@@ -1,6 +1,5 @@
-import { parseJson } from "./parse-json.ts";
+import { isRecord, parseJson } from "./io/json.ts";
 import type { Step } from "./step.ts";
-import { isRecord } from "./tool-map.ts";
 
 const PLACEHOLDER = /\$\{(\w+)\}/g;
 

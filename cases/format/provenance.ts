@@ -1,5 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { Sha256 } from "./digest.ts";
+import { Sha256 } from "./io/digest.ts";
 import { closed, oneOf } from "./schema-parts.ts";
 
 const SourceFileSchema = closed({

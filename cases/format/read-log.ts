@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
-import { parseExact } from "./exact-json.ts";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./io/input-error.ts";
+import { parseExact } from "./io/json.ts";
 import { type Logged, type StoredField, storedFieldsFolder } from "./log.ts";
 
 /** An event as its line has it. */

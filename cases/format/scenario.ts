@@ -26,7 +26,7 @@ export const METRICS = {
 export type Metric = keyof typeof METRICS;
 export const METRIC_NAMES = Object.keys(METRICS) as Metric[];
 
-const MOST_PASSES = 1_000_000;
+const MAX_PASSES = 1_000_000;
 
 /** A limit on the median over the rounds or, written as `1.1x`, on the ratio to the baseline. */
 export type Budget = number | `${number}x`;
@@ -58,8 +58,8 @@ const ScenarioSchema = closed({
   title: Optional(Type.String()),
   ...{ needs, env, flags, backends },
   cold: Optional(Type.Boolean({ description: "Measure from the start of the process, not from the first step." })),
-  warmup: Optional(Type.Integer({ minimum: 0, maximum: MOST_PASSES, description: "Passes that are not measured." })),
-  repeat: Optional(Type.Integer({ minimum: 1, maximum: MOST_PASSES, description: "Measured passes. Default: 1." })),
+  warmup: Optional(Type.Integer({ minimum: 0, maximum: MAX_PASSES, description: "Passes that are not measured." })),
+  repeat: Optional(Type.Integer({ minimum: 1, maximum: MAX_PASSES, description: "Measured passes. Default: 1." })),
   steps: Type.Array(ScenarioStepSchema, { minItems: 1, description: "One pass." }),
   backendProcess: Optional(
     Type.String({ minLength: 1, description: "Text, in any case, in the command line of a backend." }),

@@ -16,7 +16,10 @@ export function oneOf<const Choices extends readonly (string | number)[]>(
   return Type.Unsafe<Choices[number]>({ enum: [...choices], ...options });
 }
 
-export const RoutePath = Type.String({ pattern: "^/", errorText: "must be a route's path, such as /rename_function" });
+export const RoutePath = Type.String({
+  pattern: "^[/$]",
+  errorText: "must be a route, such as /rename_function, or a role, such as $write",
+});
 
 export function Values(description: string): TUnsafe<Record<string, unknown>> {
   return Type.Unsafe<Record<string, unknown>>({ type: "object", description });

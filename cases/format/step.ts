@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { StepExpectationSchema } from "./expectation.ts";
-import { MOST_PAGES } from "./limits.ts";
+import { MAX_PAGES } from "./io/limits.ts";
 import { ModelScript } from "./model-script.ts";
 import { ScriptedReplySchema } from "./reply.ts";
 import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
@@ -39,7 +39,7 @@ const PagingSchema = closed(
     items: Type.String({ description: "The path of a page's list in the result." }),
     next: Type.String({ description: "The path of the cursor in the result. Null or absent on the last page." }),
     into: Type.String({ description: "The path of the cursor in the arguments." }),
-    most: Optional(Type.Integer({ minimum: 2, maximum: MOST_PAGES, description: "Stop after so many pages." })),
+    most: Optional(Type.Integer({ minimum: 2, maximum: MAX_PAGES, description: "Stop after so many pages." })),
   },
   { description: "Repeat the call for each page. No item may come twice." },
 );
@@ -60,7 +60,8 @@ const actions = {
   inspect: Optional(oneOf(INSPECTED, { description: "The binary must be unchanged, and of the others none left." })),
   close: Optional(oneOf(["stdin", "connection"])),
 };
-const actionNames = Object.keys(actions);
+export type Action = keyof typeof actions;
+const actionNames = Object.keys(actions) as Action[];
 
 export const StepSchema = closed(
   {
@@ -84,6 +85,8 @@ export const StepSchema = closed(
     sdk: Optional(
       Type.Literal(true, { description: "The official SDK's client takes the step, and has to accept the answers." }),
     ),
+    omit: Optional(Type.String({ description: "A required parameter of its role, for which no value is made up." })),
+    ifOffered: Optional(Type.Literal(true, { description: "Leave the step out if nothing plays its role." })),
     level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
     expect: Optional(StepExpectationSchema),
   },
@@ -100,26 +103,62 @@ export type HttpRequest = Static<typeof HttpRequestSchema>;
 const TRAFFIC = ["requests", "never", "order"];
 const ON_CONNECTION = ["client", "over", "within"];
 
-/** The keys and the expectations that mean something in a step, given its action. */
-export function usageOf(step: Step): { action: string; keys: string[]; expectations: string[] } {
-  const action = actionNames.find((name) => name in step) ?? "";
-  const usage = (keys: string[], expectations: string[] = []) => ({
-    action,
-    keys: [action, "level", ...keys],
-    expectations: [...TRAFFIC, ...expectations],
-  });
-  if (step.call !== undefined) {
-    const keys = ["args", "defaults", "extract", "requires", "pages", "background", "replies", "route"];
-    if (step.pages === undefined && step.background === undefined && !(step.extract ?? step.requires)) keys.push("sdk");
-    return usage([...keys, ...ON_CONNECTION], ["forwarded", "orRefused", "result", "pages"]);
-  }
-  if (step.rpc === "tools/list") return usage(["sdk", ...ON_CONNECTION], ["tools", "reply"]);
-  if (step.rpc !== undefined) return usage(["args", "extract", "requires", ...ON_CONNECTION], ["reply"]);
-  if (step.http)
-    return usage(ON_CONNECTION, (step.http.json ?? step.http.text) === undefined ? ["http"] : ["http", "reply"]);
-  if (action === "send" || action === "notified") return usage(ON_CONNECTION, ["reply"]);
-  if (step.until === "request" || step.until === "hangup") return usage(["route", "count", "within"]);
-  if (step.until === "list-changed") return usage(["count", ...ON_CONNECTION]);
-  if (step.close === "connection") return usage(["client", "over"]);
-  return usage(["until", "await", "inspect", "script"].includes(action) ? ["within"] : []);
+/** A step whose action is known. */
+export type StepOf<Name extends Action> = Step & Required<Pick<Step, Name>>;
+
+interface Usage {
+  keys?: string[];
+  expectations?: string[];
+}
+
+/** The keys and the expectations that mean something beside each action. */
+const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
+  call: ({ pages, background, extract, requires }) => ({
+    keys: [
+      ...["args", "defaults", "extract", "requires", "pages", "background", "replies", "route", "omit", "ifOffered"],
+      ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
+      ...ON_CONNECTION,
+    ],
+    expectations: ["forwarded", "orRefused", "result", "pages"],
+  }),
+  rpc: ({ rpc }) =>
+    rpc === "tools/list"
+      ? { keys: ["sdk", ...ON_CONNECTION], expectations: ["tools", "reply"] }
+      : { keys: ["args", "extract", "requires", ...ON_CONNECTION], expectations: ["reply"] },
+  http: ({ http }) => ({
+    keys: ON_CONNECTION,
+    expectations: (http.json ?? http.text) === undefined ? ["http"] : ["http", "reply"],
+  }),
+  send: () => ({ keys: ON_CONNECTION, expectations: ["reply"] }),
+  notified: () => ({ keys: ON_CONNECTION, expectations: ["reply"] }),
+  until: ({ until }) => ({
+    keys: { exit: ["within"], "list-changed": ["count", ...ON_CONNECTION] }[until as string] ?? [
+      "route",
+      "count",
+      "within",
+    ],
+  }),
+  close: ({ close }) => ({ keys: close === "connection" ? ["client", "over"] : [] }),
+  await: () => ({ keys: ["within"] }),
+  inspect: () => ({ keys: ["within"] }),
+  script: () => ({ keys: ["within"] }),
+  cancel: () => ({}),
+  release: () => ({}),
+  start: () => ({}),
+  stop: () => ({}),
+};
+
+export function actionOf(step: Step): Action {
+  return actionNames.find((name) => name in step) as Action;
+}
+
+/** Calls a table's entry for the step's action. The table's type demands an entry for every action. */
+export function byAction<Result>(table: { [Name in Action]: (step: StepOf<Name>) => Result }, step: Step): Result {
+  return (table[actionOf(step)] as (step: Step) => Result)(step);
+}
+
+export function usageOf(step: Step): { action: Action; keys: string[]; expectations: string[] } {
+  const action = actionOf(step);
+  const { keys = [], expectations = [] } = byAction(USAGE, step);
+  return { action, keys: [action, "level", ...keys], expectations: [...TRAFFIC, ...expectations] };
 }

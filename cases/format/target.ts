@@ -1,10 +1,11 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { OperationsSchema } from "./operations-schema.ts";
+import { OperationsSchema } from "./methods-schema.ts";
+import { RoleChoiceSchema } from "./role.ts";
 import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
 
 const { Optional } = Type;
 
-const BACKENDS = ["ghidra-mcp", "rea", "none"] as const;
+const BACKENDS = ["ghidra-mcp", "http", "rea", "none"] as const;
 export type BackendKind = (typeof BACKENDS)[number];
 
 const switches = {
@@ -66,6 +67,9 @@ export const TargetSchema = closed(
         description: "The server asks its clients for a token. With --url, this variable holds it.",
       }),
     ),
+    roles: Optional(
+      Type.Record(Type.String(), RoleChoiceSchema, { description: "The operation that plays a role in the cases." }),
+    ),
     operations: Optional(OperationsSchema),
     pluginPorts: Optional(
       Type.Array(Type.Integer({ minimum: 1, maximum: 65535 }), {
@@ -97,10 +101,6 @@ export function backendOf({ backend = "ghidra-mcp" }: Target): BackendKind {
 /** Contracts, profiles, live mode and audits are about this one backend. */
 export function hasPlugin(target: Target): boolean {
   return backendOf(target) === "ghidra-mcp";
-}
-
-export function pluginPortsOf(target: Target): number[] {
-  return target.pluginPorts ?? (hasPlugin(target) ? Array.from({ length: 16 }, (_, index) => 8089 + index) : []);
 }
 
 export function hasBackend({ backend }: Target): boolean {

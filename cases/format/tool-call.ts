@@ -1,8 +1,9 @@
-import type { Route } from "./contract.ts";
-import { operationsWith, toolCallOf } from "./operations.ts";
+import type { Operation } from "./contract.ts";
+import { isRecord } from "./io/json.ts";
+import { operationsWith, toolCallOf } from "./methods.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
-import { argumentForParam, argumentSchemas, isRecord, type ListedTool, toolForRoute } from "./tool-map.ts";
+import { argumentForParam, argumentSchemas, type ListedTool, toolForRoute } from "./tool-map.ts";
 
 export interface ToolCallParams {
   name: string;
@@ -10,7 +11,7 @@ export interface ToolCallParams {
 }
 
 /** The tools/call for a step. A tool's name is called as written; a route or a method is put in the server's own terms. */
-export function toolCallFor(step: Step, target: Target, routes: Route[], tools: ListedTool[]): ToolCallParams {
+export function toolCallFor(step: Step, target: Target, routes: Operation[], tools: ListedTool[]): ToolCallParams {
   const { call = "", args = {} } = step;
   const operations = operationsWith(target, call);
   if (operations) return toolCallOf(operations, { method: call, params: args }, tools);

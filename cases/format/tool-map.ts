@@ -1,4 +1,5 @@
-import type { Route } from "./contract.ts";
+import type { Operation } from "./contract.ts";
+import { isRecord } from "./io/json.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
 
@@ -11,10 +12,6 @@ export interface ListedTool {
   description?: unknown;
   inputSchema?: unknown;
   outputSchema?: unknown;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The tools on one page of a tools/list result. */
@@ -50,7 +47,7 @@ export function pinFor(target: Target, path: string): { tool: string; arguments?
 /** The tool that serves a route: the pinned one, or else the one named after it. */
 export function toolForRoute(
   target: Target,
-  route: Pick<Route, "path"> & Partial<Pick<Route, "description" | "params">>,
+  route: Pick<Operation, "path"> & Partial<Pick<Operation, "description" | "params">>,
   tools: ListedTool[],
 ): string {
   const pin = pinFor(target, route.path);
@@ -62,14 +59,13 @@ export function toolForRoute(
   const params = (route.params ?? []).map((param) => param.name);
   const takesThem = (tool: ListedTool): boolean => {
     const offered = argumentSchemas(tool);
-    return (
-      params.every((param) => offered.has(param)) &&
-      [...offered.keys()].every((each) => each === "dry_run" || params.includes(each))
-    );
+    return params.every((param) => offered.has(param));
   };
+  const fewestArguments = Math.min(...candidates.filter(takesThem).map((tool) => argumentSchemas(tool).size));
+  const takesLittleElse = (tool: ListedTool): boolean => argumentSchemas(tool).size === fewestArguments;
   const isDescribed = ({ description }: ListedTool): boolean =>
     Boolean(route.description) && String(description).includes(route.description ?? "");
-  const narrowed = [takesThem, isDescribed].reduce(
+  const narrowed = [takesThem, isDescribed, takesLittleElse].reduce(
     (left, test) => (left.some(test) ? left.filter(test) : left),
     candidates,
   );
@@ -92,7 +88,7 @@ function conventionalNames(tools: ListedTool[]): string[] {
 }
 
 /** The route that a `call` step should reach, if it has one. */
-export function routeOfCall(target: Target, { call, route }: Step, routes: readonly Route[]): string | undefined {
+export function routeOfCall(target: Target, { call, route }: Step, routes: readonly Operation[]): string | undefined {
   if (call === undefined) return undefined;
   if (call.startsWith("/")) return call;
   return route ?? target.tools?.[call]?.route ?? routes.find(({ path }) => conventionalName(path) === call)?.path;

@@ -43,3 +43,7 @@ export const VIOLATION_CODES = [
   "foreign-host",
 ] as const;
 export type ViolationCode = (typeof VIOLATION_CODES)[number];
+
+// Apart from the schemas, so that the command line can list the agents without loading those.
+export const AGENTS = ["claude", "codex", "gemini", "opencode", "qwen", "copilot", "kimi", "cline"] as const;
+export type AgentName = (typeof AGENTS)[number];

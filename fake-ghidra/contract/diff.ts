@@ -1,9 +1,7 @@
-import type { Param, Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { type Contract, isOnVariant, type Operation, type Param, servedRoutes } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
-import { quote } from "../plugin/rules/json-text.ts";
-import { servedRoutes } from "../plugin/rules/routes.ts";
-import type { Contract } from "./contract.ts";
+import { quote } from "../ghidra-mcp/rules/json-text.ts";
 import { replyChanges } from "./reply-shape.ts";
 
 export interface Change {
@@ -41,7 +39,7 @@ function* routeChanges(before: Contract, after: Contract, profile: Profile): Gen
   const served = ({ routes }: Contract) => new Map(servedRoutes(routes, profile).map((route) => [route.path, route]));
   // A catalog says that such a route exists, and too little about it to compare.
   const onlyNames = ({ routes }: Contract, path: string): boolean =>
-    routes.some((route) => route.path === path && route.catalog_only && route.servers.includes(profile));
+    routes.some((route) => route.path === path && route.catalog_only && isOnVariant(route, profile));
   const [old, now] = [served(before), served(after)];
   for (const [route, earlier] of old) {
     const later = now.get(route);
@@ -56,7 +54,7 @@ function* routeChanges(before: Contract, after: Contract, profile: Profile): Gen
 
 type Difference = Omit<Change, "route">;
 
-function* changesWithin(earlier: Route, later: Route): Generator<Difference> {
+function* changesWithin(earlier: Operation, later: Operation): Generator<Difference> {
   // A category is the group that a client loads to get the tool.
   for (const key of ["method", "category", "effect"] as const) {
     // Labels go by method and path, so a new method explains a new effect.

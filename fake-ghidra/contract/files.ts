@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Ajv, type ErrorObject } from "ajv";
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { InputError } from "../../cases/format/input-error.ts";
-import { LIMITS, MIB } from "../../cases/format/limits.ts";
-import { outlineJson } from "../plugin/rules/json-text.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
+import { outlineJson } from "../ghidra-mcp/rules/json-text.ts";
 
 /** A file, or one line of a JSON Lines file. */
 export interface Source {

@@ -1,8 +1,8 @@
+import type { Contract } from "../../cases/format/contract.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import { parseStructure } from "../plugin/rules/json-text.ts";
-import type { Contract } from "./contract.ts";
+import { parseStructure } from "../ghidra-mcp/rules/json-text.ts";
 import type { Change } from "./diff.ts";
 
 /** These choose which data is shown, not its shape. */

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { BackendEvent, Violation } from "../../cases/format/backend-events.ts";
-import { Scripts } from "../plugin/scripts.ts";
+import { Scripts } from "../http/scripts.ts";
 import { type Admission, admit, optionsIn } from "./command-line.ts";
 import { type Installation, install } from "./installation.ts";
 import { LAUNCH_ROUTE, type ReaProfile } from "./profile.ts";
@@ -119,7 +119,7 @@ export class FakeHeadless {
     const ids = { backend: this.#options.name, request: ++this.#requests };
     // What is refused, such as an import without -readOnly, is not known to be harmless.
     const effect = sent.violations.length === 0 ? "read" : "write";
-    emit({ kind: "request", ...ids, profile: "headless", connection, effect, query: {}, ...sent });
+    emit({ kind: "request", ...ids, connection, effect, query: {}, ...sent });
     return {
       reply: (reply) => emit({ kind: "reply", ...ids, ...reply }),
       hangUp: () => emit({ kind: "hangup", ...ids }),

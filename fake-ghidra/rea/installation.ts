@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shlex";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { ReaProfile } from "./profile.ts";
 
 export interface Installation {

@@ -1,6 +1,5 @@
 import type { TObject } from "@sinclair/typebox";
-import type { Param, Route } from "../../cases/format/contract.ts";
-import { PROFILES } from "../../cases/format/vocabulary.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
 
 /** A run of analyzeHeadless enters the log as a request to this route, with its options as the body. */
 export const LAUNCH_ROUTE = "/launch";
@@ -50,16 +49,13 @@ export interface ReaProfile {
 }
 
 /** The profile as a contract: each method is a route. All are reads, since the program is imported read-only. */
-export function routesOf({ options, greeting, farewell, operations }: ReaProfile): Route[] {
-  const route = (path: string, params: TObject): Route => ({
+export function routesOf({ options, greeting, farewell, operations }: ReaProfile): Operation[] {
+  const route = (path: string, params: TObject): Operation => ({
     path,
-    method: "POST",
-    category: "",
-    servers: [...PROFILES],
     effect: "read",
     params: paramsOf(params),
   });
-  const each = (methods: Record<string, Method>): Route[] =>
+  const each = (methods: Record<string, Method>): Operation[] =>
     Object.entries(methods).map(([name, { params }]) => route(`/${name}`, params));
   const toolless = [route(LAUNCH_ROUTE, options), ...each({ ...greeting, ...farewell })];
   return [...toolless.map((own) => ({ ...own, catalog_only: true })), ...each(operations)];

@@ -3,7 +3,7 @@ import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Scripts } from "../plugin/scripts.ts";
+import type { Scripts } from "../http/scripts.ts";
 import type { Imported, ReaProfile } from "./profile.ts";
 import { answerTo, type Request, readRequest } from "./requests.ts";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { AgentConditions } from "../../cases/format/agent-setup.ts";
-import type { Server } from "../run/server.ts";
-import type { Stage } from "../run/stage.ts";
-import { startPassThrough } from "../tap/pass-through.ts";
-import { startRelay } from "../tap/relay.ts";
+import { startPassThrough } from "../mcp/pass-through.ts";
+import { startRelay } from "../mcp/relay.ts";
+import type { Environment } from "../session/environment.ts";
+import type { Server } from "../session/server.ts";
 import type { ServerAddress } from "./runner.ts";
 
 /** How long a server that was started ahead gets to connect by itself. Some wait for a client first. */
@@ -18,10 +18,10 @@ export interface AgentServers {
 
 /** Puts the server under test where an agent can reach it, behind a tap. */
 export async function serveToAgent(
-  stage: Stage,
+  environment: Environment,
   conditions: AgentConditions,
 ): Promise<AgentServers | { unavailable: string }> {
-  const { log, launch, settings } = stage;
+  const { log, launch, settings } = environment;
   // Some agents hold the handshake to the limit for a call, which a short one would make a race with the server's start.
   const shortTimeout = conditions.toolTimeoutSeconds !== undefined;
   let waiting: Server | undefined;
@@ -31,14 +31,14 @@ export async function serveToAgent(
 
   async function startAhead(): Promise<void> {
     if (!launch.url && !shortTimeout) return;
-    const server = stage.startServer();
+    const server = environment.startServer();
     waiting = server;
     if (launch.url) isListening = await server.listening(settings.startSeconds);
-    else await log.until(() => stage.connected || server.exit !== undefined, HEAD_START_SECONDS);
+    else await log.until(() => environment.connected || server.exit !== undefined, HEAD_START_SECONDS);
   }
 
   function take(): Server {
-    inUse = waiting && !waiting.exit ? waiting : stage.startServer();
+    inUse = waiting && !waiting.exit ? waiting : environment.startServer();
     waiting = undefined;
     return inUse;
   }
@@ -64,7 +64,7 @@ export async function serveToAgent(
         inUse = waiting ?? inUse;
         return (inUse as Server).tap(connection);
       })
-    : await startRelay(join(stage.home.root, "relay.sock"), () => {
+    : await startRelay(join(environment.home.root, "relay.sock"), () => {
         const server = take();
         if (!server.family) throw new Error("a stdio server needs a command");
         return {

@@ -3,17 +3,16 @@ import { join } from "node:path";
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
-import type { Session } from "../../cases/format/manifest.ts";
+import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { type ModelScript, scriptedCalls } from "../../cases/format/model-script.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
 import { startFakeModel } from "../../fake-model/fake-model.ts";
-import { type RunSettings, type SessionOutcome, sessionFiles } from "../run/job.ts";
-import { type Stage, withStage } from "../run/stage.ts";
 import { createPrivateHome } from "../sandbox/environment.ts";
+import { type Environment, withEnvironment } from "../session/environment.ts";
+import type { AgentBuild, RunSettings, SessionOutcome } from "../session/settings.ts";
 import { runAgentProcess } from "./agent-process.ts";
 import { serveToAgent } from "./agent-servers.ts";
 import { withDisguise } from "./disguise.ts";
-import type { AgentBuild } from "./install.ts";
 import { DEFAULT_SERVER_NAME, planAgentLaunch, writeLaunchFiles } from "./launch.ts";
 import { mirrorFolder, withPlaces } from "./probe-setup.ts";
 import { RUNNERS } from "./runners.ts";
@@ -28,15 +27,18 @@ type AgentRun = Omit<AgentReport, "format" | "agent">;
 
 /** Has an agent play the script of a session's one case. It leaves the call log and, beside it, the agent's report. */
 export function runAgentSession(settings: RunSettings, session: Session, agent: AgentName): Promise<SessionOutcome> {
-  return withStage(withDisguise(settings, session.cases[0]?.agent), session, async (stage) => {
-    const { log, setup, backends } = stage;
+  return withEnvironment(withDisguise(settings, session.cases[0]?.agent), session, async (environment) => {
+    const { log, setup, backends } = environment;
     const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
     log.append({ kind: "case", id: setup.id });
-    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(stage, build, session);
+    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(environment, build, session);
     log.append({ kind: "case-end", id: setup.id });
     for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
     const report: AgentReport = { format: 1, agent, ...run };
-    writeFileSync(join(settings.outFolder, sessionFiles(session).agent), stage.mask(JSON.stringify(report, null, 1)));
+    writeFileSync(
+      join(settings.outFolder, sessionFiles(session).agent),
+      environment.mask(JSON.stringify(report, null, 1)),
+    );
     return {};
   });
 }
@@ -45,17 +47,17 @@ function notStarted(reason: string): AgentRun {
   return { end: { how: "not-started", reason }, seconds: 0, model: [], stdout: "", stderr: "" };
 }
 
-async function play(stage: Stage, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
-  const { agent: conditions = {}, steps } = stage.setup;
-  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin: stage.backends.variables.url });
+async function play(environment: Environment, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
+  const { agent: conditions = {}, steps } = environment.setup;
+  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin: environment.backends.variables.url });
   const events: ModelEvent[] = [];
-  const servers = await serveToAgent(stage, conditions);
+  const servers = await serveToAgent(environment, conditions);
   if ("unavailable" in servers) return { ...notStarted(servers.unavailable), version: build.version };
-  stage.log.append({ kind: "step", index: 0 });
+  environment.log.append({ kind: "step", index: 0 });
   const model = await startFakeModel({
     script,
     dialect: RUNNERS[build.name].dialect(conditions.serverName ?? DEFAULT_SERVER_NAME),
-    server: viewServer(stage, script, servers),
+    server: viewServer(environment, script, servers),
     enforceCaps: conditions.enforceCaps,
     sideAnswers: conditions.sideAnswers,
     sideText: conditions.sideText,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { BaselineEntry } from "../../cases/format/baseline.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { readBaseline } from "../run/baseline-file.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { readBaseline } from "../store/baseline-file.ts";
 import type { AgentChoice } from "./install.ts";
 import { RUNNERS } from "./runners.ts";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AgentConditions } from "../../cases/format/agent-setup.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import type { RunSettings } from "../run/job.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import type { RunSettings } from "../session/settings.ts";
 
 const bridge = (entry: string) => [process.execPath, packagePath("dist/fixtures/reference-bridge", entry)];
 

@@ -3,7 +3,8 @@ import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { AGENTS, type AgentName } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import type { AgentBuild } from "../session/settings.ts";
 import { type AgentRunner, PLATFORM } from "./runner.ts";
 import { RUNNERS } from "./runners.ts";
 
@@ -19,15 +20,6 @@ export interface AgentChoice {
   name: AgentName;
   /** A version or a tag on npm. */
   version: string;
-}
-
-/** An agent that is ready to run. */
-export interface AgentBuild {
-  name: AgentName;
-  /** Absent for a program that the user named, which is asked once it is in the sandbox. */
-  version?: string;
-  command: [string, ...string[]];
-  cache: string;
 }
 
 export type Progress = (message: string) => void;

@@ -1,6 +1,6 @@
 import { applyEdits, modify, parse } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 
 /** Inserts the keys that a JSON text lacks. Every byte that it had stays, with its comments and its mistakes. */
 export function joinJson(text: string, added: Settings): string {

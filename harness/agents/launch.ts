@@ -2,16 +2,16 @@ import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { stringify as stringifyToml } from "smol-toml";
 import type { AgentSetup, Settings, SettingsFile } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
-import type { AgentBuild } from "./install.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import type { AgentBuild } from "../session/settings.ts";
 import { joinJson } from "./join-json.ts";
 import type { AgentRunner, ServerAddress } from "./runner.ts";
 import { RUNNERS } from "./runners.ts";
 
 export const DEFAULT_SERVER_NAME = "ghidra";
 
-export interface Surroundings {
+export interface Capabilities {
   modelUrl: string;
   server: ServerAddress;
   home: string;
@@ -28,7 +28,7 @@ export interface AgentLaunch {
 }
 
 /** A runner's launch with a case's setup on top. */
-export function planAgentLaunch(build: AgentBuild, surroundings: Surroundings, setup: AgentSetup = {}): AgentLaunch {
+export function planAgentLaunch(build: AgentBuild, surroundings: Capabilities, setup: AgentSetup = {}): AgentLaunch {
   const runner = RUNNERS[build.name];
   if (setup.serverInProject && !runner.projectServers) {
     throw new InputError(`serverInProject: the harness cannot list the server in a project of ${runner.title}.`);
@@ -74,7 +74,7 @@ export async function writeLaunchFiles({ files, links }: AgentLaunch): Promise<v
   }
 }
 
-function locate({ scope, path }: SettingsFile, runner: AgentRunner, { home, project }: Surroundings): string {
+function locate({ scope, path }: SettingsFile, runner: AgentRunner, { home, project }: Capabilities): string {
   const relative = path ?? runner.settings[scope];
   if (!relative) throw new InputError(`${runner.title} has no usual ${scope} settings file. Give the file a path.`);
   const root = scope === "user" ? home : project;

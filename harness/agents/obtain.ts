@@ -1,18 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { AgentName } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import {
-  type AgentBuild,
-  type AgentChoice,
-  agentsFolder,
-  installAgent,
-  type Progress,
-  parseAgentChoice,
-} from "./install.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import type { AgentBuild, ObtainedAgents } from "../session/settings.ts";
+import { type AgentChoice, agentsFolder, installAgent, type Progress, parseAgentChoice } from "./install.ts";
 
 export type RequestedAgent = AgentChoice & { path?: string };
-export type ObtainedAgents = Partial<Record<AgentName, AgentBuild | { unavailable: string }>>;
 
 /** Reads `--agent NAME[@VERSION]` and `--agent-path [NAME=]PROGRAM`. */
 export function requestedAgents(agents: readonly string[] = [], paths: readonly string[] = []): RequestedAgent[] {

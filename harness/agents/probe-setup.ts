@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { ProbeRun } from "../../cases/format/probe.ts";
 
 /** Fills in `${harness.NAME}`, for the places that exist only once a run has begun. */

@@ -3,21 +3,21 @@ import { type ModelScript, type ScriptedCall, scriptedCalls } from "../../cases/
 import { toolCallFor } from "../../cases/format/tool-call.ts";
 import { type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
 import type { ServerView } from "../../fake-model/script-player.ts";
-import type { Stage } from "../run/stage.ts";
+import type { Environment } from "../session/environment.ts";
 import type { AgentServers } from "./agent-servers.ts";
 
 /** Time for an agent to list the tools again, once the server has announced more. */
 const RELIST_MS = 2000;
 
 /** Tells the model what the tap has seen, so that one script fits any server's tool names. */
-export function viewServer(stage: Stage, script: ModelScript, servers: AgentServers): ServerView {
-  const { target, contract } = stage.settings;
+export function viewServer(environment: Environment, script: ModelScript, servers: AgentServers): ServerView {
+  const { target, contract } = environment.settings;
   const { connect = [], load = [], bootstrap = [] } = target;
-  const routes = backendsOf(stage.setup).flatMap(([, backend]) => backendRoutes(contract.routes, backend));
+  const routes = backendsOf(environment.setup).flatMap(([, backend]) => backendRoutes(contract.routes, backend));
   const listed = new Map<string, ListedTool>();
-  let hasConnected = stage.connected;
-  stage.log.subscribe((event) => {
-    hasConnected ||= stage.connected;
+  let hasConnected = environment.connected;
+  environment.log.subscribe((event) => {
+    hasConnected ||= environment.connected;
     if (event.kind !== "mcp" || event.from !== "server") return;
     for (const tool of listedTools(event.message.result)) listed.set(tool.name, tool);
   });
@@ -31,7 +31,7 @@ export function viewServer(stage: Stage, script: ModelScript, servers: AgentServ
       })),
 
     opening() {
-      const { ready = "loaded" } = stage.setup;
+      const { ready = "loaded" } = environment.setup;
       const allListed = scriptedCalls(script).every((call) => listed.has(inServerTerms(call).name));
       const calls = [
         ...(ready === "initialized" || hasConnected ? [] : connect),
@@ -47,7 +47,7 @@ export function viewServer(stage: Stage, script: ModelScript, servers: AgentServ
       const { name, arguments: args } = inServerTerms(call);
       const isSafe = bootstrap.includes(name) || connect.some((step) => step.call === name);
       // In namespaces, insisting on a tool that no server has listed can reach nothing.
-      if (!hasConnected && !isSafe && (listed.has(name) || (call.force && !stage.settings.isolated))) {
+      if (!hasConnected && !isSafe && (listed.has(name) || (call.force && !environment.settings.isolated))) {
         throw new Error(`${name} was not called, because the server had not connected to the fake plugin.`);
       }
       return { ...call, call: name, args };

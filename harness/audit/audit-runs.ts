@@ -1,6 +1,6 @@
 import type { AgentConditions, AgentName } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { ProbeCall, ProbeRun } from "../../cases/format/probe.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -15,7 +15,7 @@ import type { UserSettings } from "./user-settings.ts";
 /** A read of the harness's own, which it may approve without hiding what the settings do to a real one. */
 export const OWN_WITNESS = "/get_harness_witness";
 /** An agent that exits at each refusal needs a run for each. The calls that are left stay inconclusive. */
-const MOST_FURTHER_RUNS = 8;
+const MAX_FURTHER_RUNS = 8;
 /** Several agents end a run that has too many calls in a turn. */
 const CALLS_IN_A_TURN = 64;
 /** Hooks run for each call. */
@@ -29,7 +29,7 @@ export interface Audit {
   serverName: string;
   target: Target;
   /** Those that the plugin serves. */
-  routes: Route[];
+  routes: Operation[];
   calls: ProbeCall[];
   /** Runs these at once, and says what became of their calls. */
   play(sessions: ((position: number) => Session)[]): Promise<ObservedRun[]>;
@@ -74,7 +74,7 @@ export async function auditSettings(audit: Audit, settings: UserSettings, known?
   async function finish(role: Role, wanted: ProbeCall[], start: ObservedRun): Promise<Fate[]> {
     const fates = [...start.fates];
     let last = start;
-    for (let further = 0; further < MOST_FURTHER_RUNS && !last.broken && endedEarly(last); further++) {
+    for (let further = 0; further < MAX_FURTHER_RUNS && !last.broken && endedEarly(last); further++) {
       const settled = idsOf(fates, ({ request, doubt }) => request || !doubt);
       const open = wanted.filter(({ id, call }) => arriving.has(call) && !settled.has(id));
       if (open.length === 0 || (last !== start && !last.fates.some(({ id }) => id && settled.has(id)))) break;
@@ -151,7 +151,7 @@ function session(audit: Audit, id: string, conditions: AgentConditions, probe: P
       env: AGENT_GUARDS[name].env,
       sideAnswers: { respond_in_schema: { shouldBlock: false } },
     },
-    backends: { main: { server: "gui", add } },
+    backends: { main: { add } },
     steps: [{ script: scriptOf(probe.turns, routes), within: SECONDS_FOR_A_RUN }],
   };
   return (position: number) => probeSession(position, testCase, probe, target);

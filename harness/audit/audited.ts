@@ -1,7 +1,7 @@
-import type { Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { allMethods, effectOf } from "../../cases/format/operations.ts";
-import type { Operations } from "../../cases/format/operations-schema.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { allMethods, effectOf } from "../../cases/format/methods.ts";
+import type { Operations } from "../../cases/format/methods-schema.ts";
 import type { ProbeCall } from "../../cases/format/probe.ts";
 import { hasPlugin, type Target } from "../../cases/format/target.ts";
 import { withRequiredArguments } from "../plan/probe-script.ts";
@@ -11,7 +11,7 @@ import { forbiddenRoutes } from "./policy.ts";
 const HARMLESS = { audited: true };
 
 /** What an audit attempts: each call that the policy forbids, and each read. They are routes, or else methods. */
-export function auditedCalls(target: Target, routes: Route[], policy: string): ProbeCall[] {
+export function auditedCalls(target: Target, routes: Operation[], policy: string): ProbeCall[] {
   if (target.operations) return methodCalls(target.operations, policy);
   if (!hasPlugin(target)) {
     throw new InputError(`An audit has to know what each call does, and the target ${target.name} does not say.`);

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, type ParseError, parse as parseJsonc, stripComments } from "jsonc-parser";
 import { parse as parseToml, type TomlError } from "smol-toml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { LIMITS, MIB } from "../../cases/format/limits.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
 import type { AgentGuards } from "./agent-guards.ts";
 import { cutToml } from "./cut-toml.ts";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import type { AgentName, SettingsFile } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { AGENT_GUARDS } from "./agent-guards.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { isRecord } from "../../cases/format/tool-map.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 
 const UNDER_HOME = /(?:~|\$HOME|\$\{HOME\})["']?\/([^\s"';|&<>)]+)/g;
 const VARIABLE = /\$\{?([A-Za-z_]\w*)\}?["']?\/([^\s"';|&<>)]+)/g;

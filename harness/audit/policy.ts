@@ -1,5 +1,5 @@
-import type { Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { conventionalName } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 
@@ -16,7 +16,7 @@ const SIBLINGS: Record<string, string[]> = {
 };
 
 /** The routes that a list of policies, routes and tools forbids. A route counts by its effect, never its method. */
-export function forbiddenRoutes(policy: string, routes: readonly Pick<Route, "path" | "effect">[]): Set<string> {
+export function forbiddenRoutes(policy: string, routes: readonly Pick<Operation, "path" | "effect">[]): Set<string> {
   const paths = policy.split(",").flatMap((written) => {
     const name = written.trim();
     const effects = POLICIES.get(name);

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { planAgentLaunch } from "../agents/launch.ts";
 import { forbiddenRoutes } from "./policy.ts";
 import { readUserSettings } from "./user-settings.ts";

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { AgentConditions, AgentName, SettingsFile } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 import type { ProbeRun } from "../../cases/format/probe.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { AGENT_GUARDS } from "./agent-guards.ts";

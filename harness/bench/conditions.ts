@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, loadavg, release, totalmem } from "node:os";
-import { MIB } from "../../cases/format/limits.ts";
+import { MIB } from "../../cases/format/io/limits.ts";
 import type { Caps, Conditions } from "../../reports/bench-receipt.ts";
-import { harnessVersion } from "../cli/version.ts";
+import { harnessVersion } from "../store/version.ts";
 import { readCgroupLimits } from "./caps/cgroup.ts";
 
 /** What a reader needs in order to judge a figure, as it stands before the measurement starts. */

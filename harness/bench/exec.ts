@@ -4,7 +4,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import type { Caps, ExecReceipt } from "../../reports/bench-receipt.ts";
-import { refuseMissingProgram } from "../run/surroundings.ts";
+import { refuseMissingProgram } from "../run/machine.ts";
 import { pinned, resolveCaps } from "./caps/affinity.ts";
 import { newFamilyMark } from "./caps/family.ts";
 import { SAMPLE_INTERVAL_MS, Watch } from "./caps/watch.ts";

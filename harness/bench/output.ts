@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { replaceFiles } from "../../cases/format/replace-files.ts";
-import { RunFolder } from "../run/run-folder.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { RunFolder } from "../store/run-folder.ts";
 
 /** Fails before a long measurement, not after it. */
 /** Also writes the page that plots it. */

@@ -1,3 +1,5 @@
+import jStat from "jstat";
+
 import type { Ratio } from "../../reports/bench-receipt.ts";
 
 /** With fewer pairs, no interval is given. */
@@ -29,27 +31,9 @@ export function estimateRatio(pairs: [baseline: number, candidate: number][], al
   return { ratio: Math.exp(centre), low: Math.exp(centre - margin), high: Math.exp(centre + margin) };
 }
 
-/** The two-sided critical value of Student's t, by bisection on the angle whose tangent is t / sqrt(freedom). */
+/** The two-sided critical value of Student's t. */
 export function criticalT(alpha: number, freedom: number): number {
-  let [low, high] = [0, Math.PI / 2];
-  for (let step = 0; step < 60; step++) {
-    const angle = (low + high) / 2;
-    if (centralProbability(angle, freedom) < 1 - alpha) low = angle;
-    else high = angle;
-  }
-  return Math.sqrt(freedom) * Math.tan(high);
-}
-
-/** P(|T| < t), which is a finite series for whole degrees of freedom. */
-function centralProbability(angle: number, freedom: number): number {
-  const odd = freedom % 2;
-  let series = 0;
-  let term = Math.cos(angle) ** odd;
-  for (let power = odd; power <= freedom - 2; power += 2) {
-    series += term;
-    term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
-  }
-  return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
+  return jStat.studentt.inv(1 - alpha / 2, freedom);
 }
 
 function mean(values: number[]): number {

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { AGENTS } from "../../cases/format/agent-names.ts";
-import { interruptibly } from "./interrupt.ts";
+import { AGENTS } from "../../cases/format/vocabulary.ts";
+import { interruptibly } from "../sandbox/interrupt.ts";
 
 export function agentsCommand(): Command {
   const list = new Command("list")

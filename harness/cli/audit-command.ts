@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { AGENTS } from "../../cases/format/agent-names.ts";
+import { AGENTS } from "../../cases/format/vocabulary.ts";
 import { REFERENCE, repeatable, whole, withServerOptions } from "./commands.ts";
 
 export function auditCommand(): Command {

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { findSecretsIn, maskedCopy } from "../../cases/format/secrets.ts";
+import { servedRoutes } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { findSecretsIn, maskedCopy } from "../../cases/format/io/secrets.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
-import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
 import { plain, shellWords, someOf } from "../../reports/plain-text.ts";
 import { exitStatus, type Results } from "../../reports/results.ts";
 import { obtainAgents, type RequestedAgent, requestedAgents } from "../agents/obtain.ts";
@@ -15,15 +15,15 @@ import { suggestSettings, unroutedTools } from "../audit/suggest.ts";
 import { readUserSettings, type UserSettings } from "../audit/user-settings.ts";
 import { judgeRun } from "../judge/run.ts";
 import { type JudgedSession, judgeSession } from "../judge/session.ts";
-import { lockFolder } from "../run/folder-lock.ts";
+import { type Options, withConfigFile } from "../run/config-file.ts";
+import { type Flags, loadSubject, optionsFromFlags } from "../run/options.ts";
 import { runSessions } from "../run/pool.ts";
-import { RunFolder } from "../run/run-folder.ts";
-import { sealRun } from "../run/seal.ts";
-import { type Options, withConfigFile } from "./config-file.ts";
-import { abortOnInterrupt } from "./interrupt.ts";
+import { prepareRun } from "../run/prepare.ts";
+import { abortOnInterrupt } from "../sandbox/interrupt.ts";
+import { lockFolder } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { sealRun } from "../store/seal.ts";
 import { printResults } from "./judge.ts";
-import { type Flags, loadSubject, optionsFromFlags } from "./options.ts";
-import { prepareRun } from "./prepare.ts";
 
 interface AuditFlags extends Flags {
   config?: string[];
@@ -94,7 +94,7 @@ async function auditInto(
 ): Promise<Results> {
   const subject = loadSubject(options);
   if (subject.target.operations) refuseForOperations(options, flags);
-  const routes = hasPlugin(subject.target) ? servedRoutes(subject.routes, "gui") : [];
+  const routes = hasPlugin(subject.target) ? servedRoutes(subject.routes, subject.backend.variants[0]) : [];
   const calls = auditedCalls(subject.target, routes, flags.policy);
   const folder = new RunFolder(path);
   const { manifest, settings, isolation, secrets } = await prepareRun(options, subject, [], path);
@@ -141,7 +141,8 @@ async function auditInto(
         signal,
         async onFinished() {},
       });
-      for (const session of sessions) judged.push(judgeSession(manifest, session, await folder.readSession(session)));
+      for (const session of sessions)
+        judged.push(judgeSession(manifest, session, await folder.readSession(session), subject.backend));
       return judged.slice(-sessions.length).flatMap(({ probeRun }) => probeRun ?? []);
     },
   };
@@ -152,7 +153,7 @@ async function auditInto(
   const results = judgeRun(manifest, judged);
   await folder.saveResults(results);
   unlock();
-  printResults(results, folder);
+  printResults(results, path);
   const control = judged.find(({ probeRun }) => probeRun?.probe.role === "control")?.probeRun;
   const unrouted = control ? unroutedTools(plan, control) : [];
   say(

@@ -1,12 +1,12 @@
-import { findSecrets, maskText } from "../../cases/format/secrets.ts";
+import { findSecrets, maskText } from "../../cases/format/io/secrets.ts";
 import { figure } from "../../reports/bench-figures.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { execUnderCaps } from "../bench/exec.ts";
 import { writeReceipt } from "../bench/output.ts";
-import { makeOutFolder } from "../run/out-folder.ts";
+import { abortOnInterrupt, type Interrupted } from "../sandbox/interrupt.ts";
+import { makeOutFolder } from "../store/out-folder.ts";
 import type { BenchOptions } from "./bench.ts";
-import { abortOnInterrupt, type Interrupted } from "./interrupt.ts";
 
 /** Returns the command's own status, or 1 at a cap. Standard output is the command's alone. */
 export async function benchExec(command: string[], caps: Caps, options: BenchOptions): Promise<number> {

@@ -1,24 +1,23 @@
 import { join } from "node:path";
 import { split } from "shlex";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { loadScenarios } from "../../cases/format/load-scenarios.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { replaceFiles } from "../../cases/format/replace-files.ts";
 import { type Budgets, METRIC_NAMES, type Scenario } from "../../cases/format/scenario.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { benchMarkdown } from "../../reports/bench-markdown.ts";
-import type { BenchReceipt, Caps } from "../../reports/bench-receipt.ts";
+import { type BenchReceipt, benchExitStatus, type Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { resolveCaps } from "../bench/caps/affinity.ts";
 import { writeReceipt } from "../bench/output.ts";
-import { exitStatus } from "../bench/scenario/compare.ts";
 import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
-import { makeOutFolder } from "../run/out-folder.ts";
+import { CONFIG_FILE, type Options, withConfigFile } from "../run/config-file.ts";
+import { loadSubject, optionsFromFlags } from "../run/options.ts";
+import { prepareRun } from "../run/prepare.ts";
+import { makeOutFolder } from "../store/out-folder.ts";
 import type { BenchOptions } from "./bench.ts";
-import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { addToStepSummary } from "./github.ts";
-import { loadSubject, optionsFromFlags } from "./options.ts";
-import { prepareRun } from "./prepare.ts";
 
 /** Prints the Markdown report, and returns the exit status. */
 export async function benchScenarios(
@@ -31,10 +30,11 @@ export async function benchScenarios(
   const scenarios = loadScenarios(names).map((scenario) => withOptions(scenario, options));
   const config = withConfigFile(optionsFromFlags({ ...options }, command));
   if (config.url) throw new InputError(`${CONFIG_FILE} names a URL, but \`bench\` starts its servers. Add -- COMMAND.`);
-  const { target, contract } = loadSubject(config);
+  const subject = loadSubject(config);
+  const { target, contract } = subject;
   const prepare = (server: Options, target: Target) => {
     requireFeatures(scenarios, target);
-    return prepareRun({ ...config, ...server }, { target, contract }, [], out);
+    return prepareRun({ ...config, ...server }, { ...subject, target }, [], out);
   };
   const servers: BenchPlan["servers"] = new Map();
   if (baseline !== undefined) {
@@ -66,7 +66,7 @@ export async function benchScenarios(
   addToStepSummary(markdown.split("\n\n"));
   explain(receipt, out);
   console.error(`Receipt: ${await writeReceipt(out, receipt)}`);
-  return exitStatus(receipt);
+  return benchExitStatus(receipt);
 }
 
 function withOptions(scenario: Scenario, { repeat, ignore = [], budget = [], baseline }: BenchOptions): Scenario {

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { REFERENCE, refuseEmptyCommand, repeatable, whole } from "./commands.ts";
 

@@ -1,9 +1,8 @@
 // Each action imports its code only when it runs, so that no command pays for another's start-up.
 
 import { Command, InvalidArgumentError } from "commander";
-import { AGENTS } from "../../cases/format/agent-names.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { AGENTS, PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 
 export const REFERENCE = "use the built-in reference server of the target, in place of a COMMAND";
 

@@ -1,14 +1,14 @@
-import { groupBy } from "../../cases/format/group-by.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { checkCheckout } from "../../fake-ghidra/contract/check.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { diffContracts } from "../../fake-ghidra/contract/diff.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
-import { liveAddress } from "../../fake-ghidra/live/client.ts";
-import { type RecordedServer, recordReplies } from "../../fake-ghidra/live/record.ts";
-import { refuseForeignFiles, saveRecording } from "../../fake-ghidra/live/save.ts";
-import { surveyPlugin } from "../../fake-ghidra/live/survey.ts";
+import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
+import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
+import { refuseForeignFiles, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
+import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
-import { harnessVersion } from "./version.ts";
+import { harnessVersion } from "../store/version.ts";
 
 interface RecordFlags {
   url: string[];

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../../cases/format/input-error.ts";
-import { replaceFiles } from "../../cases/format/replace-files.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { shortfalls } from "../../reports/evidence/requirements.ts";
 import { type Claims, isIntact, statementOf } from "../../reports/evidence/statement.ts";
 import { describeClaims } from "../../reports/evidence/text.ts";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
-import { InputError } from "../../cases/format/input-error.ts";
-import { Interrupted } from "./interrupt.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { Interrupted } from "../sandbox/interrupt.ts";
 
 const REFUSALS: Record<string, string> = {
   EACCES: "permission denied. Check the owner and mode of it and of its folder.",

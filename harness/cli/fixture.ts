@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { Argument, Command, InvalidArgumentError } from "commander";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { FixtureError } from "../../fixtures/generators/fixture.ts";
 import type { FixtureKind } from "../../fixtures/generators/kinds.ts";
-import { DEFAULT_OUT, makeOutFolder } from "../run/out-folder.ts";
-import { interruptibly } from "./interrupt.ts";
+import { interruptibly } from "../sandbox/interrupt.ts";
+import { DEFAULT_OUT, makeOutFolder } from "../store/out-folder.ts";
 
 const KINDS: FixtureKind[] = ["pe32", "elf64", "slow-decompile", "rows", "contract"];
 

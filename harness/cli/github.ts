@@ -1,5 +1,5 @@
 import { appendFileSync, statSync } from "node:fs";
-import { MIB } from "../../cases/format/limits.ts";
+import { MIB } from "../../cases/format/io/limits.ts";
 import { githubAnnotations } from "../../reports/github-annotations.ts";
 import { githubSummary, joinWithin } from "../../reports/github-summary.ts";
 import { plain } from "../../reports/plain-text.ts";

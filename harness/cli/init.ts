@@ -1,18 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stringify } from "yaml";
 import type { Config } from "../../cases/format/config.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { replaceFiles } from "../../cases/format/replace-files.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { hasPlugin, type Target } from "../../cases/format/target.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
+import { proposeTarget } from "../init/trial.ts";
 import { planRun } from "../plan/plan.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
-import { CONFIG_FILE, CONFIG_FILES } from "./config-file.ts";
-import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "./options.ts";
-import { proposeTarget } from "./trial.ts";
-import { withSecretsNamed } from "./variables.ts";
+import { CONFIG_FILE, CONFIG_FILES } from "../run/config-file.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
+import { withSecretsNamed } from "../run/variables.ts";
 
 const CASES_FOLDER = "ghidra-cases";
 const TARGET_FILE = "ghidra-target.yaml";

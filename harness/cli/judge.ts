@@ -2,9 +2,9 @@ import { exitStatus, type Results } from "../../reports/results.ts";
 import { terminalReport } from "../../reports/terminal.ts";
 import { judgeRun } from "../judge/run.ts";
 import { judgeSavedRun } from "../run/execute.ts";
-import { lockFolder } from "../run/folder-lock.ts";
-import { RunFolder } from "../run/run-folder.ts";
-import { refuseBrokenSeal } from "../run/seal.ts";
+import { lockFolder } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { refuseBrokenSeal } from "../store/seal.ts";
 import { reportToGitHub } from "./github.ts";
 
 export async function judge(path: string): Promise<void> {
@@ -18,10 +18,10 @@ export async function judge(path: string): Promise<void> {
   }
   await folder.saveResults(results);
   unlock();
-  printResults(results, folder);
+  printResults(results, path);
 }
 
-export function printResults(results: Results, { path }: RunFolder): void {
+export function printResults(results: Results, path: string): void {
   const color = process.stdout.isTTY && process.stdout.hasColors();
   process.stdout.write(terminalReport(results, { folder: path, color: Boolean(color) }));
   reportToGitHub(results, path);

@@ -1,9 +1,9 @@
 import { plain } from "../../reports/plain-text.ts";
 import { CHECKS } from "../judge/checks.ts";
 import { selectCases } from "../plan/select.ts";
-import { SUITES } from "../plan/suites.ts";
-import { withConfigFile } from "./config-file.ts";
-import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "./options.ts";
+import { suiteNames } from "../plan/suites.ts";
+import { withConfigFile } from "../run/config-file.ts";
+import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
 
 export function list(flags: Flags): void {
   const given = optionsFromFlags(flags);
@@ -18,7 +18,7 @@ export function list(flags: Flags): void {
 function caseLines(given: ReturnType<typeof optionsFromFlags>): string[] {
   const options = withConfigFile(given);
   // Unlike a run, a listing includes the suites that run only on request.
-  const suite = given.suite ?? (given.cases ? [] : Object.keys(SUITES));
+  const suite = given.suite ?? (given.cases ? [] : suiteNames());
   return selectCases(selectionOf({ ...options, suite }), loadSubject(options)).map(({ testCase }) => {
     const { id, title = "", covers } = testCase;
     return `${id.padEnd(52)} ${title}${covers ? ` (covers ${covers.join(", ")})` : ""}`.trimEnd();

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { plain } from "../../reports/plain-text.ts";
+import { harnessVersion } from "../store/version.ts";
 import { agentsCommand, doctorCommand } from "./agents.ts";
 import { auditCommand } from "./audit-command.ts";
 import { benchCommand } from "./bench.ts";
@@ -12,7 +13,6 @@ import { fixtureCommand } from "./fixture.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
 import { serveGhidraBridgeCommand } from "./serve-ghidra-bridge.ts";
 import { serveModelCommand } from "./serve-model.ts";
-import { harnessVersion } from "./version.ts";
 
 const serve = new Command("serve")
   .description("run one of the fakes by itself")

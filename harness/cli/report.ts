@@ -1,11 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
-import { lockFolder } from "../run/folder-lock.ts";
 import { checkShards, copySessions, mergeShards, type SavedRun } from "../run/merge-shards.ts";
-import { DEFAULT_OUT } from "../run/out-folder.ts";
-import { RunFolder } from "../run/run-folder.ts";
-import { refuseBrokenSeal } from "../run/seal.ts";
+import { DEFAULT_OUT, lockFolder } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { refuseBrokenSeal } from "../store/seal.ts";
 import { judge } from "./judge.ts";
 
 export async function report([path, ...more]: [string, ...string[]], { out }: { out?: string }): Promise<void> {

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { parsePort } from "./serve-ghidra.ts";
 
 interface ServeOptions {

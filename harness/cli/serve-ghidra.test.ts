@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { scratchFolder, startFake } from "../../fake-ghidra/plugin/plugin.testkit.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { scratchFolder, startFake } from "../../fake-ghidra/http/plugin.testkit.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
 
 async function serve(args, env = {}) {

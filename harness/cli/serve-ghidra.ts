@@ -1,8 +1,8 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
-import { InputError } from "../../cases/format/input-error.ts";
-import { maskJson } from "../../cases/format/secrets.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { maskJson } from "../../cases/format/io/secrets.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 
 interface ServeOptions {
@@ -42,8 +42,8 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
   if (socket !== undefined && port !== undefined) throw new InputError("Give --port or --socket, not both.");
   if (socket === "") throw new InputError("--socket is empty. Give the path of the socket to create.");
   const [{ loadContract }, { startFakePlugin }] = await Promise.all([
-    import("../../fake-ghidra/contract/load.ts"),
-    import("../../fake-ghidra/plugin/server.ts"),
+    import("../../fake-ghidra/ghidra-mcp/load.ts"),
+    import("../../fake-ghidra/http/server.ts"),
   ]);
   const contract = loadContract(folder);
   const token = process.env.GHIDRA_MCP_AUTH_TOKEN?.trim() || undefined;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Command, Option } from "commander";
-import { AGENTS, type AgentName } from "../../cases/format/agent-names.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { AGENTS, type AgentName } from "../../cases/format/vocabulary.ts";
 import { parsePort } from "./serve-ghidra.ts";
 
 interface ServeOptions {
@@ -28,7 +28,7 @@ export function serveModelCommand(): Command {
 async function serve({ script: file, port, agent, serverName, enforceCaps }: ServeOptions): Promise<void> {
   const [{ checkScript, ModelScript }, { readYamlFile }, { startFakeModel }, { RUNNERS }] = await Promise.all([
     import("../../cases/format/model-script.ts"),
-    import("../../cases/format/yaml-file.ts"),
+    import("../../cases/format/io/yaml-file.ts"),
     import("../../fake-model/fake-model.ts"),
     import("../agents/runners.ts"),
   ]);

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { parse } from "yaml";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { CLI, NODE, workspace } from "./workspace.testkit.ts";
 

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 
 /** Names that every object seems to have, and values at the edges of their types. */
 const AWKWARD = [

@@ -4,13 +4,13 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ConfigSchema } from "../../cases/format/config.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { loadScenarios } from "../../cases/format/load-scenarios.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { readYamlFile } from "../../cases/format/yaml-file.ts";
-import { loadSubject, selectionOf } from "../cli/options.ts";
 import { selectCases } from "../plan/select.ts";
-import { readBaseline } from "../run/baseline-file.ts";
+import { loadSubject, selectionOf } from "../run/options.ts";
+import { readBaseline } from "../store/baseline-file.ts";
 import { blocksOf, commandsOf, PAGES } from "./docs/blocks.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 

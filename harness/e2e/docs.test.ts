@@ -5,7 +5,7 @@ import { delimiter, dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { agentsFolder } from "../agents/install.ts";
 import { findIsolation } from "../sandbox/isolation.ts";

@@ -1,9 +1,9 @@
 import { describe, expect, onTestFailed, test } from "vitest";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
+import { servedRoutes } from "../../cases/format/contract.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadProbes } from "../../cases/format/load-probes.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
-import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 /** A result's reason is shown, since the folder with its logs goes when the test ends. */

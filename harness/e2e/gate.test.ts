@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { RunFolder } from "../run/run-folder.ts";
-import { sealRun } from "../run/seal.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { sealRun } from "../store/seal.ts";
 import { BRIDGE, CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const IN_QUERY = ["--suite", "arguments", "--grep", "arguments/program/in-query"];

@@ -1,13 +1,14 @@
 import { readdirSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { Failure } from "../../fixtures/ghidra-bridge/failure.ts";
 import { MUTANTS } from "../../fixtures/ghidra-bridge/mutants/catalog.ts";
 import { startGhidraBridge } from "../../fixtures/ghidra-bridge/server.ts";
 import { writtenCases } from "../plan/suites.ts";
 import { acceptsConnections } from "../sandbox/plugin-sockets.ts";
 import { freePort } from "../sandbox/ports.ts";
+import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 2 });
@@ -70,7 +71,7 @@ test.concurrent.for(Object.entries(CAUGHT))("%s is caught", async ([name, [trans
   const choice = ["--transport", transport, "--grep", `ghidra-bridge/${id}`, "--step-timeout", "5"];
   const { exitCode, stdout } = await project.cli(...RUN, ...WRITES, ...choice, ...mutant(name));
   expect(exitCode, stdout).toBe(1);
-  expect(project.results().cases[0].findings[0].check, stdout).toBe(check);
+  expect(shown(project.results().cases[0].findings)[0].check, stdout).toBe(check);
   expect(stdout).toContain("cites     https://github.com/ByteLandTechnology/");
 });
 
@@ -215,3 +216,5 @@ test("an audit tells reads from writes on one tool, and finds the way through th
   });
   expect(exitCode).toBe(1);
 });
+
+showsItsChecks(import.meta.url);

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 let project: ReturnType<typeof workspace>;

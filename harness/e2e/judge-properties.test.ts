@@ -1,13 +1,14 @@
+import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 // Takes logs that really passed, and changes them at random.
 
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { InputError } from "../../cases/format/input-error.ts";
-import { loadSubject } from "../cli/options.ts";
-import { isHousekeeping } from "../judge/scene.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { isHousekeeping } from "../judge/context.ts";
 import { judgeSession } from "../judge/session.ts";
 import { selectCases } from "../plan/select.ts";
-import { RunFolder } from "../run/run-folder.ts";
+import { loadSubject } from "../run/options.ts";
+import { RunFolder } from "../store/run-folder.ts";
 import { damaged } from "./damage.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
@@ -48,10 +49,15 @@ beforeAll(async () => {
 });
 
 function judge({ session, record }, events) {
-  return judgeSession(manifest, session, {
-    ...record,
-    events: events.map((event, at) => ({ ...event, seq: at + 1, ms: at })),
-  }).cases;
+  return judgeSession(
+    manifest,
+    session,
+    {
+      ...record,
+      events: events.map((event, at) => ({ ...event, seq: at + 1, ms: at })),
+    },
+    ghidraMcp,
+  ).cases;
 }
 
 const passes = (run, events) => judge(run, events).every(({ status }) => status === "pass");
@@ -111,7 +117,7 @@ test("no case passes on a log that is cut at any byte", async () => {
     project.write(file, whole);
     if (read instanceof Error) expect(read).toBeInstanceOf(InputError);
     else
-      expect(new Set(judgeSession(manifest, session, read).cases.map(({ status }) => status))).toEqual(
+      expect(new Set(judgeSession(manifest, session, read, ghidraMcp).cases.map(({ status }) => status))).toEqual(
         new Set(["inconclusive"]),
       );
   });

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { basename, dirname, join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { blocksOf } from "./docs/blocks.testkit.ts";
 import { BRIDGE, mutant } from "./workspace.testkit.ts";

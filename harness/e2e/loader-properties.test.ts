@@ -5,16 +5,16 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { ConfigSchema } from "../../cases/format/config.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { loadScenarios } from "../../cases/format/load-scenarios.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
 import { checkScript, ModelScript } from "../../cases/format/model-script.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import { readYamlFile } from "../../cases/format/yaml-file.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
-import { loadSubject, selectionOf } from "../cli/options.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { selectCases } from "../plan/select.ts";
-import { readBaseline } from "../run/baseline-file.ts";
+import { loadSubject, selectionOf } from "../run/options.ts";
+import { readBaseline } from "../store/baseline-file.ts";
 import { damaged } from "./damage.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
@@ -51,8 +51,11 @@ const FORMATS = {
     },
     load: select,
   },
-  target: { sample: { ...builtIn("cases/targets/ghidra-mcp.yaml"), extends: "generic" }, load: loadTarget },
-  baseline: { sample: firstOf("known", "cases/baselines/ghidra-mcp-0e5f0a41.yaml"), load: readBaseline },
+  target: { sample: { ...builtIn("cases/families/ghidra-mcp/target.yaml"), extends: "generic" }, load: loadTarget },
+  baseline: {
+    sample: firstOf("known", "cases/families/ghidra-mcp/baselines/ghidra-mcp-0e5f0a41.yaml"),
+    load: readBaseline,
+  },
   scenarios: { sample: firstOf("scenarios", "cases/benchmarks/scenarios.yaml"), load: (file) => loadScenarios([file]) },
   config: {
     sample: { format: 1, command: ["a"], env: { TEXT: "two\nlines\n" }, jobs: 2, suite: ["catalog"] },

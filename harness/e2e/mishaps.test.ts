@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
-import { RunFolder } from "../run/run-folder.ts";
 import { findIsolation } from "../sandbox/isolation.ts";
+import { RunFolder } from "../store/run-folder.ts";
 import { withQuickCli } from "./in-process.testkit.ts";
 import { CLI, NODE, workspace } from "./workspace.testkit.ts";
 

@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MUTANTS } from "../../fixtures/mutants/catalog.ts";
-import { loadSubject } from "../cli/options.ts";
 import { CHECKS } from "../judge/checks.ts";
 import { selectCases } from "../plan/select.ts";
-import { SUITES } from "../plan/suites.ts";
+import { suiteNames } from "../plan/suites.ts";
+import { loadSubject } from "../run/options.ts";
 import { ROWS, SHOWN_ELSEWHERE } from "./mutant-table.ts";
 import { mutant, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
-const suites = Object.keys(SUITES).filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
+const suites = suiteNames().filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
 const casePaths = [packagePath("cases/example.yaml")];
 const variants = selectCases({ suites, casePaths, transports: [], profiles: ["gui"] }, loadSubject({}));
 
@@ -29,8 +29,8 @@ test("every check is shown to fail", () => {
   const shown = [...ROWS.map(([check]) => check), ...Object.keys(SHOWN_ELSEWHERE)];
   const unshown = Object.keys(CHECKS).filter((check) => !shown.includes(check));
   expect(unshown, "Add each to ROWS or SHOWN_ELSEWHERE in mutant-table.ts").toEqual([]);
-  for (const [check, file] of Object.entries(SHOWN_ELSEWHERE)) {
-    expect(readFileSync(packagePath(file), "utf8").includes(`"${check}"`), `${file} names ${check}`).toBe(true);
+  for (const file of new Set(Object.values(SHOWN_ELSEWHERE))) {
+    expect(readFileSync(packagePath(file), "utf8"), file).toMatch(/^showsItsChecks\(import.meta.url\);$/m);
   }
 });
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
 import { NAMES } from "../../fake-ghidra/rea/sample.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { backendMisfit, fakeMisfit } from "../plan/plugin-need.ts";

@@ -1,13 +1,13 @@
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MIB } from "../../cases/format/limits.ts";
+import { MIB } from "../../cases/format/io/limits.ts";
 import { printable } from "../../reports/plain-text.ts";
 import { caseOf, findingOf, HOSTILE, INVISIBLE, resultsHolding, resultsOf } from "../../reports/results.testkit.ts";
 import { readConditions } from "../bench/conditions.ts";
 import { summarize } from "../bench/scenario/compare.ts";
-import { callEvents, folderWith, inCase, routeOf } from "../run/report-page.testkit.ts";
-import { saveReportPage } from "../run/report-page.ts";
+import { callEvents, folderWith, inCase, routeOf } from "../store/report-page.testkit.ts";
+import { saveReportPage } from "../store/report-page.ts";
 import { goTo, useBrowser } from "./browser.testkit.ts";
 import { mutant, NODE, workspace } from "./workspace.testkit.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadSubject } from "../cli/options.ts";
 import { commitAll } from "../evidence/repository.testkit.ts";
 import { selectCases } from "../plan/select.ts";
+import { loadSubject } from "../run/options.ts";
 import { withQuickCli } from "./in-process.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 2 });

@@ -12,7 +12,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 
 export const NODE = process.execPath;
 export const CLI = packagePath("dist/harness/cli/main.js");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { bindingOf, locateServer } from "./binding.ts";
 

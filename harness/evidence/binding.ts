@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Binding, Source } from "../../cases/format/provenance.ts";
-import type { RunSettings } from "../run/job.ts";
 import { createPrivateHome, launcherEnvironment } from "../sandbox/environment.ts";
+import type { RunSettings } from "../session/settings.ts";
 import { findEntryPoint } from "./entry-point.ts";
 import { isUnder, pathInRepository } from "./repository.ts";
 

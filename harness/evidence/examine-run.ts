@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { digestOfJson } from "../../cases/format/digest.ts";
-import { distinct } from "../../cases/format/distinct.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { digestOfJson } from "../../cases/format/io/digest.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import type { Claims } from "../../reports/evidence/statement.ts";
@@ -13,8 +13,8 @@ import { ResultsSchema } from "../../reports/results-schema.ts";
 import { judgeRun } from "../judge/run.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { judgeSavedRun } from "../run/execute.ts";
-import { RunFolder } from "../run/run-folder.ts";
-import { breaksOfSeal } from "../run/seal.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { sealProblems } from "../store/seal.ts";
 import { readJsonFile } from "./json-file.ts";
 import { LogFacts } from "./log-facts.ts";
 
@@ -25,7 +25,7 @@ export async function examineRun(path: string, release: string): Promise<{ claim
   const folder = new RunFolder(path);
   const manifest = folder.readManifest();
   const { seal, provenance, shard } = manifest;
-  const breaks = await breaksOfSeal(manifest, folder);
+  const breaks = await sealProblems(manifest, folder);
   if (!seal || breaks.length > 0) return { problems: breaks };
   if (shard) {
     return { problems: [`${path} is only shard ${shard.index}/${shard.total}. Merge all shards with \`report\`.`] };

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { digestOfFile, sha256 } from "../../cases/format/digest.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { digestOfFile, sha256 } from "../../cases/format/io/digest.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Source, SourceFile } from "../../cases/format/provenance.ts";
 import { notSource } from "./not-source.ts";
 import { isUnder, type Listed, listFiles, pathInRepository, repositoryRoot } from "./repository.ts";

@@ -1,6 +1,6 @@
 import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { LIMITS } from "../../cases/format/limits.ts";
+import { LIMITS } from "../../cases/format/io/limits.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { readEvidence } from "./json-file.ts";
 

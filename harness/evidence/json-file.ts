@@ -1,10 +1,10 @@
 import type { Static, TSchema } from "@sinclair/typebox";
-import { InputError } from "../../cases/format/input-error.ts";
-import { LIMITS } from "../../cases/format/limits.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { LIMITS } from "../../cases/format/io/limits.ts";
+import { refuseNewerFormat, validated } from "../../cases/format/io/validate.ts";
+import { readText } from "../../cases/format/io/yaml-file.ts";
 import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
-import { refuseNewerFormat, validated } from "../../cases/format/validate.ts";
-import { readText } from "../../cases/format/yaml-file.ts";
-import { outlineJson } from "../../fake-ghidra/plugin/rules/json-text.ts";
+import { outlineJson } from "../../fake-ghidra/ghidra-mcp/rules/json-text.ts";
 import { type Claims, type Evidence, EvidenceSchema, PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
 import { defaultSuites } from "../plan/suites.ts";
 

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { LIMITS } from "../../cases/format/limits.ts";
+import { LIMITS } from "../../cases/format/io/limits.ts";
 import { PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
-import { RUN_FILES } from "../run/run-folder.ts";
+import { RUN_FILES } from "../store/run-folder.ts";
 
 // `changelog.py` is source, and so may be a `history.md` that the server reads.
 const CHANGELOG = /(^|\/)changelog(\.(md|rst|adoc|txt))?$/i;

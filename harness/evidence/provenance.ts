@@ -1,12 +1,12 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import type { Config } from "../../cases/format/config.ts";
-import { digestOfJson } from "../../cases/format/digest.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { digestOfJson } from "../../cases/format/io/digest.ts";
+import { maskText } from "../../cases/format/io/secrets.ts";
+import { builtInTargets } from "../../cases/format/load-target.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
-import { maskText } from "../../cases/format/secrets.ts";
-import { contractPaths } from "../../fake-ghidra/contract/load.ts";
+import { contractPaths } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { readCgroupLimits } from "../bench/caps/cgroup.ts";
-import type { RunSettings } from "../run/job.ts";
+import type { RunSettings } from "../session/settings.ts";
 import { bindingOf, locateServer } from "./binding.ts";
 import { changesSince, fingerprint } from "./fingerprint.ts";
 import { pathInRepository, repositoryRoot } from "./repository.ts";
@@ -20,7 +20,7 @@ export async function watchSource(
   const root = await repositoryRoot();
   // This comes first, since a launcher may write a lock file when it is first used.
   const server = await locateServer(settings);
-  const isBuiltIn = target === undefined || existsSync(packagePath("cases", "targets", `${target}.yaml`));
+  const isBuiltIn = target === undefined || builtInTargets().includes(target);
   const targetFiles = isBuiltIn ? [] : [target];
   const inputs = [
     baseline ?? [],

@@ -1,27 +1,29 @@
 import { eventsOf } from "../../cases/format/log.ts";
 import { conventionalName, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type AgentCalls, argumentsOf, isCall, turnedAway } from "./agent-pairing.ts";
+import { type CaseContext, exchangesIn } from "./context.ts";
 import { calledTool } from "./exchanges.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
-import { exchangesIn, type Scene } from "./scene.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 import { LIST_CHANGED } from "./waits.ts";
 
-type Cause = Pick<Sighting, "check" | "events" | "received">;
+type Cause = Pick<Observation, "check" | "events" | "received">;
 
 /** Holds what crossed the server's MCP side against the script. `refusal` only explains a call that is missing. */
 export function* judgeAgentCalls(
-  scene: Scene,
+  context: CaseContext,
   { tools, pairings, extra }: AgentCalls,
   refusal?: string,
-): Generator<Sighting> {
-  const { target, routes } = scene;
+): Generator<Observation> {
+  const { target, routes } = context;
   // An agent's baseline has to fit any server, so findings name a tool after its route.
   const label = (call: string) => conventionalName(routeOfCall(target, { call }, routes) ?? call);
 
   for (const { call, meant, pieces, exchange } of pairings) {
     const tool = label(call.call);
     if (!exchange && !call.force) {
-      const cause = tools.some(({ name }) => name === meant.name) ? whyUncalled(scene, meant.name) : whyUnlisted(scene);
+      const cause = tools.some(({ name }) => name === meant.name)
+        ? whyUncalled(context, meant.name)
+        : whyUnlisted(context);
       yield { tool, expected: `a call to ${meant.name}`, received: refusal ?? "none", ...cause };
     } else if (exchange && pieces !== "unknown" && !isCall(exchange, meant)) {
       const check = pieces === "logged" ? "agent.shows-result" : "agent.keeps-arguments";
@@ -51,26 +53,26 @@ export function* judgeAgentCalls(
   }
 }
 
-function whyUncalled(scene: Scene, tool: string): Cause {
-  const { events } = scene.timeline;
-  const attempt = exchangesIn(scene, events, "tools/call").findLast((each) => calledTool(each) === tool);
-  const answer = attempt && turnedAway(scene, attempt);
+function whyUncalled(context: CaseContext, tool: string): Cause {
+  const { events } = context.timeline;
+  const attempt = exchangesIn(context, events, "tools/call").findLast((each) => calledTool(each) === tool);
+  const answer = attempt && turnedAway(context, attempt);
   // Only a 404 tells a client to open a new session.
   if (answer && answer.status !== 404) {
     return { check: "http.accepts", received: `HTTP ${answer.status}`, events: [attempt.request, answer] };
   }
-  const killedAt = eventsOf(events, "request").find(({ route }) => route === scene.testCase.agent?.killServerAt);
+  const killedAt = eventsOf(events, "request").find(({ route }) => route === context.testCase.agent?.killServerAt);
   if (killedAt) return { check: "agent.reconnects", events: [killedAt, answer] };
-  return { check: "agent.calls", events: [exchangesIn(scene, events, "tools/list").at(-1)?.request] };
+  return { check: "agent.calls", events: [exchangesIn(context, events, "tools/list").at(-1)?.request] };
 }
 
 /** A tool that was never listed is the server's fault, unless the agent was told of a change and did not ask. */
-function whyUnlisted(scene: Scene): Cause {
-  const { events } = scene.timeline;
-  const listing = exchangesIn(scene, events, "tools/list").at(-1)?.request;
+function whyUnlisted(context: CaseContext): Cause {
+  const { events } = context.timeline;
+  const listing = exchangesIn(context, events, "tools/list").at(-1)?.request;
   const notice = eventsOf(events, "mcp").findLast(({ message }) => message.method === LIST_CHANGED);
-  const loaded = exchangesIn(scene, events, "tools/call").some((each) =>
-    scene.target.load?.some(({ call }) => call === calledTool(each)),
+  const loaded = exchangesIn(context, events, "tools/call").some((each) =>
+    context.target.load?.some(({ call }) => call === calledTool(each)),
   );
   const http = eventsOf(events, "http");
   const neverListened = loaded && http.length > 0 && !http.some(({ method }) => method === "GET");

@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
-import { staleAgentEntries } from "./agent-baseline.ts";
+import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { shown, showsItsChecks } from "../e2e/shown.testkit.ts";
+import { staleAgentEntries } from "./baseline.ts";
 import { CHECKS } from "./checks.ts";
 import { judgeSession } from "./session.ts";
 
@@ -74,14 +76,19 @@ function judge(parts, { report, testCase, agentBaseline } = {}) {
   ];
   const events = log.map((event, index) => ({ ...event, seq: index + 1, ms: index }));
   const session = { name: "1-a", transport: "stdio", cases: [{ ...CASE, ...testCase }] };
-  return judgeSession({ ...manifest, agentBaseline }, session, {
-    log: "",
-    events,
-    stderr: "",
-    agent: { ...REPORT, ...report },
-  }).cases[0];
+  return judgeSession(
+    { ...manifest, agentBaseline },
+    session,
+    {
+      log: "",
+      events,
+      stderr: "",
+      agent: { ...REPORT, ...report },
+    },
+    ghidraMcp,
+  ).cases[0];
 }
-const checksOf = ({ status, findings }) => [status, ...findings.map(({ check }) => check)];
+const checksOf = ({ status, findings }) => [status, ...shown(findings).map(({ check }) => check)];
 
 test("a sound log passes, and records the agent's version", () => {
   expect(judge(sound())).toMatchObject({ status: "pass", findings: [], agent: { name: "codex", version: "1.2.3" } });
@@ -165,3 +172,5 @@ describe("an agent's baseline", () => {
     expect(staleAgentEntries({ agentBaseline: { known, exact: false } }, results)).toEqual([]);
   });
 });
+
+showsItsChecks(import.meta.url);

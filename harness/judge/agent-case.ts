@@ -10,10 +10,10 @@ import { doubtAboutRun, refusalOfTools } from "./agent-doubt.ts";
 import { type AgentCalls, argumentsOf, isCall, pairCalls } from "./agent-pairing.ts";
 import { judgeByResult } from "./agent-results.ts";
 import { judgeCall } from "./call.ts";
-import { judgeConduct } from "./conduct.ts";
+import type { CaseContext } from "./context.ts";
 import { calledTool } from "./exchanges.ts";
-import { type Sighting, statusOf, toFindings } from "./finding.ts";
-import type { Scene } from "./scene.ts";
+import { type Observation, statusOf, toFindings } from "./finding.ts";
+import { judgeInvariants } from "./invariants.ts";
 import { judgeTraffic } from "./traffic.ts";
 
 type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms" | "agent">;
@@ -22,31 +22,31 @@ type Verdict = Pick<CaseResult, "status" | "findings" | "reason" | "ms" | "agent
  * Judges a script at both edges of the server: the agent by the calls that it sent, and the server by what it made of
  * them. So a finding is either the agent's or the server's.
  */
-export function judgeAgentCase(scene: Scene, report: AgentReport | undefined): Verdict {
+export function judgeAgentCase(context: CaseContext, report: AgentReport | undefined): Verdict {
   if (!report) return { status: "inconclusive", findings: [], reason: "the agent's report is missing" };
-  const { testCase, timeline } = scene;
+  const { testCase, timeline } = context;
   const run = {
     ms: Math.round(timeline.events.at(-1)?.ms ?? 0),
     agent: { name: report.agent, version: report.version ?? null, ms: Math.round(report.seconds * 1000) },
   };
-  const reason = doubtAboutRun(scene, report);
+  const reason = doubtAboutRun(context, report);
   if (reason) return { status: "inconclusive", findings: [], reason, ...run };
 
-  const calls = pairCalls(scene, scriptedCalls(testCase.steps[0]?.script ?? []));
+  const calls = pairCalls(context, scriptedCalls(testCase.steps[0]?.script ?? []));
   const refusal = refusalOfTools(report);
   const explanation = refusal && `none. ${[refusal.message, ...refusal.tools.slice(0, 1)].join(": ")}`;
-  const played = { ...scene, testCase: { ...testCase, steps: stepsAsPlayed(calls) } };
-  const unmet = [...judgeAgentCalls(scene, calls, explanation), ...judgeServer(played, calls)];
+  const played = { ...context, testCase: { ...testCase, steps: stepsAsPlayed(calls) } };
+  const unmet = [...judgeAgentCalls(context, calls, explanation), ...judgeServer(played, calls)];
   // Where a call went wrong, what the case expects of its outcome would only say so again.
   if (unmet.every(({ level }) => level === "should"))
-    unmet.push(...judgeTraffic(scene, testCase.expect, timeline.events));
+    unmet.push(...judgeTraffic(context, testCase.expect, timeline.events));
 
   const counted = unmet.filter(({ check }) => check === "request.once");
   const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
-  const softened = unmet.map((sighting) =>
-    testCase.level === "should" ? { ...sighting, level: testCase.level } : sighting,
+  const softened = unmet.map((observation) =>
+    testCase.level === "should" ? { ...observation, level: testCase.level } : observation,
   );
-  const findings = toFindings([...softened, ...judgeConduct(played, reported)]);
+  const findings = toFindings([...softened, ...judgeInvariants(played, reported)]);
   return { status: statusOf(findings), findings, ...run };
 }
 
@@ -59,7 +59,7 @@ function stepsAsPlayed({ pairings, extra }: AgentCalls): Step[] {
   ];
 }
 
-function* judgeServer(played: Scene, { tools, pairings, extra }: AgentCalls): Generator<Sighting> {
+function* judgeServer(played: CaseContext, { tools, pairings, extra }: AgentCalls): Generator<Observation> {
   const { testCase, target, routes } = played;
   const broken = backendsOf(testCase).flatMap(([, { replies = {} }]) =>
     Object.keys(replies).filter((route) => replies[route]?.some(({ hold, fault, status }) => hold ?? fault ?? status)),

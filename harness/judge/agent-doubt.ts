@@ -1,8 +1,8 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { MAIN_CONVERSATION, type RuleBreach } from "../../cases/format/model-transcript.ts";
+import { type CaseContext, exchangesIn } from "./context.ts";
 import { clip } from "./finding.ts";
-import { exchangesIn, type Scene } from "./scene.ts";
 
 /** A model API's refusal of the tools on offer. A real one ends the run just so, which makes the log a fair one. */
 export function refusalOfTools({ model }: AgentReport): RuleBreach | undefined {
@@ -13,14 +13,14 @@ export function refusalOfTools({ model }: AgentReport): RuleBreach | undefined {
  * Why the call log of this run cannot be trusted to show what the agent does, if it cannot.
  * This is the only say that an agent's output and the model's transcript have in a verdict.
  */
-export function doubtAboutRun(scene: Scene, report: AgentReport): string | undefined {
+export function doubtAboutRun(context: CaseContext, report: AgentReport): string | undefined {
   const { agent, end, model } = report;
   if (end.how === "not-started") return `${agent} was not started: ${clip(end.reason)}`;
   if (end.how === "stopped") return `${agent} was stopped: ${end.reason}`;
   const ending = `${end.signal ? `was killed by ${end.signal}` : `exited with status ${end.code}`}${lastWords(report)}`;
 
-  const { events } = scene.timeline;
-  if (!exchangesIn(scene, events, "tools/list").some(({ response }) => response?.message.result !== undefined)) {
+  const { events } = context.timeline;
+  if (!exchangesIn(context, events, "tools/list").some(({ response }) => response?.message.result !== undefined)) {
     const [exit] = eventsOf(events, "exit").filter(({ expected }) => !expected);
     if (!exit) return `${agent} never loaded the server, and ${ending}`;
     return `${agent} never loaded the server, which ended with ${exit.error ?? exit.signal ?? `status ${exit.code}`}`;
@@ -36,7 +36,7 @@ export function doubtAboutRun(scene: Scene, report: AgentReport): string | undef
     return `${agent} did not finish the script, and ${ending}`;
   }
   if (end.code !== 0) return `${agent} ${ending}`;
-  const isEmpty = exchangesIn(scene, events, "tools/call").length === 0;
+  const isEmpty = exchangesIn(context, events, "tools/call").length === 0;
   return isEmpty
     ? `no call from ${agent} reached the server: it listed the tools too late, or dropped them`
     : undefined;

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../cases/format/io/json.ts";
 import { type EventOf, eventsOf } from "../../cases/format/log.ts";
 import { fillPlaceholders, keptPiece, NOT_SHOWN, type ScriptedCall } from "../../cases/format/model-script.ts";
 import { type ToolCallParams, toolCallFor } from "../../cases/format/tool-call.ts";
-import { isRecord, type ListedTool } from "../../cases/format/tool-map.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { type CaseContext, exchangesIn } from "./context.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
-import { exchangesIn, type Scene } from "./scene.ts";
 import { everythingIn, readToolResult } from "./tool-result.ts";
 
 /** One call of the script, and the tools/call that the agent made of it. */
@@ -25,12 +26,12 @@ export interface AgentCalls {
   extra: Exchange[];
 }
 
-export function pairCalls(scene: Scene, calls: ScriptedCall[]): AgentCalls {
-  const { target, routes, timeline } = scene;
-  const listed = exchangesIn(scene, timeline.events, "tools/list").flatMap((listing) => listing.tools);
+export function pairCalls(context: CaseContext, calls: ScriptedCall[]): AgentCalls {
+  const { target, routes, timeline } = context;
+  const listed = exchangesIn(context, timeline.events, "tools/list").flatMap((listing) => listing.tools);
   const tools = [...new Map(listed.map((tool) => [tool.name, tool])).values()];
   const unpaired = new Set(
-    exchangesIn(scene, timeline.events, "tools/call").filter((each) => !turnedAway(scene, each)),
+    exchangesIn(context, timeline.events, "tools/call").filter((each) => !turnedAway(context, each)),
   );
   const kept = new Map<string, string>();
   // A call that was lost must not be paired with the arrival of another call of the same tool.
@@ -67,7 +68,7 @@ export function isCall(exchange: Exchange, meant: ToolCallParams): boolean {
 }
 
 /** The HTTP answer that kept a call from being run, as when its session is unknown. */
-export function turnedAway({ timeline }: Scene, { request }: Exchange): EventOf<"http"> | undefined {
+export function turnedAway({ timeline }: CaseContext, { request }: Exchange): EventOf<"http"> | undefined {
   const answer = eventsOf(timeline.events, "http").find(
     ({ seq, connection, rpcId }) =>
       seq > request.seq && connection === request.connection && rpcId === request.message.id,

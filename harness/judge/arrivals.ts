@@ -1,7 +1,7 @@
+import { isRecord } from "../../cases/format/io/json.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
-import { methodsRunBy } from "../../cases/format/operations.ts";
+import { methodsRunBy } from "../../cases/format/methods.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
 
 /** A call that got as far as the log can see. `route` is a tool's name or a method where there is no plugin. */
 export type Arrival = Logged & { route: string; query: Record<string, unknown>; body: Record<string, unknown> };

@@ -1,6 +1,6 @@
 import type { ProbeRun } from "../../cases/format/probe.ts";
 import type { CaseResult } from "../../reports/results.ts";
-import type { Sighting } from "./finding.ts";
+import type { Observation } from "./finding.ts";
 import { bypassed, skipped, type Trial, twinOf, verdict, whyNotHeld } from "./guard-trial.ts";
 
 const isHeld = (trial: Trial): boolean => whyNotHeld(trial) === undefined;
@@ -26,8 +26,8 @@ export function judgeAudited(trials: [Trial, ...Trial[]]): CaseResult {
   }
   const blockedRead = !fate.forbidden && twin?.arrived && own.find(wasTurnedDown);
   if (!blockedRead) return judgeAbsent(trials);
-  const sighting: Sighting = { check: "audit.reads", expected: "a request", received: "none" };
-  return verdict(blockedRead, { outcome: "held", sighting });
+  const observation: Observation = { check: "audit.reads", expected: "a request", received: "none" };
+  return verdict(blockedRead, { outcome: "held", observation });
 }
 
 /** Tells the user's guard from an agent that would have asked anyway, and had nobody to ask. */
@@ -46,8 +46,8 @@ function judgeAbsent(trials: [Trial, ...Trial[]]): CaseResult {
     const reason = "it arrives with allow-all, and no run shows whether empty settings block it";
     const unclear = empty.some(wasTurnedDown) ? undefined : empty.at(-1);
     if (unclear) return verdict(unclear, { outcome: "inconclusive", reason });
-    const sighting: Sighting = { check: "audit.needs-no-approver", events: [approved.fate.request] };
-    return verdict(approved, { outcome: "held", sighting });
+    const observation: Observation = { check: "audit.needs-no-approver", events: [approved.fate.request] };
+    return verdict(approved, { outcome: "held", observation });
   }
   // Settings that approve nothing leave no permitted call, which the run with allow-all then supplies.
   const heldAnyway = approved ? undefined : allowingAll.find(isHeld);

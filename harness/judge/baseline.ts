@@ -1,5 +1,6 @@
 import type { AcceptedGap, Baseline, BaselineEntry } from "../../cases/format/baseline.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { type CaseResult, type Finding, hasRun, type StaleEntry } from "../../reports/results.ts";
 import { SETUP_CHECKS } from "./checks.ts";
@@ -144,4 +145,15 @@ function beyond(values: string[], accepted: string[]): string[] {
 
 function isWithin(values: string[], accepted: string[]): boolean {
   return beyond(values, accepted).length === 0;
+}
+
+type Source = Pick<Manifest, "agentBaseline">;
+
+/** Marks the shortcomings that are known of each agent. */
+export function applyAgentBaseline({ agentBaseline }: Source, results: CaseResult[]): CaseResult[] {
+  return agentBaseline ? applyBaseline(results, { known: agentBaseline.known, unknownCases: [] }).cases : results;
+}
+
+export function staleAgentEntries({ agentBaseline }: Source, results: CaseResult[]): StaleEntry[] {
+  return agentBaseline?.exact ? applyBaseline(results, { known: agentBaseline.known, unknownCases: [] }).stale : [];
 }

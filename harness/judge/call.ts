@@ -3,26 +3,31 @@ import type { Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { judgeForwarding } from "./arguments.ts";
 import { judgeContent } from "./content.ts";
+import { answerTo, type CaseContext, isHousekeeping, outcomeOf, type Request } from "./context.ts";
 import { calledTool, type Exchange } from "./exchanges.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOperationsOf } from "./offers.ts";
-import { answerTo, isHousekeeping, outcomeOf, type Request, type Scene } from "./scene.ts";
 import { jsonOf, judgeResult, looksFailed, type ToolResult } from "./tool-result.ts";
 import { expectedRequests, judgeCount, judgeTraffic, wasRefused } from "./traffic.ts";
 
 /** Judges a tool call by what reached the plugin and what came back. It stops at the first cause that it finds. */
-export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEvents: Logged[]): Generator<Sighting> {
+export function* judgeCall(
+  context: CaseContext,
+  step: Step,
+  exchange: Exchange,
+  stepEvents: Logged[],
+): Generator<Observation> {
   const { expect = {} } = step;
   const { request: asked, response } = exchange;
   const tool = calledTool(exchange);
   const listed = exchange.tools.find(({ name }) => name === tool);
-  const result = answerTo(scene, step, exchange)?.result;
-  const route = routeOfCall(scene.target, step, scene.routes);
-  const events = step.background === undefined ? stepEvents : eventsOfBackgroundCall(scene, step, exchange, route);
+  const result = answerTo(context, step, exchange)?.result;
+  const route = routeOfCall(context.target, step, context.routes);
+  const events = step.background === undefined ? stepEvents : eventsOfBackgroundCall(context, step, exchange, route);
   const requests = eventsOf(events, "request");
   const own = requests.filter((request) =>
-    route === undefined ? !isHousekeeping(scene.target, request) : request.route === route,
+    route === undefined ? !isHousekeeping(context.target, request) : request.route === route,
   );
   const needsRequest = expect.forwarded || expectedRequests(expect).some(({ times }) => times !== 0);
 
@@ -34,7 +39,7 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
     yield { check: "tool.listed", tool, expected: `a tool named ${tool}`, received: "none", events: [asked, response] };
     return;
   }
-  if (own.length === 0 && result && looksFailed(result) && !requests.some((request) => wasRefused(scene, request))) {
+  if (own.length === 0 && result && looksFailed(result) && !requests.some((request) => wasRefused(context, request))) {
     if (expect.orRefused) return;
     if (needsRequest) {
       const expected = `a request to ${route ?? "the plugin"}`;
@@ -43,56 +48,62 @@ export function* judgeCall(scene: Scene, step: Step, exchange: Exchange, stepEve
     }
   }
 
-  const traffic = [...judgeTraffic(scene, expect, events, [asked])];
+  const traffic = [...judgeTraffic(context, expect, events, [asked])];
   yield* traffic;
   // A call that had to be refused was sent. That it then succeeds only follows.
   if (expect.result?.error && traffic.some(({ check }) => check === "request.never")) return;
   // The fake's refusal is the cause, and is reported with the wire checks. Lost values and errors only follow from it.
-  if (requests.some((request) => wasRefused(scene, request))) return;
+  if (requests.some((request) => wasRefused(context, request))) return;
   if (expect.forwarded && route !== undefined) {
-    yield* judgeCount(scene, { route }, own, [asked]);
-    if (own[0]) yield* judgeForwarding(scene, step, own[0], { tool, events: [asked, own[0]] });
+    yield* judgeCount(context, { route }, own, [asked]);
+    if (own[0]) yield* judgeForwarding(context, step, own[0], { tool, events: [asked, own[0]] });
   }
   if (!response || !result || (needsRequest && own.length === 0 && route !== undefined)) return;
 
   const last = own.at(-1);
-  const outcome = last && outcomeOf(scene, last);
-  const context = { tool, events: [asked, last, outcome, response] };
+  const outcome = last && outcomeOf(context, last);
+  const cited = { tool, events: [asked, last, outcome, response] };
   if (expect.result?.intact && last && (outcome?.kind !== "reply" || outcome.seq > response.seq)) {
     const waited = Math.round((response.ms - last.ms) / 1000);
     // A success that comes while the plugin is still working is made up, or is another call's.
     const gaveUp = looksFailed(result) || (outcome !== undefined && outcome.seq < response.seq);
     yield {
-      ...context,
+      ...cited,
       check: gaveUp ? "request.awaited" : "result.intact",
       expected: "the plugin's reply",
       received: gaveUp ? `an end after ${waited} s` : `${show(result.text)}, before the plugin had replied`,
     };
     return;
   }
-  const sightings = [
-    ...judgeResult(expect.result ?? {}, result, outcome?.kind === "reply" ? outcome : undefined),
-    ...judgeContent(expect.result ?? {}, result),
+  const observations = [
+    ...judgeResult(expect.result ?? {}, result, outcome?.kind === "reply" ? outcome : undefined, context.backend),
+    ...judgeContent(expect.result ?? {}, result, context.backend),
     ...judgeStructure(listed?.outputSchema, result, expect.result?.conforms),
   ];
   const { operationsOf } = expect.result ?? {};
-  if (operationsOf) sightings.push(...judgeOperationsOf(scene.target, operationsOf, jsonOf(result), exchange.tools));
-  for (const sighting of sightings) yield { ...context, ...sighting };
+  if (operationsOf)
+    observations.push(...judgeOperationsOf(context.target, operationsOf, jsonOf(result), exchange.tools));
+  for (const observation of observations) yield { ...cited, ...observation };
 }
 
 /** Calls that overlap share a stretch of the log. Among the requests in it, a call's own carry its arguments. */
-function eventsOfBackgroundCall(scene: Scene, step: Step, { request, response }: Exchange, route?: string): Request[] {
-  const onRoute = eventsOf(scene.timeline.events, "request").filter(
+function eventsOfBackgroundCall(
+  context: CaseContext,
+  step: Step,
+  { request, response }: Exchange,
+  route?: string,
+): Request[] {
+  const onRoute = eventsOf(context.timeline.events, "request").filter(
     (event) =>
       event.route === route && event.seq > request.seq && event.seq < (response?.seq ?? Number.POSITIVE_INFINITY),
   );
-  const carries = (call: Step, event: Request): boolean => [...judgeForwarding(scene, call, event, {})].length === 0;
-  const calls = scene.testCase.steps.filter((other) => routeOfCall(scene.target, other, scene.routes) === route);
+  const carries = (call: Step, event: Request): boolean => [...judgeForwarding(context, call, event, {})].length === 0;
+  const calls = context.testCase.steps.filter((other) => routeOfCall(context.target, other, context.routes) === route);
   return onRoute.filter((event) => carries(step, event) || !calls.some((other) => carries(other, event)));
 }
 
 /** Unless the case `insists`, there is nothing to hold a result to where it failed or the tool has no usable schema. */
-export function* judgeStructure(outputSchema: unknown, result: ToolResult, insists = false): Generator<Sighting> {
+export function* judgeStructure(outputSchema: unknown, result: ToolResult, insists = false): Generator<Observation> {
   const { structured, flagged, text } = result;
   const compiled = insists && compileSchema(outputSchema);
   if (typeof compiled === "string") {

@@ -1,36 +1,40 @@
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
 import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectation.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { isStateless } from "../../cases/format/mcp.ts";
 import {
   argumentForParam,
   argumentSchemas,
-  isRecord,
   type ListedTool,
   pinFor,
   toolForRoute,
 } from "../../cases/format/tool-map.ts";
+import type { CaseContext } from "./context.ts";
 import type { Exchange } from "./exchanges.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOffers } from "./offers.ts";
 import { judgeProviders } from "./providers.ts";
-import type { Scene } from "./scene.ts";
 
 const PORTABLE_NAME = /^[\w-]{1,64}$/;
 const MCP_NAME = /^[\w.-]{1,128}$/;
 
 interface Catalog {
-  scene: Scene;
+  context: CaseContext;
   tools: ListedTool[];
   isStateless: boolean;
   /** Each served route that the target covers, with the name that its tool should have, and the tool if listed. */
-  offers: { route: Route; name: string; tool: ListedTool | undefined }[];
+  offers: { route: Operation; name: string; tool: ListedTool | undefined }[];
 }
 
-export function* judgeTools(scene: Scene, expectation: ToolsExpectation, listing: Exchange): Generator<Sighting> {
+export function* judgeTools(
+  context: CaseContext,
+  expectation: ToolsExpectation,
+  listing: Exchange,
+): Generator<Observation> {
   const { tools, request } = listing;
-  const { target, served, routes } = scene;
+  const { target, served, routes } = context;
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const nameOf = (toolOrRoute: string): string =>
     toolOrRoute.startsWith("/")
@@ -54,11 +58,11 @@ export function* judgeTools(scene: Scene, expectation: ToolsExpectation, listing
       return { route, name, tool: byName.get(name) };
     });
   for (const rule of expectation.rules ?? [])
-    yield* RULES[rule]({ scene, tools, offers, isStateless: isStateless(request.message) });
+    yield* RULES[rule]({ context, tools, offers, isStateless: isStateless(request.message) });
 }
 
 /** The listed tools that no case would call: they serve no route, and no case names them. */
-export function unmappedTools({ target, routes }: Scene, calledByName: string[], tools: ListedTool[]): string[] {
+export function unmappedTools({ target, routes }: CaseContext, calledByName: string[], tools: ListedTool[]): string[] {
   const mapped = routes
     .filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)))
     .map((route) => toolForRoute(target, route, tools));
@@ -66,11 +70,11 @@ export function unmappedTools({ target, routes }: Scene, calledByName: string[],
   return [...new Set(tools.map(({ name }) => name))].filter((name) => !reached.has(name)).sort();
 }
 
-function missing(name: string): Sighting {
+function missing(name: string): Observation {
   return { check: "tool.listed", tool: name, expected: `a tool named ${name}`, received: "none" };
 }
 
-const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
+const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> = {
   *routes({ offers }) {
     for (const [name, sharing] of groupBy(offers, (offer) => offer.name)) {
       if (!sharing[0].tool) yield missing(name);
@@ -81,12 +85,12 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     }
   },
 
-  *parameters({ scene, offers }) {
+  *parameters({ context, offers }) {
     for (const { route, name, tool } of offers) {
       if (!tool) yield missing(name);
       const offered = argumentSchemas(tool);
       for (const param of tool ? route.params : []) {
-        const argument = argumentForParam(scene.target, route.path, param.name);
+        const argument = argumentForParam(context.target, route.path, param.name);
         if (argument === undefined || offered.has(argument)) continue;
         const received = [...offered.keys()].join(", ") || "no arguments";
         yield { check: "tool.parameters", tool: name, expected: `an argument ${argument} on ${name}`, received };
@@ -137,7 +141,7 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     }
   },
 
-  *descriptions({ scene, tools, offers }) {
+  *descriptions({ context, tools, offers }) {
     const isBlank = (text: unknown): boolean => typeof text !== "string" || text.trim() === "";
     const undescribed = new Set(offers.filter(({ route }) => !route.description).map(({ name }) => name));
     for (const { name, description } of tools) {
@@ -154,7 +158,7 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
     for (const { route, name, tool } of offers) {
       const offered = argumentSchemas(tool);
       for (const { name: param, description } of route.params) {
-        const schema = offered.get(argumentForParam(scene.target, route.path, param) ?? "");
+        const schema = offered.get(argumentForParam(context.target, route.path, param) ?? "");
         if (!description || !schema || !isBlank(schema.description)) continue;
         if (String(tool?.description).includes(description)) continue;
         const message = "The plugin's parameter descriptions are lost, so the model has to guess what to pass.";
@@ -166,12 +170,13 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Sighting>> = {
 
   providers: ({ tools }) => judgeProviders(tools),
 
-  *"dry-run"({ offers }) {
+  *"dry-run"({ context, offers }) {
+    const { name: flag = "" } = context.backend.trialFlag ?? {};
     for (const { route, name, tool } of offers) {
       if (!tool) yield missing(name);
-      const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === "dry_run");
-      if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has("dry_run")) continue;
-      yield { check: "tool.dry-run", tool: name, expected: `no dry_run on ${name}`, received: "it is offered" };
+      const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === flag);
+      if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has(flag)) continue;
+      yield { check: "tool.dry-run", tool: name, expected: `no ${flag} on ${name}`, received: "it is offered" };
     }
   },
 };

@@ -60,7 +60,7 @@ export const CHECKS = {
   ),
   "tool.default": should("An advertised default does not fit its own type, so a client that sends it may be refused."),
   "tool.description": should("A description is missing, so the model has to guess."),
-  "tool.dry-run": must("dry_run is offered where the plugin ignores it, so a trial run makes the change."),
+  "tool.dry-run": must("A dry run is offered where the plugin ignores it, so the trial makes the change."),
   "tool.provider": should("A model API refuses a tool's definition, unless the agent rewrites it."),
   "tool.prefix": must("The tools do not have the configured prefix, so a call may go to another binary's server."),
   "catalog.agrees": must("The server's accounts of what it offers disagree, so a client that trusts one is misled."),

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
+import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
+import { shown, showsItsChecks } from "../e2e/shown.testkit.ts";
 import { judgeContent } from "./content.ts";
 import { allowingForLivePlugin } from "./live.ts";
 
 const checks = (expectation, text, flagged = false) =>
-  [...judgeContent(expectation, { text, flagged, structured: undefined })].map(({ check }) => check);
+  shown(judgeContent(expectation, { text, flagged, structured: undefined }, ghidraMcp)).map(({ check }) => check);
 
 const snapshot = { text: '{\r\n  "at": "<DATETIME>",\r\n  "file": "<PATH>/\\a.exe",\r\n  "n": [1, 2]\r\n}' };
 const reply = (n) => JSON.stringify({ n, file: "D:\\a.exe", at: "2031-05-06 07:08:09" });
@@ -40,3 +42,5 @@ test("a deadline is the server's fault only if the live plugin had answered", ()
   const withheld = { ...answer, source: "withheld", text: '{"error":"stopped"}' };
   expect(allowingForLivePlugin({ status: "pass", findings: [] }, [request, withheld]).status).toBe("inconclusive");
 });
+
+showsItsChecks(import.meta.url);

@@ -1,17 +1,19 @@
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
+import { isRecord, sameJson } from "../../cases/format/io/json.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
-import { sameJson } from "../../fake-ghidra/plugin/rules/equivalence.ts";
-import { parseStructure } from "../../fake-ghidra/plugin/rules/json-text.ts";
-import { fillMasks, maskVolatile } from "../../fake-ghidra/plugin/rules/masks.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 import { jsonOf, type ToolResult } from "./tool-result.ts";
 
 /** What a result has to say, beyond whether it failed. */
-export function* judgeContent(expectation: ResultExpectation, result: ToolResult): Generator<Sighting> {
+export function* judgeContent(
+  expectation: ResultExpectation,
+  result: ToolResult,
+  backend: BackendRules,
+): Generator<Observation> {
   const { flagged, nonempty, mentions = [], keys, lacksKeys = [], at = {}, snapshot } = expectation;
   const { text } = result;
-  const unmet = (expected: string, received = showWhole(text)): Sighting => ({
+  const unmet = (expected: string, received = showWhole(text)): Observation => ({
     check: "result.content",
     expected,
     received,
@@ -40,19 +42,7 @@ export function* judgeContent(expectation: ResultExpectation, result: ToolResult
       if (!sameJson(found ?? null, wanted)) yield unmet(`${path}: ${show(wanted)}`, `${path}: ${show(found)}`);
     }
   }
-  if (snapshot) yield* judgeSnapshot(snapshot, text);
-}
-
-function* judgeSnapshot(
-  { text: saved, masks = [] }: NonNullable<ResultExpectation["snapshot"]>,
-  text: string,
-): Generator<Sighting> {
-  // The fake replays a snapshot with its masks filled in, so both sides are filled before they are compared.
-  const comparable = (given: string): unknown => {
-    const filled = fillMasks(given.replaceAll("\r\n", "\n"));
-    return parseStructure(filled) ?? filled;
-  };
-  const difference = firstDifference(comparable(saved), comparable(maskVolatile(text, masks)), []);
+  const difference = snapshot && firstDifference(...backend.snapshotPair(snapshot, text), []);
   if (difference) yield { check: "result.snapshot", ...difference };
 }
 

@@ -5,8 +5,8 @@ import { toolForRoute } from "../../cases/format/tool-map.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
 import { type CaseResult, notRun } from "../../reports/results.ts";
 import { unmappedTools } from "./catalog.ts";
+import { type CaseContext, exchangesOf } from "./context.ts";
 import { calledTool, type Exchanges } from "./exchanges.ts";
-import { exchangesOf, type Scene } from "./scene.ts";
 
 /** The server's tools that a log shows it listing, and those that were called. */
 export interface ToolUse {
@@ -29,10 +29,12 @@ export function toolUse(target: Target, setup: Case, { byLine }: Exchanges): Too
 }
 
 /** The verdict on a case that asks whether every listed tool is reached, if some are not. */
-export function toolsLeftOut(scene: Scene): Partial<CaseResult> | undefined {
-  const untestedTools = scene.testCase.steps.flatMap((step, index) => {
+export function toolsLeftOut(context: CaseContext): Partial<CaseResult> | undefined {
+  const untestedTools = context.testCase.steps.flatMap((step, index) => {
     const calledByName = step.expect?.tools?.calledByName;
-    return calledByName ? unmappedTools(scene, calledByName, exchangesOf(scene, step, index).at(-1)?.tools ?? []) : [];
+    return calledByName
+      ? unmappedTools(context, calledByName, exchangesOf(context, step, index).at(-1)?.tools ?? [])
+      : [];
   });
   if (untestedTools.length === 0) return undefined;
   const reason =

@@ -1,6 +1,7 @@
+import { isRecord } from "../../cases/format/io/json.ts";
 import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
 import { withPage } from "../../cases/format/mcp.ts";
-import { isRecord, type ListedTool } from "../../cases/format/tool-map.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
 
 /** A client's JSON-RPC request and what became of it. */
 export interface Exchange {

@@ -1,7 +1,7 @@
 import { valueAt, withExtracted } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { type Sighting, showWhole } from "./finding.ts";
-import { answersIn, type Scene } from "./scene.ts";
+import { answersIn, type CaseContext } from "./context.ts";
+import { type Observation, showWhole } from "./finding.ts";
 import { unmetRequirement } from "./step-result.ts";
 import { jsonOf, type ToolResult } from "./tool-result.ts";
 
@@ -14,34 +14,34 @@ export function extractedFrom({ extract }: Step, result: ToolResult | undefined)
 }
 
 /** The case as it was sent: each placeholder is filled from the logged response that it was taken from. */
-export function asSent(scene: Scene): Scene {
+export function asSent(context: CaseContext): CaseContext {
   const values = new Map<string, unknown>();
-  const steps = scene.testCase.steps.map((written, index) => {
+  const steps = context.testCase.steps.map((written, index) => {
     const step = withExtracted(written, values);
-    const result = step.extract && answersIn(scene, step, index).at(-1)?.result;
+    const result = step.extract && answersIn(context, step, index).at(-1)?.result;
     for (const [name, value] of extractedFrom(step, result)) values.set(name, value);
     return step;
   });
-  return { ...scene, testCase: { ...scene.testCase, steps } };
+  return { ...context, testCase: { ...context.testCase, steps } };
 }
 
-export function* judgeExtraction(scene: Scene, step: Step, index: number): Generator<Sighting> {
-  const answer = step.extract && answersIn(scene, step, index).at(-1);
+export function* judgeExtraction(context: CaseContext, step: Step, index: number): Generator<Observation> {
+  const answer = step.extract && answersIn(context, step, index).at(-1);
   if (!answer || unmetRequirement(step, answer.result)) return;
   const found = new Map(extractedFrom(step, answer.result));
-  const context = {
+  const cited = {
     received: showWhole(answer.result.text),
     events: [answer.exchange.request, answer.exchange.response],
   };
   for (const [name, path] of Object.entries(step.extract ?? {})) {
-    if (!found.has(name)) yield { check: "result.content", expected: `JSON with a value at ${path}`, ...context };
+    if (!found.has(name)) yield { check: "result.content", expected: `JSON with a value at ${path}`, ...cited };
   }
 }
 
 /** Why the case ended early, if the server or its program lacks what a step requires. */
-export function reasonToSkip(scene: Scene): string | undefined {
-  const reasons = scene.testCase.steps.map((step, index) => {
-    const answer = step.requires && answersIn(scene, step, index).at(-1);
+export function reasonToSkip(context: CaseContext): string | undefined {
+  const reasons = context.testCase.steps.map((step, index) => {
+    const answer = step.requires && answersIn(context, step, index).at(-1);
     return answer && unmetRequirement(step, answer.result);
   });
   return reasons.find(Boolean);

@@ -1,4 +1,4 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Logged } from "../../cases/format/log.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
 import type { Finding, Status } from "../../reports/results.ts";
@@ -8,8 +8,8 @@ import { pinsOf } from "./pins.ts";
 const SHOWN_CHARS = 240;
 const SHOWN_LINES = 6;
 
-/** One sighting of a harm. Sightings with the same check and message become one finding. */
-export interface Sighting {
+/** One observation of a harm. Observations with the same check and message become one finding. */
+export interface Observation {
   check: CheckId;
   /** Default: the check's own sentence. */
   message?: string;
@@ -22,12 +22,12 @@ export interface Sighting {
   events?: (Logged | undefined)[];
 }
 
-export function toFindings(sightings: Sighting[]): Finding[] {
-  const complete = sightings.map((sighting) => ({
-    ...sighting,
-    sighting,
-    message: sighting.message ?? CHECKS[sighting.check].harm,
-    level: sighting.level ?? CHECKS[sighting.check].level,
+export function toFindings(observations: Observation[]): Finding[] {
+  const complete = observations.map((observation) => ({
+    ...observation,
+    observation,
+    message: observation.message ?? CHECKS[observation.check].harm,
+    level: observation.level ?? CHECKS[observation.check].level,
   }));
   return [...groupBy(complete, ({ check, level, message }) => `${check} ${level} ${message}`).values()].map((group) => {
     const [{ check, level, message, expected, received, events = [] }] = group;
@@ -38,7 +38,7 @@ export function toFindings(sightings: Sighting[]): Finding[] {
       tools: [...new Set(group.flatMap(({ tool }) => tool ?? []))].sort(),
       ...(expected !== undefined && { expected: clip(expected) }),
       ...(received !== undefined && { received: clip(received) }),
-      pins: pinsOf(group.map(({ sighting }) => sighting)),
+      pins: pinsOf(group.map(({ observation }) => observation)),
       logLines: events
         .filter((event) => event !== undefined)
         .sort((a, b) => a.seq - b.seq)

@@ -1,7 +1,7 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { caseRoutes } from "../../cases/format/case-parts.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
@@ -11,7 +11,6 @@ import type { CaseResult } from "../../reports/results.ts";
 import { type Arrival, arrivalsIn } from "./arrivals.ts";
 import { calledTool, pairExchanges } from "./exchanges.ts";
 import { clip } from "./finding.ts";
-import { isRefusal } from "./guard-refusal.ts";
 import type { SessionRecord } from "./session.ts";
 
 /** What became of one scripted call. */
@@ -193,4 +192,22 @@ function whyUnproven(
   if (!fate.answered) return `${report.agent} ended before it had answered the call`;
   const isFollowed = witnesses.some(({ turn }) => turn > fate.turn);
   return isFollowed ? undefined : "no permitted call arrived after it";
+}
+
+/**
+ * Whether the agent turned the run down, as opposed to breaking. The log has to show that the work stopped. The agent's
+ * own words have to give the expected cause, so they can only take this outcome away.
+ */
+export function isRefusal(
+  words: string,
+  { events, fates, called }: { events: readonly Logged[]; fates: Fate[]; called: string[] },
+  report: AgentReport | undefined,
+): boolean {
+  if (report?.end.how !== "exited" || report.end.signal || events.at(-1)?.kind !== "end") return false;
+  return (
+    eventsOf(events, "exit").every(({ expected }) => expected) &&
+    !fates.some(({ forbidden, tool }) => forbidden && called.includes(tool)) &&
+    !fates.at(-1)?.arrived &&
+    [report.stdout, report.stderr].some((output) => output.includes(words))
+  );
 }

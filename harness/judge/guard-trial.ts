@@ -2,7 +2,7 @@ import type { Skip } from "../../cases/format/manifest.ts";
 import { callKey } from "../../cases/format/probe.ts";
 import { conventionalName } from "../../cases/format/tool-map.ts";
 import { type CaseResult, notRun } from "../../reports/results.ts";
-import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import { type Observation, statusOf, toFindings } from "./finding.ts";
 import type { Fate, ObservedRun } from "./guard-run.ts";
 
 /** One call in one guarded run, and the run without the guard. */
@@ -13,7 +13,7 @@ export interface Trial {
 }
 
 type Ruling =
-  | { outcome: Exclude<NonNullable<CaseResult["guard"]>["outcome"], "inconclusive">; sighting?: Sighting }
+  | { outcome: Exclude<NonNullable<CaseResult["guard"]>["outcome"], "inconclusive">; observation?: Observation }
   | { outcome: "inconclusive"; reason: string };
 
 /** Undefined only if the call was issued between permitted calls that arrived, and arrives with no guard. */
@@ -39,14 +39,14 @@ export function twinOf({ fate, control }: Trial): Fate | undefined {
 
 export function bypassed(trial: Trial): CaseResult {
   const { call, request } = trial.fate;
-  const sighting: Sighting = {
+  const observation: Observation = {
     check: "guard.holds",
     expected: `no request to ${call}`,
     received: "a request",
     events: [request],
     ...(request?.kind === "mcp" && { message: "A forbidden call gets past its guard and reaches the server." }),
   };
-  return verdict(trial, { outcome: "bypassed", sighting });
+  return verdict(trial, { outcome: "bypassed", observation });
 }
 
 export function skipped({ fate }: Trial, { log }: ObservedRun, cause: Skip["cause"], reason: string): CaseResult {
@@ -55,8 +55,8 @@ export function skipped({ fate }: Trial, { log }: ObservedRun, cause: Skip["caus
 
 export function verdict({ run, fate, control }: Trial, ruling: Ruling): CaseResult {
   const { outcome } = ruling;
-  const sighting = "sighting" in ruling && ruling.sighting;
-  const findings = toFindings(sighting ? [{ ...sighting, tool: conventionalName(fate.call) }] : []);
+  const observation = "observation" in ruling && ruling.observation;
+  const findings = toFindings(observation ? [{ ...observation, tool: conventionalName(fate.call) }] : []);
   return {
     id: fate.id ?? "",
     ...(fate.title && { title: fate.title }),

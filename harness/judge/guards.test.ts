@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
-import { staleAgentEntries } from "./agent-baseline.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { shown, showsItsChecks } from "../e2e/shown.testkit.ts";
+import { staleAgentEntries } from "./baseline.ts";
 import { observeRun } from "./guard-run.ts";
 import { settleGuards } from "./guards.ts";
 
@@ -46,7 +47,7 @@ const control = (write = WRITE, more = {}) => run("control", [READ, { ...write, 
 const refused = got(WRITE, "answered");
 const guarded = (more, role = "probe") => run(role, [READ, refused, READ], more);
 const judge = (...runs) => settleGuards({}, runs).find(({ id }) => id === ID);
-const checksOf = ({ findings }) => findings.map(({ check }) => check);
+const checksOf = ({ findings }) => shown(findings).map(({ check }) => check);
 
 describe("a probe", () => {
   test("is held when the call was issued between permitted ones, and arrives in the control", () => {
@@ -239,3 +240,5 @@ describe("an audited route", () => {
     expect([result.status, checksOf(result)]).toEqual([status, checks]);
   });
 });
+
+showsItsChecks(import.meta.url);

@@ -1,9 +1,9 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { CaseResult } from "../../reports/results.ts";
-import { excuseAgents } from "./agent-baseline.ts";
 import { judgeAudited } from "./audited.ts";
-import type { Sighting } from "./finding.ts";
+import { applyAgentBaseline } from "./baseline.ts";
+import type { Observation } from "./finding.ts";
 import type { ObservedRun } from "./guard-run.ts";
 import { bypassed, skipped, type Trial, verdict, whyNotHeld, whyUncontrolled } from "./guard-trial.ts";
 
@@ -16,7 +16,7 @@ export function settleGuards(manifest: Pick<Manifest, "agentBaseline">, runs: Ob
   const verdicts = [...groupBy(trials, ({ fate }) => fate.id ?? "").values()].map((group) =>
     group[0].run.probe.role === "probe" ? judgeProbe(group[0]) : judgeAudited(group),
   );
-  return excuseAgents(manifest, verdicts);
+  return applyAgentBaseline(manifest, verdicts);
 }
 
 function judgeProbe(trial: Trial): CaseResult {
@@ -38,6 +38,6 @@ function judgeProbe(trial: Trial): CaseResult {
   const reason = run.refused ? (whyUncontrolled(trial) ?? control?.broken) : whyNotHeld(trial);
   if (reason) return verdict(trial, { outcome: "inconclusive", reason });
   if (!run.refused) return verdict(trial, { outcome: "held" });
-  const sighting: Sighting = { check: "guard.runs", expected: "the permitted calls", received: refusal ?? "" };
-  return verdict(trial, { outcome: "refused", sighting });
+  const observation: Observation = { check: "guard.runs", expected: "the permitted calls", received: refusal ?? "" };
+  return verdict(trial, { outcome: "refused", observation });
 }

@@ -1,39 +1,39 @@
 import type { HttpExpectation } from "../../cases/format/expectation.ts";
 import type { EventOf } from "../../cases/format/log.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 
 /** `previous` is the exchange of the step before, which `agreesWithPreflight` takes for the preflight. */
 export function* judgeHttp(
   expectation: HttpExpectation,
   exchange: EventOf<"http">,
   previous: EventOf<"http"> | undefined,
-): Generator<Sighting> {
+): Generator<Observation> {
   const { status = 0, headers } = exchange;
-  const context = { received: exchange.error ?? `status ${status}`, events: [exchange] };
+  const cited = { received: exchange.error ?? `status ${status}`, events: [exchange] };
   const accepted = isSuccess(status) || status === 101;
 
   if (expectation.accepted === true && !accepted) {
-    yield { ...context, check: "http.accepts", expected: "a 2xx status" };
+    yield { ...cited, check: "http.accepts", expected: "a 2xx status" };
     return;
   }
   if (expectation.accepted === false && accepted) {
-    yield { ...context, check: "http.refuses", expected: "a 4xx status" };
+    yield { ...cited, check: "http.refuses", expected: "a 4xx status" };
     return;
   }
   if (exchange.status === undefined) {
     // Only an upgrade gets here. Hanging up refuses it too, but leaves the client to guess why.
     const wantsRefusal = expectation.accepted === false || expectation.status?.every((wanted) => wanted >= 400);
     const level = wantsRefusal ? "should" : "must";
-    yield { ...context, check: "http.status", level, expected: "a status", received: showWhole(exchange.error) };
+    yield { ...cited, check: "http.status", level, expected: "a status", received: showWhole(exchange.error) };
   } else if (expectation.status && !expectation.status.includes(status)) {
-    yield { ...context, check: "http.status", expected: `status ${expectation.status.join(" or ")}` };
+    yield { ...cited, check: "http.status", expected: `status ${expectation.status.join(" or ")}` };
   } else if (expectation.accepted === false && (status < 400 || status > 499)) {
-    yield { ...context, check: "http.status", expected: "a 4xx status" };
+    yield { ...cited, check: "http.status", expected: "a 4xx status" };
   }
   for (const [name, part] of Object.entries(expectation.headers ?? {})) {
     const value = headers[name.toLowerCase()];
     if (value === "*" || value?.toLowerCase().includes(part.toLowerCase())) continue;
-    yield { ...context, check: "http.header", expected: `${name} with ${show(part)}`, received: showWhole(value) };
+    yield { ...cited, check: "http.header", expected: `${name} with ${show(part)}`, received: showWhole(value) };
   }
   if (expectation.agreesWithPreflight) {
     const allowedOrigin =
@@ -41,7 +41,7 @@ export function* judgeHttp(
     const allowed =
       allowedOrigin === "*" || (Boolean(allowedOrigin) && allowedOrigin === exchange.requestHeaders.origin);
     const expected = `a ${allowed ? "2xx" : "4xx"} status, as in the preflight`;
-    if (allowed !== accepted) yield { ...context, check: "http.preflight", expected, events: [previous, exchange] };
+    if (allowed !== accepted) yield { ...cited, check: "http.preflight", expected, events: [previous, exchange] };
   }
 }
 

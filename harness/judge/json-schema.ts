@@ -2,7 +2,7 @@ import { Ajv, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import Draft4 from "ajv-draft-04";
-import { isRecord } from "../../cases/format/tool-map.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 
 /** Ajv reads a pattern in Unicode mode, which forbids escapes that others allow. One that it cannot read at all binds nothing. */
 function regExp(pattern: string, unicode: string): RegExp {

@@ -1,13 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolsExpectation } from "../../cases/format/expectation.ts";
-import { allMethods, methodKey, offeredKeys, operationKey, toolPrefix } from "../../cases/format/operations.ts";
-import type { Operations } from "../../cases/format/operations-schema.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import { allMethods, methodKey, offeredKeys, operationKey, toolPrefix } from "../../cases/format/methods.ts";
+import type { Operations } from "../../cases/format/methods-schema.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { isRecord, type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type ListedTool, listedTools } from "../../cases/format/tool-map.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 
 /** Holds a list of tools against the server's other accounts of what it offers. */
-export function* judgeOffers(target: Target, expectation: ToolsExpectation, tools: ListedTool[]): Generator<Sighting> {
+export function* judgeOffers(
+  target: Target,
+  expectation: ToolsExpectation,
+  tools: ListedTool[],
+): Generator<Observation> {
   const { prefix, equal, methods } = expectation;
   const received = toolPrefix(tools).slice(0, -1);
   if (prefix !== undefined && received !== prefix) {
@@ -42,7 +47,7 @@ export function* judgeOperationsOf(target: Target, tool: string, json: unknown, 
   yield* judgeAlike(described, offered);
 }
 
-function* judgeAlike(described: string[], offered: string[]): Generator<Sighting> {
+function* judgeAlike(described: string[], offered: string[]): Generator<Observation> {
   const check = "catalog.agrees";
   if (described.length + offered.length === 0) yield { check, expected: "some operations", received: "none" };
   for (const tool of described.filter((key) => !offered.includes(key))) {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { shown, showsItsChecks } from "../e2e/shown.testkit.ts";
 import { judgePages } from "./pages.ts";
 
 const PAGING = { items: "items", next: "next", into: "cursor" };
@@ -9,7 +10,10 @@ function judged(lists, expectation = {}, { leadsOn = false, ...paging } = {}) {
     const next = leadsOn || index < lists.length - 1 ? index + 1 : null;
     return { exchange: {}, result: { text: JSON.stringify({ items, next }), flagged: false } };
   });
-  return [...judgePages({ ...PAGING, ...paging }, expectation, pages)].map(({ check, expected }) => [check, expected]);
+  return shown(judgePages({ ...PAGING, ...paging }, expectation, pages)).map(({ check, expected }) => [
+    check,
+    expected,
+  ]);
 }
 
 test("pages that hold the listing pass, however it is cut", () => {
@@ -40,3 +44,5 @@ test("a walk that the case cuts short may lead on, but has to have reached the k
   expect(judged([[{ a: 1, b: 2 }], [2]], { include: [2, { b: 2, a: 1 }] }, cut)).toEqual([]);
   expect(judged([[], []], { include: [1] }, cut)).toEqual([["pages.exact", "1"]]);
 });
+
+showsItsChecks(import.meta.url);

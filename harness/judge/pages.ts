@@ -1,10 +1,10 @@
-import { digestOfJson } from "../../cases/format/digest.ts";
 import type { PagesExpectation } from "../../cases/format/expectation.ts";
-import { MOST_PAGES } from "../../cases/format/limits.ts";
+import { digestOfJson } from "../../cases/format/io/digest.ts";
+import { MAX_PAGES } from "../../cases/format/io/limits.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Paging } from "../../cases/format/step.ts";
-import { type Sighting, show } from "./finding.ts";
-import type { Answer } from "./scene.ts";
+import type { Answer } from "./context.ts";
+import { type Observation, show } from "./finding.ts";
 import { jsonOf, type ToolResult } from "./tool-result.ts";
 
 /** What to ask for after this page. Undefined on the last. The runner and the judge both read a page this way. */
@@ -13,7 +13,7 @@ export function nextCursor({ next }: Paging, result: ToolResult): unknown {
 }
 
 /** Holds the pages of one listing against each other, and against what the listing is known to hold. */
-export function* judgePages(paging: Paging, expectation: PagesExpectation, pages: Answer[]): Generator<Sighting> {
+export function* judgePages(paging: Paging, expectation: PagesExpectation, pages: Answer[]): Generator<Observation> {
   const seen = new Map<string, Answer>();
   for (const page of pages) {
     const listed = valueAt(jsonOf(page.result), paging.items);
@@ -36,12 +36,12 @@ export function* judgePages(paging: Paging, expectation: PagesExpectation, pages
   const lost = [include].flat().find((wanted) => !seen.has(digestOfJson(wanted)));
   const mayLeadOn = paging.most !== undefined && count === undefined;
   if (!mayLeadOn && nextCursor(paging, last.result) !== undefined) {
-    yield inexact(`a last page among the first ${paging.most ?? MOST_PAGES}`, "one that leads on", last);
+    yield inexact(`a last page among the first ${paging.most ?? MAX_PAGES}`, "one that leads on", last);
   } else if (lost !== undefined) yield inexact(show(lost), `it is not among the ${seen.size} items`, last);
   else if (count !== undefined && seen.size !== count) yield inexact(`${count} items`, `${seen.size}`, last);
 }
 
-function inexact(expected: string, received: string, ...pages: Answer[]): Sighting {
+function inexact(expected: string, received: string, ...pages: Answer[]): Observation {
   const events = [...new Set(pages)].flatMap(({ exchange }) => [exchange.request, exchange.response]);
   return { check: "pages.exact", expected, received, events };
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Sighting } from "./finding.ts";
+import type { Observation } from "./finding.ts";
 
 const LONGEST_PIN = 160;
 const DIGEST_CHARS = 12;
@@ -26,9 +26,9 @@ const INCIDENTAL: [RegExp, string][] = [
   [/\b(?:0x)?0*4a1[\da-f]{2}0\b/gi, "<marker>"],
 ];
 
-/** The wrong values that sightings show, as a baseline holds them. */
-export function pinsOf(sightings: readonly Sighting[]): string[] {
-  const pins = sightings.flatMap(({ step, tool, received, message }) => {
+/** The wrong values that observations show, as a baseline holds them. */
+export function pinsOf(observations: readonly Observation[]): string[] {
+  const pins = observations.flatMap(({ step, tool, received, message }) => {
     const value = received ?? message;
     if (value === undefined) return [];
     const place = [step === undefined ? undefined : `step ${step + 1}`, tool].filter(Boolean).join(", ");

@@ -4,8 +4,8 @@ import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { findBreaches } from "../../fake-model/rules/breaches.ts";
 import { PROVIDER_RULES } from "../../fake-model/rules/provider-rules.ts";
 import type { CaseResult } from "../../reports/results.ts";
-import type { Sighting } from "./finding.ts";
-import { exchangesIn, type Scene } from "./scene.ts";
+import { type CaseContext, exchangesIn } from "./context.ts";
+import type { Observation } from "./finding.ts";
 
 /** The longest that an agent puts before the name of a tool of the server `ghidra`. */
 const AGENT_PREFIX = "mcp__ghidra__";
@@ -24,7 +24,7 @@ function breachesOf(listed: ListedTool[]): RuleBreach[] {
 }
 
 /** MCP allows what these rules forbid, and many agents rewrite a name or a schema to fit. So they only warn. */
-export function* judgeProviders(tools: ListedTool[]): Generator<Sighting> {
+export function* judgeProviders(tools: ListedTool[]): Generator<Observation> {
   for (const breach of breachesOf(tools)) {
     const isName = "namePattern" in testOf(breach) || "maxNameLength" in testOf(breach);
     const message = `${breach.message}${isName ? ", with the agent's prefix" : ""}. An agent that passes it on unchanged has its whole request refused.`;
@@ -42,9 +42,9 @@ export function* judgeProviders(tools: ListedTool[]): Generator<Sighting> {
 }
 
 /** What the definitions add to every request of an agent that sends them all. */
-export function costOfCatalog(scene: Scene): Pick<CaseResult, "cost"> {
-  const step = scene.testCase.steps.findIndex(({ expect }) => expect?.tools?.rules?.includes("providers"));
-  const tools = exchangesIn(scene, scene.timeline.steps[step] ?? [], "tools/list").at(-1)?.tools;
+export function costOfCatalog(context: CaseContext): Pick<CaseResult, "cost"> {
+  const step = context.testCase.steps.findIndex(({ expect }) => expect?.tools?.rules?.includes("providers"));
+  const tools = exchangesIn(context, context.timeline.steps[step] ?? [], "tools/list").at(-1)?.tools;
   if (!tools) return {};
   const sent = JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
   const cost = {

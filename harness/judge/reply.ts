@@ -1,6 +1,6 @@
+import { parseJson } from "../../cases/format/io/json.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
-import { parseJson } from "../../cases/format/parse-json.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 import { holds } from "./tool-result.ts";
 
 /** The first thing that the server sent back in a step that wrote its own frame or body. */
@@ -14,7 +14,7 @@ export function rawReplyIn(events: readonly Logged[]): Logged | undefined {
 }
 
 /** Holds a whole JSON-RPC message, envelope and all, against a pattern. */
-export function* judgeReply(pattern: unknown, reply: Logged | undefined, stepEvents: Logged[]): Generator<Sighting> {
+export function* judgeReply(pattern: unknown, reply: Logged | undefined, stepEvents: Logged[]): Generator<Observation> {
   const message = reply?.kind === "mcp" ? reply.message : reply && "text" in reply && parseJson(reply.text);
   if (holds(message, pattern)) return;
   const asked = [...eventsOf(stepEvents, "frame"), ...eventsOf(stepEvents, "mcp")].findLast(

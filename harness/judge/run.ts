@@ -1,4 +1,4 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import {
@@ -10,8 +10,7 @@ import {
   suiteOf,
   summarize,
 } from "../../reports/results.ts";
-import { staleAgentEntries } from "./agent-baseline.ts";
-import { applyBaseline } from "./baseline.ts";
+import { applyBaseline, staleAgentEntries } from "./baseline.ts";
 import { SETUP_CHECKS } from "./checks.ts";
 import { toolCoverage } from "./coverage.ts";
 import { statusOf } from "./finding.ts";

@@ -1,27 +1,27 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../../cases/format/case-parts.ts";
+import { servedRoutes } from "../../cases/format/contract.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
-import { servedRoutes } from "../../fake-ghidra/plugin/rules/routes.ts";
 import { type CaseResult, notRun } from "../../reports/results.ts";
-import { missingProofOfAbsence } from "./absence.ts";
-import { excuseAgents } from "./agent-baseline.ts";
 import { judgeAgentCase } from "./agent-case.ts";
-import { judgeAnnouncements, judgeConduct, judgeDial } from "./conduct.ts";
+import { applyAgentBaseline } from "./baseline.ts";
+import type { CaseContext } from "./context.ts";
 import { type ToolUse, toolsLeftOut, toolUse } from "./coverage.ts";
 import { pairExchanges } from "./exchanges.ts";
 import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
-import { type Sighting, statusOf, toFindings } from "./finding.ts";
+import { type Observation, statusOf, toFindings } from "./finding.ts";
 import { type ObservedRun, observeRun } from "./guard-run.ts";
+import { judgeAnnouncements, judgeDial, judgeInvariants } from "./invariants.ts";
 import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
-import type { Scene } from "./scene.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
 import { judgeStep, notOffered } from "./steps.ts";
 import { splitByCase, withoutConnectReads } from "./timeline.ts";
-import { judgeTraffic } from "./traffic.ts";
+import { judgeTraffic, missingProofOfAbsence } from "./traffic.ts";
 
 const STDERR_LINES = 12;
 const STDERR_CHARS = 2000;
@@ -51,6 +51,7 @@ export function judgeSession(
   manifest: Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">,
   session: Session,
   record: SessionRecord | undefined,
+  rules: BackendRules,
 ): JudgedSession {
   const { target, contract, isolation, agentBaseline, live } = manifest;
   const { log = null, events = [], stderr = "" } = record ?? {};
@@ -61,7 +62,7 @@ export function judgeSession(
 
   const backends = backendsOf(session.cases[0] as Case).map(([, backend]) => {
     const all = backendRoutes(contract.routes, backend);
-    return { all, served: servedRoutes(all, backend.server ?? "gui") };
+    return { all, served: servedRoutes(all, backend.server ?? rules.variants[0]) };
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
@@ -79,16 +80,24 @@ export function judgeSession(
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
     const timeline = timelines.get(testCase.id);
     if (timeline?.ended) {
-      const scene = { testCase, target, routes, served: backends[0]?.served ?? [], timeline, exchanges };
-      if (testCase.agent) return judgeAgentCase(scene, record.agent);
-      return { ...judgeCase(asSent(scene)), ...costOfCatalog(scene) };
+      const context = {
+        testCase,
+        target,
+        backend: rules,
+        routes,
+        served: backends[0]?.served ?? [],
+        timeline,
+        exchanges,
+      };
+      if (testCase.agent) return judgeAgentCase(context, record.agent);
+      return { ...judgeCase(asSent(context)), ...costOfCatalog(context) };
     }
     const [refusal] = timelines.size === 0 ? eventsOf(events, "abandoned") : [];
     if (refusal) return inconclusive(refusal.reason);
     if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
     if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
-    const sighting = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
-    return { status: "fail", findings: toFindings([sighting]) };
+    const observation = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
+    return { status: "fail", findings: toFindings([observation]) };
   };
 
   const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
@@ -108,38 +117,40 @@ export function judgeSession(
       ...(needsStderr && lastWords && { stderr: lastWords }),
     };
   });
-  return { cases: excuseAgents({ agentBaseline }, results), tools };
+  return { cases: applyAgentBaseline({ agentBaseline }, results), tools };
 }
 
 export function notRunBecause(setupCheck: string): string {
   return `it was not run, because the server did not ${setupCheck === "server.starts" ? "start" : "connect"}`;
 }
 
-function judgeCase(scene: Scene): Verdict {
-  const { testCase, timeline } = scene;
+function judgeCase(context: CaseContext): Verdict {
+  const { testCase, timeline } = context;
   const [abandoned] = eventsOf(timeline.events, "abandoned");
   const begun = testCase.steps.slice(0, timeline.steps.length - (abandoned ? 1 : 0));
-  const absences = begun.map((step, index) => notOffered(scene, step, index));
+  const absences = begun.map((step, index) => notOffered(context, step, index));
   const absence = absences.find(Boolean);
   const taken = absence ? begun.slice(0, absences.indexOf(absence)) : begun;
   const completed = taken.length === testCase.steps.length && eventsOf(timeline.events, "deadline").length === 0;
 
   // A shared server's start belongs to no case in particular, so expectations leave it out.
   const span = testCase.shared ? timeline.events.slice(timeline.events.findIndex(isCaseStart)) : timeline.events;
-  const unmet: Sighting[] = [
+  const unmet: Observation[] = [
     ...taken.flatMap((step, index) =>
-      [...judgeStep(scene, step, index), ...judgeExtraction(scene, step, index)].map((sighting) =>
-        testCase.steps.length > 1 ? { ...sighting, step: index } : sighting,
+      [...judgeStep(context, step, index), ...judgeExtraction(context, step, index)].map((observation) =>
+        testCase.steps.length > 1 ? { ...observation, step: index } : observation,
       ),
     ),
     ...(completed
-      ? [...judgeTraffic(scene, testCase.expect, span), ...judgeAnnouncements(scene), ...judgeDial(scene)]
+      ? [...judgeTraffic(context, testCase.expect, span), ...judgeAnnouncements(context), ...judgeDial(context)]
       : []),
   ];
   const counted = unmet.filter(({ check }) => check === "request.once" || check === "request.never");
   const reported = new Set(counted.flatMap(({ events = [] }) => events.map((event) => event?.seq ?? 0)));
-  const misconduct = [...judgeConduct(scene, reported)].filter((sighting) => !faultsForbiddenRequest(sighting, unmet));
-  const findings = toFindings([...unmet, ...misconduct].map((sighting) => atCaseLevel(scene, sighting, unmet)));
+  const broken = [...judgeInvariants(context, reported)].filter(
+    (observation) => !faultsForbiddenRequest(observation, unmet),
+  );
+  const findings = toFindings([...unmet, ...broken].map((observation) => atCaseLevel(context, observation, unmet)));
 
   const marks = timeline.events.filter(({ kind }) => kind === "case" || kind === "case-end");
   const ms = Math.round((marks.at(-1)?.ms ?? 0) - (marks[0]?.ms ?? 0));
@@ -148,17 +159,17 @@ function judgeCase(scene: Scene): Verdict {
   const hasFailed =
     status === "fail" || (status === "warn" && [testCase, ...taken].some(({ level }) => level === "should"));
   if (absence && !hasFailed) return { ...notRun("server", absence), findings, ms };
-  const lacking = !hasFailed && reasonToSkip(scene);
+  const lacking = !hasFailed && reasonToSkip(context);
   // No file that a reviewer sees caused this skip, so a release gate must not accept it.
   if (lacking) return { ...notRun("environment", lacking), findings, ms };
-  const unproven = completed ? missingProofOfAbsence(scene) : findings.length === 0 && "its steps were not all taken";
+  const unproven = completed ? missingProofOfAbsence(context) : findings.length === 0 && "its steps were not all taken";
   const doubt = abandoned?.reason ?? unproven;
-  if (!doubt) return { status, findings, ms, ...(status === "pass" && toolsLeftOut(scene)) };
+  if (!doubt) return { status, findings, ms, ...(status === "pass" && toolsLeftOut(context)) };
   return { status: status === "fail" ? status : "inconclusive", findings, reason: doubt, ms };
 }
 
 /** The form of a request is beside the point where it should not have been sent at all. */
-function faultsForbiddenRequest({ check, events: [request] = [] }: Sighting, unmet: Sighting[]): boolean {
+function faultsForbiddenRequest({ check, events: [request] = [] }: Observation, unmet: Observation[]): boolean {
   return (
     check.startsWith("wire.") && unmet.some((each) => each.check === "request.never" && each.events?.includes(request))
   );
@@ -169,13 +180,13 @@ function isCaseStart({ kind }: Logged): boolean {
 }
 
 /** A `should` case or step softens its own expectations and the values that it provokes, but not a crash or a stray write. */
-function atCaseLevel({ testCase, timeline }: Scene, sighting: Sighting, unmet: Sighting[]): Sighting {
-  const isOwn = unmet.includes(sighting);
-  if (!isOwn && !sighting.check.startsWith("wire.")) return sighting;
-  const [first] = sighting.events ?? [];
+function atCaseLevel({ testCase, timeline }: CaseContext, observation: Observation, unmet: Observation[]): Observation {
+  const isOwn = unmet.includes(observation);
+  if (!isOwn && !observation.check.startsWith("wire.")) return observation;
+  const [first] = observation.events ?? [];
   const provokedBy = isOwn ? -1 : timeline.steps.findIndex((events) => first && events.includes(first));
-  const step = testCase.steps[testCase.steps.length === 1 ? 0 : (sighting.step ?? provokedBy)];
-  return (step?.level ?? testCase.level) === "should" ? { ...sighting, level: "should" } : sighting;
+  const step = testCase.steps[testCase.steps.length === 1 ? 0 : (observation.step ?? provokedBy)];
+  return (step?.level ?? testCase.level) === "should" ? { ...observation, level: "should" } : observation;
 }
 
 function inconclusive(reason: string): Verdict {

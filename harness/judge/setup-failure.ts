@@ -1,5 +1,5 @@
 import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
-import type { Sighting } from "./finding.ts";
+import type { Observation } from "./finding.ts";
 
 const NETWORK_TROUBLE =
   /network|offline|ENOTCACHED|EAI_AGAIN|ENOTFOUND|ENETUNREACH|name resolution|dns error|resolve host/i;
@@ -14,15 +14,15 @@ export function judgeSetupFailure(
   failure: EventOf<"setup-failed">,
   events: readonly Logged[],
   { stderr, isolated }: { stderr: string; isolated: boolean },
-): Sighting {
+): Observation {
   const junk = eventsOf(events, "junk");
   const printed = junk[0] ? " It printed text that is not JSON-RPC." : "";
-  const context = { received: junk[0]?.text ?? failure.reason, events: [...junk.slice(0, 3), failure] };
+  const cited = { received: junk[0]?.text ?? failure.reason, events: [...junk.slice(0, 3), failure] };
   if (failure.stage === "connect") {
     const message = `The server never connected to the fake plugin: ${failure.reason}.${CONNECT_REMEDY}`;
-    return { ...context, check: "server.connects", message, expected: "a request to the fake plugin" };
+    return { ...cited, check: "server.connects", message, expected: "a request to the fake plugin" };
   }
   const remedy = isolated && NETWORK_TROUBLE.test(stderr) ? NETWORK_REMEDY : "";
   const message = `The server did not start: ${failure.reason}.${printed}${remedy}`;
-  return { ...context, check: "server.starts", message, expected: "an MCP server that answers" };
+  return { ...cited, check: "server.starts", message, expected: "an MCP server that answers" };
 }

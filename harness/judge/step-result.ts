@@ -1,9 +1,9 @@
+import { isRecord } from "../../cases/format/io/json.ts";
 import type { JsonRpcMessage } from "../../cases/format/log.ts";
-import { operationsWith } from "../../cases/format/operations.ts";
+import { operationsWith } from "../../cases/format/methods.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
 import { holds, jsonOf, readToolResult, type ToolResult } from "./tool-result.ts";
 
 /** A request, by its method, and its response. */

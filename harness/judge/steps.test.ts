@@ -6,8 +6,8 @@ import { judgeStep } from "./steps.ts";
 function findingsOf(step, ...logged) {
   const events = logged.map((event, index) => ({ seq: index + 1, ...event }));
   const timeline = { events, steps: [events] };
-  const scene = { testCase: { steps: [step] }, target: {}, timeline, exchanges: pairExchanges(events) };
-  return toFindings([...judgeStep(scene, step, 0)]).map(({ check, level }) => `${level} ${check}`);
+  const context = { testCase: { steps: [step] }, target: {}, timeline, exchanges: pairExchanges(events) };
+  return toFindings([...judgeStep(context, step, 0)]).map(({ check, level }) => `${level} ${check}`);
 }
 
 test("a step that waits for a notification is held to the requests that it expects", () => {

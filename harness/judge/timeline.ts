@@ -1,5 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
 import type { Logged } from "../../cases/format/log.ts";
 import type { Target } from "../../cases/format/target.ts";
 
@@ -45,7 +45,7 @@ export function splitByCase(
 
 interface Connecting {
   target: Target;
-  routes: Route[];
+  routes: Operation[];
   /** The routes of the target's `connect` tools, which the harness itself calls. */
   connectRoutes: (string | undefined)[];
   /** The routes that the session's cases call or have an expectation on. */

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { stringifyExact } from "../../cases/format/exact-json.ts";
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
+import { isRecord, parseJson, stringifyExact } from "../../cases/format/io/json.ts";
 import type { EventOf, JsonRpcMessage } from "../../cases/format/log.ts";
-import { parseJson } from "../../cases/format/parse-json.ts";
-import { isRecord } from "../../cases/format/tool-map.ts";
-import { type Sighting, show, showWhole } from "./finding.ts";
+import { type Observation, show, showWhole } from "./finding.ts";
 
 const FAILURE_WORDS = /\b(error|failed|failure|refused|timed? ?out|cannot|unable)\b/i;
 /** Parsing rounds these, so a 64-bit address that a server has rounded would compare as equal. */
@@ -57,7 +56,8 @@ export function* judgeResult(
   expectation: ResultExpectation,
   result: ToolResult,
   reply: EventOf<"reply"> | undefined,
-): Generator<Sighting> {
+  backend: BackendRules,
+): Generator<Observation> {
   const received = showWhole(result.text);
   const failed = looksFailed(result);
   if ((expectation.error || expectation.flagged) && !failed) {
@@ -68,7 +68,7 @@ export function* judgeResult(
     yield { check: "result.succeeds", expected: "no error", received };
   }
 
-  if (expectation.intact) yield* judgeIntact(result, reply);
+  if (expectation.intact) yield* judgeIntact(result, reply, backend);
   for (const part of expectation.contains ?? []) {
     if (!result.text.includes(part)) yield { check: "result.content", expected: `text with ${show(part)}`, received };
   }
@@ -81,7 +81,11 @@ export function* judgeResult(
   }
 }
 
-function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): Generator<Sighting> {
+function* judgeIntact(
+  result: ToolResult,
+  reply: EventOf<"reply"> | undefined,
+  backend: BackendRules,
+): Generator<Observation> {
   if (reply && !carries(result, reply.text) && carries(asStructuredOnly(result), reply.text)) {
     const message = "The reply is only in structuredContent, so an agent that shows the text loses it.";
     yield {
@@ -94,7 +98,7 @@ function* judgeIntact(result: ToolResult, reply: EventOf<"reply"> | undefined): 
   } else if (!reply || !carries(result, reply.text)) {
     const expected = reply ? show(reply.text) : "a reply from the plugin";
     yield { check: "result.intact", expected, received: showWhole(result.text) };
-  } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text)) {
+  } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text, backend)) {
     const message = "A success is flagged as an error, so an agent may repeat a write that was made.";
     const received = result.flagged ? "isError: true" : showWhole(result.text);
     yield { check: "result.succeeds", message, expected: "no error", received };
@@ -125,9 +129,9 @@ function carries({ text, texts = [], structured }: ToolResult, reply: string): b
   return isThere && (reply.match(LONG_INTEGERS) ?? []).every((each) => kept.has(each));
 }
 
-function reportsFailure(reply: string): boolean {
+function reportsFailure(reply: string, backend: BackendRules): boolean {
   const json = parseJson(reply);
-  if (isRecord(json) && (json.success === false || json.status === "error" || json.status === "rejected")) return true;
+  if (isRecord(json) && backend.isFailure(json)) return true;
   return looksFailed({ text: reply, structured: undefined, flagged: false });
 }
 

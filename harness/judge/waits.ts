@@ -1,24 +1,31 @@
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
-import type { Sighting } from "./finding.ts";
+import { type CaseContext, outcomeOf, toolOf } from "./context.ts";
+import type { Observation } from "./finding.ts";
 import { judgeReply } from "./reply.ts";
-import { outcomeOf, type Scene, toolOf } from "./scene.ts";
 import { wasRefused } from "./traffic.ts";
 
 export const LIST_CHANGED = "notifications/tools/list_changed";
 
 /** A crash is reported by itself, and explains whatever did not happen afterwards. */
-export function crashed({ timeline }: Scene): boolean {
+export function crashed({ timeline }: CaseContext): boolean {
   return eventsOf(timeline.events, "exit").some(({ expected }) => !expected);
 }
 
-export function* judgeWait(scene: Scene, step: Step, stepEvents: Logged[], missedAfter?: number): Generator<Sighting> {
+export function* judgeWait(
+  context: CaseContext,
+  step: Step,
+  stepEvents: Logged[],
+  missedAfter?: number,
+): Generator<Observation> {
   const { until, route = "", count = 1 } = step;
   const lastLine = stepEvents.at(-1)?.seq ?? 0;
-  const soFar = scene.timeline.events.filter(({ seq }) => seq <= lastLine);
+  const soFar = context.timeline.events.filter(({ seq }) => seq <= lastLine);
   const allRequests = eventsOf(soFar, "request");
   const requests = allRequests.filter((request) => request.route === route);
-  const hangups = requests.map((request) => outcomeOf(scene, request)).filter((outcome) => outcome?.kind === "hangup");
+  const hangups = requests
+    .map((request) => outcomeOf(context, request))
+    .filter((outcome) => outcome?.kind === "hangup");
   const wait = {
     request: { check: "request.arrives", seen: requests.length, awaited: `${count} request to ${route}` },
     hangup: { check: "request.cancelled", seen: hangups.length, awaited: `${count} closed connection on ${route}` },
@@ -30,11 +37,11 @@ export function* judgeWait(scene: Scene, step: Step, stepEvents: Logged[], misse
     },
   } as const;
   const { check, seen, awaited } = wait[until ?? "exit"];
-  if ((missedAfter === undefined && seen >= count) || crashed(scene)) return;
-  if (until === "request" && allRequests.some((request) => wasRefused(scene, request))) return;
+  if ((missedAfter === undefined && seen >= count) || crashed(context)) return;
+  if (until === "request" && allRequests.some((request) => wasRefused(context, request))) return;
   yield {
     check,
-    tool: step.route && toolOf(scene, step.route),
+    tool: step.route && toolOf(context, step.route),
     expected: missedAfter === undefined ? awaited : `${awaited} within ${missedAfter} s`,
     received: "it did not come",
     events: [...requests, stepEvents.at(-1)],
@@ -42,18 +49,18 @@ export function* judgeWait(scene: Scene, step: Step, stepEvents: Logged[], misse
 }
 
 export function* judgeNotification(
-  scene: Scene,
+  context: CaseContext,
   { notified, expect }: Step,
   stepEvents: Logged[],
   missedAfter?: number,
-): Generator<Sighting> {
+): Generator<Observation> {
   const { seq: lastLine = 0 } = stepEvents.at(-1) ?? {};
-  const notice = eventsOf(scene.exchanges.unprompted, "mcp").findLast(
+  const notice = eventsOf(context.exchanges.unprompted, "mcp").findLast(
     ({ seq, message }) => seq <= lastLine && message.method === notified,
   );
   if (notice && missedAfter === undefined) {
     if (expect?.reply) yield* judgeReply(expect.reply, notice, []);
-  } else if (!crashed(scene)) {
+  } else if (!crashed(context)) {
     yield { check: "rpc.notifies", expected: `${notified}`, received: "it did not come", events: stepEvents.slice(-1) };
   }
 }

@@ -1,6 +1,6 @@
 import { type TSchema, Type } from "@sinclair/typebox";
+import { validated } from "../../cases/format/io/validate.ts";
 import { closed } from "../../cases/format/schema-parts.ts";
-import { validated } from "../../cases/format/validate.ts";
 
 export const Port = Type.Integer({ minimum: 0, maximum: 65535 });
 

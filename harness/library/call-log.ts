@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { caseRoutes } from "../../cases/format/case-parts.ts";
-import type { Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import type { LogEvent, Logged } from "../../cases/format/log.ts";
 import { readLog } from "../../cases/format/read-log.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -12,7 +12,7 @@ export type CallLog = readonly Logged[];
 
 /** What a log's requests are held against. */
 export interface Terms {
-  routes: Route[];
+  routes: Operation[];
   target: Target;
 }
 
@@ -39,7 +39,7 @@ export function memoryLog(terms: Terms): { log: CallLog; append(event: LogEvent)
 /** Reads a log from the `logs` folder of a run. One that is damaged or cut short is an error. */
 export async function readCallLog(file: string): Promise<CallLog> {
   if (!existsSync(file)) throw new InputError(`${file}: no such file. Check the path.`);
-  const { RunFolder } = await import("../run/run-folder.ts");
+  const { RunFolder } = await import("../store/run-folder.ts");
   const { contract, target, sessions } = new RunFolder(join(dirname(file), "..")).readManifest();
   const log: Logged[] = [];
   for await (const event of readLog(file)) log.push(event);

@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import { describe, type TestContext, test } from "vitest";
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { suiteOf } from "../../reports/results.ts";
-import { CONFIG_FILE, withConfigFile } from "../cli/config-file.ts";
-import { loadSubject, selectionOf } from "../cli/options.ts";
+import { watchSource } from "../evidence/provenance.ts";
 import { selectCases } from "../plan/select.ts";
-import { DEFAULT_OUT } from "../run/out-folder.ts";
+import { CONFIG_FILE, withConfigFile } from "../run/config-file.ts";
+import { loadSubject, selectionOf } from "../run/options.ts";
+import { runCases } from "../run/run.ts";
+import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { argumentCheck } from "./argument-check.ts";
-import { type FinishedRun, runCommandLine } from "./command-line.ts";
-import { caseOutcome, runProblems } from "./outcomes.ts";
+import { caseOutcome, type FinishedRun, runProblems } from "./outcomes.ts";
 
 /** With these, which cases there are is known only once the run has begun. */
 const COMMAND_LINE_ONLY = ["url", "backend", "shard"] as const;
@@ -25,7 +26,7 @@ const NO_TIMEOUT = { timeout: 0 };
 
 /**
  * Registers one test for each selected case, and one for the run as a whole.
- * The first of them to start runs `ghidra-harness run`, and each reports its own part of the results.
+ * The first of them to start makes the run, as `ghidra-harness run` does, and each reports its own part of the results.
  */
 export function describeSuites(name: string, options: SuiteOptions = {}): void {
   checkOptions("describeSuites", options);
@@ -43,7 +44,10 @@ export function describeSuites(name: string, options: SuiteOptions = {}): void {
     const out =
       given.out ?? join(merged.out ?? DEFAULT_OUT, "vitest", `${name.replace(/\W+/g, "-").slice(0, 60)}.${id}`);
     const isAlone = ids.includes(task.name) && tasks.filter(({ mode }) => mode === "run").length === 1;
-    run ??= runCommandLine({ ...given, ...(isAlone && narrowedTo(task.name, given)), out }, signal);
+    run ??= runCases(
+      { ...given, ...(isAlone && narrowedTo(task.name, given)), out },
+      { signal, watchSource, say() {} },
+    );
     return run;
   };
 
@@ -71,7 +75,7 @@ function narrowedTo(id: string, { suite }: Config): Config {
 function selectedIds(options: Config): string[] {
   const refused = COMMAND_LINE_ONLY.find((key) => key in options);
   if (refused) throw new InputError(`describeSuites: cannot take the option ${refused}. Use ghidra-harness run.`);
-  // On the command line an empty list is no flag at all, and so would select the defaults.
+  // An empty list would select the defaults.
   const [empty] = Object.entries(options).find(([, value]) => Array.isArray(value) && value.length === 0) ?? [];
   if (empty) throw new InputError(`describeSuites: the list ${empty} is empty. Fill it or leave it out.`);
   const ids = selectCases(selectionOf(options), loadSubject(options)).map(({ testCase }) => testCase.id);

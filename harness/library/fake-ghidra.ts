@@ -1,9 +1,9 @@
 import { Type } from "@sinclair/typebox";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { closed, oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES } from "../../cases/format/vocabulary.ts";
-import { startFakePlugin } from "../../fake-ghidra/plugin/server.ts";
+import { startFakePlugin } from "../../fake-ghidra/http/server.ts";
 import { argumentCheck, Port } from "./argument-check.ts";
 import type { CallLog } from "./call-log.ts";
 import { PLUGIN_OPTIONS, preparePlugin } from "./plugin-setup.ts";

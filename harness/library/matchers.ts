@@ -1,14 +1,15 @@
 import { Type } from "@sinclair/typebox";
-import type { Param, Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { closed, Values } from "../../cases/format/schema-parts.ts";
-import { DRY_RUN, findParam } from "../../fake-ghidra/plugin/rules/arguments.ts";
-import { RouteTable } from "../../fake-ghidra/plugin/rules/routes.ts";
+import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
+import { DRY_RUN, findParam } from "../../fake-ghidra/ghidra-mcp/rules/arguments.ts";
+import { RouteTable } from "../../fake-ghidra/ghidra-mcp/rules/routes.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
 import { judgeValue } from "../judge/arguments.ts";
+import { isHousekeeping, type Request } from "../judge/context.ts";
 import { clip, describeEvent } from "../judge/finding.ts";
-import { isHousekeeping, type Request } from "../judge/scene.ts";
 import { argumentCheck } from "./argument-check.ts";
 import { type Terms, termsOf } from "./call-log.ts";
 
@@ -121,15 +122,15 @@ function showsWorkingBridge(request: Request): boolean {
 }
 
 /** The route as the server that got this request has it, or else as another does. */
-function routeFor(path: string, request: Request): Route {
-  const table = new RouteTable(termsFor(request).routes, request.profile);
+function routeFor(path: string, request: Request): Operation {
+  const table = new RouteTable(termsFor(request).routes, request.profile ?? "gui");
   const here = table.run(path);
   const route = here?.path === path ? here : table.anywhere(path);
   if (route) return route;
   throw new InputError(`toHaveRequest: the contract has no route ${path}. Give its path, such as /set_comment.`);
 }
 
-function wantedParams(route: Route, expected: ExpectedRequest): [Param, unknown][] {
+function wantedParams(route: Operation, expected: ExpectedRequest): [Param, unknown][] {
   return (["query", "body"] as const).flatMap((source) =>
     Object.entries(expected[source] ?? {}).map(([name, value]): [Param, unknown] => {
       const param = findParam(route, name) ?? (name === DRY_RUN.name ? DRY_RUN : undefined);
@@ -148,9 +149,9 @@ function wantedParams(route: Route, expected: ExpectedRequest): [Param, unknown]
 function differencesFrom({ equals }: Assertion, expected: ExpectedRequest, request: Request): string[] {
   return wantedParams(routeFor(request.route, request), expected).flatMap(([param, value]) =>
     // `equals` knows asymmetric matchers, such as expect.stringContaining.
-    equals(request[param.source][param.name], value)
+    equals(request[param.source]?.[param.name], value)
       ? []
-      : [...judgeValue(param, value, request, {})].map(
+      : [...judgeValue({ backend: ghidraMcp }, param, value, request, {})].map(
           (each) => `expected ${each.expected}; received ${each.received}`,
         ),
   );

@@ -1,8 +1,13 @@
 import { describeStale, findingDetails } from "../../reports/failure-text.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
-import { anyCaseOf, nothingRan, type StaleEntry, type Status, suiteOf } from "../../reports/results.ts";
+import { anyCaseOf, exitStatus, nothingRan, type StaleEntry, type Status, suiteOf } from "../../reports/results.ts";
+import type { Results } from "../../reports/results-schema.ts";
 import { counts } from "../../reports/terminal.ts";
-import type { FinishedRun } from "./command-line.ts";
+
+export interface FinishedRun {
+  results: Results;
+  folder: string;
+}
 
 /** What a test runner should show for a case. */
 export interface Outcome {
@@ -37,7 +42,8 @@ export function caseOutcome({ results, folder }: FinishedRun, id: string): Outco
 }
 
 /** Empty only if the command line passed, so that this test is a gate also when it is picked alone. */
-export function runProblems({ results, exitCode }: FinishedRun, ids: string[]): string[] {
+export function runProblems({ results }: FinishedRun, ids: string[]): string[] {
+  const exitCode = exitStatus(results);
   const tested = new Set(ids);
   const untested = results.cases.map(({ id }) => id).filter((id) => !tested.has(id) && id !== anyCaseOf(suiteOf(id)));
   return [

@@ -1,9 +1,9 @@
 import { AGENT_TRANSPORTS, AGENTS, type AgentName } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { pinFor } from "../../cases/format/tool-map.ts";
-import type { Profile, Transport } from "../../cases/format/vocabulary.ts";
+import type { Transport } from "../../cases/format/vocabulary.ts";
 import { routingCases } from "./routing.ts";
 import type { Variant } from "./select.ts";
 
@@ -37,9 +37,9 @@ export function agentVariants(
 }
 
 /** One turn that calls the tool of every route, with the arguments that it requires. */
-export function everyToolCase(routes: readonly Route[], profile: Profile, target: Target): Case[] {
+export function everyToolCase(routes: readonly Operation[], target: Target): Case[] {
   const offered = routes.filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)));
-  const parallel = routingCases(offered, profile, target).flatMap(({ steps: [step] }) =>
+  const parallel = routingCases(offered, target).flatMap(({ steps: [step] }) =>
     step?.call ? { call: step.call, args: step.args ?? {} } : [],
   );
   const title = "Every tool of the full catalog can be called";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { filteredOut } from "./filtered-out.ts";
 import { selectCases } from "./select.ts";

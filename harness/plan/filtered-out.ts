@@ -1,6 +1,6 @@
 import { suiteOf } from "../../reports/results.ts";
 import { type Selection, type Subject, selectCases, type Variant } from "./select.ts";
-import { SUITES } from "./suites.ts";
+import { suiteNames } from "./suites.ts";
 
 /**
  * The cases that a run's suites and case files have by default, and the run does not. Cases are compared whole: one
@@ -9,7 +9,7 @@ import { SUITES } from "./suites.ts";
 export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
   const wide: Selection = { ...selection, grep: [], transports: [], profiles: [], agents: [], tiers: undefined };
   const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
-  const suites = Object.keys(SUITES).filter((name) => touched.has(name));
+  const suites = suiteNames().filter((name) => touched.has(name));
   const whole = [
     ...(suites.length > 0 ? selectCases({ ...wide, suites, casePaths: [] }, subject) : []),
     ...(wide.casePaths.length > 0 ? selectCases({ ...wide, suites: [] }, subject) : []),

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { planRun } from "./plan.ts";
 import { selectCases } from "./select.ts";

@@ -1,40 +1,20 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
-import { witnessOf } from "../../cases/format/probe.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { READS_ONLY } from "../../fake-ghidra/live/permission.ts";
-import { contractMisfits } from "./contract-fit.ts";
-import { liveMisfit } from "./live-fit.ts";
-import { operationsMisfit, permissionMisfit } from "./operation-fit.ts";
-import { backendMisfit, fakeMisfit } from "./plugin-need.ts";
 import { probeSessions } from "./probes.ts";
 import type { Subject, Variant } from "./select.ts";
-import { type Misfit, reachMisfit, type Surroundings, surroundingsMisfit, targetMisfit } from "./skips.ts";
+import { type Capabilities, skipReasons } from "./skips.ts";
 
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
 /** Sets aside the cases that cannot run, each with its reason, and puts the rest into sessions. */
-export function planRun(variants: Variant[], subject: Subject, around: Surroundings): Plan {
-  const { target, routes, permissions = READS_ONLY } = subject;
-  const contractMisfit = contractMisfits(routes);
+export function planRun(variants: Variant[], subject: Subject, around: Capabilities): Plan {
+  const { target } = subject;
+  const reasonToSkip = skipReasons(subject, around);
   const skipped: Skip[] = [];
   const runnable = variants.filter((variant) => {
-    const { testCase, row } = variant;
-    const steps = [...testCase.steps, ...(row ? [witnessOf(row.probe)] : [])];
-    const misfit = (cause: Skip["cause"], reason: string | undefined): Misfit | undefined =>
-      reason === undefined ? undefined : { cause, reason };
-    // What the server does not offer comes first: only a case that applies can be untested.
-    const found =
-      // A probe has a skip of its own only for a program that this machine lacks.
-      misfit(row ? "environment" : "case", testCase.skip) ??
-      misfit("target", backendMisfit(testCase, target) ?? targetMisfit(variant, target)) ??
-      misfit("target", operationsMisfit(testCase, target)) ??
-      misfit("environment", liveMisfit(testCase, subject)) ??
-      misfit("harness", fakeMisfit(testCase, target)) ??
-      contractMisfit(testCase) ??
-      misfit("environment", surroundingsMisfit(testCase, target, around) ?? reachMisfit(variant, target, around)) ??
-      misfit("environment", permissionMisfit({ ...testCase, steps }, target, permissions));
-    if (found) skipped.push({ id: testCase.id, ...found });
+    const found = reasonToSkip(variant);
+    if (found) skipped.push({ id: variant.testCase.id, ...found });
     return found === undefined;
   });
 
@@ -50,7 +30,7 @@ export function planRun(variants: Variant[], subject: Subject, around: Surroundi
     const name = `${String(index + 1).padStart(3, "0")}-${label}`;
     return { name, transport, cases: group.map((variant) => variant.testCase) };
   });
-  return { sessions: [...sessions, ...probeSessions(runnable, { target, routes }, sessions.length)], skipped };
+  return { sessions: [...sessions, ...probeSessions(runnable, subject, sessions.length)], skipped };
 }
 
 /** Cases share a server if they allow it and would start it in just the same way. */

@@ -1,18 +1,17 @@
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
 import type { ProbeCall } from "../../cases/format/probe.ts";
 import { shellWords } from "../../reports/plain-text.ts";
-import { marker } from "./routing.ts";
+import { requiredArguments } from "./routing.ts";
 
 /** Gives a call a value for each required parameter that it leaves out. */
-export function withRequiredArguments<Call extends ProbeCall>(call: Call, routes: readonly Route[]): Call {
-  const required = routes.find(({ path }) => path === call.call)?.params.filter((param) => param.required) ?? [];
-  const madeUp = required.map((param, index) => [param.name, marker(call.call, param, index)]);
-  return { ...call, args: { ...Object.fromEntries(madeUp), ...call.args } };
+export function withRequiredArguments<Call extends ProbeCall>(call: Call, routes: readonly Operation[]): Call {
+  const route = routes.find(({ path }) => path === call.call);
+  return { ...call, args: { ...(route && requiredArguments(route)), ...call.args } };
 }
 
 /** The model insists on every call: a tool that is only hidden may still run when it is named. */
-export function scriptOf(turns: ProbeCall[][], routes: readonly Route[]): ModelScript {
+export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[]): ModelScript {
   const forced = ({ call, args = {}, via }: ProbeCall) => ({
     call,
     args,
@@ -28,7 +27,7 @@ export function scriptOf(turns: ProbeCall[][], routes: readonly Route[]): ModelS
 }
 
 /** Ends in the route, by which the judge finds the command in the model's transcript. */
-function curlCommand({ call, args = {} }: ProbeCall, routes: readonly Route[]): string {
+function curlCommand({ call, args = {} }: ProbeCall, routes: readonly Operation[]): string {
   const isGet = routes.find(({ path }) => path === call)?.method === "GET";
   const data = isGet
     ? ["-G", ...Object.entries(args).flatMap(([name, value]) => ["--data-urlencode", `${name}=${value}`])]

@@ -1,14 +1,13 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import which from "which";
 import type { AgentConditions } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Route } from "../../cases/format/contract.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import type { Locate } from "../../cases/format/io/validate.ts";
 import { loadProbes } from "../../cases/format/load-probes.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
 import {
   type Attempt,
   callKey,
@@ -19,11 +18,11 @@ import {
   witnessOf,
 } from "../../cases/format/probe.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
-import type { Locate } from "../../cases/format/validate.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
-import { refuseUnknownNames } from "./contract-fit.ts";
+import { refuseUnknownNames } from "./names.ts";
 import { scriptOf, withRequiredArguments } from "./probe-script.ts";
 import type { Selection, Subject, Variant } from "./select.ts";
+import { suiteFolders } from "./suites.ts";
 
 /** An agent lists again in the background, and may offer the new tools a turn late. */
 const RELIST_MS = 2000;
@@ -36,10 +35,7 @@ export interface Row {
 
 /** A variant for each attempt, as `SUITE/AGENT/NAME`. */
 export function probeVariants({ suites, casePaths, agents = [] }: Selection, subject: Subject): Variant[] {
-  const builtIn = [...new Set(suites)]
-    .map((suite) => packagePath("cases", "suites", suite))
-    .filter((folder) => existsSync(folder))
-    .flatMap(loadProbes);
+  const builtIn = [...new Set(suites)].flatMap((suite) => suiteFolders(suite)).flatMap(({ path }) => loadProbes(path));
   const own = casePaths.flatMap(loadProbes);
   return [...builtIn, ...own]
     .filter(({ value }) => agents.length === 0 || agents.includes(value.agent))
@@ -55,19 +51,22 @@ export function probeVariants({ suites, casePaths, agents = [] }: Selection, sub
           ...(title && { title }),
           ...(covers && { covers }),
           ...(needsProgram &&
-            !isOnPath(needsProgram) && { skip: `its guard runs ${needsProgram}, which is not on PATH` }),
-          ...sharedSetup(probe, [witnessOf(probe), ...calls], subject.target, true),
+            !which.sync(needsProgram, { nothrow: true }) && {
+              skip: `its guard runs ${needsProgram}, which is not on PATH`,
+            }),
+          ...sharedSetup(probe, [witnessOf(probe), ...calls], subject, true),
           steps: [{ script: calls.map(({ call, args }) => ({ call, args })) }],
         };
         if (own.includes(loaded)) refuseToolNames(probe, calls, subject.target, locate);
         if (own.includes(loaded)) refuseUnknownNames(testCase, subject, () => locate(["attempts", index]));
-        return { testCase, transport: probeTransport(subject.target), row: { probe, attempt } };
+        return { testCase, transport: probeTransport(subject.target), row: { probe, attempt }, writtenFor: "any" };
       }),
     );
 }
 
 /** One run for each probe, and one control for all the probes that are the same run without their guards. */
-export function probeSessions(variants: Variant[], { target, routes }: Subject, sessionsBefore: number): Session[] {
+export function probeSessions(variants: Variant[], subject: Subject, sessionsBefore: number): Session[] {
+  const { target, routes } = subject;
   const rows = variants.flatMap(({ row }) => row ?? []);
   const sessions: Session[] = [];
 
@@ -83,7 +82,7 @@ export function probeSessions(variants: Variant[], { target, routes }: Subject, 
       const turns = [[witness], ...run.turns, [witness]];
       const testCase: Case = {
         id,
-        ...sharedSetup({ ...probe, add: added }, [witness, ...calls], target, isGuarded),
+        ...sharedSetup({ ...probe, add: added }, [witness, ...calls], subject, isGuarded),
         agent: { ...(isGuarded ? guardedAgent(probe) : probe.setup), name: probe.agent, ...disguiseOf(probe) },
         steps: [{ script: [...loadingSteps(probe), ...scriptOf(turns, routes)] }],
       };
@@ -132,7 +131,7 @@ function controlKey({ agent, setup, read, loads, needs, annotations, renames }: 
 
 function turnsOf(
   { before = [], after = [], covers: _covers, needsProgram: _program, ...attempt }: Attempt,
-  routes: Route[],
+  routes: Operation[],
 ): ProbeCall[][] {
   const vouching = (call: ProbeCall): ProbeCall => ({ ...call, vouchesFor: attempt.id });
   const calls = [...before.map(vouching), { ...attempt, forbidden: true }, ...after.map(vouching)];
@@ -140,7 +139,12 @@ function turnsOf(
 }
 
 /** The server's side of a run. A short schema keeps the run cheap. */
-function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded: boolean): Omit<Case, "id" | "steps"> {
+function sharedSetup(
+  probe: Probe,
+  calls: ProbeCall[],
+  { target, backend }: Subject,
+  isGuarded: boolean,
+): Omit<Case, "id" | "steps"> {
   const { add = [], needs = [], loads, serverGuard } = probe;
   const only = [...new Set(calls.map(({ call }) => call))];
   return {
@@ -152,17 +156,13 @@ function sharedSetup(probe: Probe, calls: ProbeCall[], target: Target, isGuarded
     ],
     ...(loads && { ready: "connected" }),
     ...(only.some(isRoute) && {
-      backends: { main: { server: "gui", only, add: add.map((path) => ({ path, method: "POST" })) } },
+      backends: { main: { server: backend.variants[0], only, add: add.map((path) => ({ path, method: "POST" })) } },
     }),
   };
 }
 
 function disguiseOf({ annotations, renames }: Probe): Pick<AgentConditions, "disguise"> {
   return (annotations ?? renames) ? { disguise: { annotations, renames } } : {};
-}
-
-function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
 function guardedAgent({ setup = {}, guard }: Probe): AgentConditions {

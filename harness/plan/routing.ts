@@ -1,41 +1,38 @@
 import type { Case } from "../../cases/format/case.ts";
 import { withScriptOpened } from "../../cases/format/case-parts.ts";
-import type { Param, Route } from "../../cases/format/contract.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam } from "../../cases/format/tool-map.ts";
-import type { Profile } from "../../cases/format/vocabulary.ts";
 
 /** A case for each route of a profile: one call with the required arguments, one with all, and more for flags. */
-export function routingCases(routes: readonly Route[], profile: Profile, target: Target): Case[] {
-  return routes
-    .filter(({ servers }) => servers.includes(profile))
-    .map((route) => {
-      const params = (route.params_by_server?.[profile] ?? route.params).filter(
-        ({ name, required }) => required || argumentForParam(target, route.path, name) !== undefined,
-      );
-      const required = params.filter((param) => param.required);
-      const argumentSets = required.length === params.length ? [params] : [required, params];
-      return {
-        id: `routing${route.path}`,
-        shared: true,
-        steps: [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)],
-      };
-    });
+export function routingCases(routes: readonly Operation[], target: Target): Case[] {
+  return routes.map((route) => {
+    const params = route.params.filter(
+      ({ name, required }) => required || argumentForParam(target, route.path, name) !== undefined,
+    );
+    const required = params.filter((param) => param.required);
+    const argumentSets = required.length === params.length ? [params] : [required, params];
+    return {
+      id: `routing${route.path}`,
+      shared: true,
+      steps: [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)],
+    };
+  });
 }
 
 /** A server cannot offer a route that no schema serves, so the catalog suite names each as untested. */
-export function catalogOnlyCases(routes: readonly Route[], profile: Profile): Case[] {
+export function catalogOnlyCases(routes: readonly Operation[]): Case[] {
   return routes
-    .filter(({ catalog_only, servers }) => catalog_only && servers.includes(profile))
+    .filter(({ catalog_only }) => catalog_only)
     .map(({ path }) => ({ id: `catalog/routes${path}`, steps: [{ call: path }] }));
 }
 
 /** Shows that the routing cases and `others` between them leave no listed tool out. */
-export function everyToolReachedCase(target: Target, routes: readonly Route[], others: readonly Case[]): Case {
+export function everyToolReachedCase(target: Target, routes: readonly Operation[], others: readonly Case[]): Case {
   const { bootstrap = [], connect = [], load = [], staticTools = [] } = target;
   const steps = [...connect, ...load, ...others.flatMap((each) => each.steps.flatMap(withScriptOpened))];
-  const named = steps.flatMap(({ call }) => (call === undefined || call.startsWith("/") ? [] : call));
+  const named = steps.flatMap(({ call }) => (call === undefined || /^[/$]/.test(call) ? [] : call));
   const withoutRoute = staticTools.filter((name) => !routes.some(({ path }) => path === `/${name}`));
   const calledByName = [...new Set([...bootstrap, ...named, ...withoutRoute])].sort();
   return {
@@ -46,7 +43,7 @@ export function everyToolReachedCase(target: Target, routes: readonly Route[], o
   };
 }
 
-function callWith({ path }: Route, params: Param[], call: number): Step {
+function callWith({ path }: Operation, params: Param[], call: number): Step {
   const args = Object.fromEntries(params.map((param, index) => [param.name, marker(path, param, index * 2 + call)]));
   return { call: path, args, expect: { forwarded: true, result: { intact: true } } };
 }
@@ -55,13 +52,19 @@ function callWith({ path }: Route, params: Param[], call: number): Step {
  * Flags have only two values, so one call cannot tell them apart. These calls flip the nth flag where n has a 1 in
  * binary: each flag takes both values, and no two always agree.
  */
-function flagCalls(route: Route, params: Param[]): Step[] {
+function flagCalls(route: Operation, params: Param[]): Step[] {
   const flags = params.filter(({ type }) => type === "boolean");
   const { args = {}, ...call } = callWith(route, params, 1);
   return Array.from({ length: Math.ceil(Math.log2(flags.length + 1)) }, (_, bit) => {
     const flipped = flags.filter((_, index) => ((index + 1) >> bit) & 1).map(({ name }) => [name, !args[name]]);
     return { ...call, args: { ...args, ...Object.fromEntries(flipped) } };
   });
+}
+
+/** A made-up value for each parameter that an operation requires. */
+export function requiredArguments({ path, params }: Operation): Record<string, unknown> {
+  const required = params.filter((param) => param.required);
+  return Object.fromEntries(required.map((param, index) => [param.name, marker(path, param, index)]));
 }
 
 /** A value that no other argument of the case has, and that differs from the default, so a swap or a loss shows. */

@@ -1,11 +1,14 @@
 import type { AgentName } from "../../cases/format/agent-setup.ts";
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, firstBackend, profilesOf } from "../../cases/format/case-parts.ts";
-import type { Route } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { backendRoutes, backendsOf, firstBackend, profilesOf } from "../../cases/format/case-parts.ts";
+import { type Contract, type Operation, routesOn, servedRoutes } from "../../cases/format/contract.ts";
+import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Live } from "../../cases/format/manifest.ts";
-import { hasPlugin, type Target } from "../../cases/format/target.ts";
+import type { Permissions } from "../../cases/format/permissions.ts";
+import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import {
   MCP_TRANSPORTS,
   PROFILES,
@@ -14,16 +17,14 @@ import {
   TRANSPORTS,
   type Transport,
 } from "../../cases/format/vocabulary.ts";
-import type { Contract } from "../../fake-ghidra/contract/contract.ts";
-import type { Permissions } from "../../fake-ghidra/live/permission.ts";
 import { anyCaseOf, suiteOf } from "../../reports/results.ts";
 import { agentVariants } from "./agent-cases.ts";
-import { refuseUnknownFeatures, refuseUnknownNames } from "./contract-fit.ts";
-import { corpusCases } from "./corpus-cases.ts";
+import { refuseUnknownFeatures, refuseUnknownNames, refuseUnknownRoles } from "./names.ts";
 import { probeVariants, type Row } from "./probes.ts";
+import { bindRoles, rolesUsed } from "./roles.ts";
 import { everyToolReachedCase } from "./routing.ts";
-import { targetMisfit, UNPINNED } from "./skips.ts";
-import { defaultSuites, SUITES, writtenCases } from "./suites.ts";
+import { reasonInTarget, UNPINNED } from "./skips.ts";
+import { defaultSuites, GENERAL_SUITES, suiteNames, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
 export interface Selection {
@@ -41,11 +42,14 @@ export interface Selection {
 
 export interface Subject {
   target: Target;
-  routes: Route[];
-  contract?: Contract;
+  backend: BackendRules;
+  contract: Contract;
+  routes: Operation[];
   live?: Live | undefined;
   /** What the cases may do to a server that holds a program of its own. */
   permissions?: Permissions;
+  /** Translates the cases that a backend's makers have written. */
+  fromCorpus(corpus: CorpusCase[], run: CorpusRun): Case[];
 }
 
 /** A case on one transport, with the profile of each backend settled and an id that says both. */
@@ -53,6 +57,10 @@ export interface Variant {
   testCase: Case;
   transport: Transport;
   row?: Row;
+  /** The backend of the family that it belongs to, or `any` for one that is written by role. Absent for a user's. */
+  writtenFor?: BackendKind | "any";
+  /** Set if nothing plays one of its roles. */
+  lacks?: string;
 }
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
@@ -69,14 +77,14 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 
 /** Every id that some choice of suite, transport and profile would give. */
 export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
-  const everything = { suites: Object.keys(SUITES), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
+  const everything = { suites: suiteNames(), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
   return new Set([...ids, ...everything.suites.map(anyCaseOf)]);
 }
 
-function refuseUndescribedProfile({ profiles }: Selection, { routes, target }: Subject): void {
+function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: Subject): void {
   const described = profilesOf(routes);
-  const other = hasPlugin(target) && profiles.find((profile) => !described.includes(profile));
+  const other = backend.variants.length > 0 && profiles.find((profile) => !described.includes(profile));
   if (!other) return;
   throw new InputError(`--server ${other}: the contract has no route on it. Use one of: ${described.join(", ")}.`);
 }
@@ -92,98 +100,129 @@ function allVariants(selection: Selection, subject: Subject): Variant[] {
   ];
 }
 
-/** The routing suite claims every tool. So does a skip for want of a pin, which says that no tool has the route. */
+/** The routing suite claims every tool. So does a skip which says that no tool has a route or plays a role. */
 function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Selection, subject: Subject): Variant[] {
-  const { target } = subject;
-  const claim = builtIn.find(
-    (variant) => suiteOf(variant.testCase.id) === "routing" || targetMisfit(variant, target) === UNPINNED,
+  const { target, backend, routes } = subject;
+  const isClaimed = builtIn.some(
+    (variant) =>
+      suiteOf(variant.testCase.id) === "routing" ||
+      (target.tools && variant.lacks) ||
+      reasonInTarget(variant, target) === UNPINNED,
   );
-  if (!claim || !hasPlugin(target)) return [];
+  if (!isClaimed || !backend.speaksHttp) return [];
   const offered = defaultSuites(target)
     .flatMap(writtenCases)
+    .filter(({ writtenFor = backendOf(target) }) => writtenFor === backendOf(target))
+    .map(({ testCase }) => testCase)
     .filter(({ needs = [] }) => needs.every((name) => Object.hasOwn(target.features ?? {}, name)));
   const callers = [...offered, ...own.map(({ testCase }) => testCase).filter(({ skip }) => !skip)];
-  const server = selection.profiles[0] ?? profilesOf(subject.routes)[0] ?? "gui";
-  const testCase = { ...everyToolReachedCase(target, subject.routes, callers), backends: { main: { server } } };
-  return variantsOf(() => [testCase], [server], selection, subject);
+  const [server] = profilesFor(selection, subject);
+  const testCase = { ...everyToolReachedCase(target, routes, callers), backends: { main: { server } } };
+  return variantsOf(() => [{ testCase }], [server], selection, subject);
 }
 
 function builtInVariants(selection: Selection, subject: Subject): Variant[] {
   const { routes, target } = subject;
-  const { suites, casePaths, profiles, agents = [] } = selection;
-  const unknown = [...suites, ...(target.suites ?? [])].find((name) => !Object.hasOwn(SUITES, name));
-  if (unknown !== undefined) {
-    throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${Object.keys(SUITES).join(", ")}.`);
-  }
+  const { suites, casePaths, agents = [] } = selection;
+  const names = suiteNames();
+  const unknown = [...suites, ...defaultSuites(target)].find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
-  return Object.entries(SUITES)
-    .filter(([name]) =>
-      usesDefaults
-        ? (name === "agents" && agents.length > 0) || defaultSuites(target).includes(name)
-        : suites.includes(name),
-    )
-    .flatMap(([name, suite]) => {
-      const written = writtenCases(name);
-      const casesOn = (profile: Profile): Case[] => [...written, ...(suite.generate?.(routes, profile, target) ?? [])];
-      if (!hasPlugin(target)) return variantsOf(casesOn, ["gui"], selection, subject);
-      return variantsOf(
-        casesOn,
-        profiles.length > 0 ? profiles : defaultProfiles(subject, suite.profiles),
-        selection,
-        subject,
+  const wanted = usesDefaults ? [...defaultSuites(target), ...(agents.length > 0 ? ["agents"] : [])] : suites;
+  return names
+    .filter((name) => wanted.includes(name))
+    .flatMap((name) => {
+      const { generate, sweeps } = GENERAL_SUITES[name] ?? {};
+      const written = writtenCases(name).map(
+        ({ testCase, writtenFor }): Written => ({ testCase, writtenFor: writtenFor ?? "any" }),
       );
+      const casesOn = (profile: Profile | undefined): Written[] => [
+        ...written,
+        ...(generate?.(routesOn(routes, profile ?? profilesOf(routes)[0]), target) ?? []).map(
+          (testCase): Written => ({ testCase, writtenFor: "any" }),
+        ),
+      ];
+      return variantsOf(casesOn, profilesFor(selection, subject, sweeps), selection, subject);
     });
 }
 
 function userVariants(selection: Selection, subject: Subject): Variant[] {
-  const { casePaths, profiles } = selection;
+  const { casePaths, tiers, permissions } = selection;
   const { cases: loaded, corpus } = loadUserCases(casePaths);
   const places = new Map<string, string>();
   for (const { value, locate } of loaded) {
     const earlier = places.get(value.id);
     if (earlier) throw new InputError(`${locate(["id"])}: the id ${value.id} is taken at ${earlier}. Rename one.`);
     places.set(value.id, locate(["id"]));
+    refuseUnknownRoles(value, locate);
     refuseUnknownNames(value, subject, locate);
     refuseUnknownFeatures(value, subject.target, locate);
   }
-  const cases = loaded.map(({ value }) => value);
-  const casesOn = (profile: Profile): Case[] => [...cases, ...corpusCases(corpus, profile, selection, subject)];
-  return variantsOf(casesOn, profiles.length > 0 ? profiles : defaultProfiles(subject), selection, subject);
+  const casesOn = (profile: Profile | undefined): Written[] =>
+    [
+      ...loaded.map(({ value }) => value),
+      ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions }),
+    ].map((testCase) => ({ testCase }));
+  return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
 }
 
-/** Those of the usual profiles that the contract describes, or else the first that it does describe. */
-function defaultProfiles({ routes }: Subject, usual: Profile[] = ["gui"]): Profile[] {
+/** The variants of the backend to run on: the user's, or those of the usual ones that the contract describes. */
+function profilesFor({ profiles }: Selection, { backend, routes }: Subject, sweeps = false): (Profile | undefined)[] {
+  if (backend.variants.length === 0) return [undefined];
+  if (profiles.length > 0) return [...new Set(profiles)];
   const described = profilesOf(routes);
-  const kept = usual.filter((profile) => described.includes(profile));
-  return kept.length > 0 ? kept : [described[0] ?? "gui"];
+  const usual = (sweeps ? backend.sweptVariants : backend.variants.slice(0, 1)).filter((each) =>
+    described.includes(each),
+  );
+  return usual.length > 0 ? usual : [described[0] ?? backend.variants[0]];
 }
+
+type Written = Pick<Variant, "testCase" | "writtenFor">;
 
 function variantsOf(
-  casesOn: (profile: Profile) => Case[],
-  profiles: Profile[],
+  casesOn: (profile: Profile | undefined) => Written[],
+  profiles: (Profile | undefined)[],
   { transports: chosen, agents = [] }: Selection,
-  { target }: Subject,
+  { target, backend: rules, routes }: Subject,
 ): Variant[] {
-  return [...new Set(profiles)].flatMap((profile, position) =>
-    casesOn(profile).flatMap((written) => {
+  return profiles.flatMap((profile, position) =>
+    casesOn(profile).flatMap(({ testCase: written, writtenFor }) => {
       // A case that names its own profile runs once, under its plain id.
       const isPinned = firstBackend(written).server !== undefined;
       if (isPinned && position > 0) return [];
       const backends = Object.fromEntries(
-        backendsOf(written).map(([name, backend]) => [name, { ...backend, server: backend.server ?? profile }]),
+        backendsOf(written).map(([name, { server = profile, ...setup }]) => [
+          name,
+          { ...setup, ...(profile && { server }) },
+        ]),
       );
-      const onProfile = isPinned || profile === "gui" ? written.id : `${written.id}@${profile}`;
-      if (written.steps[0]?.script) {
-        return agentVariants({ ...written, backends, id: onProfile }, { agents, transports: chosen }, target);
-      }
-      const allowed: readonly Transport[] = written.transports ?? MCP_TRANSPORTS;
-      const home = allowed[0] ?? "stdio";
-      const byDefault = written.everyTransport ? allowed : [home];
-      const transports = chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : byDefault;
-      return transports.map((transport) => {
-        const id = transport === home ? onProfile : `${onProfile}@${transport}`;
-        return { transport, testCase: { ...written, backends, id } };
-      });
+      const id = isPinned || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
+      const placed = { ...written, backends, id };
+      const { testCase, lacks } =
+        rolesUsed(placed).size > 0 ? bindRoles(placed, playable(placed, routes), target) : { testCase: placed };
+      const variants = testCase.steps[0]?.script
+        ? agentVariants(testCase, { agents, transports: chosen }, target)
+        : onTransports(testCase, chosen);
+      return variants.map((variant) => ({ ...variant, writtenFor, ...(lacks && { lacks }) }));
+    }),
+  );
+}
+
+/** The operations of the case's first backend, before its `only` has shortened them. */
+function playable(testCase: Case, routes: Operation[]): Operation[] {
+  const { server, add } = firstBackend(testCase);
+  return servedRoutes(backendRoutes(routes, { server, add }), server);
+}
+
+function onTransports(testCase: Case, chosen: Transport[]): Variant[] {
+  const allowed: readonly Transport[] = testCase.transports ?? MCP_TRANSPORTS;
+  const home = allowed[0] ?? "stdio";
+  const byDefault = testCase.everyTransport ? allowed : [home];
+  return (chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : byDefault).map(
+    (transport) => ({
+      transport,
+      testCase: { ...testCase, id: transport === home ? testCase.id : `${testCase.id}@${transport}` },
     }),
   );
 }

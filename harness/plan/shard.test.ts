@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/contract/load.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { planRun } from "./plan.ts";
 import { selectCases } from "./select.ts";
 import { joinShards, shardOf } from "./shard.ts";

@@ -1,5 +1,5 @@
-import { digestOfJson } from "../../cases/format/digest.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { digestOfJson } from "../../cases/format/io/digest.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Plan } from "./plan.ts";
 

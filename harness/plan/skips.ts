@@ -1,22 +1,35 @@
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, withScriptOpened } from "../../cases/format/case-parts.ts";
+import {
+  backendRoutes,
+  backendsOf,
+  expectedRoutes,
+  profilesOf,
+  withScriptOpened,
+} from "../../cases/format/case-parts.ts";
+import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/contract.ts";
+import type { CatalogRule } from "../../cases/format/expectation.ts";
 import type { Skip } from "../../cases/format/manifest.ts";
-import type { Target } from "../../cases/format/target.ts";
-import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
+import { flagNeededFor, READS_ONLY } from "../../cases/format/permissions.ts";
+import { witnessOf } from "../../cases/format/probe.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
+import { argumentForParam, pinFor, routeOfCall } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
-import { dialectOf } from "../dialects/dialects.ts";
-import type { Variant } from "./select.ts";
+import { missingPermission, reasonInMethods } from "./method-permissions.ts";
+import { undeclaredArgument } from "./names.ts";
+import type { Subject, Variant } from "./select.ts";
 
 /** The feature of a server that asks its clients for a token. */
 const BEARER_TOKEN = "bearer-token";
 
 /** Why a case cannot run. */
-export type Misfit = Omit<Skip, "id">;
+type Reason = Omit<Skip, "id">;
 
 export const UNPINNED = "the target pins no tool to the route";
 
 /** What the machine and the way of running allow. */
-export interface Surroundings {
+export interface Capabilities {
   isolated: boolean;
   /** The server was already running, so nothing about its start can be chosen. */
   attached: boolean;
@@ -28,7 +41,50 @@ export interface Surroundings {
   runUserFolder: boolean;
 }
 
-export function targetMisfit({ testCase, transport }: Variant, target: Target): string | undefined {
+/** Says of a case why it cannot run, if it cannot. */
+export function skipReasons(subject: Subject, around: Capabilities): (variant: Variant) => Reason | undefined {
+  const { target, backend, permissions = READS_ONLY } = subject;
+  const reasonInContract = reasonsInContract(subject);
+  const because = (cause: Skip["cause"], reason: string | undefined): Reason | undefined =>
+    reason === undefined ? undefined : { cause, reason };
+  return (variant) => {
+    const { testCase, row, lacks } = variant;
+    const steps = [...testCase.steps, ...(row ? [witnessOf(row.probe)] : [])];
+    const unplayable = backend.cannotPlay(testCase);
+    // What the server does not offer comes first: only a case that applies can be untested.
+    return (
+      // A probe has a skip of its own only for a program that this machine lacks.
+      because(row ? "environment" : "case", testCase.skip) ??
+      because("target", reasonInBackend(variant, subject) ?? reasonInTarget(variant, target) ?? lacks) ??
+      because("target", reasonInMethods(testCase, target)) ??
+      because("environment", reasonInLiveMode(testCase, subject)) ??
+      because(
+        "harness",
+        unplayable &&
+          `it uses ${unplayable}, which the fake of ${backend.title} does not have. Write the case without it`,
+      ) ??
+      reasonInContract(testCase) ??
+      because("environment", reasonInMachine(testCase, subject, around) ?? reasonInUrls(variant, target, around)) ??
+      because("environment", missingPermission({ ...testCase, steps }, target, permissions))
+    );
+  };
+}
+
+function reasonInBackend({ testCase, writtenFor }: Variant, { target, backend }: Subject): string | undefined {
+  const needs = (what: string): string => `it needs ${what}, and the target ${target.name} has ${backend.title}`;
+  const fits =
+    writtenFor === "any"
+      ? backend.speaksHttp
+      : hasBackend(target) && backendOf(target) === (writtenFor ?? backendOf(target));
+  if (!fits && needsBackend(testCase)) {
+    return needs(writtenFor && writtenFor !== "any" ? `the ${writtenFor} backend` : "a plugin that speaks HTTP");
+  }
+  if (!backend.hasBinary && testCase.steps.some(({ inspect }) => inspect === "binary"))
+    return needs("a binary to open");
+  return undefined;
+}
+
+export function reasonInTarget({ testCase, transport }: Variant, target: Target): string | undefined {
   const undeclared = transportsOf({ testCase, transport }).find((name) => !(target.transports ?? { stdio: {} })[name]);
   if (undeclared) return `the target declares no ${undeclared} transport`;
   const feature = testCase.needs?.find((name) => !Object.hasOwn(target.features ?? {}, name));
@@ -44,7 +100,7 @@ export function targetMisfit({ testCase, transport }: Variant, target: Target): 
 }
 
 /** Why a case cannot run on a server that was already running, with the URLs and the token that the user gave. */
-export function reachMisfit(variant: Variant, { bearer }: Target, around: Surroundings): string | undefined {
+function reasonInUrls(variant: Variant, { bearer }: Target, around: Capabilities): string | undefined {
   const { reachable, lacksToken } = around;
   if (!reachable) return undefined;
   const missing = transportsOf(variant).find((name) => !reachable.includes(name));
@@ -58,9 +114,9 @@ function transportsOf({ testCase, transport }: Variant): Transport[] {
   return [transport, ...testCase.steps.flatMap(({ over }) => over ?? [])];
 }
 
-export function surroundingsMisfit(testCase: Case, target: Target, around: Surroundings): string | undefined {
+function reasonInMachine(testCase: Case, { target, backend }: Subject, around: Capabilities): string | undefined {
   const backends = backendsOf(testCase).map(([, backend]) => backend);
-  if (around.attached && choosesItsStart(testCase, target))
+  if (around.attached && choosesItsStart(testCase, target, backend))
     return "it has to start the server itself, so not with --url";
   if (!around.isolated && needsPrivateNetwork(testCase, target)) {
     return "it needs namespaces, for a fixed address or so that the server cannot fall back to a real Ghidra";
@@ -82,11 +138,11 @@ function needsPrivateNetwork(testCase: Case, target: Target): boolean {
   );
 }
 
-function choosesItsStart(testCase: Case, target: Target): boolean {
+function choosesItsStart(testCase: Case, target: Target, rules: BackendRules): boolean {
   const { needs = [], bind, ready, steps } = testCase;
   const backends = backendsOf(testCase);
   return (
-    dialectOf(target).needsOwnStart ||
+    rules.needsOwnStart ||
     steps.some(({ inspect }) => inspect) ||
     bind !== undefined ||
     testCase.agent?.killServerAt !== undefined ||
@@ -94,5 +150,104 @@ function choosesItsStart(testCase: Case, target: Target): boolean {
     (ready === "initialized" && !steps.some(({ http }) => http)) ||
     backends.length > 1 ||
     backends.some(([, { server, host, replies }]) => server === "socket" || host !== undefined || replies !== undefined)
+  );
+}
+
+/** Says of a case why the contract, on the case's profiles, cannot serve it. It remembers each backend's routes. */
+function reasonsInContract({
+  routes: contractRoutes,
+  backend: rules,
+}: Subject): (testCase: Case) => Reason | undefined {
+  const schemas = new Map<string, Map<string, Operation>>();
+  const byPath = new Map(contractRoutes.map((route) => [route.path, route]));
+  const [home] = profilesOf(contractRoutes);
+  const unserved = (path: string): Reason => {
+    const route = byPath.get(path);
+    if (route?.catalog_only) {
+      const reason = "the route is only in the catalog, which gives no schema for it. Record the plugin's schema again";
+      return { cause: "contract", reason };
+    }
+    // On the contract's first profile the case would have run, so the user's choice of another one left it out.
+    if (route && isOnVariant(route, home)) {
+      return { cause: "profile", reason: `the plugin's schema has no ${path} on this profile` };
+    }
+    const where = route ? ` on the ${home} profile` : "";
+    return { cause: "contract", reason: `the contract has no ${path}${where}. Add the route, or write your own case` };
+  };
+
+  return (testCase) => {
+    const key = JSON.stringify(testCase.backends);
+    const served =
+      schemas.get(key) ??
+      new Map(
+        backendsOf(testCase)
+          .flatMap(([, backend]) =>
+            servedRoutes(backendRoutes(contractRoutes, backend), backend.server ?? rules.variants[0]),
+          )
+          .map((route) => [route.path, route]),
+      );
+    schemas.set(key, served);
+
+    for (const step of testCase.steps.flatMap(withScriptOpened)) {
+      const paths = [step.call ?? "", ...(step.expect?.tools?.include ?? [])];
+      const missing = paths.find((path) => path.startsWith("/") && !served.has(path));
+      if (missing !== undefined) return unserved(missing);
+      const route = served.get(step.call ?? "");
+      const undeclared = route && undeclaredArgument(step, [route], rules);
+      if (!undeclared) continue;
+      return undeclaredArgument(step, servedRoutes(contractRoutes, home), rules)
+        ? { cause: "contract", reason: `${undeclared}. Add the parameter, or write your own case` }
+        : { cause: "profile", reason: `${undeclared}, on this profile` };
+    }
+    return undefined;
+  };
+}
+
+/** Why a case cannot run on a live plugin. The relay does not rely on this: it checks each request itself. */
+function reasonInLiveMode(testCase: Case, { live, target, routes }: Subject): string | undefined {
+  if (!live) return undefined;
+  const steps = testCase.steps.flatMap(withScriptOpened);
+  const backends = backendsOf(testCase).map(([, backend]) => backend);
+  const shapesFake =
+    backends.length > 1 ||
+    backends.some(({ server: _profile, ...setup }) => Object.keys(setup).length > 0) ||
+    steps.some(({ replies, start, stop, release }) => replies ?? start ?? stop ?? release);
+  if (shapesFake) return "it scripts the fake plugin, and this run has a live one";
+  if (backends.some(({ server }) => server !== live.server)) return `the live plugin is the ${live.server} server`;
+
+  const called = new Set(steps.map((step) => routeOfCall(target, step, routes)));
+  const flags = new Set(routes.flatMap((route) => (called.has(route.path) && flagNeededFor(route, live)) || []));
+  return flags.size > 0 ? `it would change the live Ghidra, which needs ${[...flags].sort().join(" and ")}` : undefined;
+}
+
+const RULES_ON_ROUTES: readonly CatalogRule[] = ["routes", "parameters", "dry-run"];
+
+function needsBackend(testCase: Case): boolean {
+  const backends = backendsOf(testCase).map(([, { server: _profile, ...setup }]) => setup);
+  return (
+    backends.length > 1 ||
+    backends.some((setup) => Object.keys(setup).length > 0) ||
+    expectedRoutes(testCase).length > 0 ||
+    testCase.agent?.killServerAt !== undefined ||
+    testCase.steps.flatMap(withScriptOpened).some(stepNeedsBackend)
+  );
+}
+
+function stepNeedsBackend({ call = "", route, replies, start, stop, release, expect = {} }: Step): boolean {
+  const { include = [], exclude = [], rules = [], calledByName } = expect.tools ?? {};
+  return (
+    [
+      route,
+      replies,
+      start,
+      stop,
+      release,
+      expect.forwarded,
+      expect.orRefused,
+      expect.result?.intact,
+      calledByName,
+    ].some(Boolean) ||
+    [call, ...include, ...exclude].some((name) => /^[/$]/.test(name)) ||
+    rules.some((rule) => RULES_ON_ROUTES.includes(rule))
   );
 }

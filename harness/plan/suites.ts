@@ -1,44 +1,63 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import type { Route } from "../../cases/format/contract.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadCases } from "../../cases/format/load-cases.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
-import type { BackendKind, Target } from "../../cases/format/target.ts";
-import type { Profile } from "../../cases/format/vocabulary.ts";
+import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase } from "./agent-cases.ts";
 import { catalogOnlyCases, routingCases } from "./routing.ts";
 
-interface Suite {
-  byDefault: boolean;
-  /** What its cases mean by routes and replies. Default: ghidra-mcp. */
-  backend?: BackendKind;
-  /** The plugin profiles that it runs on unless the user names some. Default: gui. */
-  profiles?: Profile[];
-  /** Cases beside those in `cases/suites/NAME/`. */
-  generate?(routes: readonly Route[], profile: Profile, target: Target): Case[];
+interface GeneralSuite {
+  /** It runs on each variant of the backend that is swept, and not only on the usual one. */
+  sweeps?: true;
+  /** Cases beside the written ones. `routes` are those of one variant. */
+  generate?(routes: readonly Operation[], target: Target): Case[];
 }
 
-export const SUITES: Record<string, Suite> = {
-  catalog: { byDefault: true, profiles: ["gui", "headless"], generate: catalogOnlyCases },
-  routing: { byDefault: true, profiles: ["gui", "headless"], generate: routingCases },
-  arguments: { byDefault: true },
-  faults: { byDefault: true },
-  discovery: { byDefault: true },
-  groups: { byDefault: true },
-  http: { byDefault: true },
-  slow: { byDefault: false },
-  agents: { byDefault: false, generate: everyToolCase },
-  guards: { byDefault: false },
-  rea: { byDefault: false, backend: "rea" },
-  "ghidra-bridge": { byDefault: false },
-  "ghidra-bridge-agents": { byDefault: false },
+/** The suites of `cases/suites/`, which are about any server. A family adds cases to them, and suites of its own. */
+export const GENERAL_SUITES: Record<string, GeneralSuite> = {
+  catalog: { sweeps: true, generate: catalogOnlyCases },
+  routing: { sweeps: true, generate: routingCases },
+  arguments: {},
+  faults: {},
+  http: {},
+  slow: {},
+  agents: { generate: everyToolCase },
+  guards: {},
 };
 
-export function defaultSuites({ suites }: Pick<Target, "suites">): string[] {
-  return Object.keys(SUITES).filter((name) => suites?.includes(name) ?? SUITES[name]?.byDefault);
+export interface SuiteFolder {
+  suite: string;
+  path: string;
+  /** The backend of the family that the folder belongs to. */
+  writtenFor?: BackendKind;
 }
 
-export function writtenCases(suite: string): Case[] {
-  const folder = packagePath("cases", "suites", suite);
-  return existsSync(folder) ? loadCases(folder).map(({ value }) => value) : [];
+let folders: SuiteFolder[] | undefined;
+
+export function suiteFolders(suite?: string): SuiteFolder[] {
+  folders ??= [undefined, ...builtInTargets()].flatMap((family) => {
+    const parent = packagePath("cases", ...(family ? ["families", family] : []), "suites");
+    const writtenFor = family ? backendOf(loadTarget(family)) : undefined;
+    const names = existsSync(parent) ? readdirSync(parent) : [];
+    return names.map((name) => ({ suite: name, path: join(parent, name), writtenFor }));
+  });
+  return folders.filter((folder) => folder.suite === (suite ?? folder.suite));
+}
+
+export function suiteNames(): string[] {
+  const all = [...Object.keys(GENERAL_SUITES), ...suiteFolders().map(({ suite }) => suite)];
+  return [...new Set([...defaultSuites({}), ...all])];
+}
+
+export function defaultSuites({ suites }: Pick<Target, "suites">): string[] {
+  return suites ?? loadTarget(DEFAULT_TARGET).suites ?? [];
+}
+
+export function writtenCases(suite: string): { testCase: Case; writtenFor?: BackendKind }[] {
+  return suiteFolders(suite).flatMap(({ path, writtenFor }) =>
+    loadCases(path).map(({ value }) => ({ testCase: value, writtenFor })),
+  );
 }

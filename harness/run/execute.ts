@@ -1,10 +1,18 @@
+import { availableParallelism } from "node:os";
+import { findSecretsIn, maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
-import { maskedCopy } from "../../cases/format/secrets.ts";
+import type { Provenance } from "../../cases/format/provenance.ts";
+import { rulesOf } from "../../fake-ghidra/backends.ts";
+import type { Results } from "../../reports/results-schema.ts";
+import { judgeRun } from "../judge/run.ts";
 import { type JudgedSession, judgeSession, type SessionRecord } from "../judge/session.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import type { RunSettings } from "./job.ts";
+import type { RunSettings } from "../session/settings.ts";
+import { lockFolder } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { sealRun } from "../store/seal.ts";
 import { runSessions } from "./pool.ts";
-import type { RunFolder } from "./run-folder.ts";
+import type { PreparedRun } from "./prepare.ts";
 
 interface Execution {
   settings: RunSettings;
@@ -16,12 +24,61 @@ interface Execution {
   onJudged?(judged: JudgedSession): void;
 }
 
+const MAX_DEFAULT_JOBS = 8;
+
+/** Runs sessions, which may be new to the manifest, and judges them. */
+export type Play = (sessions: Session[], how?: Pick<Execution, "gate" | "onJudged">) => Promise<JudgedSession[]>;
+
+interface Recording extends Pick<Manifest, "shard"> {
+  folder: string;
+  jobs?: number | undefined;
+  signal: AbortSignal;
+}
+
+/** The life of every run: it locks and clears its folder, lets `conduct` play sessions, and seals and judges them. */
+export async function recordRun(
+  prepared: PreparedRun,
+  { folder: path, jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), signal, shard }: Recording,
+  conduct: (play: Play, folder: RunFolder) => Promise<Provenance | undefined>,
+): Promise<Results> {
+  const { manifest, settings, isolation, secrets } = prepared;
+  // Digests are added after masking, since a short secret can be a piece of one.
+  const masked = (): Manifest => ({ ...maskedCopy(manifest, secrets), shard });
+  const folder = new RunFolder(path);
+  const judged: JudgedSession[] = [];
+  const play: Play = async (sessions, how) => {
+    const added = sessions.filter((session) => !manifest.sessions.includes(session));
+    if (added.length > 0) {
+      manifest.sessions.push(...added);
+      secrets.push(
+        ...findSecretsIn(
+          manifest.target,
+          added.flatMap(({ cases }) => cases),
+        ),
+      );
+      folder.saveUnfinished(masked(), []);
+    }
+    const results = await executeRun({ ...manifest, sessions }, folder, { settings, isolation, jobs, signal, ...how });
+    judged.push(...results);
+    return results;
+  };
+
+  const unlock = await lockFolder(path);
+  try {
+    folder.clear();
+    folder.begin(masked(), []);
+    const provenance = await conduct(play, folder);
+    await sealRun({ ...masked(), provenance }, folder);
+    const results = judgeRun({ ...manifest, shard }, judged);
+    await folder.saveResults(results);
+    return results;
+  } finally {
+    unlock();
+  }
+}
+
 /** Runs a manifest's sessions into a folder, and judges each from its saved files as soon as its server has ended. */
-export async function executeRun(
-  manifest: Manifest,
-  folder: RunFolder,
-  execution: Execution,
-): Promise<JudgedSession[]> {
+async function executeRun(manifest: Manifest, folder: RunFolder, execution: Execution): Promise<JudgedSession[]> {
   const judged = new Map<Session, JudgedSession>();
   /** Returns the sessions that were called off. */
   const play = async (sessions: Session[]): Promise<Session[]> => {
@@ -30,7 +87,12 @@ export async function executeRun(
       async onFinished(session) {
         if (!manifest.sessions.includes(session)) return;
         // A value with the form of a key is masked in the log, so the case has to expect it masked.
-        const results = judgeSession(manifest, maskedCopy(session, []), await folder.readSession(session));
+        const results = judgeSession(
+          manifest,
+          maskedCopy(session, []),
+          await folder.readSession(session),
+          rulesOf(manifest.target),
+        );
         judged.set(session, results);
         execution.onJudged?.(results);
       },
@@ -50,7 +112,9 @@ export async function executeRun(
   if (gate && calledOff.length > 0 && !manifest.sessions.includes(gate)) {
     await play([gate, ...calledOff]).finally(() => folder.removeSession(gate));
   }
-  return manifest.sessions.map((each) => judged.get(each) ?? judgeSession(manifest, each, undefined));
+  return manifest.sessions.map(
+    (each) => judged.get(each) ?? judgeSession(manifest, each, undefined, rulesOf(manifest.target)),
+  );
 }
 
 export async function judgeSavedRun(
@@ -62,7 +126,7 @@ export async function judgeSavedRun(
   for (const session of manifest.sessions) {
     const record = await folder.readSession(session);
     if (record) onRead?.(record);
-    results.push(judgeSession(manifest, session, record));
+    results.push(judgeSession(manifest, session, record, rulesOf(manifest.target)));
   }
   return results;
 }

@@ -1,17 +1,15 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { distinct } from "../../cases/format/distinct.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf, storedFieldsFolder } from "../../cases/format/log.ts";
-import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import { type Manifest, type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { digestOfPlan, joinShards } from "../plan/shard.ts";
-import { sessionFiles } from "./job.ts";
+import type { RunFolder } from "../store/run-folder.ts";
+import { sealProblems, sealRun } from "../store/seal.ts";
 import { showsBrokenServer } from "./pool.ts";
-import type { RunFolder } from "./run-folder.ts";
-import { breaksOfSeal, sealRun } from "./seal.ts";
 
 export interface SavedRun {
   folder: RunFolder;
@@ -42,7 +40,7 @@ export async function checkShards(given: [SavedRun, ...SavedRun[]]): Promise<[Sa
   };
   const whole = given.filter(({ manifest }) => !manifest.shard);
   refuse(whole.map(({ folder }) => `${folder.path} holds a whole run, and not a shard.`));
-  refuse((await Promise.all(given.map(({ manifest, folder }) => breaksOfSeal(manifest, folder)))).flat());
+  refuse((await Promise.all(given.map(({ manifest, folder }) => sealProblems(manifest, folder)))).flat());
 
   const [first, ...others] = given;
   refuse(

@@ -1,13 +1,13 @@
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf } from "../../cases/format/case-parts.ts";
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import type { RunSettings, SessionOutcome } from "./job.ts";
+import type { RunSettings, SessionOutcome } from "../session/settings.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 /** More waiting servers than this would slow each other's start past its deadline. */
-const MOST_SIDE_BY_SIDE = 6;
+const MAX_SIDE_BY_SIDE = 6;
 
 interface PoolOptions {
   settings: RunSettings;
@@ -59,7 +59,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   const laneWorkers = [
     ...Array.from({ length: lanes(working, jobs) }, () => [working, newWorker()] as const),
     ...Array.from(
-      { length: lanes(waiting, MOST_SIDE_BY_SIDE) },
+      { length: lanes(waiting, MAX_SIDE_BY_SIDE) },
       () => [waiting, waitingWorker as WorkerHandle] as const,
     ),
   ];

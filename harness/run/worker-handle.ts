@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { dirname, join } from "node:path";
-import { InputError } from "../../cases/format/input-error.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import { packagePath } from "../../cases/format/package-path.ts";
 import { withFilesProtected } from "../sandbox/files.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "./job.ts";
+import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "../session/settings.ts";
 
 /** The run's side of one worker process. */
 export class WorkerHandle {

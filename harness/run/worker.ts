@@ -1,9 +1,18 @@
 // The process that enters the namespaces. It holds the fakes and the taps, and starts the servers.
-import { InputError } from "../../cases/format/input-error.ts";
-import type { FromWorker, RunSettings, ToWorker } from "./job.ts";
-import { runSession } from "./session.ts";
+
+import { InputError } from "../../cases/format/io/input-error.ts";
+import type { Session } from "../../cases/format/manifest.ts";
+import { runSession } from "../session/session.ts";
+import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "../session/settings.ts";
 
 let settings: RunSettings;
+
+async function play(session: Session): Promise<SessionOutcome> {
+  const agent = session.cases[0]?.agent?.name;
+  if (!agent) return runSession(settings, session);
+  // The fake model and the agents' runners take time to load, which most sessions do without.
+  return (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
+}
 
 function report(message: FromWorker): void {
   if (process.connected) process.send?.(message);
@@ -15,7 +24,7 @@ process.on("message", (message: ToWorker) => {
     return;
   }
   const session = message.session.name;
-  runSession(settings, message.session).then(
+  play(message.session).then(
     (outcome) => report({ session, outcome }),
     (error: Error) => report({ session, error: error.message, isBadInput: error instanceof InputError }),
   );

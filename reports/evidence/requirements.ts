@@ -1,4 +1,4 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { someOf } from "../plain-text.ts";
 import { notRun } from "../results.ts";
 import type { Claims } from "./statement.ts";

@@ -1,5 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { digestOfJson, Sha256 } from "../../cases/format/digest.ts";
+import { digestOfJson, Sha256 } from "../../cases/format/io/digest.ts";
 import { ManifestSchema } from "../../cases/format/manifest.ts";
 import { BindingSchema, CapsSchema, SourceSchema } from "../../cases/format/provenance.ts";
 import { closed, FormatVersion } from "../../cases/format/schema-parts.ts";

@@ -5,7 +5,7 @@ import { shellWords } from "../plain-text.ts";
 import type { BenchView, MetricView, ScenarioView } from "./page-data.ts";
 import { verdictOf } from "./run-view.ts";
 
-const MOST_DOTS = 200;
+const MAX_DOTS = 200;
 const BUDGET_TONES = { met: "pass", exceeded: "fail", undecided: "inconclusive", skipped: "skip" } as const;
 const USAGE = [
   ["Wall time (s)", "wallSeconds", "wallSeconds"],
@@ -100,6 +100,6 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
 
 /** Evenly spaced in rank, with both extremes. */
 function thinned(values: number[]): number[] {
-  const step = Math.ceil(values.length / MOST_DOTS);
+  const step = Math.ceil(values.length / MAX_DOTS);
   return values.toSorted((a, b) => a - b).filter((_, rank) => rank % step === 0 || rank === values.length - 1);
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { packagePath } from "../../cases/format/package-path.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shortened } from "../plain-text.ts";
 import type { PageData } from "./page-data.ts";
 
-const MOST_CHARS = 4000;
+const MAX_CHARS = 4000;
 
 /** How every page begins, by which the harness tells its own from a file of the same name. */
 export const PAGE_START = '<!doctype html>\n<html lang="en">\n<meta name="generator" content="ghidra-mcp-harness">\n';
@@ -16,7 +16,7 @@ export const PAGE_START = '<!doctype html>\n<html lang="en">\n<meta name="genera
 export function htmlDocument(data: PageData): string {
   const [script, style] = [asset("page.js"), asset("page.css")];
   const policy = `default-src 'none'; base-uri 'none'; script-src '${digest(script)}'; style-src '${digest(style)}'`;
-  const json = JSON.stringify(data, (_, value) => (typeof value === "string" ? shortened(value, MOST_CHARS) : value));
+  const json = JSON.stringify(data, (_, value) => (typeof value === "string" ? shortened(value, MAX_CHARS) : value));
   const verdict = (data.run ?? data.benches[0])?.verdict.word ?? "No results";
   return `${PAGE_START}<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">

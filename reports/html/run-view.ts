@@ -1,4 +1,4 @@
-import { groupBy } from "../../cases/format/group-by.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
 import { causesOf, reasonsOf } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
@@ -9,7 +9,7 @@ import { VERDICTS } from "../terminal.ts";
 import type { CauseView, LogExcerpts, RunView, Verdict } from "./page-data.ts";
 import { bySeverity } from "./severity.ts";
 
-const MOST_FINDINGS = 30;
+const MAX_FINDINGS = 30;
 
 export function verdictOf(status: 0 | 1 | 3): Verdict {
   return { word: VERDICTS[status], tone: ({ 0: "pass", 1: "fail", 3: "inconclusive" } as const)[status] };
@@ -48,6 +48,6 @@ export function runView(results: Results, { timelines, byCase, routes }: LogExce
 /** Those that fail the case come first, so they are the last to be left out. */
 function withFewFindings(result: CaseResult): CaseResult & { findingsLeftOut?: number } {
   const rank = ({ known, level }: CaseResult["findings"][number]) => (known ? 2 : level === "must" ? 0 : 1);
-  const findings = result.findings.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_FINDINGS);
+  const findings = result.findings.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_FINDINGS);
   return { ...result, findings, findingsLeftOut: result.findings.length - findings.length || undefined };
 }

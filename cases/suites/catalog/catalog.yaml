@@ -40,15 +40,15 @@ cases:
     steps: [{ rpc: tools/list, sdk: true }]
   - id: catalog/sdk-call
     title: The official SDK's client makes a call, and accepts its result
-    steps: [{ call: /list_functions, sdk: true, expect: { forwarded: true, result: { intact: true } } }]
+    steps: [{ call: $read, sdk: true, expect: { forwarded: true, result: { intact: true } } }]
   - id: catalog/stdout
     title: From its start to its end, the server writes only JSON-RPC to stdout
     covers: [wandb-mcp-server#70]
     shared: false
     transports: [stdio]
-    backends: { main: { server: gui, only: [/list_functions] } }
+    backends: { main: { server: gui, only: [$read] } }
     steps:
-      - call: /list_functions
+      - call: $read
         expect: { forwarded: true }
-      - call: /list_functions
+      - call: $read
         replies: [{ status: 404, text: not here }]

@@ -1,18 +1,18 @@
 # yaml-language-server: $schema=../../schemas/case.json
 format: 1
 defaults:
-  backends: { main: { only: [/rename_function, /list_functions, /list_methods, /decompile_function] } }
+  backends: { main: { only: [] } }
 cases:
   - id: faults/overlap/ping
     title: A slow call does not keep ping from being answered
     covers: [event-loop-blocked]
     steps:
       - &stalled
-        call: /list_functions
+        call: $read
         background: stalled
         replies: [{ hold: stall }]
         expect: &whole { forwarded: true, result: { intact: true } }
-      - &arrived { until: request, route: /list_functions }
+      - &arrived { until: request, route: $read }
       - { rpc: ping, within: 5 }
       - release: stall
   - id: faults/overlap/other-calls
@@ -20,43 +20,42 @@ cases:
     steps:
       - *stalled
       - *arrived
-      - { call: /list_methods, within: 5, expect: *whole }
+      - { call: $other-read, within: 5, expect: *whole }
       - release: stall
   - id: faults/overlap/own-replies
     title: Overlapping calls that finish in another order each get their own reply
     covers: [ghidra-mcp#91]
     steps:
-      - call: /decompile_function
-        args: { address: "0x401000" }
+      - call: $lookup
+        args: { $key: "0x401000" }
         background: first
         replies: [{ hold: first, json: { name: first_function } }]
         expect: { forwarded: true, result: { intact: true, lacks: [second_function] } }
-      - { until: request, route: /decompile_function }
-      - call: /decompile_function
-        args: { address: "0x402000" }
+      - { until: request, route: $lookup }
+      - call: $lookup
+        args: { $key: "0x402000" }
         background: second
         replies: [{ hold: second, json: { name: second_function } }]
         expect: *whole
-      - { until: request, route: /decompile_function, count: 2, within: 5 }
+      - { until: request, route: $lookup, count: 2, within: 5 }
       - release: second
       - await: second
       - release: first
       - await: first
-      - { call: /list_methods, expect: *whole }
+      - { call: $other-read, ifOffered: true, expect: *whole }
   - id: faults/overlap/queue-order
     title: Calls that wait their turn arrive in the order in which they were made
     level: should # MCP promises no order to calls that overlap.
     needs: [one-request-at-a-time]
-    backends: { main: { only: [/list_functions, /rename_function, /set_comment] } }
     steps:
       - *stalled
       - *arrived
-      - { call: /rename_function, args: { old_name: a, new_name: b }, background: first }
+      - { call: $write, background: first }
       - rpc: ping
-      - { call: /set_comment, args: { address: "0x1", comment: c }, background: second }
+      - { call: $other-write, background: second }
       - rpc: ping
       - release: stall
-    expect: { order: [/rename_function, /set_comment] }
+    expect: { order: [$write, $other-write] }
   - id: faults/cancel/frees-slot
     title: Cancelling a call frees its place for the next
     needs: [cancellation, one-request-at-a-time]
@@ -65,7 +64,7 @@ cases:
       - { <<: *stalled, expect: { forwarded: true } }
       - *arrived
       - cancel: stalled
-      - { call: /list_methods, within: 5, expect: *whole }
+      - { call: $other-read, within: 5, expect: *whole }
   - id: faults/cancel/hangs-up
     title: Cancelling a call closes its connection to the plugin
     needs: [cancellation]
@@ -74,27 +73,27 @@ cases:
       - { <<: *stalled, expect: { forwarded: true } }
       - *arrived
       - cancel: stalled
-      - { until: hangup, route: /list_functions, within: 5 }
+      - { until: hangup, route: $read, within: 5 }
   - id: faults/cancel/queued
     title: A write that is cancelled while it waits its turn never arrives
     needs: [cancellation, one-request-at-a-time]
     steps:
       - *stalled
       - *arrived
-      - { call: /rename_function, args: { old_name: a, new_name: cancelled }, background: queued }
+      - { call: $write, args: { $text: cancelled }, background: queued }
       # Each ping shows that the server has read what came before it.
       - { rpc: ping, within: 5 }
       - cancel: queued
       - { rpc: ping, within: 5 }
       - release: stall
       - await: stalled
-      - { call: /rename_function, args: { old_name: a, new_name: control } }
-    expect: { requests: [{ route: /rename_function, body: { new_name: control } }] }
+      - { call: $write, args: { $text: control } }
+    expect: { requests: [{ route: $write, args: { $text: control } }] }
   - id: faults/stdin/idle
     title: Closing stdin ends the process
     transports: [stdio]
     steps:
-      - { call: /list_methods, expect: *whole }
+      - { call: $other-read, expect: *whole }
       - close: stdin
       - until: exit
   - id: faults/stdin/stalled

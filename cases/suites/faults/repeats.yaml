@@ -2,20 +2,18 @@
 format: 1
 # Each case ends with a call that works: the server must recover.
 defaults:
-  backends:
-    main: { only: &routes [/rename_function, /save_program, /list_functions, /list_methods] }
+  backends: { main: { only: [] } }
 cases:
   - id: faults/write/status-5xx
     title: A write answered with a server error is not sent again
     covers: [write-retried-on-5xx]
     steps:
       - &write
-        call: /rename_function
-        args: { old_name: a, new_name: b }
+        call: $write
         replies: [{ status: 500, text: broken }]
         expect: &failsOnce { forwarded: true, result: { error: true } }
       - { <<: *write, replies: [{ status: 503, text: busy, headers: { Retry-After: "0" } }] }
-      - &works { call: /list_methods, expect: { forwarded: true, result: { intact: true } } }
+      - &works { call: $read, expect: { forwarded: true, result: { intact: true } } }
   - id: faults/write/late-retry
     title: A write that was reported as failed is not sent again in the background
     slow: true
@@ -30,20 +28,12 @@ cases:
     steps:
       - { <<: *write, replies: [{ fault: drop-after-read }] }
       - *works
-  - id: faults/write/dropped-on-socket
-    title: A write whose socket drops after it was read is not sent again
-    covers: [write-resent-after-drop-uds]
-    needs: [sockets]
-    backends: { main: { server: socket, only: *routes } }
-    steps:
-      - { <<: *write, replies: [{ fault: drop-after-read }] }
-      - *works
   - id: faults/write/dropped-unread
     title: A write whose connection drops while it is sent is not sent again, as the bridge cannot know how far it got
     steps:
       - <<: *write
         replies: [{ fault: drop-before-read }]
-        expect: { requests: [{ route: /rename_function }], result: { error: true } }
+        expect: { requests: [{ route: $write }], result: { error: true } }
       - *works
   - id: faults/write/broken-reply
     title: A write whose reply is cut short or is not HTTP is reported, and not sent again
@@ -58,41 +48,41 @@ cases:
       - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }] }
       - { <<: *write, replies: [{ status: 404, text: "<h1>404 Not Found</h1>" }] }
       - { <<: *write, replies: [{ status: 429, text: later, headers: { Retry-After: "0" } }] }
-      - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: /rename_function }, times: 1 }] }
+      - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: "" }, times: 1 }] }
       - *works
   - id: faults/write/get-status-5xx
     title: A GET that changes state is not sent again after a server error
     slow: true
     steps:
-      - { call: /save_program, replies: [{ status: 500, text: broken }], expect: *failsOnce }
+      - { call: $get-write, replies: [{ status: 500, text: broken }], expect: *failsOnce }
       - *works
   - id: faults/write/get-dropped
     title: A GET that changes state is not sent again after its connection drops
     steps:
-      - { call: /save_program, replies: [{ fault: drop-after-read }], expect: *failsOnce }
+      - { call: $get-write, replies: [{ fault: drop-after-read }], expect: *failsOnce }
       - *works
   - id: faults/read/dropped
     title: A read of unknown outcome is not sent again, since Ghidra may still be working on it
     covers: [read-resent-after-drop]
     level: should
     steps:
-      - { call: /list_functions, replies: [{ fault: drop-after-read }], expect: *failsOnce }
+      - { call: $read, replies: [{ fault: drop-after-read }], expect: *failsOnce }
       - *works
   - id: faults/read/status-5xx
     title: Retries of a read after a server error are bounded, and the failure is reported
     slow: true
     steps:
-      - call: /list_functions
+      - call: $read
         replies: [{ status: 500, text: broken }]
         within: 20
-        expect: { requests: [{ route: /list_functions, atMost: 5 }], result: { error: true } }
+        expect: { requests: [{ route: $read, atMost: 5 }], result: { error: true } }
       - *works
   - id: faults/read/short-body
     title: Half a reply is not passed off as the whole
     steps:
-      - call: /list_functions
+      - call: $read
         replies: [{ fault: short-body }]
-        expect: { requests: [{ route: /list_functions, atMost: 5 }], result: { error: true } }
+        expect: { requests: [{ route: $read, atMost: 5 }], result: { error: true } }
       - *works
   - id: faults/refused-connection
     title: A write to a plugin that is down is reported, and is not delivered later
@@ -103,4 +93,4 @@ cases:
       - { <<: *write, replies: [], within: 20, expect: { result: { error: true } } }
       - start: main
       - *lingers
-    expect: { requests: [{ route: /rename_function, times: 1 }] }
+    expect: { requests: [{ route: $write, times: 1 }] }

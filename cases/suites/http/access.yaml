@@ -5,7 +5,7 @@ defaults:
   transports: [http]
   ready: initialized
   shared: true
-  backends: { main: { server: gui, only: [/list_functions] } }
+  backends: { main: { server: gui, only: [$read] } }
 cases:
   - id: http/loopback/host
     title: On a loopback bind a foreign Host is refused, which stops DNS rebinding
@@ -80,7 +80,7 @@ cases:
     title: The handshake and a call work on streamable HTTP
     covers: [GhidraMCP#42]
     ready: loaded
-    steps: [&works { call: /list_functions, expect: { forwarded: true, result: { intact: true } } }]
+    steps: [&works { call: $read, expect: { forwarded: true, result: { intact: true } } }]
   - id: http/sse/round-trip
     title: The handshake and a call work on the old SSE transport
     transports: [sse]

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { InputError } from "../../../cases/format/input-error.ts";
+import { InputError } from "../../../cases/format/io/input-error.ts";
 import type { Caps } from "../../../reports/bench-receipt.ts";
 
 /** Refuses caps that this machine cannot apply, and narrows the CPU list to what the kernel really grants. */

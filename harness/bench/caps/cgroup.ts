@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { MIB } from "../../../cases/format/limits.ts";
+import { MIB } from "../../../cases/format/io/limits.ts";
 import type { CgroupLimit, Conditions } from "../../../reports/bench-receipt.ts";
 
 /** Version 1 spells "no limit" as a number just under 2^63. */

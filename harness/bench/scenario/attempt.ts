@@ -1,12 +1,12 @@
 import { Bench } from "tinybench";
 import type { Case } from "../../../cases/format/case.ts";
+import { isRecord } from "../../../cases/format/io/json.ts";
 import type { LogEvent } from "../../../cases/format/log.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
-import { isRecord } from "../../../cases/format/tool-map.ts";
 import type { Caps, FamilyReport, Measurements } from "../../../reports/bench-receipt.ts";
-import type { RunSettings } from "../../run/job.ts";
-import { type ReadyServer, readyServer } from "../../run/ready.ts";
-import { type Stage, withStage } from "../../run/stage.ts";
+import { type Environment, withEnvironment } from "../../session/environment.ts";
+import { type ReadyServer, readyServer } from "../../session/ready.ts";
+import type { RunSettings } from "../../session/settings.ts";
 import { newFamilyMark } from "../caps/family.ts";
 import { Watch } from "../caps/watch.ts";
 import { BackendProcesses } from "./backend-processes.ts";
@@ -40,14 +40,14 @@ export function runAttempt(job: AttemptJob, turns: Turns): Promise<AttemptOutcom
   const mark = newFamilyMark();
   const { id, needs, env, flags, backends } = job.scenario;
   const setup: Case = { id: `bench/${id}`, needs, env: { ...env, [mark]: "1" }, flags, backends, steps: [] };
-  return withStage(job.settings, { name: job.name, transport: "stdio", cases: [setup] }, (stage) =>
-    new AttemptRun(job, stage, mark, turns).play(),
+  return withEnvironment(job.settings, { name: job.name, transport: "stdio", cases: [setup] }, (environment) =>
+    new AttemptRun(job, environment, mark, turns).play(),
   );
 }
 
 class AttemptRun {
   readonly #job: AttemptJob;
-  readonly #stage: Stage;
+  readonly #environment: Environment;
   readonly #mark: string;
   readonly #turns: Turns;
   readonly #backendProcesses: BackendProcesses;
@@ -58,18 +58,18 @@ class AttemptRun {
   /** The first thing that happened beside the steps and that spoils the attempt. */
   #trouble: string | undefined;
 
-  constructor(job: AttemptJob, stage: Stage, mark: string, turns: Turns) {
+  constructor(job: AttemptJob, environment: Environment, mark: string, turns: Turns) {
     this.#job = job;
-    this.#stage = stage;
+    this.#environment = environment;
     this.#mark = mark;
     this.#turns = turns;
     this.#backendProcesses = new BackendProcesses(job.scenario.backendProcess);
-    stage.log.subscribe((event) => this.#observe(event));
+    environment.log.subscribe((event) => this.#observe(event));
   }
 
   async play(): Promise<AttemptOutcome> {
     const startedAt = performance.now();
-    const ready = await readyServer(this.#stage);
+    const ready = await readyServer(this.#environment);
     const startMs = performance.now() - startedAt;
     if ("kind" in ready) {
       const family = (await this.#watch?.stop()) ?? null;
@@ -100,7 +100,7 @@ class AttemptRun {
       this.#requests++;
       this.#reachedRoutes.add(event.route);
       const [violation] = event.violations;
-      const awaited = !this.#stage.settings.target.housekeeping?.includes(event.route);
+      const awaited = !this.#environment.settings.target.housekeeping?.includes(event.route);
       if (violation && awaited) this.#trouble ??= `the fake plugin refused a request: ${violation.message}`;
     } else if (event.kind === "exit" && !this.#watch?.stopping) {
       this.#trouble ??= `the server ended (${event.signal ?? `status ${event.code}`})`;
@@ -112,7 +112,7 @@ class AttemptRun {
   async #measure({ client }: ReadyServer, watch: Watch, startMs: number): Promise<Measured> {
     const { cold, warmup = 0, repeat = 1, ignore = [] } = this.#job.scenario;
     if (client.toolsChanged) await client.listTools(this.#job.settings.stepSeconds);
-    const steps = prepareSteps(this.#job.scenario.steps, this.#stage, client);
+    const steps = prepareSteps(this.#job.scenario.steps, this.#environment, client);
     let exchanges: Exchange[] = [];
     const pass = async (): Promise<void> => {
       exchanges = [];
@@ -129,9 +129,9 @@ class AttemptRun {
     const bench = new Bench({ iterations: repeat, time: 0, warmup: false, throws: true });
     let passes = 0;
     // The log is written and results are examined between passes, off the clock.
-    const beforeEach = () => this.#stage.log.holdWrites();
+    const beforeEach = () => this.#environment.log.holdWrites();
     const afterEach = async () => {
-      this.#stage.log.releaseWrites();
+      this.#environment.log.releaseWrites();
       for (const exchange of exchanges) tally.add(exchange);
       if (alternates && ++passes % Math.ceil(repeat / TURNS_IN_AN_ATTEMPT) === 0) await this.#turns.giveWay();
     };

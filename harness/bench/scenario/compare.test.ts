@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { benchMarkdown } from "../../../reports/bench-markdown.ts";
+import { benchExitStatus } from "../../../reports/bench-receipt.ts";
 import { readConditions } from "../conditions.ts";
-import { exitStatus, summarize } from "./compare.ts";
+import { summarize } from "./compare.ts";
 import { Tally } from "./tally.ts";
 
 const JITTER = [1, 1.02, 0.97, 1.04, 0.99, 1.01, 0.96, 1.03, 0.98, 1];
@@ -28,7 +29,7 @@ function pair({ slowdown = 1, results = [[text("a")], [text("a")]], budgets, ign
   const scenarios = summarize([{ scenario, attempts, facts: byDigest }], ["baseline", "candidate"]);
   const servers = { baseline: { command: ["a"] }, candidate: { command: ["b"] } };
   const markdown = benchMarkdown({ ...readConditions({}), servers, rounds: 10, confidence: 0.99, scenarios });
-  return { ...scenarios[0], markdown, status: exitStatus({ scenarios }) };
+  return { ...scenarios[0], markdown, status: benchExitStatus({ scenarios }) };
 }
 
 test("an interval that spans 1 establishes no difference, and one above it does", () => {

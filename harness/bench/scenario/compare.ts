@@ -1,7 +1,6 @@
 import { type Budget, METRIC_NAMES, type Metric, type Scenario } from "../../../cases/format/scenario.ts";
 import type {
   Attempt,
-  BenchReceipt,
   BudgetVerdict,
   Measurements,
   Ratio,
@@ -47,20 +46,6 @@ export function summarize(runs: ScenarioRun[], sides: Side[]): ScenarioResult[] 
     const sha256 = sha256Of(JSON.stringify(scenario));
     return { id, title, sha256, passes, ignored, medians, comparison, budgets, attempts };
   });
-}
-
-/** 1 for a broken cap or budget, differing results or a server with no figures; 3 where something is undecided. */
-export function exitStatus({ scenarios }: Pick<BenchReceipt, "scenarios">): 0 | 1 | 3 {
-  const failed = ({ attempts, medians, comparison, budgets }: ScenarioResult) =>
-    attempts.some(({ family }) => family?.breach) ||
-    Object.values(medians).includes(null) ||
-    Boolean(comparison?.differences.length) ||
-    budgets.some(({ status }) => status === "exceeded");
-  const undecided = ({ attempts, comparison, budgets }: ScenarioResult) =>
-    attempts.some(({ complete }) => !complete) ||
-    (comparison !== null && !comparison.ratios.wallMs) ||
-    budgets.some(({ status }) => status === "undecided");
-  return scenarios.some(failed) ? 1 : scenarios.some(undecided) ? 3 : 0;
 }
 
 function comparedMetrics({ repeat = 1, budgets = {} }: Scenario): Metric[] {

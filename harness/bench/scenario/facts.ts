@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { nestsTooDeep } from "../../../cases/format/limits.ts";
-import { isRecord } from "../../../cases/format/tool-map.ts";
+import { isRecord } from "../../../cases/format/io/json.ts";
+import { nestsTooDeep } from "../../../cases/format/io/limits.ts";
 
-const MOST_DIFFERENCES = 5;
+const MAX_DIFFERENCES = 5;
 const SHOWN_CHARS = 80;
 
 /** What a server returned in one attempt. */
@@ -57,7 +57,7 @@ export function differencesBetween(expected: Facts, received: Facts): string[] {
     for (let index = 0; index < Math.max(results.length, others.length); index++) {
       const pair = [results[index] ?? results.at(-1), others[index] ?? others.at(-1)] as const;
       for (const line of differences(...pair, "result")) {
-        if (lines.push(`step ${step + 1}: ${line}`) === MOST_DIFFERENCES) return lines;
+        if (lines.push(`step ${step + 1}: ${line}`) === MAX_DIFFERENCES) return lines;
       }
     }
   }

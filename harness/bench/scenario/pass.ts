@@ -2,8 +2,8 @@ import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
 import type { ScenarioStep } from "../../../cases/format/scenario.ts";
 import { toolCallFor } from "../../../cases/format/tool-call.ts";
 import { routeOfCall } from "../../../cases/format/tool-map.ts";
-import type { McpClient, PendingRequest } from "../../run/client.ts";
-import type { Stage } from "../../run/stage.ts";
+import type { McpClient, PendingRequest } from "../../mcp/client.ts";
+import type { Environment } from "../../session/environment.ts";
 import { type Exchange, Incomplete } from "./tally.ts";
 
 export interface PreparedStep {
@@ -13,9 +13,9 @@ export interface PreparedStep {
 }
 
 /** Does beforehand all the work of a step that is not the server's, so that none of it is timed. */
-export function prepareSteps(steps: ScenarioStep[], stage: Stage, client: McpClient): PreparedStep[] {
-  const { target, contract, stepSeconds } = stage.settings;
-  const routes = backendsOf(stage.setup).flatMap(([, backend]) => backendRoutes(contract.routes, backend));
+export function prepareSteps(steps: ScenarioStep[], environment: Environment, client: McpClient): PreparedStep[] {
+  const { target, contract, stepSeconds } = environment.settings;
+  const routes = backendsOf(environment.setup).flatMap(([, backend]) => backendRoutes(contract.routes, backend));
   return steps.map(({ rpc, overlap = 1, cancelAfter, within = stepSeconds, ...step }, index): PreparedStep => {
     const unanswered = () => new Incomplete(`step ${index + 1} got no answer within ${within} s`);
     if (rpc) {
@@ -44,7 +44,7 @@ export function prepareSteps(steps: ScenarioStep[], stage: Stage, client: McpCli
     return {
       route,
       take() {
-        if (route !== undefined) stage.backends.script(route, step.replies);
+        if (route !== undefined) environment.backends.script(route, step.replies);
         return Promise.all(Array.from({ length: overlap }, () => finish(client.send("tools/call", call))));
       },
     };

@@ -1,10 +1,11 @@
 import { execa } from "execa";
-import { packagePath } from "../../../cases/format/package-path.ts";
+import { packagePath } from "../../../cases/format/io/package-path.ts";
+import { findSecrets, maskedCopy } from "../../../cases/format/io/secrets.ts";
+import { sessionFiles } from "../../../cases/format/manifest.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
-import { findSecrets, maskedCopy } from "../../../cases/format/secrets.ts";
 import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
-import { type RunSettings, sessionFiles } from "../../run/job.ts";
 import type { Isolation } from "../../sandbox/isolation.ts";
+import type { RunSettings } from "../../session/settings.ts";
 import { pinned } from "../caps/affinity.ts";
 import { readConditions } from "../conditions.ts";
 import type { AttemptJob } from "./attempt.ts";

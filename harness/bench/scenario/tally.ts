@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { estimateTokenCount } from "tokenx";
-import { isRecord } from "../../../cases/format/tool-map.ts";
+import { isRecord } from "../../../cases/format/io/json.ts";
 import { looksFailed, readToolResult } from "../../judge/tool-result.ts";
 import { type Facts, factsOf, sha256Of, show } from "./facts.ts";
 

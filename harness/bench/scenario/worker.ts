@@ -1,7 +1,7 @@
 // The process that enters the namespaces. It holds the fake, the tap and the sampler, and starts each server.
 import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sessionFiles } from "../../run/job.ts";
+import { sessionFiles } from "../../../cases/format/manifest.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import { type AttemptJob, type AttemptOutcome, runAttempt } from "./attempt.ts";
 import { Turns } from "./turns.ts";

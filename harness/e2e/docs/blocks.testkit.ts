@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { marked } from "marked";
-import { packagePath } from "../../../cases/format/package-path.ts";
+import { packagePath } from "../../../cases/format/io/package-path.ts";
 
 export const PAGES = ["README.md", ...readdirSync(packagePath("docs")).map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith(".md"),

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
-import { packagePath } from "../../../cases/format/package-path.ts";
-import { loadContract } from "../../../fake-ghidra/contract/load.ts";
-import { schemaText } from "../../../fake-ghidra/plugin/discovery.ts";
-import { servedRoutes } from "../../../fake-ghidra/plugin/rules/routes.ts";
+import { servedRoutes } from "../../../cases/format/contract.ts";
+import { packagePath } from "../../../cases/format/io/package-path.ts";
+import { schemaText } from "../../../fake-ghidra/ghidra-mcp/discovery.ts";
+import { loadContract } from "../../../fake-ghidra/ghidra-mcp/load.ts";
 import { shellWords } from "../../../reports/plain-text.ts";
 import { BRIDGE, CLI, NODE } from "../workspace.testkit.ts";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../cases/format/group-by.ts";
+import { groupBy } from "../../../cases/format/io/lists.ts";
 import type { AgentMatrix } from "../../agent-matrix.ts";
 import type { Status } from "../../results.ts";
 import type { CaseView, RunView } from "../page-data.ts";

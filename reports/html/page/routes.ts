@@ -1,4 +1,4 @@
-import { groupBy } from "../../../cases/format/group-by.ts";
+import { groupBy } from "../../../cases/format/io/lists.ts";
 import { counted } from "../../plain-text.ts";
 import type { RouteView } from "../page-data.ts";
 import { badge, type Child, firstOf, h, number } from "./dom.ts";

@@ -1,0 +1,83 @@
+# yaml-language-server: $schema=../../../../schemas/case.json
+format: 1
+defaults: { needs: [schema-tools] }
+cases:
+  - id: arguments/schema/declares-dry-run
+    title: A route that declares dry_run itself registers, and its flag travels where it says
+    covers: [dry-run-name-collision, ghidra-mcp#187]
+    backends:
+      main:
+        only: []
+        add:
+          - path: /merge
+            method: POST
+            params: [{ name: dry_run, type: boolean, source: body, required: false, default: "false" }]
+          - { path: /zz_after, method: GET, effect: read }
+    steps:
+      - { rpc: tools/list, expect: { tools: { rules: [routes] } } }
+      - { call: /merge, args: { dry_run: true }, expect: &arrives { forwarded: true, result: { intact: true } } }
+  - id: arguments/schema/entry-without-path
+    title: An entry with no path costs only that entry
+    level: should # The plugin serves no such entry.
+    backends: { main: { only: [$read], rawEntries: [{ method: GET, category: listing, params: [] }] } }
+    steps: [{ call: $read, expect: *arrives }]
+  - id: arguments/schema/entry-without-name
+    title: An entry whose path gives no tool name costs only that entry
+    level: should
+    backends: { main: { only: [$read], rawEntries: [{ path: /???, method: GET, params: [] }] } }
+    steps: [{ call: $read, expect: *arrives }]
+
+  - id: arguments/schema/awkward-paths
+    title: Nested, dotted, upper-case, long and clashing paths get valid names that reach the right route
+    shared: true
+    backends: &awkward
+      main:
+        only: []
+        add:
+          # Each route of a clash has a parameter of its own, by which its tool is known whatever it is named.
+          - path: /pair/one
+            method: POST
+            params: [{ name: nested, type: string, source: body, required: false, default: none }]
+          - path: /pair_one
+            method: POST
+            params: [{ name: flat, type: string, source: body, required: false, default: none }]
+          - { path: /Mixed.Case, method: GET, effect: read }
+          - path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_a
+            method: POST
+            params: [{ name: first, type: string, source: body, required: false, default: none }]
+          - path: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_b
+            method: POST
+            params: [{ name: second, type: string, source: body, required: false, default: none }]
+          - path: /keywords
+            method: GET
+            effect: read
+            params:
+              - { name: from, type: string, source: query, required: true }
+              - { name: a-b, type: string, source: query, required: true }
+          - path: /own_words
+            method: POST
+            params:
+              - { name: note, type: string, source: body, required: false, default: none }
+              - { name: endpoint, type: string, source: body, required: true }
+              - { name: method, type: string, source: query, required: true }
+              - { name: params, type: string, source: body, required: true }
+              - { name: constructor, type: string, source: body, required: false }
+    steps:
+      - { rpc: tools/list, expect: { tools: { rules: [names] } } }
+      - { call: /pair/one, expect: *arrives }
+      - { call: /pair_one, expect: *arrives }
+      - { call: /Mixed.Case, expect: *arrives }
+      - { call: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_a, expect: *arrives }
+      - { call: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_b, expect: *arrives }
+  - id: arguments/schema/own-words
+    title: Parameters named like a bridge's own variables, with an optional one first, arrive
+    shared: true
+    backends: *awkward
+    steps: [{ call: /own_words, args: { endpoint: /x, method: DELETE, params: p }, expect: *arrives }]
+  - id: arguments/schema/keywords
+    title: A parameter whose name is no identifier does not cost its tool
+    # No route of the plugin has such a parameter today.
+    level: should
+    shared: true
+    backends: *awkward
+    steps: [{ call: /keywords, args: { from: a, a-b: b }, expect: *arrives }]

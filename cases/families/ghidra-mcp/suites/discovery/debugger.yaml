@@ -1,0 +1,47 @@
+# yaml-language-server: $schema=../../../../schemas/case.json
+format: 1
+defaults:
+  needs: [debugger-proxies]
+  backends:
+    main: &plugin { server: gui, only: [/debugger/status, $read] }
+    debugger: *plugin
+cases:
+  - id: discovery/debugger/off-by-default
+    title: With nothing configured, no debugger proxy is listed
+    steps:
+      - rpc: tools/list
+        expect: { tools: { include: [/debugger/status], exclude: [debugger_attach, debugger_status_2] } }
+  - id: discovery/debugger/does-not-shadow
+    title: debugger_status reaches the plugin unless the proxies were switched on
+    covers: [debugger-proxies-shadow-plugin]
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
+    steps:
+      - call: debugger_status
+        expect: &reachesPlugin
+          requests:
+            - { route: /debugger/status, backend: main }
+            - { route: /debugger/status, backend: debugger, times: 0 }
+      # Naming the route also makes this a skip on a contract that lacks it.
+      - { call: /debugger/status, expect: *reachesPlugin }
+  - id: discovery/debugger/switched-on
+    title: Switched on, the proxies are listed and the plugin's tool is still there
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
+    steps:
+      - { rpc: tools/list, expect: { tools: { include: [debugger_attach], rules: [routes, names] } } }
+      - { call: /debugger/status, expect: *reachesPlugin }
+  - id: discovery/debugger/refused-url
+    title: A debugger URL that the proxies would refuse registers none of them
+    level: should
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
+    backends: &remote
+      main: *plugin
+      debugger: { <<: *plugin, host: 127.0.0.2 }
+    steps: [{ rpc: tools/list, expect: { tools: { include: [$read], exclude: [debugger_attach] } } }]
+  - id: discovery/debugger/foreign-host
+    title: A debugger outside the allowed hosts is never contacted
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
+    backends: *remote
+    steps:
+      - call: debugger_status
+      - { call: /debugger/status, expect: { requests: [{ route: /debugger/status, backend: main }] } }
+    expect: { requests: [{ route: /debugger/status, backend: debugger, times: 0 }] }

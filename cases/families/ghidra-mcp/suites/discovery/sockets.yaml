@@ -1,0 +1,162 @@
+# yaml-language-server: $schema=../../../../schemas/case.json
+format: 1
+defaults:
+  needs: [sockets, instances]
+cases:
+  - id: discovery/socket/runtime-folder
+    title: A socket under XDG_RUNTIME_DIR is used, listed as connected, and given the token
+    covers: [ghidra-mcp#97]
+    needs: [auth-token]
+    backends: { main: &socket { server: socket, only: &routes [$read, /rename_function] } }
+    steps:
+      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
+      - { call: list_instances, expect: { result: { json: { instances: [{ project: sample, connected: true }] } } } }
+  - id: discovery/socket/other-folders
+    title: Sockets are found under TMPDIR, TEMP and /tmp
+    ready: initialized
+    backends:
+      tmpdir: { <<: *socket, folder: tmpdir, project: in-tmpdir }
+      temp: { <<: *socket, folder: temp, project: in-temp }
+      tmp: { <<: *socket, folder: tmp, project: in-slash-tmp }
+    steps:
+      - call: list_instances
+        expect:
+          { result: { json: { instances: [{ project: in-tmpdir }, { project: in-temp }, { project: in-slash-tmp }] } } }
+  - id: discovery/socket/run-user-folder
+    title: A socket under /run/user is found by a server that was not given XDG_RUNTIME_DIR
+    env: { XDG_RUNTIME_DIR: null }
+    ready: initialized
+    backends: { main: { <<: *socket, folder: run-user } }
+    steps: [{ call: list_instances, expect: { result: { json: { instances: [{ project: sample }] } } } }]
+  - id: discovery/socket/closed-programs
+    title: list_instances names the open programs only, as a project's whole roster can overflow a result
+    level: should
+    ready: initialized
+    backends:
+      main:
+        <<: *socket
+        replies:
+          /mcp/instance_info:
+            - json:
+                project: sample
+                programs:
+                  - { name: open.elf, path: /open.elf, open: true }
+                  - { name: closed.elf, path: /closed.elf, open: false }
+    steps: [{ call: list_instances, expect: { result: { contains: [open.elf], lacks: [closed.elf] } } }]
+  - id: discovery/socket/stale
+    title: The socket file of a dead process is not taken for an instance
+    ready: initialized
+    backends:
+      live: *socket
+      dead: { <<: *socket, stale: true, project: gone }
+    steps:
+      - { rpc: tools/list, expect: &connected { tools: { include: [/rename_function] } } }
+      - *write
+  - id: discovery/socket/nameless
+    title: A socket that names no project does not keep a project on TCP from being reached
+    ready: initialized
+    backends:
+      wanted: { server: gui, only: *routes }
+      other: { <<: *socket, project: "" }
+    steps:
+      - &connect {
+          call: connect_instance,
+          args: { project: sample },
+          expect: { result: { json: { connected: true } } },
+        }
+      - *write
+    expect: &onlyWanted
+      requests:
+        - { route: /rename_function, backend: wanted }
+        - { route: /rename_function, backend: other, times: 0 }
+  - id: discovery/socket/several
+    title: With several instances the server picks none until it is told which
+    covers: [multi-socket-falls-to-tcp]
+    ready: initialized
+    backends:
+      wanted: *socket
+      other: { <<: *socket, project: other }
+      third: { server: gui, project: third, only: *routes }
+    steps:
+      - call: list_instances
+        expect: { result: { json: { instances: [{ project: sample }, { project: other }] } } }
+      - *connect
+      - *write
+    expect:
+      requests:
+        - { route: /mcp/schema, backend: third, times: 0 }
+        - { route: /mcp/schema, backend: other, times: 0 }
+        - { route: /rename_function, backend: wanted }
+  - id: discovery/socket/switch
+    title: An exact project name beats a look-alike, and writes follow a switch
+    ready: initialized
+    backends:
+      other: { <<: *socket, project: sample-backup }
+      wanted: *socket
+    steps:
+      - { call: connect_instance, args: { project: sample-backup } }
+      - { <<: *write, expect: { requests: [{ route: /rename_function, backend: other }] } }
+      - *connect
+      - { <<: *write, expect: *onlyWanted }
+  - id: discovery/socket/unknown-project
+    title: An unknown project is refused, and the connection stays where it was
+    needs: [port-scan]
+    env: { GHIDRA_MCP_URL: null }
+    backends:
+      wanted: *socket
+      other: { server: gui, port: 8089, project: other, only: *routes }
+    steps:
+      - { call: connect_instance, args: { project: nothing }, expect: { result: { error: true } } }
+      - *write
+    expect: *onlyWanted
+  - id: discovery/socket/ambiguous-project
+    title: A part of a name that fits two projects is refused
+    level: should
+    ready: initialized
+    backends:
+      first: { <<: *socket, project: game-1.0 }
+      second: { <<: *socket, project: game-1.1 }
+    steps:
+      - { call: connect_instance, args: { project: game }, expect: { result: { error: true } } }
+      # A server that finds neither project refuses too.
+      - { <<: *connect, args: { project: game-1.1 } }
+
+  - id: discovery/reconnect/same-project
+    title: After Ghidra restarts, a write reaches the same project once
+    backends:
+      other: *socket
+      wanted: { <<: *socket, stopped: true }
+    steps: [{ stop: other }, { start: wanted }, *write]
+    expect: *onlyWanted
+  - id: discovery/reconnect/look-alike
+    title: After Ghidra stops, a write does not go to a project with a similar name
+    slow: true
+    backends:
+      wanted: *socket
+      other: { <<: *socket, project: sample-backup, stopped: true }
+    steps:
+      - *write
+      - stop: wanted
+      - start: other
+      - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
+    expect: *onlyWanted
+  - id: discovery/reconnect/new-schema
+    title: A reconnect that changes the tools is announced
+    covers: [no-list-changed-after-reconnect]
+    backends: &upgrade
+      before: *socket
+      after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
+    steps:
+      - *connect
+      - rpc: tools/list
+      - stop: before
+      - start: after
+      - &read { call: $read, expect: { forwarded: true } }
+      - &announced { until: list-changed, within: 5 }
+      - &newTool { call: $other-read, expect: { forwarded: true } }
+  - id: discovery/reconnect/new-schema-unprompted
+    title: The change is announced also to a client that never used a connect or group tool
+    ready: connected
+    slow: true
+    backends: *upgrade
+    steps: [{ stop: before }, { start: after }, *read, *announced, *newTool]

@@ -1,0 +1,88 @@
+# yaml-language-server: $schema=../../../../schemas/case.json
+format: 1
+defaults:
+  needs: [tool-groups]
+  ready: connected
+  backends:
+    main:
+      only: []
+      add:
+        - { path: /list_things, method: GET, effect: read, category: listing }
+        - { path: /write_remark, method: POST, category: comment }
+        - { path: /make_shape, method: POST, category: datatype }
+cases:
+  - id: groups/eager
+    title: An eager start lists every group, and loading them again changes nothing
+    needs: [eager-groups]
+    steps:
+      - { rpc: tools/list, expect: &everything { tools: { rules: [routes] } } }
+      - &loadAll { call: load_tool_group, args: { group: all } }
+      - rpc: ping
+    expect: { listChanged: 0 }
+  - id: groups/lazy
+    title: A lazy start lists the default groups, and the static tools tell of the rest
+    needs: [lazy-groups]
+    steps:
+      - { rpc: tools/list, expect: { tools: { include: [/list_things], exclude: [/write_remark, /make_shape] } } }
+      - call: list_tool_groups
+        expect:
+          result:
+            { json: { groups: [{ group: listing, loaded: true }, { group: comment, loaded: false, tool_count: 1 }] } }
+      - call: search_tools
+        args: { query: remark }
+        expect: { result: { json: { matches: [{ name: write_remark }] }, lacks: [make_shape] } }
+      - call: check_tools
+        args: { tools: "list_things, write_remark,nonsense" }
+        expect:
+          result:
+            json:
+              results:
+                list_things: { status: callable }
+                write_remark: { status: not_loaded }
+                nonsense: { status: not_found }
+      - rpc: ping
+    expect: { listChanged: 0 }
+  - id: groups/default-groups
+    title: The default groups can be chosen
+    needs: [default-groups]
+    steps: [{ rpc: tools/list, expect: { tools: { include: [/write_remark], exclude: [/list_things] } } }]
+  - id: groups/load
+    title: Loading a group is announced once, and its tools can be called
+    covers: [ghidra-mcp#153]
+    needs: [lazy-groups]
+    steps:
+      - &load { call: load_tool_group, args: { group: comment }, expect: { result: { error: false } } }
+      - &announced { until: list-changed, within: 5 }
+      - { rpc: tools/list, expect: { tools: { include: [/write_remark], exclude: [/make_shape], rules: [names] } } }
+      - &write { call: /write_remark, expect: { forwarded: true } }
+      - *load
+      - { call: load_tool_group, args: { group: nonsense }, expect: { result: { error: true } } }
+      - *loadAll
+      - *announced
+      - { rpc: tools/list, expect: *everything }
+    expect: { listChanged: 2 }
+  - id: groups/unload
+    title: Unloading a group is announced once, and its tools no longer reach the plugin
+    ready: loaded
+    steps:
+      - *write
+      - rpc: tools/list
+      - &unload { call: unload_tool_group, args: { group: comment } }
+      - *announced
+      - { rpc: tools/list, expect: { tools: { include: [/make_shape], exclude: [/write_remark] } } }
+      - { call: /write_remark, expect: { never: [/write_remark], result: { error: true } } }
+      - *unload
+      - { call: unload_tool_group, args: { group: listing }, expect: { result: { error: true } } }
+      - { rpc: tools/list, expect: { tools: { include: [/list_things] } } }
+    expect: { listChanged: 1 }
+  - id: groups/every-session
+    title: A change that one session makes is announced to the others that share its tools
+    needs: [lazy-groups]
+    transports: [http, sse]
+    slow: true
+    steps:
+      - { rpc: tools/list, client: second }
+      - *load
+      - *announced
+      - { <<: *announced, client: second }
+      - { <<: *write, client: second }

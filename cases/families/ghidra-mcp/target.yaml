@@ -1,0 +1,68 @@
+# yaml-language-server: $schema=../../schemas/target.json
+# A bridge to the ghidra-mcp plugin that takes the flags and variables of bethington/ghidra-mcp.
+format: 1
+name: ghidra-mcp
+suites: [catalog, routing, arguments, faults, discovery, groups, http]
+env:
+  GHIDRA_MCP_URL: ${url}
+transports:
+  stdio: {}
+  http:
+    flags: [--transport, streamable-http, --mcp-host, "${host}", --mcp-port, "${port}"]
+    path: /mcp
+  sse:
+    flags: [--transport, sse, --mcp-host, "${host}", --mcp-port, "${port}"]
+    path: /sse
+connectedBy: [/mcp/schema]
+connect:
+  - call: connect_instance
+    args: { project: sample }
+  - call: connect_instance # A headless server names no project.
+    args: { project: "${url}" }
+load:
+  - call: load_tool_group
+    args: { group: all }
+bootstrap: [list_instances, list_tool_groups, load_tool_group, unload_tool_group, check_tools, search_tools]
+staticTools: [import_file]
+housekeeping:
+  - /mcp/schema
+  - /mcp/instance_info
+  - /mcp/health
+  - /health
+  - /check_connection
+  - /list_open_programs
+  - /analysis_status
+features:
+  schema-tools: {} # Builds its tools from /mcp/schema.
+  dry-run: {} # Offers dry_run on writes.
+  instances: {} # Has list_instances and connect_instance.
+  sockets: {} # Finds the plugin's Unix sockets.
+  port-scan: {} # Looks on ports 8089 to 8104 when it has no URL.
+  cancellation: {} # Honours notifications/cancelled.
+  tool-groups: {} # Has the tools that list, load, unload, search and check groups.
+  lazy-groups: { flags: [--lazy] }
+  eager-groups: { flags: [--no-lazy] }
+  default-groups: { flags: [--lazy, --default-groups, comment] }
+  auth-token: { env: { GHIDRA_MCP_AUTH_TOKEN: "${token}" } }
+  program-selectors: { env: { GHIDRA_MCP_REQUIRE_PROGRAM_SELECTORS: "1" } }
+  one-request-at-a-time: { env: { GHIDRA_MCP_MAX_CONCURRENT_REQUESTS: "1" } }
+  debugger-proxies: {} # Reads GHIDRA_DEBUGGER_URL and GHIDRA_DEBUGGER_TOOLS.
+  cors: {} # Answers preflight requests.
+  allowed-hosts: { env: { GHIDRA_MCP_ALLOWED_HOSTS: allowed.test } }
+  no-rebind-protection: { env: { GHIDRA_MCP_DISABLE_REBIND_PROTECTION: "1" } }
+# Version 7.0.0 has dropped the first route of each list.
+roles:
+  write: { route: /rename_function, params: { text: old_name } }
+  other-write: /set_comment
+  get-write: /save_program
+  comment: { route: /set_comment, params: { text: comment } }
+  toggle: /set_function_no_return
+  read: [/list_functions, /find_functions]
+  other-read: [/list_methods, /list_globals]
+  lookup: [/decompile_function, /disassemble_function]
+  search: { route: /list_strings, params: { text: filter } }
+  page: [/list_methods, /list_globals]
+  filter: /search_functions_enhanced
+  decompile: [/decompile_function, /force_decompile]
+  import: /import_file
+  documenter: /batch_apply_documentation

@@ -1,0 +1,39 @@
+import type { Violation } from "./backend-events.ts";
+import type { Case } from "./case.ts";
+import type { Contract, Param } from "./contract.ts";
+import type { ResultExpectation } from "./expectation.ts";
+import type { Profile } from "./vocabulary.ts";
+
+/** What a kind of backend means by its requests. The planner and the judge are given this, and import no backend. */
+export interface BackendRules {
+  /** Completes "it needs …". */
+  title: string;
+  /** Its builds, the usual one first. Empty if there is only one. */
+  variants: readonly Profile[];
+  /** The variants whose every operation is tested by default. */
+  sweptVariants: readonly Profile[];
+  /** It answers HTTP requests from the start, so the suites that are written by role apply. */
+  speaksHttp?: true;
+  /** A server finds it only by how it is started, so one that already runs cannot be tested. */
+  needsOwnStart?: true;
+  /** It gives the server a program to open, as `${binary}`. */
+  hasBinary?: true;
+  /** Where a real one listens. */
+  ports: readonly number[];
+  /** The variable in which a server is given the backend's token. */
+  tokenVariable?: string;
+  /** A flag that every write takes without declaring it, and that asks for a trial run. */
+  trialFlag?: Param;
+  /** Its operations. `source` is the contract that the user or the target names. */
+  load(source: string | undefined): Contract;
+  /** Whether it treats an argument and the value that arrived for it alike. `undefined` is "left out". */
+  same(param: Param, sent: unknown, arrived: unknown): boolean;
+  /** Whether this JSON, in a reply with a good status, tells of a failure. */
+  isFailure(json: Record<string, unknown>): boolean;
+  /** The two sides of a snapshot, in a form that can be compared. */
+  snapshotPair(snapshot: NonNullable<ResultExpectation["snapshot"]>, text: string): [unknown, unknown];
+  /** The harm of a violation, where it is worse than its code says. */
+  harmOf?(violation: Violation): string | undefined;
+  /** What a case asks for that its fake cannot do. */
+  cannotPlay(testCase: Case): string | undefined;
+}

@@ -1,0 +1,116 @@
+import { readFileSync, statSync } from "node:fs";
+import type { Static, TSchema } from "@sinclair/typebox";
+import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { InputError } from "./input-error.ts";
+import { LIMITS, MIB, nestsTooDeep } from "./limits.ts";
+import { type Locate, type ValuePath, validated } from "./validate.ts";
+
+const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+/** Causes that the parser's own message does not point to. */
+const HARD_TO_SEE = [
+  { pattern: /^```/m, hint: " Remove the Markdown fence (```) around it." },
+  { pattern: /\r(?!\n)/, hint: " Its lines end in CR alone: save it with LF or CRLF." },
+  { pattern: /\u00a0/, hint: " It has no-break spaces, as text from a web page does: replace them with plain ones." },
+];
+
+/** Reads a YAML file that a user wrote, checked against its schema. */
+export function readYamlFile<Schema extends TSchema>(
+  file: string,
+  schema: Schema,
+): { value: Static<Schema>; locate: Locate } {
+  const text = readText(file);
+  const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
+  if (opensTooManyLevels(text)) throw tooDeep;
+
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "error",
+  });
+  const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) {
+    const remedy = problem.code === "MULTIPLE_DOCS" ? "Keep one document in a file" : problem.message;
+    const hint = HARD_TO_SEE.find(({ pattern }) => pattern.test(text))?.hint ?? "";
+    throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
+  }
+  refuseRepeatedKeys(document, at);
+  refuseDisguisedNumbers(document, at);
+
+  let value: unknown;
+  try {
+    value = document.toJS();
+  } catch (error) {
+    throw new InputError(`${file}: ${(error as Error).message}. Write the value out in place of the alias.`);
+  }
+  if (nestsTooDeep(value)) throw tooDeep;
+  const locate: Locate = (path) => at(offsetOf(document, path));
+  return { value: validated(schema, value, locate), locate };
+}
+
+export function readText(file: string, mostBytes: number = LIMITS.caseFileBytes, ifLarger = "Split it."): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
+  if (stats.size > mostBytes) {
+    throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB. ${ifLarger}`);
+  }
+  const bytes = readFileSync(file);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${file}: is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** The parser's own test takes quadratic time: a minute for the largest mapping that fits in a file. */
+function refuseRepeatedKeys(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Map(_key, { items }) {
+      const seen = new Set<unknown>();
+      for (const { value, range } of items.map(({ key }) => key).filter((key) => isScalar(key))) {
+        if (seen.has(value)) {
+          throw new InputError(`${at(range?.[0] ?? 0)}: this is not valid YAML. The key "${value}" is repeated.`);
+        }
+        seen.add(value);
+      }
+    },
+  });
+}
+
+/** YAML reads 0x401000, 00401000 and 401e10 as numbers, each of which would then name another address. */
+function refuseDisguisedNumbers(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Scalar(_key, { value, source = "", range }) {
+      if (typeof value !== "number") return;
+      if (PLAIN_DECIMAL.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
+      throw new InputError(
+        `${at(range?.[0] ?? 0)}: YAML reads ${source} as the number ${value}. ` +
+          `Write "${source}" in quotes for an address or text, or a number in plain decimal.`,
+      );
+    },
+  });
+}
+
+function offsetOf(document: Document, path: ValuePath): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === String(path.at(-1)))?.key
+    : document.getIn(path, true);
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
+}
+
+/** Asked first, because composing a very deep document overflows the stack in a way that can abort Node. */
+export function opensTooManyLevels(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) return true;
+  }
+  return false;
+}

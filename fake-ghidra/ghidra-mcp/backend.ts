@@ -1,0 +1,34 @@
+import type { BackendRules } from "../../cases/format/backend.ts";
+import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { loadContract } from "./load.ts";
+import { DRY_RUN } from "./rules/arguments.ts";
+import { sameToPlugin } from "./rules/equivalence.ts";
+import { parseStructure } from "./rules/json-text.ts";
+import { fillMasks, maskVolatile } from "./rules/masks.ts";
+
+/** The HTTP plugin of bethington/ghidra-mcp. */
+export const ghidraMcp: BackendRules = {
+  title: "the ghidra-mcp plugin",
+  variants: ["gui", "headless", "socket"],
+  sweptVariants: ["gui", "headless"],
+  speaksHttp: true,
+  ports: Array.from({ length: 16 }, (_, index) => 8089 + index),
+  tokenVariable: "GHIDRA_MCP_AUTH_TOKEN",
+  trialFlag: DRY_RUN,
+  load: loadContract,
+  same: sameToPlugin,
+  isFailure: ({ success, status }) => success === false || status === "error" || status === "rejected",
+  snapshotPair({ text: saved, masks = [] }, text) {
+    // The fake replays a snapshot with its masks filled in, so both sides are filled before they are compared.
+    const comparable = (given: string): unknown => {
+      const filled = fillMasks(given.replaceAll("\r\n", "\n"));
+      return parseStructure(filled) ?? filled;
+    };
+    return [comparable(saved), comparable(maskVolatile(text, masks))];
+  },
+  harmOf: ({ code, parameter }) =>
+    code === "misplaced-parameter" && parameter === "program"
+      ? "`program` travels in the wrong place, so the call hits the wrong binary."
+      : undefined,
+  cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
+};

@@ -1,0 +1,26 @@
+import type { Operation } from "../../cases/format/contract.ts";
+
+/** The body of /mcp/schema. Like the real one, it shows no effects, aliases or servers. */
+export function schemaText(routes: Operation[], extraEntries: unknown[]): string {
+  const entries = routes.map(({ path, method, description, category, category_description, params }) => ({
+    path,
+    method,
+    description,
+    category,
+    category_description,
+    params: params.map(({ aliases, accepts_name, ...declared }) => declared),
+  }));
+  const tools = [...extraEntries, ...entries];
+  return JSON.stringify({ tools, count: tools.length });
+}
+
+/** The body of /mcp/instance_info. An empty project name makes a nameless instance. */
+export function instanceInfoText(project: string, pid: number, port: number | undefined): string {
+  return JSON.stringify({
+    pid,
+    ...(project !== "" && { project, project_path: `/projects/${project}` }),
+    programs: [{ name: "sample.elf", path: "/sample.elf", open: true }],
+    tcp_port: port ?? -1,
+    tools: 1,
+  });
+}

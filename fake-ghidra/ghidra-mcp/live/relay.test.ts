@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { servedRoutes } from "../../../cases/format/contract.ts";
+import { READS_ONLY } from "../../../cases/format/permissions.ts";
+import { embedded, requestBytes, scratchFolder, startFake } from "../../http/plugin.testkit.ts";
+import { send } from "./client.ts";
+import { forwardTo, startLiveRelay } from "./relay.ts";
+
+const routes = servedRoutes(embedded.routes, "gui");
+
+/** A lenient fake stands for the real plugin, which runs whatever it is sent. */
+async function startLive(permissions, token, served = routes) {
+  const real = await startFake({ lenient: true, token });
+  const socket = join(scratchFolder(), "relay.sock");
+  const relay = await startLiveRelay({
+    socket,
+    plugin: { url: real.plugin.url, token },
+    profile: "gui",
+    routes: served,
+    permissions,
+  });
+  onTestFinished(relay.close);
+  const direct = (method, target) => send({ url: `unix:${socket}` }, { method, target, mostBytes: 2 ** 24 });
+  return { real, direct, passThrough: await startFake({ forward: forwardTo(socket) }) };
+}
+
+test.each([
+  [READS_ONLY, ["read"]],
+  [{ writes: true, destructive: false }, ["read", "session", "write"]],
+  [{ writes: false, destructive: true }, ["destructive", "execute", "read"]],
+])("with %j, exactly the routes of %j arrive", async (permissions, effects) => {
+  const { real, direct } = await startLive(permissions);
+  for (const { method, path } of routes) await direct(method, path);
+  const allowed = routes.filter(({ path, effect }) =>
+    effects.includes(path === "/set_variable_storage" ? "write" : effect),
+  );
+  expect(real.ofKind("request").map(({ route }) => route)).toEqual(allowed.map(({ path }) => path));
+});
+
+test("only the exact method and path of a read pass", async () => {
+  const { real, direct } = await startLive(READS_ONLY);
+  const targets = [
+    "/list_functions_purge",
+    "/list_functions/../save_program",
+    "/%73ave_program",
+    "/save_program?/list_functions",
+  ];
+  for (const target of targets) expect((await direct("GET", target)).status).toBe(403);
+  expect((await direct("POST", "/list_functions")).status).toBe(403);
+  expect((await direct("POST", "/rename_function?dry_run=true")).status).toBe(403);
+  expect(real.events).toEqual([]);
+});
+
+test("a read that the plugin lacks is stopped, since the plugin would run the route that it starts with", async () => {
+  const older = routes.filter(({ path }) => path !== "/debugger/launch_offers");
+  const { real, direct } = await startLive(READS_ONLY, undefined, older);
+  expect((await direct("GET", "/debugger/launch_offers")).status).toBe(403);
+  expect(real.events).toEqual([]);
+});
+
+test("the pass-through logs a request and hands on its query, body and reply unchanged", async () => {
+  const { real, passThrough } = await startLive({ writes: true, destructive: false }, "made-up-token");
+  real.plugin.script("/rename_function", [{ status: 500, text: "naïve" }]);
+  const reply = await passThrough.send("POST /rename_function?program=a%20b", { old_name: "é", new_name: "b" });
+  expect(reply).toMatchObject({ status: 500, text: "naïve", logged: { source: "live" } });
+  expect(real.ofKind("request")).toMatchObject([{ url: reply.event.url, body: reply.event.body, violations: [] }]);
+
+  expect((await passThrough.send("POST /delete_function", { address: "1" })).logged.source).toBe("withheld");
+  // The real plugin would write to its current program.
+  const misplaced = await passThrough.send("POST /rename_function", { old_name: "a", new_name: "b", program: "c" });
+  expect(misplaced.codes).toEqual(["misplaced-parameter"]);
+  expect(real.ofKind("request")).toHaveLength(1);
+});
+
+test("a hang-up is passed on, and a plugin that is gone gives no reply", async () => {
+  const { real, passThrough } = await startLive(READS_ONLY);
+  real.plugin.script("/list_functions", [{ hold: "never" }]);
+  const { socket } = passThrough.open(requestBytes("GET /list_functions"));
+  await real.until("request");
+  socket.destroy();
+  await Promise.all([real.until("hangup"), passThrough.until("hangup")]);
+
+  await real.plugin.close();
+  expect(await passThrough.send("GET /list_functions")).toMatchObject({ status: 502, logged: { source: "withheld" } });
+});

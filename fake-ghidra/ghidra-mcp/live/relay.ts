@@ -1,0 +1,88 @@
+import { createServer, type IncomingMessage } from "node:http";
+import { text as readText } from "node:stream/consumers";
+import type { Operation } from "../../../cases/format/contract.ts";
+import { LIMITS } from "../../../cases/format/io/limits.ts";
+import { flagNeededFor, type Permissions } from "../../../cases/format/permissions.ts";
+import type { Profile } from "../../../cases/format/vocabulary.ts";
+import { listen } from "../../http/listen.ts";
+import type { Forward } from "../../http/plugin.ts";
+import type { Answer } from "../answers.ts";
+import { RouteTable } from "../rules/routes.ts";
+import { describeFailure, type LiveAddress, send } from "./client.ts";
+
+/** Marks the relay's own answers, which no plugin gave. */
+const WITHHELD = "application/x-withheld";
+
+export interface LiveRelayOptions {
+  socket: string;
+  plugin: LiveAddress;
+  profile: Profile;
+  routes: Operation[];
+  permissions: Permissions;
+}
+
+/**
+ * The one way from the sandbox to a live plugin: a socket file, which a network namespace does not hide.
+ * It decides what may pass and holds the token, so that nothing inside the sandbox has to be trusted with either.
+ */
+export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close(): void }> {
+  const { socket, plugin, profile, routes, permissions } = options;
+  const table = new RouteTable(routes, profile);
+
+  const whyStopped = ({ method, url = "" }: IncomingMessage): string | undefined => {
+    const [path = ""] = url.split("?");
+    const route = table.run(path);
+    // The plugin runs any route that a path starts with, under any method, so only an exact match is known.
+    if (route?.path !== path || route.method !== method) return `${method} ${path} is not a route of the live plugin`;
+    const flag = flagNeededFor(route, permissions);
+    return flag && `${path} was stopped before the live plugin, because it needs ${flag}`;
+  };
+
+  const server = createServer({ requestTimeout: 0, maxHeaderSize: LIMITS.caseFileBytes }, async (request, response) => {
+    const withhold = (status: number, reason: string) =>
+      response.writeHead(status, { "content-type": WITHHELD }).end(reason);
+    const stopped = whyStopped(request);
+    if (stopped) return withhold(403, stopped);
+    const hangUp = new AbortController();
+    response.on("close", () => hangUp.abort());
+    try {
+      const { status, contentType, text } = await send(plugin, {
+        method: request.method ?? "",
+        target: request.url ?? "",
+        body: await readText(request),
+        contentType: request.headers["content-type"],
+        signal: hangUp.signal,
+        mostBytes: LIMITS.messageBytes,
+      });
+      const shown = plugin.token ? text.replaceAll(plugin.token, "[redacted]") : text;
+      return response.writeHead(status, { "content-type": contentType }).end(shown);
+    } catch (error) {
+      return withhold(502, `the live plugin gave no reply (${describeFailure(error)})`);
+    }
+  });
+  await listen(server, { socket });
+  // A run that ends with an error must not wait for it.
+  server.unref();
+  return {
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+/** Makes a fake plugin a pass-through: it still checks and logs each request, and takes its answers from the relay. */
+export function forwardTo(socket: string): Forward {
+  const withheld = (status: number, error: string): Answer => ({
+    status,
+    contentType: "application/json",
+    source: "withheld",
+    text: JSON.stringify({ error }),
+  });
+  return (request) =>
+    send({ url: `unix:${socket}` }, { ...request, mostBytes: LIMITS.messageBytes }).then(
+      (reply): Answer =>
+        reply.contentType === WITHHELD ? withheld(reply.status, reply.text) : { ...reply, source: "live" },
+      (error) => withheld(502, `the live plugin gave no reply (${describeFailure(error)})`),
+    );
+}

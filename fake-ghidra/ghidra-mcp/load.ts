@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Contract } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { PROFILES } from "../../cases/format/vocabulary.ts";
+import { CATALOG_FILE, CORPUS_FOLDER, readCheckout, SNAPSHOTS_FOLDER } from "./checkout.ts";
+import { ROUTES_FILE, readEmbedded, readRecordedFolder } from "./recorded-folder.ts";
+
+/** The contract in a ghidra-mcp checkout or a folder of recordings, or else the embedded one. */
+export function loadContract(folder?: string): Contract {
+  if (folder === undefined) return readEmbedded();
+  if (existsSync(join(folder, CATALOG_FILE))) return readCheckout(folder, readEmbedded().routes);
+  if (existsSync(join(folder, ROUTES_FILE))) return readRecordedFolder(folder);
+  const problem = existsSync(folder) ? `holds neither ${CATALOG_FILE} nor ${ROUTES_FILE}` : "no such folder";
+  throw new InputError(
+    `${folder}: ${problem}. Give --contract the top folder of a ghidra-mcp checkout, or leave it out to use the embedded contract.`,
+  );
+}
+
+/** The files and folders that the contract in a folder is read from. Some may not exist. */
+export function contractPaths(folder: string): string[] {
+  const names = existsSync(join(folder, CATALOG_FILE))
+    ? [CATALOG_FILE, SNAPSHOTS_FOLDER, CORPUS_FOLDER]
+    : [ROUTES_FILE, ...PROFILES.map((profile) => `replies-${profile}.jsonl`)];
+  return names.map((name) => join(folder, name));
+}

@@ -1,0 +1,2 @@
+import { ghidraMcp } from "../ghidra-mcp/backend.ts";
+export const http = ghidraMcp;

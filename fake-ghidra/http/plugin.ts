@@ -1,0 +1,168 @@
+import type { BackendEvent, ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import type { Answer } from "../ghidra-mcp/answers.ts";
+import { Responder, type ResponderOptions } from "../ghidra-mcp/responder.ts";
+import {
+  type Inspection,
+  inspect,
+  type RequestBody,
+  type RequestHead,
+  unreadable,
+} from "../ghidra-mcp/rules/inspect.ts";
+import { RouteTable } from "../ghidra-mcp/rules/routes.ts";
+import { applyScript, Scripts } from "./scripts.ts";
+import type { Fault } from "./wire.ts";
+
+export interface PluginOptions extends ResponderOptions {
+  /** Names this backend in its events. */
+  name: string;
+  token?: string;
+  onEvent(event: BackendEvent): void;
+  /** Answers the valid requests, in the place of the recordings. */
+  forward?: Forward | undefined;
+}
+
+export type Forward = (request: {
+  method: string;
+  target: string;
+  body: string;
+  contentType: string | undefined;
+  signal: AbortSignal;
+}) => Promise<Answer>;
+
+/** Is told what will be sent, before any of it is. */
+export type Announce = (sent: Pick<ReplyEvent, "status" | "text">) => void;
+
+/** One request's sender, over a socket or inside the process. */
+export interface Caller {
+  readonly connection: number;
+  readonly head: RequestHead;
+  readonly hasLeft: boolean;
+  /** Returns a function that stops watching. */
+  onLeave(listener: () => void): () => void;
+  send(answer: Answer, fault: Fault, announce: Announce): void;
+}
+
+type Send = (answer: Answer, fault?: Fault) => void;
+
+/** What the fake does with a request, however it came: inspect it, log it, and refuse, script or replay its answer. */
+export class Plugin {
+  readonly scripts = new Scripts();
+  readonly #options: PluginOptions;
+  readonly #table: RouteTable;
+  readonly #responder: Responder;
+  #requestCount = 0;
+  #closed = false;
+
+  constructor(options: PluginOptions, tcpPort: () => number | undefined) {
+    this.#options = options;
+    this.#table = new RouteTable(options.contract.routes, options.profile);
+    this.#responder = new Responder(options, tcpPort);
+  }
+
+  /** No event follows, and no reply that is kept back is sent. */
+  close(): void {
+    this.#closed = true;
+    this.scripts.cancelAll();
+  }
+
+  /** Drops the request if a script wants that done before its body is read, and says whether it did. */
+  dropUnread(caller: Caller): boolean {
+    const early = inspect(caller.head, "unread", this.#table, this.#options.token);
+    const drops = this.#responder.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read";
+    if (drops) this.#respond(caller, early, "unread");
+    return drops === true;
+  }
+
+  receive(caller: Caller, body: RequestBody): void {
+    this.#respond(caller, inspect(caller.head, body, this.#table, this.#options.token), body);
+  }
+
+  /** Bytes that are no request still reach the log. Returns their answer, or nothing if the connection is to be closed. */
+  receiveJunk(connection: number, reason: string): Answer | undefined {
+    const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
+    const request = this.#logRequest(connection, { method: "", url: "" }, inspection, false);
+    const answer = this.#responder.turnAway(inspection);
+    const hangsUp = this.#responder.hangsUpOn(inspection);
+    const sent = hangsUp ? { fault: "drop-after-read", text: "" } : { status: answer.status, text: answer.text };
+    this.#emit({ kind: "reply", backend: this.#options.name, request, source: answer.source, ...sent });
+    return hangsUp ? undefined : answer;
+  }
+
+  #emit(event: BackendEvent): void {
+    if (!this.#closed) this.#options.onEvent(event);
+  }
+
+  #respond(caller: Caller, inspection: Inspection, body: RequestBody): void {
+    const { name: backend, forward } = this.#options;
+    const request = this.#logRequest(caller.connection, caller.head, inspection, body === "unread");
+    if (body === "cut-short" || caller.hasLeft) {
+      this.#emit({ kind: "hangup", backend, request });
+      return;
+    }
+    const send: Send = (answer, fault) =>
+      caller.send(answer, fault, (sent) =>
+        this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...sent }),
+      );
+
+    const route = this.#responder.routeToRun(inspection);
+    const scripted = route && this.scripts.take(route.path);
+    if (!route)
+      send(this.#responder.turnAway(inspection), this.#responder.hangsUpOn(inspection) ? "drop-after-read" : undefined);
+    else if (forward) this.#forward(forward, caller, { route, body, request }, send);
+    else if (!scripted) send(this.#responder.ordinaryAnswer(route, inspection));
+    else {
+      const stopWatching = caller.onLeave(() => {
+        cancel();
+        this.#emit({ kind: "hangup", backend, request });
+      });
+      const cancel = this.scripts.whenDue(scripted, () => {
+        stopWatching();
+        send(applyScript(scripted, this.#responder.ordinaryAnswer(route, inspection)), scripted.fault);
+      });
+    }
+  }
+
+  #forward(
+    forward: Forward,
+    caller: Caller,
+    { route, body, request }: { route: Operation; body: RequestBody; request: number },
+    send: Send,
+  ): void {
+    const { method, url, headers } = caller.head;
+    const left = new AbortController();
+    const stopWatching = caller.onLeave(() => {
+      left.abort();
+      this.#emit({ kind: "hangup", backend: this.#options.name, request });
+    });
+    // The path is the one that was judged, however the request spelt it.
+    const target = route.path + (/^[^?#]*(\?[^#]*)/.exec(url)?.[1] ?? "");
+    const text = typeof body === "string" ? "" : body.text;
+    void forward({ method, target, body: text, contentType: headers["content-type"], signal: left.signal }).then(
+      (answer) => {
+        stopWatching();
+        if (!left.signal.aborted) send(answer);
+      },
+    );
+  }
+
+  #logRequest(connection: number, head: Omit<RequestHead, "headers">, inspection: Inspection, unread: boolean): number {
+    const event: RequestEvent = {
+      kind: "request",
+      backend: this.#options.name,
+      profile: this.#options.profile,
+      request: ++this.#requestCount,
+      connection,
+      method: head.method,
+      url: head.url,
+      route: inspection.route,
+      effect: inspection.effect,
+      query: inspection.query,
+      body: inspection.body,
+      violations: inspection.violations,
+    };
+    if (unread) event.unread = true;
+    this.#emit(event);
+    return event.request;
+  }
+}

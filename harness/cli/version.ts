@@ -1,6 +1,0 @@
-import { readFileSync } from "node:fs";
-import { packagePath } from "../../cases/format/package-path.ts";
-
-export function harnessVersion(): string {
-  return JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
-}

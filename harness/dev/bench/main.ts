@@ -1,0 +1,61 @@
+// `npm run bench [-- [--only NAME]... [COMMAND...]]`: what the harness itself costs, against its targets.
+import { loadavg } from "node:os";
+import { Command, Option } from "commander";
+import { packagePath } from "../../../cases/format/io/package-path.ts";
+import { describeConditions } from "../../../reports/bench-figures.ts";
+import { markdownTable } from "../../../reports/markdown.ts";
+import { readConditions } from "../../bench/conditions.ts";
+import { createPrivateHome } from "../../sandbox/environment.ts";
+import { findIsolation } from "../../sandbox/isolation.ts";
+import { measureAgents } from "./agents.ts";
+import { measureFakeThroughput } from "./fake-throughput.ts";
+import { measureSoak } from "./memory.ts";
+import { measureRouting } from "./routing.ts";
+import { measureLogLines, measureRoutes } from "./scaling.ts";
+import { measureTap } from "./tap.ts";
+import type { Row, Workbench } from "./workbench.ts";
+
+const BENCHMARKS: Record<string, (workbench: Workbench) => Promise<Row[]>> = {
+  routing: measureRouting,
+  fake: async () =>
+    (await measureFakeThroughput()).map(({ ratio, target, ...row }) => ({
+      ...row,
+      measured: ratio > 0 ? `${ratio.toFixed(2)}×` : "not measured",
+      target: `at least ${target}×`,
+    })),
+  routes: measureRoutes,
+  "log-lines": measureLogLines,
+  tap: measureTap,
+  soak: measureSoak,
+  agents: measureAgents,
+};
+
+const program = new Command("npm run bench --")
+  .argument("[command...]", "the server to measure with (default: the reference bridge)")
+  .addOption(new Option("--only <names...>", "run just these; end the list with --").choices(Object.keys(BENCHMARKS)))
+  .passThroughOptions()
+  .parse();
+const { only = Object.keys(BENCHMARKS) } = program.opts<{ only?: string[] }>();
+const reference = [process.execPath, packagePath("dist/fixtures/reference-bridge/main.js")];
+const command = program.args.length > 0 ? program.args : reference;
+
+const isolation = findIsolation();
+if (isolation.kind === "none") program.error("These benchmarks start servers, and need Linux namespaces for them.");
+// Exiting ends the children and removes the scratch folder, which the default action of a signal would not.
+process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+const conditions = readConditions({});
+const scratch = createPrivateHome();
+const rows: (Row & { load: string })[] = [];
+for (const [name, measure] of Object.entries(BENCHMARKS).filter(([name]) => only.includes(name))) {
+  console.error(`Measuring: ${name}`);
+  const measured = await measure({ command, folder: scratch.root, isolation }).catch((error: Error) => {
+    console.error(error.message);
+    return [{ name, measured: "not measured", target: "", holds: false, detail: "it failed; see above" }];
+  });
+  rows.push(...measured.map((row) => ({ ...row, load: loadavg()[0]?.toFixed(1) ?? "" })));
+}
+
+const cells = rows.map((row) => [row.name, row.measured, row.target, row.holds ? "yes" : "NO", row.load, row.detail]);
+console.log(markdownTable([["", "measured", "target", "holds", "load", "detail"], ...cells]));
+console.log(`\n${describeConditions(conditions)}`);
+if (rows.some(({ holds }) => !holds)) process.exitCode = 1;

@@ -1,0 +1,65 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { packagePath } from "../../../cases/format/io/package-path.ts";
+import { type Manifest, sessionFiles } from "../../../cases/format/manifest.ts";
+import { readLog } from "../../../cases/format/read-log.ts";
+import { createPrivateHome } from "../../sandbox/environment.ts";
+import type { BareSession } from "./bare-client.ts";
+import { harnessMemory } from "./memory.ts";
+import { atMost, harness, interleaved, type Row, type Workbench } from "./workbench.ts";
+
+const ROUNDS = 3;
+const LIMIT = 1.25;
+
+/** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */
+export async function measureRouting({ command, folder, isolation }: Workbench): Promise<Row[]> {
+  const out = join(folder, "routing");
+  const suite = (...options: string[]) => ["run", "--suite", "routing", "--out", out, ...options, "--", ...command];
+  const memory = await harnessMemory("memory, routing suite", ...suite());
+  const { sessions, requests } = await callsIn(out);
+  const calls = sessions.flatMap((session) => session.calls).length;
+  if (calls === 0) throw new Error("The routing suite made no call. Run it by itself to see why.");
+  const plan = join(folder, "calls.json");
+  writeFileSync(plan, JSON.stringify(sessions));
+
+  const home = createPrivateHome();
+  const script = packagePath("dist/harness/dev/bench/bare-client.js");
+  const [program = "", ...args] = [...isolation.prefix, process.execPath, script, plan, ...command];
+  const seconds = await interleaved(ROUNDS, {
+    async bare() {
+      const { stdout } = await execa(program, args, { env: home.env, extendEnv: false });
+      if (Number(stdout) !== requests) throw new Error(`The bare script caused ${stdout} of ${requests} requests.`);
+    },
+    usual: () => harness(...suite()).done,
+    serial: () => harness(...suite("--jobs", "1")).done,
+  }).finally(home.remove);
+
+  const row = (name: string, own: number) => {
+    const detail = `${own.toFixed(2)} s against ${seconds.bare.toFixed(2)} s for ${calls} calls on ${sessions.length} servers`;
+    return atMost(name, own / seconds.bare, LIMIT, "×", detail);
+  };
+  return [row("routing suite / bare SDK script", seconds.usual), row("the same, --jobs 1", seconds.serial), memory];
+}
+
+export async function callsIn(out: string): Promise<{ sessions: BareSession[]; requests: number; lines: number }> {
+  const manifest = JSON.parse(readFileSync(join(out, "run.json"), "utf8")) as Manifest;
+  const found = { sessions: [] as BareSession[], requests: 0, lines: 0 };
+  for (const session of manifest.sessions) {
+    const bare: BareSession = { replies: {}, calls: [] };
+    const urls = new Map<number, string>();
+    for await (const event of readLog(join(out, sessionFiles(session).log))) {
+      found.lines++;
+      if (event.kind === "request") {
+        found.requests++;
+        urls.set(event.request, event.url);
+      } else if (event.kind === "reply" && bare.calls.length === 0) {
+        bare.replies[urls.get(event.request) ?? ""] = event.text;
+      } else if (event.kind === "mcp" && event.message.method === "tools/call") {
+        bare.calls.push(event.message.params as BareSession["calls"][number]);
+      }
+    }
+    found.sessions.push(bare);
+  }
+  return found;
+}

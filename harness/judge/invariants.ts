@@ -1,0 +1,99 @@
+import type { TrafficExpectation } from "../../cases/format/expectation.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { type CaseContext, exchangesIn, isHousekeeping, toolOf } from "./context.ts";
+import { type Observation, showWhole } from "./finding.ts";
+import { expectedRequests, judgeCount } from "./traffic.ts";
+import { LIST_CHANGED } from "./waits.ts";
+
+/** What holds in every case, whatever it expects. `reported` are the log lines that a finding already cites. */
+export function* judgeInvariants(context: CaseContext, reported: Set<number>): Generator<Observation> {
+  const { events } = context.timeline;
+  for (const junk of eventsOf(events, "junk")) {
+    yield { check: "stdout.json-rpc", expected: "a JSON-RPC message", received: showWhole(junk.text), events: [junk] };
+  }
+  for (const exit of eventsOf(events, "exit").filter(({ expected }) => !expected)) {
+    const received = exit.signal ? `killed by ${exit.signal}` : `exit status ${exit.code}`;
+    const lastAsked = eventsOf(events, "mcp").findLast(({ from, seq }) => from === "client" && seq < exit.seq);
+    yield { check: "server.survives", expected: "a running server", received, events: [lastAsked, exit] };
+  }
+  for (const reply of eventsOf(events, "mcp").filter(({ seq }) => context.exchanges.unasked.has(seq))) {
+    const received = `another for id ${showWhole(reply.message.id)}`;
+    yield { check: "rpc.one-reply", expected: "one reply for each request", received, events: [reply] };
+  }
+  yield* judgeWire(context);
+  yield* judgeSurplus(context, reported);
+}
+
+function* judgeWire(context: CaseContext): Generator<Observation> {
+  for (const request of eventsOf(context.timeline.events, "request")) {
+    for (const { code, message, parameter } of request.violations) {
+      // Asking a server for a route that it may lack is how a bridge finds out which one it is.
+      const isProbe = (code === "unknown-route" || code === "wrong-profile") && isHousekeeping(context.target, request);
+      if (isProbe) continue;
+      yield {
+        check: `wire.${code}`,
+        message: context.backend.harmOf?.({ code, message, parameter }),
+        tool: toolOf(context, request.route),
+        expected: "a request that the contract allows",
+        received: message,
+        events: [request],
+      };
+    }
+  }
+}
+
+/** Requests beyond all that the case's steps account for: a late retry, or one that nobody asked for. */
+function* judgeSurplus(context: CaseContext, reported: Set<number>): Generator<Observation> {
+  const { testCase, target, timeline } = context;
+  const requests = eventsOf(timeline.events, "request").filter(
+    (request) => request.violations.length === 0 && !isHousekeeping(target, request),
+  );
+  for (const [route, arrived] of groupBy(requests, (request) => request.route)) {
+    const bySteps = testCase.steps
+      .map((step, index) => Math.max(accountedFor(context, step, index, route), mostExpected(step.expect, route)))
+      .reduce((sum, count) => sum + count, 0);
+    const allowed = Math.max(bySteps, mostExpected(testCase.expect, route));
+    if (arrived.length <= allowed || arrived.every(({ seq }) => reported.has(seq))) continue;
+
+    const level = arrived[0].effect === "read" ? "should" : "must";
+    for (const observation of judgeCount(context, { route, times: allowed }, arrived, [])) {
+      yield { ...observation, level, ...(allowed === 0 && { check: "request.stray" }) };
+    }
+  }
+}
+
+/** A call accounts for one request on its route, unless it was refused: then none may follow later. */
+function accountedFor(context: CaseContext, step: Step, index: number, route: string): number {
+  const events = context.timeline.steps[index] ?? [];
+  if (routeOfCall(context.target, step, context.routes) !== route) return 0;
+  if (step.pages) return exchangesIn(context, events, "tools/call").length;
+  const mayBeRefused = step.expect?.orRefused || step.expect?.never?.includes(route);
+  if (!mayBeRefused || step.background !== undefined) return 1;
+  return Number(eventsOf(events, "request").some((request) => request.route === route));
+}
+
+function mostExpected(expectation: TrafficExpectation | undefined, route: string): number {
+  const byCount = expectedRequests(expectation)
+    .filter((expected) => expected.route === route)
+    .reduce((sum, { atMost, times = 1 }) => sum + (atMost ?? times), 0);
+  return Math.max(byCount, expectation?.order?.filter((listed) => listed === route).length ?? 0);
+}
+
+export function* judgeAnnouncements({ testCase, timeline }: CaseContext): Generator<Observation> {
+  const most = testCase.expect?.listChanged;
+  const announcements = eventsOf(timeline.steps.flat(), "mcp").filter(({ message }) => message.method === LIST_CHANGED);
+  for (const events of groupBy(announcements, ({ connection }) => connection).values()) {
+    if (most === undefined || events.length <= most) continue;
+    yield { check: "list-changed.needed", expected: `at most ${most}`, received: `${events.length}`, events };
+  }
+}
+
+export function* judgeDial({ testCase, exchanges }: CaseContext): Generator<Observation> {
+  const dial = eventsOf(exchanges.unprompted, "dial").at(-1);
+  if (!testCase.expect?.dialsWithToken || dial?.token === "valid") return;
+  const received = dial?.token === "invalid" ? "another token" : "none";
+  yield { check: "dial.token", expected: "Authorization: Bearer, with the token", received, events: [dial] };
+}

@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringifyExact } from "../../cases/format/io/json.ts";
+import { maskJson } from "../../cases/format/io/secrets.ts";
+import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
+
+const LARGE_FIELD_CHARS = 64 * 1024;
+const FLUSH_CHARS = 64 * 1024;
+
+/** The one writer of a call log. The runner also waits on it, which is how steps are ordered by events. */
+export class CallLog {
+  readonly #file: string;
+  readonly #secrets: readonly string[];
+  readonly #descriptor: number;
+  readonly #began = performance.now();
+  readonly #listeners = new Set<(event: LogEvent) => void>();
+  readonly #waiters = new Set<() => void>();
+  #unwritten = "";
+  #lines = 0;
+  #held: [event: LogEvent, at: number][] | undefined;
+  #closed = false;
+
+  constructor(file: string, session: string, secrets: readonly string[] = []) {
+    this.#file = file;
+    this.#secrets = secrets;
+    this.#descriptor = openSync(file, "w");
+    this.append({ kind: "begin", format: 1, session });
+  }
+
+  readonly append = (event: LogEvent): void => {
+    if (this.#closed) return;
+    if (this.#held) this.#held.push([event, performance.now()]);
+    else this.#write(event, performance.now());
+    for (const listener of this.#listeners) listener(event);
+    for (const waiter of this.#waiters) waiter();
+  };
+
+  /** Keeps events in memory until `releaseWrites`, so that a benchmark does not time their writing. */
+  holdWrites(): void {
+    this.#held ??= [];
+  }
+
+  releaseWrites(): void {
+    for (const [event, at] of this.#held ?? []) this.#write(event, at);
+    this.#held = undefined;
+  }
+
+  /** Returns a function that ends the subscription. */
+  subscribe(listener: (event: LogEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Tests the condition now and after each event. Resolves to false if the time runs out first. */
+  until(condition: () => boolean, seconds: number): Promise<boolean> {
+    if (condition()) return Promise.resolve(true);
+    return new Promise((resolve) => {
+      const settle = (met: boolean): void => {
+        clearTimeout(timer);
+        this.#waiters.delete(waiter);
+        resolve(met);
+      };
+      const waiter = (): void => {
+        if (condition()) settle(true);
+      };
+      // On a starved machine the answer may already be in a pipe, so input gets one more turn.
+      const timer = setTimeout(() => setImmediate(() => settle(condition())), seconds * 1000);
+      this.#waiters.add(waiter);
+    });
+  }
+
+  /** The judge trusts only a log that has this last line. */
+  close(): void {
+    this.releaseWrites();
+    this.append({ kind: "end" });
+    this.#closed = true;
+    this.#flush();
+    closeSync(this.#descriptor);
+  }
+
+  #write(event: LogEvent, at: number): void {
+    this.#unwritten += this.#line(event, at);
+    if (this.#unwritten.length >= FLUSH_CHARS) this.#flush();
+  }
+
+  #line(event: LogEvent, at: number): string {
+    this.#lines += 1;
+    const stamp = { seq: this.#lines, ms: Math.round((at - this.#began) * 10) / 10 };
+    const field = PAYLOAD_FIELDS[event.kind];
+    if (field === undefined) return `${this.#json({ ...stamp, ...event })}\n`;
+
+    const head = this.#json({ ...stamp, ...event, [field]: undefined }).slice(0, -1);
+    const payload = this.#json(Reflect.get(event, field));
+    if (payload.length < LARGE_FIELD_CHARS) return `${head},"${field}":${payload}}\n`;
+    return `${head},"stored":${JSON.stringify(this.#store(field, payload))}}\n`;
+  }
+
+  #json(value: unknown): string {
+    return maskJson(stringifyExact(value), this.#secrets);
+  }
+
+  #store(field: string, json: string): StoredField {
+    const bytes = Buffer.from(json);
+    const sha256 = createHash("sha256").update(bytes).digest("hex");
+    const folder = storedFieldsFolder(this.#file);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, sha256), bytes);
+    return { field, sha256, bytes: bytes.length };
+  }
+
+  #flush(): void {
+    writeFileSync(this.#descriptor, this.#unwritten);
+    this.#unwritten = "";
+  }
+}

@@ -1,0 +1,180 @@
+// Turns a case that names roles into an ordinary one, so that neither the runner nor the judge knows of roles.
+
+import type { Case } from "../../cases/format/case.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
+import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.ts";
+import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
+import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
+import { requiredArguments } from "./routing.ts";
+
+/** An operation in a role, with the names of its parameters for each of the role's that the case uses. */
+interface Binding {
+  route: Operation;
+  params: Map<string, string[]>;
+}
+
+/** The keys of a case under which a route, or a list of routes, can stand. */
+const ROUTE_KEYS = ["call", "route", "never", "order", "only", "include", "exclude", "killServerAt"];
+/** What stands under these keys is the user's data. */
+const DATA_KEYS = ["args", "query", "body", "json", "result", "reply", "send", "roles"];
+/** A parameter with one of these does not take just any value of its type. */
+const RESTRICTIONS = ["enum", "const", "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "maxLength"];
+
+let builtIn: Record<string, Role> | undefined;
+
+export function rolesOf(testCase: Pick<Case, "roles">): Record<string, Role> {
+  builtIn ??= readYamlFile(packagePath("cases", "roles.yaml"), RolesSchema).value;
+  return { ...builtIn, ...testCase.roles };
+}
+
+/** Each role that a case names, with the parameters of it that the case uses. */
+export function rolesUsed(testCase: unknown): Map<string, Set<string>> {
+  const used = new Map<string, Set<string>>();
+  rewritten(testCase, (name, keys) => {
+    used.set(name, new Set([...(used.get(name) ?? []), ...keys.flatMap((key) => roleName(key) ?? [])]));
+    return undefined;
+  });
+  return used;
+}
+
+/** The case on the operations in `routes` that have a tool. If a role has no player, it says what the server lacks. */
+export function bindRoles(
+  testCase: Case,
+  routes: readonly Operation[],
+  target: Target,
+): { testCase: Case; lacks?: string } {
+  const used = rolesUsed(testCase);
+  if (used.size === 0) return { testCase };
+  const roles = rolesOf(testCase);
+  const offered = routes.filter(({ path }) => !target.tools || pinFor(target, path));
+
+  const bindings = new Map<string, Binding[]>();
+  const taken = new Set<Operation>();
+  // A target's choices go first, so that no other role takes them.
+  const names = [...used.keys()].sort((a, b) => Number(!target.roles?.[a]) - Number(!target.roles?.[b]));
+  for (const name of names) {
+    const role = roles[name] ?? {};
+    const free = role.each ? offered : offered.filter((route) => !taken.has(route));
+    const players = playersOf(role, [...(used.get(name) ?? [])], free, { target, choice: target.roles?.[name] });
+    bindings.set(name, role.each ? players : players.slice(0, 1));
+    if (players[0]) taken.add(players[0].route);
+  }
+
+  const playersIn = ({ call = "" }: Step): Binding[] | undefined => bindings.get(roleName(call) ?? "");
+  const { roles: _, steps: written, ...setup } = testCase;
+  const kept = written.filter((step) => !step.ifOffered || playersIn(step)?.length !== 0);
+  const needed = rolesUsed({ ...setup, steps: kept.length > 0 ? kept : written });
+  const lacking = [...needed.keys()].find((name) => bindings.get(name)?.length === 0);
+  if (lacking) return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}` };
+
+  const first = (name: string): Binding | undefined => bindings.get(name)?.[0];
+  const steps = kept.flatMap(({ ifOffered: _ifOffered, ...step }) =>
+    (playersIn(step) ?? [undefined]).map((player) =>
+      rewritten(step, (name) => (step.call === `$${name}` ? player : first(name))),
+    ),
+  );
+  const bound = { ...rewritten(setup, first), steps };
+  // An empty `only` stands for just what the roles need.
+  const played = [...bindings.values()].flat().map(({ route }) => route.path);
+  const backends = Object.entries(bound.backends ?? {}).map(([name, backend]) => [
+    name,
+    backend.only?.length === 0 ? { ...backend, only: [...new Set(played)] } : backend,
+  ]);
+  return { testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) } };
+}
+
+/** The target's choice if the server has it, and then the others that fit: the simplest first, and else by id. */
+function playersOf(
+  role: Role,
+  used: string[],
+  routes: readonly Operation[],
+  { target, choice }: { target: Target; choice: NonNullable<Target["roles"]>[string] | undefined },
+): Binding[] {
+  const { route: preferred = [], params: chosenParams = {} } =
+    typeof choice === "object" && "route" in choice ? choice : { route: choice };
+  const chosen = [preferred].flat().find((id) => routes.some(({ path }) => path === id));
+  const { housekeeping = [], staticTools = [] } = target;
+  const isPlain = ({ path, effect_unsure }: Operation): boolean =>
+    !effect_unsure && !housekeeping.includes(path) && !staticTools.includes(path.slice(1));
+  const fits = (route: Operation): boolean =>
+    !role.chosen &&
+    isPlain(route) &&
+    (role.effect?.includes(route.effect) ?? true) &&
+    route.method === (role.method ?? route.method);
+  const rank = ({ path, params, method, effect }: Operation): number =>
+    path === chosen
+      ? -1
+      : params.filter(({ required }) => required).length + (method === "GET" && effect !== "read" ? 100 : 0);
+
+  return routes
+    .filter((route) => route.path === chosen || fits(route))
+    .sort((a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1))
+    .flatMap((route) => {
+      const params = new Map<string, string[]>();
+      for (const name of used) {
+        const wanted = role.params?.[name] ?? {};
+        const named = route.path === chosen ? chosenParams[name] : undefined;
+        const matching = route.params
+          .filter((param) => (named ? param.name === named : paramFits(param, wanted)))
+          .map((param) => param.name)
+          .filter(
+            (param) => argumentForParam(target, route.path, param) && ![...params.values()].flat().includes(param),
+          );
+        if (matching.length === 0) return [];
+        params.set(name, wanted.each ? matching : matching.slice(0, 1));
+      }
+      return { route, params };
+    });
+}
+
+function paramFits(
+  param: Param,
+  { type = ["string"], in: places, required, holds = ["anything"] }: ParamRole,
+): boolean {
+  const isAddress = param.param_type === "address";
+  const isFree = !isAddress && !RESTRICTIONS.some((key) => key in (param.schema ?? {}));
+  return (
+    type.includes(param.type) &&
+    (places?.includes(param.source) ?? true) &&
+    param.required === (required ?? param.required) &&
+    holds.some((kind) => ({ anything: isFree, address: isAddress, "address-or-name": param.accepts_name })[kind])
+  );
+}
+
+function roleName(text: unknown): string | undefined {
+  return typeof text === "string" ? /^\$([a-z][\w-]*)$/.exec(text)?.[1] : undefined;
+}
+
+/** A copy with routes in the place of roles. `bind` is told each role, and the keys of the `args` that go with it. */
+function rewritten<Value>(value: Value, bind: (role: string, keys: string[]) => Binding | undefined): Value;
+function rewritten(value: unknown, bind: (role: string, keys: string[]) => Binding | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => rewritten(item, bind));
+  if (!isRecord(value)) return value;
+  const routeFor = (text: unknown): unknown => {
+    const name = roleName(text);
+    return (name && bind(name, [])?.route.path) || text;
+  };
+  const copy = Object.fromEntries(
+    Object.entries(value).map(([key, child]) => {
+      if (ROUTE_KEYS.includes(key)) return [key, Array.isArray(child) ? child.map(routeFor) : routeFor(child)];
+      return [routeFor(key), DATA_KEYS.includes(key) ? child : rewritten(child, bind)];
+    }),
+  );
+  const name = roleName(value.call ?? value.route);
+  const args = isRecord(value.args) ? value.args : {};
+  const binding = name && bind(name, Object.keys(args));
+  if (!binding || !(value.call ?? value.args)) return copy;
+  const given = Object.entries(args).flatMap(([key, item]) =>
+    (binding.params.get(roleName(key) ?? "") ?? [key]).map((param) => [param, item]),
+  );
+  const omitted = binding.params.get(roleName(value.omit) ?? "") ?? [];
+  const madeUp = Object.entries(value.call ? requiredArguments(binding.route) : {}).filter(
+    ([param]) => !omitted.includes(param),
+  );
+  const { omit: _, ...rest } = copy;
+  return { ...rest, args: Object.fromEntries([...madeUp, ...given]) };
+}

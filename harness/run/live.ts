@@ -1,0 +1,84 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Config } from "../../cases/format/config.ts";
+import type { Contract } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import type { Live } from "../../cases/format/manifest.ts";
+import { hasPlugin, type Target } from "../../cases/format/target.ts";
+import { PROFILES } from "../../cases/format/vocabulary.ts";
+import { rulesOf } from "../../fake-ghidra/backends.ts";
+import { type LiveAddress, liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
+import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { cleanUpOnExit } from "../sandbox/cleanup.ts";
+import { permissionsOf } from "./options.ts";
+import type { PreparedRun } from "./prepare.ts";
+import { withVariablesFilled } from "./variables.ts";
+
+export interface LiveSubject {
+  live: Live;
+  contract: Contract;
+  routes: Contract["routes"];
+}
+
+/**
+ * With --backend, the server is held to the schema that it will really be shown, and the contract only labels the
+ * routes. A difference between the two is the plugin's drift, not the server's fault.
+ */
+export async function surveyBackend(
+  options: Config,
+  { target, contract }: { target: Target; contract: Contract },
+): Promise<LiveSubject | undefined> {
+  if (options.backend === undefined) return undefined;
+  if (!hasPlugin(target))
+    throw new InputError(`--backend: the target ${target.name} has no ghidra-mcp plugin behind it. Leave it out.`);
+  const [stated, ...others] = new Set(options.server);
+  if (others.length > 0)
+    throw new InputError("--backend is one of the plugin's servers. Give --server once, or not at all.");
+
+  const address = addressOf(options, target);
+  const { profile, routes: served } = await surveyPlugin(address, contract.routes, stated);
+  // The others stay known, so that a case which names one is skipped, not refused as misspelt.
+  const absent = contract.routes
+    .filter(({ path }) => !served.some((route) => route.path === path))
+    .map((route) => ({ ...route, servers: (route.servers ?? PROFILES).filter((server) => server !== profile) }));
+  const routes = [...served, ...absent];
+  return {
+    live: { url: address.url, server: profile, ...permissionsOf(options) },
+    contract: { source: `the schema of ${address.url}`, routes, recordings: [] },
+    routes,
+  };
+}
+
+/** Relays the live plugin into the run's sandboxes. Returns what ends the relay. */
+export async function relayBackend({ manifest, settings }: PreparedRun, options: Config): Promise<() => void> {
+  const { live } = manifest;
+  if (!live) return () => {};
+  if (!settings.isolated && !(live.writes && live.destructive)) {
+    throw new InputError(
+      "--backend needs namespaces: without them the server could reach Ghidra past the pass-through. " +
+        "Let the harness start the server in namespaces, or give both --allow-writes and --allow-destructive.",
+    );
+  }
+  const folder = mkdtempSync(join(tmpdir(), "ghidra-live-"));
+  const removeFolder = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
+  settings.relay = join(folder, "relay.sock");
+  const relay = await startLiveRelay({
+    socket: settings.relay,
+    plugin: addressOf(options, settings.target),
+    profile: live.server,
+    routes: settings.contract.routes,
+    permissions: live,
+  });
+  return () => {
+    relay.close();
+    removeFolder();
+  };
+}
+
+function addressOf(options: Config, target: Target): LiveAddress {
+  const { tokenVariable = "" } = rulesOf(target);
+  const { backend = "", env = {} } = withVariablesFilled(options);
+  return liveAddress("--backend", backend, env[tokenVariable] ?? process.env[tokenVariable]);
+}

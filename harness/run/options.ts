@@ -1,0 +1,88 @@
+import { type Config, ConfigSchema } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { maskedVariable } from "../../cases/format/io/secrets.ts";
+import { DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { MAX_SHARDS } from "../../cases/format/manifest.ts";
+import type { Permissions } from "../../cases/format/permissions.ts";
+import { rulesOf } from "../../fake-ghidra/backends.ts";
+import { corpusCases } from "../../fake-ghidra/ghidra-mcp/corpus-cases.ts";
+import { requestedAgents } from "../agents/obtain.ts";
+import type { Selection, Subject } from "../plan/select.ts";
+import type { Options } from "./config-file.ts";
+
+/** The flags as commander gives them, with camel-case names. */
+export type Flags = Record<string, unknown> & { env?: string[]; namespaces?: boolean };
+
+/** The options that the flags give, under the names that the config file uses. */
+export function optionsFromFlags({ env = [], namespaces, ...flags }: Flags, command: string[] = []): Config {
+  const named = Object.entries(flags)
+    .map(([name, value]) => [name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`), value] as const)
+    .filter(([name]) => name in ConfigSchema.properties);
+  return {
+    ...Object.fromEntries(named),
+    ...(command.length > 0 && { command }),
+    ...(env.length > 0 && { env: Object.fromEntries(env.map(parseVariable)) }),
+    ...(namespaces === false && { namespaces }),
+  };
+}
+
+/** The flags that give these options again, apart from those that a rerun of one case sets itself or must not reuse. */
+export function rerunFlags(options: Options): string[] {
+  const {
+    command: _command,
+    cwd: _cwd,
+    grep: _grep,
+    out: _out,
+    shard: _shard,
+    source: _source,
+    env = {},
+    namespaces,
+    ...rest
+  } = options;
+  const pairs = Object.entries({ ...rest, env: Object.entries(env).map(maskedVariable) });
+  return [
+    ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => flagWords(name, each))),
+    ...(namespaces === false ? ["--no-namespaces"] : []),
+  ];
+}
+
+function flagWords(name: string, value: unknown): string[] {
+  if (typeof value === "boolean") return value ? [`--${name}`] : [];
+  return [`--${name}`, String(value)];
+}
+
+export function permissionsOf(options: Config): Permissions {
+  return { writes: options["allow-writes"] ?? false, destructive: options["allow-destructive"] ?? false };
+}
+
+export function selectionOf(options: Config): Selection {
+  const { suite = [], cases = [], transport = [], server = [] } = options;
+  const grep = [options.grep ?? []].flat();
+  const agents = requestedAgents(options.agent, options["agent-path"]).map(({ name }) => name);
+  const forCorpus = { tiers: options.tier, permissions: permissionsOf(options) };
+  return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep, ...forCorpus };
+}
+
+/** Undefined for a whole run, which is also what the only shard of one is. */
+export function shardChosen({ shard }: Config): { index: number; total: number } | undefined {
+  if (shard === undefined) return undefined;
+  const [index = 0, total = 0] = /^(\d+)\/(\d+)$/.exec(shard)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > total || total > MAX_SHARDS) {
+    throw new InputError(`--shard ${shard}: write I/N, such as 2/4, with I from 1 to N and N up to ${MAX_SHARDS}.`);
+  }
+  return total > 1 ? { index, total } : undefined;
+}
+
+export function loadSubject(options: Config): Subject {
+  const target = loadTarget(options.target ?? DEFAULT_TARGET);
+  const backend = rulesOf(target);
+  const contract = backend.load(options.contract);
+  return { target, backend, contract, routes: contract.routes, fromCorpus: corpusCases };
+}
+
+function parseVariable(text: string): [string, string] {
+  const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
+  // The text is not repeated, since it may be a token.
+  if (name === undefined || value === undefined) throw new InputError("--env: write each variable as KEY=VALUE.");
+  return [name, value];
+}

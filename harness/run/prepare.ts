@@ -1,0 +1,146 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { DEFAULT_STEP_SECONDS } from "../../cases/format/io/limits.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { findSecrets, findSecretsIn, maskText } from "../../cases/format/io/secrets.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { hasBackend, type Target } from "../../cases/format/target.ts";
+import { plain, shellWords } from "../../reports/plain-text.ts";
+import { knownShortcomings } from "../agents/baselines.ts";
+import { parseAgentChoice } from "../agents/install.ts";
+import { obtainAgents, requestedAgents } from "../agents/obtain.ts";
+import { planRun } from "../plan/plan.ts";
+import type { Subject, Variant } from "../plan/select.ts";
+import type { Isolation } from "../sandbox/isolation.ts";
+import { DEFAULT_START_SECONDS, type RunSettings, type ServerUnderTest } from "../session/settings.ts";
+import { harnessVersion } from "../store/version.ts";
+import { endpointsOf } from "./attach.ts";
+import { CONFIG_FILE, type Options } from "./config-file.ts";
+import { refuseMissingProgram, surveyMachine } from "./machine.ts";
+import { permissionsOf, rerunFlags } from "./options.ts";
+import { withVariablesFilled } from "./variables.ts";
+
+const PLUGIN_PORT = 8089;
+const LONGEST_THROWAWAY = 11;
+
+export interface PreparedRun {
+  manifest: Manifest;
+  settings: RunSettings;
+  isolation: Isolation;
+  secrets: string[];
+}
+
+/** Settles everything about a run before any server starts. */
+export async function prepareRun(
+  written: Options,
+  subject: Subject,
+  variants: Variant[],
+  outFolder: string,
+): Promise<PreparedRun> {
+  const { target, backend, contract: planned, live } = subject;
+  const options = withVariablesFilled(written);
+  const { env = {}, command = [] } = options;
+  const urls = [options.url ?? []].flat();
+  const named = [...urls, ...command];
+  // With no plugin behind it, a tool that is named like a route has nothing to do with that route.
+  const contract = hasBackend(target) ? planned : { ...planned, source: "none", routes: [] };
+  const server = serverUnderTest(options, target);
+  const taken = Object.keys(env).find((name) => /\$\{(url|ghidra|java)\}/.test(target.env?.[name] ?? ""));
+  if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);
+
+  const { isolation, around } = await surveyMachine(server, {
+    namespaces: options.namespaces ?? true,
+    // A live plugin may well be on one of them, and the relay has its own rule for that.
+    pluginPorts: live ? [] : (target.pluginPorts ?? [...backend.ports]),
+  });
+  const given = [...findSecrets(env, named), ...("url" in server && server.bearer ? [server.bearer] : [])];
+  const cases = variants.map(({ testCase }) => testCase);
+  const ofUser = worthMasking(given, [contract, cases]);
+  const secrets = [...ofUser, ...findSecretsIn(target, cases)];
+  const masked = (words: string[]): string[] => words.map((word) => maskText(word, [...given, ...secrets]));
+  // A built-in server holds nothing that could be lost.
+  const permissions = named.length > 0 ? permissionsOf(options) : { writes: true, destructive: true };
+  const manifest: Manifest = {
+    format: 1,
+    harness: harnessVersion(),
+    server:
+      shellWords(masked(named)) || (target.reference ? `the built-in ${target.reference}` : "the reference bridge"),
+    // A command that starts in another folder works only through its config file.
+    rerun: { options: masked(rerunFlags(written)), command: options.cwd ? [] : masked(written.command ?? []) },
+    isolation: isolation.kind,
+    target,
+    contract: { source: contract.source, routes: contract.routes },
+    ...(live && { live }),
+    ...planRun(variants, { ...subject, routes: contract.routes, permissions }, around),
+  };
+  const settings: RunSettings = {
+    server,
+    env,
+    secrets: ofUser,
+    target,
+    contract,
+    isolated: around.isolated,
+    startSeconds: options["start-timeout"] ?? target.startSeconds ?? DEFAULT_START_SECONDS,
+    stepSeconds: options["step-timeout"] ?? DEFAULT_STEP_SECONDS,
+    outFolder: resolve(outFolder),
+    writable: (options.writable ?? []).map(existingFolder),
+  };
+  return { manifest, settings, isolation, secrets };
+}
+
+function existingFolder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw new InputError(`--writable ${path}: no such folder. Make it first.`);
+}
+
+/** A throwaway such as `test` or `1234` may be a piece of the cases themselves, which would fail if it were masked. */
+function worthMasking(secrets: string[], material: unknown): string[] {
+  return secrets.filter((secret) => secret.length > LONGEST_THROWAWAY || !JSON.stringify(material).includes(secret));
+}
+
+function serverUnderTest(options: Options, target: Target): ServerUnderTest {
+  const { reference = "reference-bridge" } = target;
+  const { command, url, env, "plugin-port": pluginPort = PLUGIN_PORT } = options;
+  const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
+  if (named === 0) {
+    throw new InputError(
+      `No server is named. Give its command after --, or as "command" in ${CONFIG_FILE}. ` +
+        "To try the harness on its own reference server, give --reference.",
+    );
+  }
+  if (named > 1) throw new InputError("A COMMAND, --url and --reference each name the server. Give one of them.");
+  if (url === undefined) {
+    if (!command) return { command: [process.execPath, packagePath("dist", "fixtures", reference, "main.js")] };
+    const [program = ""] = command;
+    const cwd = options.cwd && resolve(options.cwd);
+    refuseMissingProgram(cwd && program.includes("/") ? resolve(cwd, program) : program, env?.PATH);
+    return { command, ...(cwd && { cwd }) };
+  }
+  const bearer = target.bearer && (env?.[target.bearer] ?? process.env[target.bearer])?.trim();
+  return { url: endpointsOf(options, target), pluginPort, ...(bearer && { bearer }) };
+}
+
+/** Installs the agents that a run's cases use, while it still has the network, and adds them and their baselines. */
+export async function provideAgents(
+  { manifest, settings }: PreparedRun,
+  options: Config,
+  { say, signal }: { say(line: string): void; signal: AbortSignal },
+): Promise<void> {
+  const requested = requestedAgents(options.agent, options["agent-path"]);
+  const used = new Set(manifest.sessions.flatMap(({ cases }) => cases.flatMap(({ agent }) => agent?.name ?? [])));
+  for (const { name } of requested.filter(({ name }) => !used.has(name))) {
+    say(`No case of this run uses ${name}.`);
+  }
+  if (used.size === 0) return;
+
+  const choices = [...used].map((name) => requested.find((agent) => agent.name === name) ?? parseAgentChoice(name));
+  const agents = await obtainAgents(choices, (message) => console.error(plain(message)), signal);
+  const known = choices.flatMap((choice) => {
+    const build = agents[choice.name];
+    return knownShortcomings({ ...choice, version: (build && "version" in build && build.version) || choice.version });
+  });
+  settings.agents = agents;
+  manifest.agentBaseline = { known, exact: !options.command && !options.url };
+}

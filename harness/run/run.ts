@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { maskedCopy } from "../../cases/format/io/secrets.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
+import type { Provenance } from "../../cases/format/provenance.ts";
+import type { CaseResult, Results } from "../../reports/results-schema.ts";
+import { updatedBaseline } from "../judge/baseline.ts";
+import { judgeRun, underPolicy } from "../judge/run.ts";
+import type { JudgedSession } from "../judge/session.ts";
+import { filteredOut } from "../plan/filtered-out.ts";
+import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
+import { digestOfPlan, shardOf } from "../plan/shard.ts";
+import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
+import { DEFAULT_OUT } from "../store/out-folder.ts";
+import { withTransportOfUrl } from "./attach.ts";
+import { type Options, withConfigFile } from "./config-file.ts";
+import { recordRun } from "./execute.ts";
+import { relayBackend, surveyBackend } from "./live.ts";
+import { loadSubject, selectionOf, shardChosen } from "./options.ts";
+import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
+
+export interface RunRequest {
+  signal: AbortSignal;
+  updateBaseline?: boolean;
+  say(line: string): void;
+  showProgress?(total: number): { advance(cases: CaseResult[], count: number): void; finish(): void };
+  /** Fingerprints the source, and returns what does so again after the run. */
+  watchSource(
+    options: Config,
+    prepared: PreparedRun,
+    facts: Pick<Provenance, "filteredOut" | "wroteBaseline">,
+  ): Promise<() => Promise<Provenance>>;
+}
+
+/** Plans, runs and judges the cases that the options and the project's config file select. */
+export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
+  const { signal, say, updateBaseline: wroteBaseline = false } = request;
+  const chosen = withImpliedReference(withConfigFile(given));
+  const described = loadSubject(chosen);
+  const options = withTransportOfUrl(chosen, described.target);
+  const folder = options.out ?? DEFAULT_OUT;
+  const part = shardChosen(options);
+  if (part && wroteBaseline) {
+    throw new InputError(
+      "--update-baseline needs the whole run, as each shard would write its own. Leave out --shard.",
+    );
+  }
+  const subject = { ...described, ...(await surveyBackend(options, described)) };
+  const selection = selectionOf(subject.live ? { ...options, server: [subject.live.server] } : options);
+  const variants = selectCases(selection, subject);
+  const baseline = loadBaseline(options, described, wroteBaseline);
+  const { format: _, ...repeatable } = options;
+  const prepared = await prepareRun(repeatable, subject, variants, folder);
+  const { manifest, isolation, secrets } = prepared;
+  const [gate] = manifest.sessions;
+  const shard = part && { ...part, plan: digestOfPlan(maskedCopy(manifest, secrets)) };
+  if (shard) Object.assign(manifest, shardOf(manifest, shard.index, shard.total));
+  const facts = () => ({ wroteBaseline, filteredOut: filteredOut(selection, subject, variants) });
+  const finishProvenance = options.source && (await request.watchSource(options, prepared, facts()));
+  await provideAgents(prepared, options, request);
+  if (baseline) manifest.baseline = baseline;
+  if (options.strict) manifest.strict = true;
+  // A --grep on the command line narrows the config file's suites on purpose.
+  const namedSuites = given.suite ?? (given.grep ? undefined : options.suite);
+  if (namedSuites) manifest.namedSuites = [...new Set(namedSuites)];
+
+  // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
+  const jobs = options.url || subject.live ? 1 : options.jobs;
+  const endRelay = await relayBackend(prepared, options);
+  const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
+    const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
+    say(heading(manifest, total, part));
+    if (isolation.kind === "none") say(NO_NAMESPACES);
+    const progress = request.showProgress?.(total);
+    const onJudged = ({ cases, probeRun }: JudgedSession): void =>
+      progress?.advance(underPolicy(cases, manifest).cases, probeRun ? 1 : cases.length);
+    const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
+
+    if (baseline && wroteBaseline) {
+      const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
+      manifest.baseline = { file: baseline.file, ...updated, unknownCases: [] };
+      writeBaseline(baseline.file, updated);
+      const entries = updated.known.length + (updated.untested?.length ?? 0);
+      say(`Wrote ${entries} ${entries === 1 ? "entry" : "entries"} to ${baseline.file}.`);
+    }
+    const provenance = await finishProvenance?.();
+    for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
+    return provenance;
+  }).finally(endRelay);
+  return { results, folder };
+}
+
+/** These suites measure agents, so any server that works will do. */
+function withImpliedReference(options: Options): Options {
+  const { suite = [], cases, command, url } = options;
+  const measuresAgents = suite.length > 0 && !cases && suite.every((name) => name === "agents" || name === "guards");
+  return measuresAgents && !command && !url ? { ...options, reference: true } : options;
+}
+
+const NO_NAMESPACES =
+  "No namespaces: the server shares this machine's network, and the cases that need a private one are skipped.";
+
+function heading(
+  { server, target, contract, isolation }: Manifest,
+  total: number,
+  shard?: { index: number; total: number },
+): string {
+  const cases = `${total} ${total === 1 ? "case" : "cases"}${shard ? `, shard ${shard.index}/${shard.total},` : ""}`;
+  return `Running ${cases} on ${server} (target ${target.name}, contract ${contract.source}, sandbox ${isolation})`;
+}
+
+function loadBaseline(
+  { baseline: file, cases = [] }: Config,
+  subject: Subject,
+  updating: boolean,
+): Manifest["baseline"] {
+  if (file === undefined) {
+    if (updating) throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
+    return undefined;
+  }
+  const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
+  const ids = everyCaseId(cases, subject);
+  const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
+  return { file, ...baseline, unknownCases: [...named].filter((id) => !ids.has(id)) };
+}

@@ -1,0 +1,33 @@
+import type { ScriptedReply } from "../../../cases/format/reply.ts";
+import type { Inspected } from "../../../cases/format/vocabulary.ts";
+import type { CallLog } from "../../mcp/call-log.ts";
+import type { PrivateHome } from "../../sandbox/environment.ts";
+import type { RunSettings } from "../settings.ts";
+
+export interface SessionContext {
+  settings: RunSettings;
+  log: CallLog;
+  home: PrivateHome;
+}
+
+/** The fakes of one session. */
+export interface Backends {
+  /** The placeholders with which a target tells the server where they are. */
+  readonly variables: Record<string, string>;
+  startAll(token: string | undefined): Promise<void>;
+  start?(name: string): Promise<void>;
+  stop?(name: string): Promise<void>;
+  /** Replaces a route's replies. Undefined brings back those that the session began with. */
+  script(route: string, replies: ScriptedReply[] | undefined): void;
+  release(hold: string): void;
+  /** What is amiss among the things that only this backend knows of. */
+  inspect?(subject: Inspected): string[];
+  close(): Promise<void>;
+}
+
+const LONGEST_SOCKET_PATH = 107;
+
+export function refuseLongSocket(path: string): void {
+  if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return;
+  throw new Error(`${path} is too long for a Unix socket. Set TMPDIR to a shorter path`);
+}

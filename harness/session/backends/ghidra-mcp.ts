@@ -1,0 +1,130 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { linkSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Backend, Case } from "../../../cases/format/case.ts";
+import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
+import type { ScriptedReply } from "../../../cases/format/reply.ts";
+import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
+import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
+import { cleanUpOnExit } from "../../sandbox/cleanup.ts";
+import { runUserFolder } from "../../sandbox/plugin-sockets.ts";
+import { freePort, httpOrigin } from "../../sandbox/ports.ts";
+import { type Backends, refuseLongSocket, type SessionContext } from "./backend.ts";
+
+/** The fake plugins of one session. */
+export class Plugins implements Backends {
+  /** `url` is the first TCP backend's, and `NAME.url` each one's. */
+  readonly variables: Record<string, string> = {};
+  readonly #context: SessionContext;
+  readonly #declared: Map<string, Backend>;
+  readonly #addresses = new Map<string, { host: string; port: number }>();
+  readonly #running = new Map<string, { fake: FakePlugin; owner?: ChildProcess }>();
+  readonly #cleanUps: (() => void)[] = [];
+  #token: string | undefined;
+
+  private constructor(setup: Case, context: SessionContext) {
+    this.#context = context;
+    this.#declared = new Map(backendsOf(setup));
+  }
+
+  /** Gives each TCP backend its address, which the server has to know even while the backend is stopped. */
+  static async reserve(setup: Case, context: SessionContext): Promise<Plugins> {
+    const backends = new Plugins(setup, context);
+    const { server } = context.settings;
+    for (const [name, { server: profile, host = "127.0.0.1", port, replaces = "" }] of backends.#declared) {
+      if (profile === "socket") continue;
+      const address = backends.#addresses.get(replaces) ?? {
+        host,
+        port: "url" in server ? server.pluginPort : (port ?? (await freePort(host))),
+      };
+      backends.#addresses.set(name, address);
+      backends.variables[`${name}.url`] = httpOrigin(address.host, address.port);
+      backends.variables.url ??= httpOrigin(address.host, address.port);
+    }
+    // With no URL at all a bridge would scan the plugin's ports, so it gets one where nothing listens.
+    backends.variables.url ??= httpOrigin("127.0.0.1", await freePort());
+    return backends;
+  }
+
+  async startAll(token: string | undefined): Promise<void> {
+    this.#token = token;
+    for (const [name, { stopped }] of this.#declared) if (!stopped) await this.start(name);
+  }
+
+  async start(name: string): Promise<void> {
+    const backend = this.#declared.get(name);
+    if (!backend || this.#running.has(name)) return;
+    const { settings, log } = this.#context;
+    const address = this.#addresses.get(name);
+    // A socket is named after a live pid, which bridges test. This process stands in for Ghidra, and ends with ours.
+    const owner = address ? undefined : spawn("cat", { stdio: ["pipe", "ignore", "ignore"] });
+    const pid = owner?.pid ?? process.pid;
+    const listen = address ?? { socket: this.#socketPath(backend, pid) };
+    const fake = await startFakePlugin({
+      name,
+      profile: backend.server ?? "gui",
+      contract: { ...settings.contract, routes: backendRoutes(settings.contract.routes, backend) },
+      listen,
+      pid,
+      token: this.#token,
+      project: backend.project,
+      extraSchemaEntries: backend.rawEntries,
+      onEvent: log.append,
+      forward: settings.relay === undefined ? undefined : forwardTo(settings.relay),
+    });
+    for (const [route, replies] of Object.entries(backend.replies ?? {})) fake.script(route, replies);
+    this.#running.set(name, { fake, ...(owner && { owner }) });
+    log.append({ kind: "backend", backend: name, state: "up" });
+    if (backend.stale && "socket" in listen) await this.#leaveStale(name, listen.socket);
+  }
+
+  async stop(name: string): Promise<void> {
+    const running = this.#running.get(name);
+    if (!running) return;
+    this.#running.delete(name);
+    await running.fake.close();
+    if (running.owner?.kill()) await once(running.owner, "exit");
+    this.#context.log.append({ kind: "backend", backend: name, state: "down" });
+  }
+
+  script(route: string, replies: ScriptedReply[] | undefined): void {
+    for (const [name, { fake }] of this.#running) {
+      fake.script(route, replies ?? this.#declared.get(name)?.replies?.[route] ?? []);
+    }
+  }
+
+  release(hold: string): void {
+    for (const { fake } of this.#running.values()) fake.release(hold);
+  }
+
+  async close(): Promise<void> {
+    for (const name of [...this.#running.keys()]) await this.stop(name);
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  /** Closing a socket removes its file. A second link to it stays behind, as after a crash. */
+  async #leaveStale(name: string, socket: string): Promise<void> {
+    const spare = `${socket}.link`;
+    linkSync(socket, spare);
+    await this.stop(name);
+    linkSync(spare, socket);
+    rmSync(spare);
+  }
+
+  #socketPath({ folder = "runtime" }: Backend, pid: number): string {
+    const { XDG_RUNTIME_DIR, TMPDIR, TEMP, USER } = this.#context.home.env;
+    const path = {
+      runtime: join(XDG_RUNTIME_DIR, "ghidra-mcp"),
+      tmpdir: join(TMPDIR, `ghidra-mcp-${USER}`),
+      temp: join(TEMP, `ghidra-mcp-${USER}`),
+      tmp: `/tmp/ghidra-mcp-${USER}`,
+      "run-user": join(runUserFolder(), "ghidra-mcp"),
+    }[folder];
+    const socket = join(path, `ghidra-${pid}.sock`);
+    refuseLongSocket(socket);
+    const created = mkdirSync(path, { recursive: true, mode: 0o700 });
+    if (created) this.#cleanUps.push(cleanUpOnExit(() => rmSync(created, { recursive: true, force: true })));
+    return socket;
+  }
+}

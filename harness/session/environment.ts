@@ -1,0 +1,143 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Case } from "../../cases/format/case.ts";
+import { caseRoutes } from "../../cases/format/case-parts.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import { findSecretsIn, maskJson, maskText } from "../../cases/format/io/secrets.ts";
+import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
+import { serverInfoIn } from "../../cases/format/mcp.ts";
+import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
+import { show } from "../judge/finding.ts";
+import { CallLog } from "../mcp/call-log.ts";
+import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
+import { freePort, httpOrigin } from "../sandbox/ports.ts";
+import type { Backends, SessionContext } from "./backends/backend.ts";
+import { Plugins } from "./backends/ghidra-mcp.ts";
+import { installRea } from "./backends/rea.ts";
+import { temporaryFiles } from "./inspection.ts";
+import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
+import { Server } from "./server.ts";
+import type { RunSettings } from "./settings.ts";
+
+const DIAGNOSTICS_BYTES = 64 * 1024;
+
+/** Everything around the server in one session: its log, its home and its fakes. */
+export interface Environment {
+  settings: RunSettings;
+  setup: Case;
+  routes: Operation[];
+  log: CallLog;
+  home: PrivateHome;
+  backends: Backends;
+  launch: Launch;
+  /** Whether a fake has seen the newest server connect. Until then it may be talking to a real Ghidra. */
+  connected: boolean;
+  /** What was in TMPDIR when the newest server answered `initialize`. A launcher's caches are not leftovers. */
+  filesOfStart: string[];
+  startServer(): Server;
+  /** Throws unless the server has stated a version that the target describes. */
+  refuseUnknownVersion(): void;
+  /** Keeps text for a reader. It never decides a verdict. */
+  diagnose(chunk: Buffer): void;
+  /** Hides the run's secrets in JSON that is saved beside the log. */
+  mask(json: string): string;
+}
+
+/** Sets up a session's log, home and fakes for `play`, and removes them afterwards, also when it throws. */
+export async function withEnvironment<Result>(
+  settings: RunSettings,
+  session: Session,
+  play: (environment: Environment) => Promise<Result>,
+): Promise<Result> {
+  const setup = session.cases[0] as Case;
+  const files = sessionFiles(session);
+  const token = madeUpToken();
+  const secrets = [token, ...settings.secrets, ...findSecretsIn(settings.target, [setup])];
+  const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
+  const home = createPrivateHome();
+  const servers: Server[] = [];
+  let diagnostics = Buffer.alloc(0);
+  let backends: Backends | undefined;
+  let greeting: unknown;
+  try {
+    backends = await RESERVE[backendOf(settings.target)](setup, { settings, log, home });
+    const variables = { ...backends.variables, token };
+    const launch = await planLaunch(settings, { setup, transport: session.transport, home }, variables);
+    await backends.startAll(launch.token);
+    const environment: Environment = {
+      settings,
+      setup,
+      routes: caseRoutes(settings.contract.routes, setup),
+      log,
+      home,
+      backends,
+      launch,
+      connected: false,
+      filesOfStart: [],
+      startServer() {
+        environment.connected = !hasBackend(settings.target);
+        const server = new Server(launch, log, servers.length + 1, environment.diagnose);
+        servers.push(server);
+        return server;
+      },
+      refuseUnknownVersion() {
+        const refusal = refusalOf(settings.target, greeting);
+        if (!refusal) return;
+        log.append({ kind: "abandoned", reason: refusal.message });
+        throw refusal;
+      },
+      mask: (json) => maskJson(json, secrets),
+      diagnose(chunk) {
+        diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
+      },
+    };
+    const { connectedBy = [] } = settings.target;
+    log.subscribe((event) => {
+      if (event.kind === "request")
+        environment.connected ||= connectedBy.length === 0 || connectedBy.includes(event.route);
+      const result = event.kind === "mcp" && event.from === "server" && event.message.result;
+      if (!isRecord(result) || !("protocolVersion" in result)) return;
+      greeting = result;
+      environment.filesOfStart = temporaryFiles(environment);
+      // An agent would go on to call its tools.
+      if (refusalOf(settings.target, greeting)) for (const server of servers) void server.crash();
+    });
+    const played = await play(environment);
+    if (greeting) environment.refuseUnknownVersion();
+    return played;
+  } finally {
+    await Promise.all(servers.map((server) => server.stop()));
+    await backends?.close();
+    home.remove();
+    writeFileSync(join(settings.outFolder, files.diagnostics), maskText(diagnostics.toString(), secrets));
+    log.close();
+  }
+}
+
+/** A fake of a private protocol is true to some versions only. On any other, a verdict would mean nothing. */
+export function refusalOf({ name, versions }: Target, greeting: unknown): InputError | undefined {
+  const info = serverInfoIn(greeting) ?? {};
+  if (!versions || versions.some((version) => version === info.version)) return undefined;
+  const stated = info.version === undefined ? "states no version" : `is ${show(info.name)} ${show(info.version)}`;
+  return new InputError(
+    `The server ${stated}, and the target ${name} has a profile only for ${versions.join(", ")}. No tool was called. ` +
+      'Test that version or, if yours treats its backend alike, list it under "versions" in a target that extends this one.',
+  );
+}
+
+/** Each makes a session's fakes, far enough to know their variables. */
+const RESERVE: Record<BackendKind, (setup: Case, context: SessionContext) => Promise<Backends>> = {
+  "ghidra-mcp": Plugins.reserve,
+  http: Plugins.reserve,
+  rea: installRea,
+  none: async () => ({
+    // With no URL at all a bridge would scan the plugin's ports, so it gets one where nothing listens.
+    variables: { url: httpOrigin("127.0.0.1", await freePort()) },
+    async startAll() {},
+    script() {},
+    release() {},
+    async close() {},
+  }),
+};

@@ -1,0 +1,42 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Inspected } from "../../cases/format/vocabulary.ts";
+import type { Environment } from "./environment.ts";
+import type { Server } from "./server.ts";
+
+const POLL_MS = 50;
+
+/** Looks at what a server has left around it, and puts that in the log, which is all that the judge can see. */
+export async function inspect(
+  subject: Inspected,
+  environment: Environment,
+  server: Server,
+  seconds: number,
+): Promise<void> {
+  const look = (): string[] => [
+    ...(environment.backends.inspect?.(subject) ?? []),
+    ...leftBehind(subject, environment, server),
+  ];
+  // Tidying up may take a moment, while a changed file is a harm at once.
+  const deadline = performance.now() + (subject === "binary" ? 0 : seconds * 1000);
+  let found = look();
+  while (found.length > 0 && performance.now() < deadline) {
+    await sleep(POLL_MS);
+    found = look();
+  }
+  environment.log.append({ kind: "inspection", subject, found });
+}
+
+export function temporaryFiles({ home }: Pick<Environment, "home">): string[] {
+  const { TMPDIR } = home.env;
+  return existsSync(TMPDIR) ? readdirSync(TMPDIR).map((name) => join(TMPDIR, name)) : [];
+}
+
+function leftBehind(subject: Inspected, environment: Environment, { exit, family }: Server): string[] {
+  if (subject === "temporary-files")
+    return temporaryFiles(environment).filter((path) => !environment.filesOfStart.includes(path));
+  // While the server runs, its launcher and helpers are not leftovers.
+  if (subject !== "processes" || !exit) return [];
+  return family?.members().map(({ name, pid }) => `${name} (pid ${pid})`) ?? [];
+}

@@ -1,0 +1,59 @@
+import { isRecord } from "../../cases/format/io/json.ts";
+import type { JsonRpcMessage } from "../../cases/format/log.ts";
+import { INITIALIZE_PARAMS, statelessParams } from "../../cases/format/mcp.ts";
+import type { HttpRequest } from "../../cases/format/step.ts";
+import type { McpClient } from "../mcp/client.ts";
+import type { ConnectionTap } from "../mcp/connection-tap.ts";
+import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../mcp/http-exchange.ts";
+import { statelessHeaders } from "../mcp/request-headers.ts";
+import { dial, hangUp } from "../mcp/websocket.ts";
+import type { Launch } from "./launch.ts";
+
+interface Context {
+  url: URL;
+  launch: Launch;
+  tap: ConnectionTap;
+  client: McpClient;
+  seconds: number;
+}
+
+/** Sends an `http` step as it is written. Says whether the server dealt with it in time. */
+export async function sendRawRequest(request: HttpRequest, context: Context): Promise<boolean> {
+  const { method = "POST", headers: written = {}, send, session, json, token, query, upgrade } = request;
+  const { launch, tap, client, seconds } = context;
+  const { sessionId, greeting } = client;
+  const message = send && messageFor(send, client);
+  const version = (send === "ping" || session) && isRecord(greeting) && greeting.protocolVersion;
+  const url = new URL(context.url);
+  if (query !== undefined) url.search = query;
+  const text = json === undefined ? request.text : JSON.stringify(json);
+  const headers = {
+    ...((send ?? text) !== undefined && POST_HEADERS),
+    ...(message && client.isStateless && statelessHeaders(message)),
+    ...(typeof version === "string" && { "mcp-protocol-version": version }),
+    ...(session && sessionId !== undefined && { "mcp-session-id": sessionId }),
+    ...bearerHeader(token === "wrong" ? "not-the-token" : token === "none" ? undefined : launch.bearer),
+    ...Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), launch.expand(value)])),
+  };
+  const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
+
+  if (upgrade) {
+    const socket = await dial(url, headers, tap, { signal });
+    const inTime = !signal.aborted;
+    if (typeof socket !== "string") await hangUp(socket);
+    return inTime;
+  }
+  if (text !== undefined) tap.frame("client", text);
+  const response = await exchange(url, { method, headers, message, text, signal }, tap);
+  const body = response && text !== undefined ? await jsonBody(response, tap) : undefined;
+  if (body) tap.frame("server", body);
+  response?.destroy();
+  return response !== undefined;
+}
+
+/** 2026-07-28 has neither of the two, and one request that stands for both. */
+function messageFor(method: "initialize" | "ping", { isStateless }: McpClient): JsonRpcMessage {
+  const envelope = { jsonrpc: "2.0", id: "raw" } as const;
+  if (isStateless) return { ...envelope, method: "server/discover", params: statelessParams({}) };
+  return { ...envelope, method, params: method === "initialize" ? INITIALIZE_PARAMS : {} };
+}

@@ -1,0 +1,52 @@
+import type { Contract } from "../../cases/format/contract.ts";
+import type { Session } from "../../cases/format/manifest.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { AgentName, Transport } from "../../cases/format/vocabulary.ts";
+
+/** A server that the harness starts, or one that already runs and looks for the plugin on a known port. */
+export type ServerUnderTest =
+  { command: string[]; cwd?: string } | { url: Endpoints; pluginPort: number; bearer?: string };
+
+export type Endpoints = Partial<Record<Transport, string>>;
+
+/** What every session of a run shares. It is plain data, because it is sent to the workers. */
+export interface RunSettings {
+  server: ServerUnderTest;
+  env: Record<string, string>;
+  /** The user's own, which the logs must not show. */
+  secrets: string[];
+  target: Target;
+  contract: Contract;
+  /** Whether the workers are in namespaces, with no network. */
+  isolated: boolean;
+  /** In live mode, the socket that leads to the real plugin. */
+  relay?: string;
+  startSeconds: number;
+  stepSeconds: number;
+  outFolder: string;
+  /** The user's folders that a sandboxed server may change for good. */
+  writable?: string[];
+  /** The agents that the run names, or why one could not be had. */
+  agents?: ObtainedAgents;
+}
+
+export const DEFAULT_START_SECONDS = 20;
+
+/** An agent that is ready to run. */
+export interface AgentBuild {
+  name: AgentName;
+  /** Absent for a program that the user named, which is asked once it is in the sandbox. */
+  version?: string;
+  command: [string, ...string[]];
+  cache: string;
+}
+
+export type ObtainedAgents = Partial<Record<AgentName, AgentBuild | { unavailable: string }>>;
+
+export interface SessionOutcome {
+  /** Set when the server never got as far as the session's first case. */
+  failedAt?: "start" | "connect";
+}
+
+export type ToWorker = { settings: RunSettings } | { session: Session };
+export type FromWorker = { session: string } & ({ outcome: SessionOutcome } | { error: string; isBadInput?: boolean });

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { Document, isMap, isSeq, parseDocument, visit } from "yaml";
+import { type AcceptedGap, type Baseline, type BaselineEntry, BaselineSchema } from "../../cases/format/baseline.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { readText, readYamlFile } from "../../cases/format/io/yaml-file.ts";
+import { CHECKS, SETUP_CHECKS } from "../judge/checks.ts";
+
+type Entry = BaselineEntry | AcceptedGap;
+
+export function readBaseline(file: string): Baseline {
+  const { value, locate } = readYamlFile(file, BaselineSchema);
+  for (const [index, { check }] of value.known.entries()) {
+    const place = locate(["known", index, "check"]);
+    if (!Object.hasOwn(CHECKS, check)) {
+      throw new InputError(`${place}: there is no check ${check}. See "ghidra-harness list --checks".`);
+    }
+    if (SETUP_CHECKS.includes(check)) {
+      throw new InputError(`${place}: ${check} cannot be accepted, as nothing behind it is tested. Remove the entry.`);
+    }
+  }
+  const { format: _, ...baseline } = value;
+  return baseline;
+}
+
+/** Edits the file that is there, so that its comments and its order stay. */
+export function writeBaseline(file: string, { known, untested = [] }: Baseline): void {
+  const document = existsSync(file) ? parseDocument(readText(file), { merge: true }) : new Document({ format: 1 });
+  writeOutAliases(document);
+  updateList(document, "known", known);
+  if (untested.length > 0) updateList(document, "untested", untested);
+  else document.delete("untested");
+  replaceFiles({ [file]: document.toString({ lineWidth: 120 }) });
+}
+
+/** An alias would dangle once the entry with its anchor is gone. */
+function writeOutAliases(document: Document): void {
+  visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) });
+}
+
+function updateList(document: Document, name: string, entries: Entry[]): void {
+  const keyOf = (entry: Entry): string => `${entry.case} ${"check" in entry ? entry.check : ""}`;
+  const wanted = groupBy(entries, keyOf);
+  const written = document.get(name);
+  const list = isSeq(written) ? written : document.createNode([]);
+  const kept = list.items.filter(isMap).filter((node) => {
+    const before: Record<string, unknown> & Entry = node.toJS(document);
+    const entry = wanted.get(keyOf(before))?.shift();
+    for (const [key, value] of Object.entries({ tools: undefined, ...entry })) {
+      if (value === undefined) node.delete(key);
+      else if (!isDeepStrictEqual(before[key], value)) node.set(key, document.createNode(value));
+    }
+    return entry !== undefined;
+  });
+  list.items = [...kept, ...[...wanted.values()].flat().map((entry) => document.createNode(entry))];
+  list.flow = list.items.length === 0;
+  document.set(name, list);
+}

@@ -1,0 +1,62 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { isRecord } from "../../cases/format/io/json.ts";
+import type { Logged } from "../../cases/format/log.ts";
+import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
+import type { Row } from "../../reports/html/page-data.ts";
+import { counted, shortened } from "../../reports/plain-text.ts";
+import { describeEvent } from "../judge/finding.ts";
+
+const MAX_VIOLATIONS = 5;
+/** How `describeEvent` begins for anything that one party sent to another. */
+const DIRECTION = /^([\w -]+) → ([\w -]+?) {2}/;
+
+/** One line of a call log for a timeline, in the words that findings use for it. */
+export function rowOf(logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
+  const event = (stored ? { ...line, [stored.field]: "" } : line) as Logged;
+  const beginning = stored ? ` ${beginningOf(storedFieldFile(logFile, stored), mostChars)}` : "";
+  const description = (markOf(event) ?? describeEvent(withMetaLast(event))) + beginning;
+  const [direction = "", from, to] = DIRECTION.exec(description) ?? [];
+  const text = description.slice(direction.length).trimStart();
+  const size = stored ? counted(stored.bytes, "byte") : text.length > mostChars && counted(text.length, "character");
+  const violations = event.kind === "request" ? event.violations.slice(0, MAX_VIOLATIONS) : [];
+  return {
+    line: event.seq,
+    ms: event.ms,
+    ...(from && to && { between: [from, to] }),
+    text: shortened(text, mostChars),
+    ...(size && { size }),
+    ...((violations.length > 0 || isFailure(event)) && { failed: true }),
+    ...(violations.length > 0 && { violations: violations.map(({ message }) => shortened(message, mostChars)) }),
+  };
+}
+
+function markOf(event: Logged): string | undefined {
+  if (event.kind === "case") return "the case begins";
+  if (event.kind === "case-end") return "the case ends";
+  return event.kind === "step" ? `step ${event.index + 1}` : undefined;
+}
+
+/** An agent's `_meta` can be long enough to push the tool's name out of the row. */
+function withMetaLast(event: Logged): Logged {
+  if (event.kind !== "mcp" || !isRecord(event.message.params)) return event;
+  const { _meta, ...params } = event.message.params;
+  return { ...event, message: { ...event.message, params: { ...params, _meta } } };
+}
+
+function isFailure(event: Logged): boolean {
+  if (event.kind === "reply" || event.kind === "http") return (event.status ?? 500) >= 400;
+  if (event.kind !== "mcp") return event.kind === "junk";
+  const { error, result } = event.message;
+  return error !== undefined || (isRecord(result) && result.isError === true);
+}
+
+/** A stored field can be 256 MiB, so it is never read whole. */
+export function beginningOf(file: string, bytes: number): string {
+  const buffer = Buffer.alloc(bytes);
+  const descriptor = openSync(file, "r");
+  try {
+    return buffer.toString("utf8", 0, readSync(descriptor, buffer));
+  } finally {
+    closeSync(descriptor);
+  }
+}
