@@ -62,7 +62,7 @@ export const AgentConditions = closed({
   sideText: Type.Optional(Type.String({ description: "The answer to any other side request. Default: an error." })),
   disguise: Type.Optional(Disguise),
   killServerAt: Type.Optional(
-    Type.String({ pattern: "^/", description: "Kill the server when its first request reaches this route." }),
+    Type.String({ pattern: "^[/$]", description: "Kill the server when its first request reaches this route." }),
   ),
 });
 export type AgentConditions = Static<typeof AgentConditions>;

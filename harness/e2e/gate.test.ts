@@ -139,6 +139,8 @@ test("the output folder ignores itself in git, and --grep repeats", async () => 
   const project = workspace();
   await project.cli("run", "--suite", "arguments", "--grep", "arguments/zero", "--grep", "program/in-query");
   expect(Object.keys(project.statuses()).sort()).toEqual(["arguments/program/in-query", "arguments/zero"]);
+  expect((await project.cli("run", "--grep", "arguments/zero", "--grep", "zreo")).exitCode).toBe(3);
+  expect(project.results().cases).toHaveLength(2);
   await execa("git", ["init", "--quiet"], { cwd: project.folder });
   expect((await execa("git", ["status", "--porcelain"], { cwd: project.folder })).stdout).toBe("");
 });

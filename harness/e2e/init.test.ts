@@ -61,6 +61,16 @@ tools: { functions: { route: /list_functions, arguments: {} } }`,
   const run = (...flags) =>
     project.cli("run", "--target", "target.yaml", "--suite", "routing", ...flags, "--", "./server.cjs");
   expect(await run()).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/UNTESTED .*no case calls relabel/) });
+  project.write(
+    "mine.yaml",
+    "cases: [{ id: mine/a, transports: [ws], steps: [{ call: relabel, expect: { result: { nonempty: true } } }] }]",
+  );
+  expect((await run("--cases", "mine.yaml")).exitCode).toBe(3);
+  const target = project.read("target.yaml");
+  project.write("target.yaml", target.replace(/ }$/, ", relabel: { route: /rename_function, arguments: {} } }"));
+  expect(await run()).toMatchObject({ exitCode: 3, stdout: expect.stringContaining("no argument for old_name") });
+  project.write("target.yaml", target);
+
   await run("--baseline", "known.yaml", "--update-baseline");
   expect(parse(project.read("known.yaml")).untested).toMatchObject([{ tools: ["relabel"] }]);
   expect((await run("--baseline", "known.yaml")).exitCode).toBe(0);
@@ -74,7 +84,7 @@ test("a sweep changes no file of the user's, and the config names a variable in 
   );
   project.write("server.cjs", deleting, 0o755);
   const token = "made-up-0123456789";
-  const init = await project.cli("init", "--", "./server.cjs", "--header", `Authorization: Bearer ${token}`);
+  const init = await project.cli("init", "--", "./server.cjs", "--header", `authorization: bearer ${token}`);
   expect(init.exitCode, init.all).toBe(0);
   expect(project.read("project.txt")).toBe("work");
 

@@ -18,7 +18,7 @@ const casesOf = (suites) =>
 
 const scenarios = fc.record({
   suites: fc.subarray(SUITES, { minLength: 1 }),
-  grep: fc.constantFrom("", "", "version", "e"),
+  grep: fc.constantFrom("", "", "v", "e"),
   lacks: fc.subarray(["tool-groups", "lazy-groups"]),
   /** The baseline accepts every untested case, but for the one at this index. */
   forgotten: fc.option(fc.nat(12), { freq: 2 }),

@@ -12,6 +12,7 @@ const SCHEMAS = {
   "no-properties": { type: "object", additionalProperties: false },
   "loose-pattern": withArgument({ type: "string", pattern: "^[\\w-.]+$" }),
   "foreign-keywords": withArgument({ nullable: true, id: "a" }),
+  recursive: withArgument({ anyOf: [{ type: "string" }, { $ref: "#" }, { enum: [] }] }),
   tuple: withArgument({ type: "array", prefixItems: [{ type: "string" }] }),
   "draft-2019": withArgument({ items: [{}] }, { $schema: "https://json-schema.org/draft/2019-09/schema" }),
   "draft-04": withArgument(
@@ -59,7 +60,7 @@ function answer(message) {
   return JSON.stringify({ jsonrpc: "2.0", id: message.id, ...outcome });
 }
 
-const EVENT_STREAM = { "content-type": "text/event-stream" };
+const EVENT_STREAM = { "content-type": "Text/Event-Stream" };
 let parked = "";
 let sessions = 0;
 
@@ -67,6 +68,7 @@ async function serve(request, response) {
   if (request.method === "GET" && request.headers["last-event-id"] === "parked") {
     return response.writeHead(200, EVENT_STREAM).end(`id: last\ndata: ${parked}\n\n`);
   }
+  if (habit === "redirects" && !request.url.endsWith("/")) return response.writeHead(307, { location: "/mcp/" }).end();
   if (request.method !== "POST") return response.writeHead(405).end();
   const message = JSON.parse(await text(request));
   const isCall = message.method === "tools/call";

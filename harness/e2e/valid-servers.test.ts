@@ -9,13 +9,13 @@ const CALL = `cases:
     steps: [{ call: hello, args: { a: west }, expect: { result: { flagged: false, contains: [hello] } } }]`;
 
 test.concurrent.for([
-  ...["no-properties", "loose-pattern", "foreign-keywords", "tuple", "draft-2019", "draft-04"].map((habit) => [
-    habit,
-    "stdio",
-  ]),
+  ...["no-properties", "loose-pattern", "foreign-keywords", "tuple", "recursive", "draft-2019", "draft-04"].map(
+    (habit) => [habit, "stdio"],
+  ),
   ...["empty-cursor", "only-structured", "embedded", "link", "stateless"].map((habit) => [habit, "stdio"]),
   ["breaks-stream", "http"],
   ["ends-session", "http"],
+  ["redirects", "http"],
   ["stateless", "stateless"],
   ["array-output", "stateless"],
   ["mirrored-header", "stateless"],

@@ -63,6 +63,8 @@ test.each([
   ["no /tmp/run-a1/x.sock after 3.2 s", "no /dev/shm/b/x.sock after 10 s", true],
   ['"Mark0_rename"', '"Mark4_rename"', true],
   ['"0xadd_numbers"', '"0xaddbe"', false],
+  ["<Reply object at 0x7f00aa11bb22>", "<Reply object at 0x7f33cc44dd55>", true],
+  ["wrote at 0x00401000", "wrote at 0xdeadbeef", false],
   ["3", "2", false],
   [`${"x".repeat(500)}a`, `${"x".repeat(500)}b`, false],
 ])("pins of two values (%#)", (one, other, isSame) => {

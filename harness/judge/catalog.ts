@@ -98,12 +98,12 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
     }
   },
 
-  *names({ tools }) {
+  *names({ tools, offers }) {
     for (const [name, { length }] of groupBy(tools, (tool) => tool.name)) {
       if (length > 1) yield { check: "tool.distinct", tool: name, expected: `one ${name}`, received: `${length}` };
       if (PORTABLE_NAME.test(name)) continue;
-      // Most agents rewrite a name that MCP allows, so that is a lesser harm.
-      const level = MCP_NAME.test(name) ? "should" : "must";
+      // MCP only recommends a form, and most agents rewrite a name. One that was made from a route has to be usable.
+      const level = MCP_NAME.test(name) || !offers.some((offer) => offer.name === name) ? "should" : "must";
       yield {
         check: "tool.name",
         level,

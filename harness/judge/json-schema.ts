@@ -17,7 +17,7 @@ function regExp(pattern: string, unicode: string): RegExp {
 const OPTIONS: Options = {
   strict: false,
   validateFormats: false,
-  addUsedSchema: false,
+  multipleOfPrecision: 9,
   logger: false,
   code: { optimize: false, regExp: Object.assign(regExp, { code: "" }) },
 };
@@ -31,7 +31,7 @@ const DIALECTS = {
 };
 type Dialect = keyof typeof DIALECTS;
 
-const validators = new Map<Dialect, Pick<Ajv, "compile">>();
+const validators = new Map<Dialect, Pick<Ajv, "compile" | "removeSchema">>();
 const compiled = new Map<string, ValidateFunction | string>();
 
 /** A validator for a schema that a server gave, or the reason why there is none. */
@@ -67,6 +67,9 @@ function compileIn(dialect: Dialect, rules: string): ValidateFunction | string {
     return ajv.compile(JSON.parse(rules));
   } catch (error) {
     return (error as Error).message;
+  } finally {
+    // Tools may share an `$id`, and each means its own root by `#`.
+    ajv.removeSchema();
   }
 }
 
@@ -79,8 +82,9 @@ function dialectsOf(declared: unknown): [Dialect, Dialect?] {
   return name.includes("2020-12") ? ["2020-12"] : ["2020-12", "draft-07"];
 }
 
-/** JSON Schema ignores these two, while Ajv has rules of its own for them. */
+/** Ajv has rules of its own for two keywords that JSON Schema ignores, and refuses an empty `enum`. */
 function withoutAjvKeywords(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const isIdle = key === "$async" || (key === "nullable" && (value === false || this.type === undefined));
+  if (key === "enum" && Array.isArray(value) && value.length === 0) return undefined;
   return isIdle && typeof value === "boolean" ? undefined : value;
 }

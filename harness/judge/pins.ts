@@ -21,7 +21,7 @@ const INCIDENTAL: [RegExp, string][] = [
   [/<path>(?::\d+){1,2}/g, "<path>"],
   // Libraries link their errors to the manual of their own version.
   [/\bhttps:\/\/[^\s"'\\]+/g, "<url>"],
-  [/\bat 0x[\da-f]{8,}/gi, "at <pointer>"],
+  [/(<[\w. ]{1,200} at )0x[\da-f]{8,}>/gi, "$1<pointer>>"],
   [/\bMark\d+/g, "Mark"],
   [/\b(?:0x)?0*4a1[\da-f]{2}0\b/gi, "<marker>"],
 ];

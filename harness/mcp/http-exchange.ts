@@ -11,6 +11,8 @@ export const POST_HEADERS = { "content-type": "application/json", accept: "appli
 /** Room for the field names and comments around an event's data, which are no part of its message. */
 const EVENT_FRAMING_BYTES = MIB;
 
+const MAX_REDIRECTS = 5;
+
 interface Exchange {
   method: string;
   headers: Record<string, string>;
@@ -29,9 +31,11 @@ export function bearerHeader(token: string | undefined): Record<string, string> 
 /** Sends one request to the server's HTTP side and logs how it was answered. Undefined if it was not. */
 export async function exchange(
   url: URL,
-  { method, headers, message, text, readsRefusal, signal }: Exchange,
+  outline: Exchange,
   tap: ConnectionTap,
+  redirects = 0,
 ): Promise<IncomingMessage | undefined> {
+  const { method, headers, message, text, readsRefusal, signal } = outline;
   const rpcId = message?.method && message.id !== undefined && { rpcId: message.id };
   const sent = { method, requestHeaders: headers, ...rpcId };
   try {
@@ -45,6 +49,12 @@ export async function exchange(
     ];
     const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
     const { statusCode: status = 0 } = response.on("error", () => {});
+    // Frameworks send /mcp on to /mcp/. No request follows a redirect to another origin.
+    const moved = (status === 307 || status === 308) && new URL(response.headers.location ?? "", url);
+    if (moved && moved.origin === url.origin && redirects < MAX_REDIRECTS) {
+      response.resume();
+      return await exchange(moved, outline, tap, redirects + 1);
+    }
     // The client takes the status for the end of its request, so the error has to be logged in the same turn.
     const refusal = readsRefusal && status >= 400 && (await jsonBody(response, tap));
     tap.http({ ...sent, status, headers: Object.fromEntries(received) });
@@ -58,7 +68,7 @@ export async function exchange(
 
 /** Undefined for another type of body, such as a stream that has no end, and for one that is cut or too large. */
 export async function jsonBody(response: IncomingMessage, tap: ConnectionTap): Promise<string | undefined> {
-  if (!response.headers["content-type"]?.startsWith("application/json")) return undefined;
+  if (!response.headers["content-type"]?.toLowerCase().startsWith("application/json")) return undefined;
   let bytes = 0;
   response.on("data", ({ length }: Buffer) => {
     bytes += length;
@@ -83,7 +93,7 @@ export function tapResponse(
   tap: ConnectionTap,
   onOtherEvent: (event: EventSourceMessage) => void = () => {},
 ): Promise<Reached> {
-  const type = response.statusCode === 200 ? (response.headers["content-type"] ?? "") : "";
+  const type = response.statusCode === 200 ? (response.headers["content-type"] ?? "").toLowerCase() : "";
   const isStream = type.startsWith("text/event-stream");
   let document = "";
   let pendingBytes = 0;

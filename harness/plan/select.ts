@@ -115,7 +115,9 @@ function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Select
     .filter(({ writtenFor = backendOf(target) }) => writtenFor === backendOf(target))
     .map(({ testCase }) => testCase)
     .filter(({ needs = [] }) => needs.every((name) => Object.hasOwn(target.features ?? {}, name)));
-  const callers = [...offered, ...own.map(({ testCase }) => testCase).filter(({ skip }) => !skip)];
+  const willRun = (variant: Variant): boolean =>
+    !(variant.testCase.skip ?? variant.lacks ?? reasonInTarget(variant, target));
+  const callers = [...offered, ...own.filter(willRun).map(({ testCase }) => testCase)];
   const [server] = profilesFor(selection, subject);
   const testCase = { ...everyToolReachedCase(target, routes, callers), backends: { main: { server } } };
   return variantsOf(() => [{ testCase }], [server], selection, subject);

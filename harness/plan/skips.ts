@@ -16,6 +16,7 @@ import type { Step } from "../../cases/format/step.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { argumentForParam, pinFor, routeOfCall } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
+import { suiteOf } from "../../reports/results.ts";
 import { missingPermission, reasonInMethods } from "./method-permissions.ts";
 import { undeclaredArgument } from "./names.ts";
 import type { Subject, Variant } from "./select.ts";
@@ -55,7 +56,9 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
     return (
       // A probe has a skip of its own only for a program that this machine lacks.
       because(row ? "environment" : "case", testCase.skip) ??
-      because("target", reasonInBackend(variant, subject) ?? reasonInTarget(variant, target) ?? lacks) ??
+      because("target", reasonInBackend(variant, subject)) ??
+      because("harness", unpinnedRequirement(variant, subject)) ??
+      because("target", reasonInTarget(variant, target) ?? lacks) ??
       because("target", reasonInMethods(testCase, target)) ??
       because("environment", reasonInLiveMode(testCase, subject)) ??
       because(
@@ -68,6 +71,18 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because("environment", missingPermission({ ...testCase, steps }, target, permissions))
     );
   };
+}
+
+/** A tool that cannot be given what its route requires is never called, which no server has chosen. */
+function unpinnedRequirement({ testCase }: Variant, { target, routes }: Subject): string | undefined {
+  const path = suiteOf(testCase.id) === "routing" ? testCase.steps[0]?.call : undefined;
+  const pin = path === undefined ? undefined : pinFor(target, path);
+  const params = pin && routes.find((route) => route.path === path)?.params;
+  const param = params?.find(({ name, required }) => required && !argumentForParam(target, path ?? "", name));
+  return (
+    param &&
+    `the pin of ${pin?.tool} gives no argument for ${param.name}, which ${path} requires. Add one in the target`
+  );
 }
 
 function reasonInBackend({ testCase, writtenFor }: Variant, { target, backend }: Subject): string | undefined {

@@ -20,7 +20,7 @@ import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { refuseMissingProgram, surveyMachine } from "./machine.ts";
 import { permissionsOf, rerunFlags } from "./options.ts";
-import { withVariablesFilled } from "./variables.ts";
+import { referencedSecrets, withVariablesFilled } from "./variables.ts";
 
 const PLUGIN_PORT = 8089;
 const LONGEST_THROWAWAY = 11;
@@ -55,7 +55,11 @@ export async function prepareRun(
     // A live plugin may well be on one of them, and the relay has its own rule for that.
     pluginPorts: live ? [] : (target.pluginPorts ?? [...backend.ports]),
   });
-  const given = [...findSecrets(env, named), ...("url" in server && server.bearer ? [server.bearer] : [])];
+  const given = [
+    ...findSecrets(env, named),
+    ...referencedSecrets(written),
+    ...("url" in server && server.bearer ? [server.bearer] : []),
+  ];
   const cases = variants.map(({ testCase }) => testCase);
   const ofUser = worthMasking(given, [contract, cases]);
   const secrets = [...ofUser, ...findSecretsIn(target, cases)];

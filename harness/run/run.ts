@@ -49,6 +49,10 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const subject = { ...described, ...(await surveyBackend(options, described)) };
   const selection = selectionOf(subject.live ? { ...options, server: [subject.live.server] } : options);
   const variants = selectCases(selection, subject);
+  // This comes before the folder is cleared, so that a slip of the pen costs no earlier run.
+  const unmatched = selection.grep?.find((text) => !variants.some(({ testCase }) => testCase.id.includes(text)));
+  if (unmatched !== undefined)
+    throw new Error(`--grep ${unmatched}: no selected case has this in its id. Nothing was run.`);
   const baseline = loadBaseline(options, described, wroteBaseline);
   const { format: _, ...repeatable } = options;
   const prepared = await prepareRun(repeatable, subject, variants, folder);

@@ -49,3 +49,9 @@ function rewritten<Options extends Server>(options: Options, edit: (text: string
     ...(env && { env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, edit(value, name)])) }),
   };
 }
+
+/** The values of the variables that the options refer to, where the variable's name says that it is a secret. */
+export function referencedSecrets({ command = [], env = {} }: Server): string[] {
+  const names = [...[...command, ...Object.values(env)].join("\n").matchAll(REFERENCE)].map(([, name = ""]) => name);
+  return findSecrets(Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""])), []);
+}

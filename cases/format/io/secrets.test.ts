@@ -28,10 +28,21 @@ test("masking keeps JSON valid, whatever the secret looks like", () => {
 
 test.each([
   ["--header", "Authorization: Bearer made-up-0123456789"],
+  ["--header", "authorization: bearer made-up-0123456789"],
+  ["--header", "Authorization: ApiKey made-up-0123456789"],
+  ["--header", "Cookie: theme=dark; session=made-up-0123456789"],
+  ["https://made-up-0123456789@localhost/"],
+  ["--auth", "made-up-0123456789"],
+  ["--licenseKey", "made-up-0123456789"],
+  ["AUTH_HEADER=Basic made-up-0123456789"],
   ["--header=X-Api-Key: made-up-0123456789"],
   ["--settings", '{"token": "made-up-0123456789"}'],
 ])("a secret is found inside the words %s", (...command) => {
   expect(findSecrets({}, command)).toContain("made-up-0123456789");
+});
+
+test("a secret is also masked where a URL has encoded it", () => {
+  expect(maskJson('"GET /?k=a%2Fb%2Bc%3D"', ["a/b+c="])).toBe('"GET /?k=[redacted]"');
 });
 
 test("a key is masked by its form alone, and ordinary text is not", () => {

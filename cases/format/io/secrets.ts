@@ -2,7 +2,8 @@ import type { Case } from "../case.ts";
 import type { Target } from "../target.ts";
 
 const MASK = "[redacted]";
-const SECRET_NAME = /token(?!s)|secret|passw|credential|authorization|cookie|(^|[_-]|api|access|private)key$/i;
+const SECRET_NAME =
+  /token(?!s)|secret|passw|credential|authorization|cookie|auth[_-]?header|(^|[_-])(auth|pass|pwd|pat)$|(^|[_-]|api|access|private|licen[cs]e)key$/i;
 const SHORTEST_SECRET = 4;
 /** A shorter secret may well be an ordinary word, such as one of a format's own keys. */
 const SHORTEST_UNMISTAKABLE = 12;
@@ -23,11 +24,14 @@ const KNOWN_FORM = new RegExp(
 /** `NAME=value`, `"name": "value"`, `Name: Scheme value` and `--name value`, wherever in a text they stand. */
 const NAMED_VALUE =
   /(?<![\w-])(?=(-{0,2}[\w-]{1,80})(?:["']? ?[=:] ?|(?<=-[\w-]{1,80}) )(?:"(?:Bearer |Basic )?([^"\n]+)"|'(?:Bearer |Basic )?([^'\n]+)'|(?:Bearer |Basic |Token )?([^\s"'&#,;]+)))/g;
-const PASSWORD_IN_URL = /:\/\/[^/:@\s]{0,200}:([^/@\s]{1,400})@/g;
+/** A password, or else a name that is long enough to be a token. */
+const PASSWORD_IN_URL = /:\/\/(?:[^/:@\s]{0,200}:([^/@\s]{1,400})|([^/:@\s]{12,400}))@/g;
+const HEADER = /^(?:--?[\w-]+=)?([\w-]+): *(.+)$/s;
+const SCHEME = /^[A-Za-z]{3,12} +(?=\S)/;
 const JSON_STRING = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
+  return SECRET_NAME.test(name) && !name.startsWith("--no-");
 }
 
 /** The secrets in a server's variables and command, known by their names or by their form. */
@@ -37,7 +41,10 @@ export function findSecrets(env: Record<string, string | null>, command: readonl
     const [, name = "", value] = /^(-{0,2}[\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
     const next = words[index + 1] ?? "-";
     const whole = value ?? (name.startsWith("-") && !next.startsWith("-") ? next : undefined);
-    return [...(isSecretName(name) && whole !== undefined ? [whole.trim()] : namedIn(word)), ...formedIn(word)];
+    const [, header = "", content = ""] = HEADER.exec(word) ?? [];
+    if (isSecretName(header)) return [content.replace(SCHEME, "").trim(), ...cookiesIn(content)];
+    const given = isSecretName(name) && whole !== undefined ? [whole.trim().replace(SCHEME, "")] : namedIn(word);
+    return [...given, ...formedIn(word)];
   });
   // Masking a value such as `1` would garble every message and hide nothing, and a placeholder is no secret.
   return [...new Set(found)].filter((value) => value.length >= SHORTEST_SECRET && !value.includes("${"));
@@ -70,8 +77,12 @@ function namedIn(text: string): string[] {
   const named = [...text.matchAll(NAMED_VALUE)].filter(([, name = ""]) => isSecretName(name));
   return [
     ...named.map(([, , double, single, bare]) => double ?? single ?? bare ?? "").filter((value) => value[0] !== "-"),
-    ...[...text.matchAll(PASSWORD_IN_URL)].map(([, password = ""]) => password),
+    ...[...text.matchAll(PASSWORD_IN_URL)].map(([, password, name = ""]) => password ?? name),
   ];
+}
+
+function cookiesIn(header: string): string[] {
+  return [...header.matchAll(/[\w-]=([^;\s]{12,})/g)].map(([, value = ""]) => value);
 }
 
 function formedIn(text: string): string[] {
@@ -83,10 +94,14 @@ export function maskedVariable([name, value]: [string, string]): string {
   return `${name}=${isSecretName(name) && !value.includes("${") ? MASK : value}`;
 }
 
+function inUrl(secret: string): string {
+  return new URLSearchParams({ secret }).toString().slice("secret=".length);
+}
+
 /** Masks these secrets, and whatever else has the form of a key. */
 export function maskText(text: string, secrets: readonly string[], mask = MASK): string {
   // The longest goes first, or one that is a piece of it would leave the rest in view.
-  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  const longestFirst = [...new Set([...secrets, ...secrets.map(inUrl)])].sort((a, b) => b.length - a.length);
   return longestFirst.reduce((masked, secret) => masked.replaceAll(secret, mask), text).replace(KNOWN_FORM, mask);
 }
 
@@ -94,7 +109,7 @@ export function maskText(text: string, secrets: readonly string[], mask = MASK):
 export function maskJson(json: string, secrets: readonly string[], mask = MASK): string {
   const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
   // A string may itself hold JSON, in which a secret is escaped once more.
-  const forms = [...new Set([...secrets, ...secrets.map(escaped)])];
+  const forms = [...new Set([...secrets, ...secrets.map(escaped), ...secrets.map(inUrl)])];
   if (!forms.some((secret) => json.includes(escaped(secret))) && json.replace(/\\[nrt]/g, " ").search(KNOWN_FORM) < 0) {
     return json;
   }

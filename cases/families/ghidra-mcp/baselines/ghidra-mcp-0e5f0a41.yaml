@@ -13,12 +13,12 @@ known:
       - rename_symbol
     reason: Every address parameter is normalised as hex, so a name becomes 0xname.
     received:
-      - 'step 1, decompile_function: address in the query: "0xmyfunc"'
-      - 'step 2, get_function_by_address: address in the query: "0xmyfunc"'
-      - 'step 3, get_function_labels: name in the query: "0xmyfunc"'
-      - 'step 4, get_function_tags: function in the query: "0xmyfunc"'
-      - 'step 5, add_function_tag: function in the body: "0xmyfunc"'
-      - 'step 6, remove_function_tag: function in the body: "0xmyfunc"'
+      - 'step 1, add_function_tag: function in the body: "0xmyfunc"'
+      - 'step 2, decompile_function: address in the query: "0xmyfunc"'
+      - 'step 3, remove_function_tag: function in the body: "0xmyfunc"'
+      - 'step 4, get_function_by_address: address in the query: "0xmyfunc"'
+      - 'step 5, get_function_labels: name in the query: "0xmyfunc"'
+      - 'step 6, get_function_tags: function in the query: "0xmyfunc"'
       - 'step 7, rename_symbol: target in the body: "0xmyfunc"'
   - case: arguments/defaults-echoed
     check: result.succeeds
