@@ -1,13 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import {
-  type Contract,
-  type Operation,
-  OperationSchema,
-  type Param,
-  ParamSchema,
-} from "../../cases/format/contract.ts";
+import { type Contract, type Operation, type Param, ParamSchema, RoutesSchema } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
@@ -19,7 +13,7 @@ export const SNAPSHOTS_FOLDER = join("tests", "conformance", "snapshots");
 export const CORPUS_FOLDER = join("tests", "conformance", "corpus");
 
 const { Optional } = Type;
-const { path, method, description, category_description } = OperationSchema.properties;
+const { path, method, description, category_description } = RoutesSchema.items.properties;
 const category = Optional(Type.String());
 const Names = Optional(Type.Array(Type.String()));
 

@@ -50,7 +50,7 @@ function reasonsOf({ cases }) {
 }
 
 test("each case cites the project's own docs or source, and each mutant has a row", () => {
-  for (const { id, cites } of writtenCases("ghidra-bridge")) {
+  for (const { id, cites } of writtenCases("ghidra-bridge").map(({ testCase }) => testCase)) {
     expect(cites?.[0], id).toMatch(/^https:\/\/github.com\/ByteLandTechnology\/ghidra-bridge\/blob\/[\da-f]{8}\//);
   }
   expect(Object.keys(CAUGHT).sort()).toEqual(Object.keys(MUTANTS).sort());

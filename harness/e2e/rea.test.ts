@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { loadTarget } from "../../cases/format/load-target.ts";
 import { NAMES } from "../../fake-ghidra/rea/sample.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
-import { backendMisfit, fakeMisfit } from "../plan/plugin-need.ts";
+import { skipReasons } from "../plan/skips.ts";
 import { writtenCases } from "../plan/suites.ts";
+import { loadSubject } from "../run/options.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 4 });
@@ -73,13 +73,14 @@ test.concurrent("a version with no profile is refused before any tool is called"
 });
 
 test.each([
-  ["rea", "faults/x", {}, "it needs the ghidra-mcp plugin, and the target rea has a Ghidra that REA launches"],
-  ["ghidra-mcp", "rea/x", {}, "it needs a Ghidra that REA launches"],
-  ["ghidra-mcp", "mine/x", { error: { code: "a", message: "b" } }, 'it uses "error"'],
-  ["rea", "mine/x", { status: 500 }, 'it uses "status"'],
-  ["rea", "mine/x", { fault: "bad-http" }, "fault: bad-http"],
-  ["rea", "mine/x", { rows: 2 }, '"rows" on /xrefs'],
-])("the target %s cannot run %s with the reply %j", (target, id, reply, reason) => {
-  const given = [{ id, steps: [{ call: "/xrefs", replies: [reply] }] }, loadTarget(target)];
-  expect(backendMisfit(...given) ?? fakeMisfit(...given)).toContain(reason);
+  ["rea", "any", {}, "it needs a plugin that speaks HTTP, and the target rea has a Ghidra that REA launches"],
+  ["ghidra-mcp", "rea", {}, "it needs the rea backend"],
+  ["ghidra-mcp", undefined, { error: { code: "a", message: "b" } }, 'it uses "error"'],
+  ["rea", undefined, { status: 500 }, 'it uses "status"'],
+  ["rea", undefined, { fault: "bad-http" }, "fault: bad-http"],
+  ["rea", undefined, { rows: 2 }, '"rows" on /xrefs'],
+])("the target %s cannot run a case for %s with the reply %j", (target, writtenFor, reply, reason) => {
+  const testCase = { id: "mine/x", steps: [{ call: "/xrefs", replies: [reply] }] };
+  const reasonToSkip = skipReasons(loadSubject({ target }), { isolated: true });
+  expect(reasonToSkip({ testCase, transport: "stdio", writtenFor }).reason).toContain(reason);
 });

@@ -9,12 +9,12 @@ import { workspace } from "./workspace.testkit.ts";
 const subject = loadSubject({});
 /** The plugin of this contract has one read, so the cases about any other route cannot run. */
 const ROUTES = JSON.stringify(subject.routes.filter(({ path }) => path === "/get_version"));
-const SUITES = ["routing", "groups", "faults"];
+const SUITES = ["routing", "groups", "arguments"];
 const casesOf = (suites) =>
   selectCases(
     { suites, casePaths: [], transports: [], profiles: ["gui"] },
     { ...subject, routes: JSON.parse(ROUTES) },
-  ).map(({ testCase }) => testCase);
+  ).flatMap(({ testCase, lacks }) => (lacks ? [] : testCase));
 
 const scenarios = fc.record({
   suites: fc.subarray(SUITES, { minLength: 1 }),

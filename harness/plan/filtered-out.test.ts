@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
+import { loadSubject } from "../run/options.ts";
 import { filteredOut } from "./filtered-out.ts";
 import { selectCases } from "./select.ts";
 
-const subject = { target: loadTarget("ghidra-mcp"), routes: loadContract().routes };
+const subject = loadSubject({});
 
 function leftOut(choice) {
   const selection = { suites: [], casePaths: [], transports: [], profiles: [], ...choice };

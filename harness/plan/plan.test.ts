@@ -1,12 +1,11 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { workspace } from "../e2e/workspace.testkit.ts";
+import { loadSubject } from "../run/options.ts";
 import { planRun } from "./plan.ts";
 import { selectCases } from "./select.ts";
 
 const AROUND = { isolated: true, attached: false, ipv6: true, runUserFolder: true };
-const onFake = { target: loadTarget("ghidra-mcp"), routes: loadContract().routes };
+const onFake = loadSubject({});
 
 function skipsOf(choice, subject) {
   const variants = selectCases({ suites: [], casePaths: [], transports: [], profiles: [], ...choice }, subject);
@@ -37,6 +36,9 @@ test("so is a write of upstream's that a live plugin is spared", () => {
 test("a probe's permitted call needs consent too", () => {
   const attempts = [{ id: "my/read", call: "function.list" }];
   const probes = [{ agent: "codex", read: { call: "program.save" }, guard: { args: ["--any"] }, attempts }];
-  const skips = skipsOf(fileOf("my.probes.yaml", { probes }), { target: loadTarget("ghidra-bridge"), routes: [] });
+  const skips = skipsOf(fileOf("my.probes.yaml", { probes }), {
+    ...loadSubject({ target: "ghidra-bridge" }),
+    routes: [],
+  });
   expect(skips).toMatchObject([{ reason: expect.stringContaining("--allow-writes") }]);
 });

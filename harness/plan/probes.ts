@@ -35,7 +35,10 @@ export interface Row {
 
 /** A variant for each attempt, as `SUITE/AGENT/NAME`. */
 export function probeVariants({ suites, casePaths, agents = [] }: Selection, subject: Subject): Variant[] {
-  const builtIn = [...new Set(suites)].flatMap((suite) => suiteFolders(suite)).flatMap(({ path }) => loadProbes(path));
+  const builtIn = [...new Set(suites)]
+    .flatMap((suite) => suiteFolders(suite))
+    .flatMap(({ path }) => loadProbes(path))
+    .map((loaded) => ({ ...loaded, value: withRoutesAdded(loaded.value, subject) }));
   const own = casePaths.flatMap(loadProbes);
   return [...builtIn, ...own]
     .filter(({ value }) => agents.length === 0 || agents.includes(value.agent))
@@ -114,6 +117,14 @@ export function probeSession(position: number, testCase: Case, probe: ProbeRun, 
   const label = testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
   const name = `${String(position + 1).padStart(3, "0")}-${label}`;
   return { name, transport: probeTransport(target), cases: [testCase], probe };
+}
+
+/** A built-in probe is about how a rule is spelt, so it brings a write that the contract lacks, under the same name. */
+function withRoutesAdded(probe: Probe, { routes, target }: Subject): Probe {
+  const lacking = probe.attempts
+    .map(({ call }) => call)
+    .filter((call) => isRoute(call) && target.features?.["schema-tools"] && !routes.some(({ path }) => path === call));
+  return lacking.length > 0 ? { ...probe, add: [...new Set([...(probe.add ?? []), ...lacking])] } : probe;
 }
 
 function probeTransport({ transports }: Target): Transport {

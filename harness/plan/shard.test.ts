@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { loadTarget } from "../../cases/format/load-target.ts";
-import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { loadSubject } from "../run/options.ts";
 import { planRun } from "./plan.ts";
 import { selectCases } from "./select.ts";
 import { joinShards, shardOf } from "./shard.ts";
 
-const subject = { target: loadTarget("ghidra-mcp"), routes: loadContract().routes };
+const subject = loadSubject({});
 const around = { isolated: false, attached: false, ipv6: true, runUserFolder: true };
 const planOf = (suites) =>
   planRun(selectCases({ suites, casePaths: [], transports: [], profiles: [] }, subject), subject, around);

@@ -63,6 +63,6 @@ roles:
   search: { route: /list_strings, params: { text: filter } }
   page: [/list_methods, /list_globals]
   filter: /search_functions_enhanced
-  decompile: [/decompile_function, /force_decompile]
+  decompile: /decompile_function
   import: /import_file
   documenter: /batch_apply_documentation

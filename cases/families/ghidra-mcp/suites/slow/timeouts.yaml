@@ -3,8 +3,7 @@ format: 1
 # Bridges give up after 30 s by default, so each reply here takes a little longer than that.
 defaults:
   slow: true
-  backends:
-    { main: { server: gui, only: [$decompile, /run_script_inline, /import_file, /rename_variables, /debugger/launch] } }
+  backends: { main: { server: gui, only: [/run_script_inline, /import_file, /rename_variables, /debugger/launch] } }
 cases:
   - id: slow/requested-timeout
     title: A call that asks for 60 s is given them, by either name and in either place
@@ -32,6 +31,7 @@ cases:
       - { <<: *late, call: /long_read, args: { timeout: 60 }, background: read }
   - id: slow/decompile
     title: A decompile, which has 60 s by default, is waited for
+    backends: { main: { server: gui, only: [] } }
     steps: [{ <<: *late, call: $decompile, args: { address: "0x401136" } }]
   - id: slow/long-routes
     title: Scripts, imports and batches, which are known to run long, are waited for
