@@ -10,7 +10,7 @@ import { NODE, workspace } from "./workspace.testkit.ts";
 vi.setConfig({ maxConcurrency: 4 });
 
 const mutant = (name) => ["--", NODE, packagePath("dist/fixtures/rea-stand-in/mutants.js"), name];
-const CASES = writtenCases("rea");
+const CASES = writtenCases("rea").map(({ testCase }) => testCase);
 
 /** Each mutant of the stand-in, and the one check by which each of these cases must catch it. */
 const MUTANTS = {
