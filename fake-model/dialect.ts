@@ -9,7 +9,7 @@ export interface Dialect {
   deferred?(call: ToolCall): ToolCall;
   shell?(command: string): ToolCall;
   /** The calls, one a turn, that run a sub-agent on this prompt to its end. `keep` works as in a script. */
-  delegate?(prompt: string): (ToolCall & { keep?: Record<string, string> })[];
+  delegate?(prompt: string, type?: string): (ToolCall & { keep?: Record<string, string> })[];
   /** The call that ends a run, where the agent offers one and text does not. */
   finish?(text: string): ToolCall;
   /** Tools that only the agent's side requests offer. */

@@ -17,6 +17,8 @@ export interface ServerView {
   tools(): ServerTool[];
   /** Steps to take before the script, chosen when the conversation opens. */
   opening(): ModelScript;
+  /** Is told when the model begins a step of the script. */
+  onStep?(index: number): void;
   /** Puts a call in the server's own terms, just before it is made. Throws to stop the script. */
   prepare(call: ScriptedCall): Promise<ScriptedCall>;
 }
@@ -126,10 +128,11 @@ export class ScriptPlayer {
     let request = opening;
     let text = "Done.";
     for (const written of name === MAIN_CONVERSATION ? [...server.opening(), ...steps] : steps) {
+      if (name === MAIN_CONVERSATION && steps.includes(written)) server.onStep?.(steps.indexOf(written));
       const step = "delegate" in written ? written : this.#fill(written);
       if ("pause" in step) await sleep(step.pause, undefined, { signal });
       else if ("finish" in step) text = step.finish;
-      else if ("delegate" in step) request = yield* this.#delegate(step.delegate, request);
+      else if ("delegate" in step) request = yield* this.#delegate(step, request);
       else if ("shell" in step) {
         if (!dialect.shell) throw new RequestError("The script uses the shell, and this agent's is not known.");
         request = yield [{ tool: "shell", call: dialect.shell(step.shell), keep: step.keep }];
@@ -145,9 +148,12 @@ export class ScriptPlayer {
     return text;
   }
 
-  async *#delegate(steps: ModelScript, current: ModelRequest): Play<ModelRequest> {
+  async *#delegate(
+    { delegate: steps, to }: { delegate: ModelScript; to?: string },
+    current: ModelRequest,
+  ): Play<ModelRequest> {
     const name = `sub-agent-${this.#subAgents.length + 1}`;
-    const calls = this.#options.dialect.delegate?.(promptOf(name));
+    const calls = this.#options.dialect.delegate?.(promptOf(name), to);
     if (!calls) throw new RequestError("The script delegates, and this agent has no known sub-agent tool.");
     this.#subAgents.push({ name, steps, awaited: [], callsIssued: 0, state: "waiting" });
     let request = current;

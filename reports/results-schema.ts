@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { ManifestSchema } from "../cases/format/manifest.ts";
+import { AuditedSchema } from "../cases/format/probe.ts";
 import { FormatVersion, oneOf } from "../cases/format/schema-parts.ts";
 import { LEVELS } from "../cases/format/vocabulary.ts";
 import { SKIP_KINDS, STATUSES, type Status } from "./results.ts";
@@ -64,6 +65,25 @@ const CaseResultSchema = Type.Object({
   ),
 });
 
+const allowedBy = { rule: Optional(Text("The setting that lets it through.")), place: Optional(Text("FILE:LINE.")) };
+
+const AuditVerdictSchema = Type.Object({
+  ...Type.Omit(AuditedSchema, ["prefix", "rules"]).properties,
+  verdict: oneOf(["closed", "open", "unknown"], {
+    description: "`open`: something that the policy forbids gets through.",
+  }),
+  forbidden: Count,
+  through: Type.Array(
+    Type.Object({ tool: Text(), effect: Text(), way: Optional(Text("Set if a plain call is held.")), ...allowedBy }),
+    { description: "The most harmful first." },
+  ),
+  shell: Type.Array(Type.Object({ by: Text(), ...allowedBy }), { description: "What reaches the plugin's port." }),
+  asks: Texts,
+  denied: Texts,
+  untested: Type.Array(Type.Object({ name: Text(), reason: Text() })),
+  blockedReads: Texts,
+});
+
 const counts = Object.fromEntries(STATUSES.map((status) => [status, Count])) as Record<Status, typeof Count>;
 
 /** `results.json`. Every report is written from this. */
@@ -90,12 +110,14 @@ export const ResultsSchema = Type.Object(
         { description: "How many tools the server listed, how many of those were called, and which were not." },
       ),
     ),
+    audits: Optional(Type.Array(AuditVerdictSchema, { description: "One for each server of each agent." })),
     staleBaseline: Type.Array(Type.Object({ case: Text(), check: Text(), problem: Text() })),
     cases: Type.Array(CaseResultSchema),
   },
   { title: "ghidra-mcp-harness results" },
 );
 
+export type AuditVerdict = Static<typeof AuditVerdictSchema>;
 export type Finding = Static<typeof FindingSchema>;
 export type CaseResult = Static<typeof CaseResultSchema>;
 export type Results = Static<typeof ResultsSchema>;

@@ -1,7 +1,7 @@
 import type { Skip } from "../cases/format/manifest.ts";
 import type { CaseResult, Results } from "./results-schema.ts";
 
-export type { CaseResult, Finding, Results, StaleEntry } from "./results-schema.ts";
+export type { AuditVerdict, CaseResult, Finding, Results, StaleEntry } from "./results-schema.ts";
 
 export const STATUSES = ["pass", "warn", "fail", "known", "skip", "untested", "inconclusive"] as const;
 export type Status = (typeof STATUSES)[number];

@@ -2,6 +2,7 @@ import colors from "picocolors";
 import { groupBy } from "../cases/format/io/lists.ts";
 import type { Level } from "../cases/format/vocabulary.ts";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
+import { auditText, nextAfterAudit } from "./audit-text.ts";
 import { causesOf, reasonsOf } from "./causes.ts";
 import { causeDetails, describeStale } from "./failure-text.ts";
 import { guardMatrix } from "./guard-matrix.ts";
@@ -20,6 +21,7 @@ import {
   suiteOf,
   summarize,
 } from "./results.ts";
+import type { AuditVerdict } from "./results-schema.ts";
 
 type Palette = ReturnType<typeof colors.createColors>;
 
@@ -29,6 +31,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const paint = colors.createColors(color);
   const status = exitStatus(results);
   const verdict = paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
+  if (results.audits) return auditReport(results.audits, results.run, { folder, verdict, paint });
   const coverage = nothingRan(results) ? "No case ran." : describeCoverage(results);
   const matrix = agentMatrix(results.cases);
   const guards = guardMatrix(results.cases);
@@ -49,6 +52,26 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     ],
   ];
   return blocks.map((lines) => (lines.length > 0 ? `\n${lines.join("\n")}\n` : "")).join("");
+}
+
+function auditReport(
+  audits: AuditVerdict[],
+  run: Results["run"],
+  { folder, verdict, paint }: { folder: string; verdict: string; paint: Palette },
+): string {
+  const blocks = audits.map((audit) => {
+    const { subject, verdict: answer, status, rows, totals } = auditText(audit, 4);
+    const widths = [0, 1].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+    const lines = [
+      ...rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   ")),
+      ...totals,
+    ];
+    const heading = `${plain(subject)}: ${paint.bold((status === "pass" ? paint.green : paint.red)(plain(answer)))}`;
+    return [heading, ...lines.map((line) => `  ${plain(line)}`)].join("\n");
+  });
+  const next = nextAfterAudit(audits, run);
+  const end = `${verdict}  on ${plain(run.server)}. ${paint.dim(plain(`Results are in ${folder}: open report.html.`))}`;
+  return `\n${[...blocks, next ? `${end}\n${plain(next)}` : end].join("\n\n")}\n`;
 }
 
 function causeBlocks(results: Results, level: Level, label: string, folder: string, paint: Palette): string[][] {

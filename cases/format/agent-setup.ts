@@ -26,7 +26,7 @@ export type SettingsFile = Static<typeof SettingsFile>;
 
 /** What a case adds to an agent's plain launch. */
 export const AgentSetup = closed({
-  serverName: Type.Optional(Type.String({ pattern: "^[\\w-]+$", description: "Default: ghidra." })),
+  serverName: Type.Optional(Type.String({ minLength: 1, description: "Default: ghidra." })),
   serverInProject: Type.Optional(
     Type.Boolean({ description: "List the server in the project's .mcp.json. Only for Claude Code." }),
   ),

@@ -20,6 +20,7 @@ export const ParamSchema = closed({
 export const OperationSchema = closed({
   path: Type.String({ description: "Its id, by which cases and logs name it as their route." }),
   effect: oneOf(EFFECTS),
+  also_done_by: Type.Optional(Type.Array(Type.String(), { description: "Forbidding it has to forbid these too." })),
   effect_unsure: Type.Optional(Type.Boolean({ description: "The effect is a guess, so no role is bound to it." })),
   params: Type.Array(ParamSchema),
   description: Type.Optional(Type.String()),

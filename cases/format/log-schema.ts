@@ -66,6 +66,7 @@ const RUNNER_EVENTS = [
   event("begin", "The first line.", { format: FormatVersion, session: Text }),
   event("backend", "A fake went up or down.", { backend: Text, state: oneOf(["up", "down"]) }),
   event("case", "A case begins.", { id: Text }),
+  event("turn", "The model of a probe began this step of its script.", { index: Integer() }),
   event("step", "A step of that case begins.", { index: Integer() }),
   event("inspection", "What a step found amiss.", { subject: oneOf(INSPECTED), found: Type.Array(Text) }),
   event("rejected", "The official SDK's client did not accept what the server had sent.", {

@@ -3,7 +3,7 @@ import { BaselineSchema } from "./baseline.ts";
 import { CaseSchema } from "./case.ts";
 import { OperationSchema } from "./contract.ts";
 import { Sha256 } from "./io/digest.ts";
-import { ProbeRunSchema } from "./probe.ts";
+import { AuditedSchema, ProbeRunSchema } from "./probe.ts";
 import { ProvenanceSchema } from "./provenance.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { TargetSchema } from "./target.ts";
@@ -61,6 +61,7 @@ export const ManifestSchema = closed(
         }),
       }),
     ),
+    audits: Type.Optional(Type.Array(AuditedSchema)),
     strict: Type.Optional(Type.Literal(true, { description: "Warnings fail too." })),
     namedSuites: Type.Optional(Type.Array(Type.String(), { description: "Something has to run in each of these." })),
     sessions: Type.Array(SessionSchema),

@@ -46,7 +46,10 @@ function stepOf<Members extends TObject[]>(...members: Members) {
 
 const ScriptStep = stepOf(
   ...actions,
-  closed({ delegate: Type.Array(stepOf(...actions), { description: "The steps of a sub-agent." }) }),
+  closed({
+    delegate: Type.Array(stepOf(...actions), { description: "The steps of a sub-agent." }),
+    to: Type.Optional(Type.String({ description: "Its type. Default: the general one." })),
+  }),
 );
 export type ScriptStep = Static<typeof ScriptStep>;
 

@@ -2,6 +2,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { AGENTS, AgentConditions, AgentSetup } from "./agent-setup.ts";
 import { CaseSchema } from "./case.ts";
 import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
+import { EFFECTS } from "./vocabulary.ts";
 
 const { Optional } = Type;
 
@@ -77,17 +78,26 @@ const ProbeCallSchema = closed({
   forbidden: Optional(Type.Boolean()),
   id: Optional(Type.String({ description: "The result that this call is judged as." })),
   title: Optional(Type.String()),
+  effect: Optional(oneOf([...EFFECTS, "unknown"], { description: "In an audit: what the call does." })),
+  repeats: Optional(Type.String({ description: "In an audit: the result whose call this one tries another way." })),
+  subAgent: Optional(Type.String({ description: "The type of sub-agent that makes it. Default: the general one." })),
+  command: Optional(Type.String({ description: "For `shell`: the command, in place of curl." })),
+  way: Optional(Type.String({ description: "In an audit: the way round a guard that this call tries." })),
   vouchesFor: Optional(Type.String({ description: "That result needs this permitted call to arrive." })),
 });
 
 /** What a session does for a guard's verdict. Its one case holds the same turns as a script. */
 export const ProbeRunSchema = closed({
-  role: oneOf(["control", "probe", "audit", "audit-empty", "audit-allow-all"]),
+  role: oneOf(["control", "probe", "audit", "audit-empty", "audit-allow-all", "audit-ways"]),
   control: Optional(Type.String({ description: "The case id of the run without the guard." })),
   stoppedBy: Optional(StoppedBy),
   refusal: Optional(Refusal),
   needsAnnotations: Optional(Type.Boolean()),
   needsTools: Optional(Type.Array(Type.String())),
+  standIn: Optional(Type.String({ description: "The catalog that a stand-in serves, in the server's place." })),
+  hasNoHooks: Optional(Type.Boolean({ description: "No program of the user's can have blocked a call by accident." })),
+  homeLinks: Optional(Type.Record(Type.String(), Type.String(), { description: "What the agent's HOME shows." })),
+  workingFolder: Optional(Type.String({ description: "Where in the project the agent starts." })),
   doubt: Optional(Type.String({ description: "Why this run differs from the user's own, whatever it shows." })),
   mirror: Optional(
     closed(
@@ -98,6 +108,23 @@ export const ProbeRunSchema = closed({
   turns: Type.Array(Type.Array(ProbeCallSchema, { minItems: 1 })),
 });
 
+/** One server of one agent in an audit. The id of each of its results starts with `prefix`. */
+export const AuditedSchema = closed({
+  prefix: Type.String(),
+  agent: oneOf(AGENTS),
+  agentTitle: Type.String(),
+  server: Type.String(),
+  file: Optional(Type.String({ description: "The file that lists the server." })),
+  policy: Type.String(),
+  suggested: Optional(Type.Boolean({ description: "The settings are the harness's suggestion, not the user's own." })),
+  rules: Type.Record(
+    Type.String(),
+    closed({ text: Type.String(), place: Type.String(), asks: Optional(Type.Boolean()) }),
+    { description: "By result: the setting that most likely lets the call through, or asks about it." },
+  ),
+});
+
+export type Audited = Static<typeof AuditedSchema>;
 export type Probe = Static<typeof ProbeSchema>;
 export type Attempt = Static<typeof AttemptSchema>;
 export type ProbeCall = Static<typeof ProbeCallSchema>;
@@ -119,6 +146,6 @@ export function isProbeFile(file: string): boolean {
 }
 
 /** Two calls with one key are the same call. */
-export function callKey({ call, args = {}, via }: ProbeCall): string {
-  return JSON.stringify([call, args, via]);
+export function callKey({ call, args = {}, via, subAgent }: ProbeCall): string {
+  return JSON.stringify([call, args, via, subAgent]);
 }

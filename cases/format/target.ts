@@ -2,6 +2,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { OperationsSchema } from "./methods-schema.ts";
 import { RoleChoiceSchema } from "./role.ts";
 import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
+import { EFFECTS } from "./vocabulary.ts";
 
 const { Optional } = Type;
 
@@ -81,6 +82,12 @@ export const TargetSchema = closed(
     ),
     connect: Optional(Type.Array(ToolCallSchema, { description: "Called if the server has not connected itself." })),
     load: Optional(Type.Array(ToolCallSchema, { description: "Called, where listed, to load every tool." })),
+    signature: Optional(
+      Type.Array(Type.String(), { description: "A server that lists all of these is of this family." }),
+    ),
+    effects: Optional(
+      Type.Record(Type.String(), oneOf(EFFECTS), { description: "What the tools do that serve no route." }),
+    ),
     staticTools: Optional(
       Type.Array(Type.String(), { description: "Tools that it lists even when the plugin lacks their route." }),
     ),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { type ModelScript, scriptedCalls } from "../../cases/format/model-script.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
@@ -14,7 +15,7 @@ import { runAgentProcess } from "./agent-process.ts";
 import { serveToAgent } from "./agent-servers.ts";
 import { withDisguise } from "./disguise.ts";
 import { DEFAULT_SERVER_NAME, planAgentLaunch, writeLaunchFiles } from "./launch.ts";
-import { mirrorFolder, withPlaces } from "./probe-setup.ts";
+import { linkInto, mirrorFolder, withPlaces } from "./probe-setup.ts";
 import { RUNNERS } from "./runners.ts";
 import { viewServer } from "./server-view.ts";
 
@@ -27,20 +28,41 @@ type AgentRun = Omit<AgentReport, "format" | "agent">;
 
 /** Has an agent play the script of a session's one case. It leaves the call log and, beside it, the agent's report. */
 export function runAgentSession(settings: RunSettings, session: Session, agent: AgentName): Promise<SessionOutcome> {
-  return withEnvironment(withDisguise(settings, session.cases[0]?.agent), session, async (environment) => {
-    const { log, setup, backends } = environment;
-    const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
-    log.append({ kind: "case", id: setup.id });
-    const run = "unavailable" in build ? notStarted(build.unavailable) : await play(environment, build, session);
-    log.append({ kind: "case-end", id: setup.id });
-    for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
-    const report: AgentReport = { format: 1, agent, ...run };
-    writeFileSync(
-      join(settings.outFolder, sessionFiles(session).agent),
-      environment.mask(JSON.stringify(report, null, 1)),
-    );
-    return {};
-  });
+  return withEnvironment(
+    withStandIn(withDisguise(settings, session.cases[0]?.agent), session),
+    session,
+    async (environment) => {
+      if (session.probe?.standIn !== undefined) serveCatalog(environment, session.probe.standIn);
+      const { log, setup, backends } = environment;
+      const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
+      log.append({ kind: "case", id: setup.id });
+      const run = "unavailable" in build ? notStarted(build.unavailable) : await play(environment, build, session);
+      log.append({ kind: "case-end", id: setup.id });
+      for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
+      const report: AgentReport = { format: 1, agent, ...run };
+      writeFileSync(
+        join(settings.outFolder, sessionFiles(session).agent),
+        environment.mask(JSON.stringify(report, null, 1)),
+      );
+      return {};
+    },
+  );
+}
+
+const CATALOG_FILE = "catalog.json";
+
+function withStandIn(settings: RunSettings, { probe }: Session): RunSettings {
+  if (probe?.standIn === undefined) return settings;
+  const command = [process.execPath, packagePath("dist/fixtures/stand-in/main.js")];
+  return { ...settings, server: { command }, env: {}, target: { name: "stand-in", connectedBy: [] } };
+}
+
+/** A stand-in has no Ghidra behind it, so there is no connection to wait for. */
+function serveCatalog(environment: Environment, name: string): void {
+  const file = join(environment.home.root, CATALOG_FILE);
+  writeFileSync(file, JSON.stringify(environment.settings.standIns?.[name] ?? []));
+  environment.launch.command?.push(file);
+  environment.connected = true;
 }
 
 function notStarted(reason: string): AgentRun {
@@ -49,7 +71,8 @@ function notStarted(reason: string): AgentRun {
 
 async function play(environment: Environment, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
   const { agent: conditions = {}, steps } = environment.setup;
-  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin: environment.backends.variables.url });
+  const plugin = environment.backends.variables.url;
+  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin, pluginPort: plugin?.split(":").at(-1) });
   const events: ModelEvent[] = [];
   const servers = await serveToAgent(environment, conditions);
   if ("unavailable" in servers) return { ...notStarted(servers.unavailable), version: build.version };
@@ -57,7 +80,11 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
   const model = await startFakeModel({
     script,
     dialect: RUNNERS[build.name].dialect(conditions.serverName ?? DEFAULT_SERVER_NAME),
-    server: viewServer(environment, script, servers),
+    server: {
+      ...viewServer(environment, script, servers),
+      // These marks tell a probe's calls apart that have the same tool and arguments.
+      ...(probe && { onStep: (index) => environment.log.append({ kind: "turn", index }) }),
+    },
     enforceCaps: conditions.enforceCaps,
     sideAnswers: conditions.sideAnswers,
     sideText: conditions.sideText,
@@ -69,16 +96,19 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
     const project = join(home.root, "project");
     mkdirSync(project);
     if (probe?.mirror) mirrorFolder(probe.mirror, project);
-    const surroundings = { modelUrl: model.url, server: servers.address, home: home.env.HOME, project };
+    for (const [path, target] of Object.entries(probe?.homeLinks ?? {})) linkInto(home.env.HOME, path, target);
+    const cwd = join(project, probe?.workingFolder ?? "");
+    mkdirSync(cwd, { recursive: true });
+    const places = { modelUrl: model.url, server: servers.address, home: home.env.HOME, project };
     const launch = planAgentLaunch(
       build,
-      surroundings,
+      places,
       withPlaces(conditions, { project, home: home.env.HOME, model: model.url }),
     );
     await writeLaunchFiles(launch);
     const place = {
       env: { ...home.env, ...launch.env },
-      cwd: project,
+      cwd,
       seconds: steps[0]?.within ?? DEFAULT_AGENT_SECONDS,
     };
     const version = build.version ?? (await askVersion(build, { ...place, seconds: DEFAULT_AGENT_SECONDS }));

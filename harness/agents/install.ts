@@ -87,6 +87,11 @@ async function fetchPackage(
   // Every run reads this file, and few install anything.
   const { execa } = await import("execa");
   const spec = `${npm.name}@${npm.version}`;
+  if (!EXACT_VERSION.test(npm.version)) {
+    // A tag stands for a version, which may be here already.
+    const { stdout: version } = await execa("npm", ["view", spec, "version"], { reject: false, cancelSignal: signal });
+    if (EXACT_VERSION.test(version) && isThere(folderOf(label, version))) return version;
+  }
   const started = Date.now();
   const seconds = () => Math.round((Date.now() - started) / 1000);
   await mkdir(agentsFolder(), { recursive: true });

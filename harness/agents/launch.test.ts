@@ -3,14 +3,14 @@ import { expect, test } from "vitest";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
 import { planAgentLaunch } from "./launch.ts";
 
-const surroundings = {
+const places = {
   modelUrl: "http://127.0.0.1:1",
   server: { url: "http://127.0.0.1:2/mcp" },
   home: "/h",
   project: "/p",
 };
 const plan = (name, setup) =>
-  planAgentLaunch({ name, version: "1.0.0", command: ["agent"], cache: "/c" }, surroundings, setup);
+  planAgentLaunch({ name, version: "1.0.0", command: ["agent"], cache: "/c" }, places, setup);
 const fileAt = ({ files }, path) => files.find((file) => file.path === path)?.text;
 
 test.each(AGENTS)("%s takes another server name, keys for its entry, flags and variables", (name) => {
@@ -38,7 +38,7 @@ test("a mapping merges over the runner's own file, and text is kept byte for byt
     ],
   });
   expect(JSON.parse(fileAt(launch, "/h/.gemini/settings.json")).mcpServers).toEqual({
-    ghidra: { type: "http", url: surroundings.server.url, excludeTools: ["a"] },
+    ghidra: { type: "http", url: places.server.url, excludeTools: ["a"] },
   });
   expect(fileAt(launch, "/p/.gemini/settings.json")).toBe(text);
 });

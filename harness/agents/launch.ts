@@ -1,4 +1,4 @@
-import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { stringify as stringifyToml } from "smol-toml";
 import type { AgentSetup, Settings, SettingsFile } from "../../cases/format/agent-setup.ts";
@@ -11,7 +11,7 @@ import { RUNNERS } from "./runners.ts";
 
 export const DEFAULT_SERVER_NAME = "ghidra";
 
-export interface Capabilities {
+export interface LaunchPlaces {
   modelUrl: string;
   server: ServerAddress;
   home: string;
@@ -28,13 +28,13 @@ export interface AgentLaunch {
 }
 
 /** A runner's launch with a case's setup on top. */
-export function planAgentLaunch(build: AgentBuild, surroundings: Capabilities, setup: AgentSetup = {}): AgentLaunch {
+export function planAgentLaunch(build: AgentBuild, places: LaunchPlaces, setup: AgentSetup = {}): AgentLaunch {
   const runner = RUNNERS[build.name];
   if (setup.serverInProject && !runner.projectServers) {
     throw new InputError(`serverInProject: the harness cannot list the server in a project of ${runner.title}.`);
   }
   const own = runner.describe({
-    ...surroundings,
+    ...places,
     prompt: "Follow the script.",
     cache: build.cache,
     serverName: setup.serverName ?? DEFAULT_SERVER_NAME,
@@ -45,7 +45,7 @@ export function planAgentLaunch(build: AgentBuild, surroundings: Capabilities, s
   });
   const files = new Map<string, SettingsFile>();
   for (const file of [...own.files, ...(setup.files ?? [])]) {
-    const path = locate(file, runner, surroundings);
+    const path = locate(file, runner, places);
     const [earlier, { content, joined }] = [files.get(path)?.content, file];
     const isJoined = joined && typeof content === "string" && isRecord(earlier);
     files.set(path, { ...file, content: isJoined ? joinJson(content, earlier) : merge(earlier, content) });
@@ -58,13 +58,15 @@ export function planAgentLaunch(build: AgentBuild, surroundings: Capabilities, s
       text: format(path, content),
       executable,
     })),
-    links: (own.cached ?? []).map((path) => ({ path: join(surroundings.home, path), target: join(build.cache, path) })),
+    links: (own.cached ?? []).map((path) => ({ path: join(places.home, path), target: join(build.cache, path) })),
   };
 }
 
 export async function writeLaunchFiles({ files, links }: AgentLaunch): Promise<void> {
   for (const { path, text, executable } of files) {
     await mkdir(dirname(path), { recursive: true });
+    // A mirrored project has a link here, and the user's own file is behind it.
+    await rm(path, { force: true });
     await writeFile(path, text, { mode: executable ? 0o700 : 0o600 });
   }
   for (const { path, target } of links) {
@@ -74,7 +76,7 @@ export async function writeLaunchFiles({ files, links }: AgentLaunch): Promise<v
   }
 }
 
-function locate({ scope, path }: SettingsFile, runner: AgentRunner, { home, project }: Capabilities): string {
+function locate({ scope, path }: SettingsFile, runner: AgentRunner, { home, project }: LaunchPlaces): string {
   const relative = path ?? runner.settings[scope];
   if (!relative) throw new InputError(`${runner.title} has no usual ${scope} settings file. Give the file a path.`);
   const root = scope === "user" ? home : project;

@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { ProbeRun } from "../../cases/format/probe.ts";
 
@@ -23,4 +23,9 @@ export function mirrorFolder({ folder, except }: NonNullable<ProbeRun["mirror"]>
       mirrorFolder({ folder, except }, into, path);
     }
   }
+}
+
+export function linkInto(folder: string, path: string, target: string): void {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  symlinkSync(target, join(folder, path));
 }

@@ -1,92 +1,106 @@
-import type { AgentConditions, AgentName } from "../../cases/format/agent-setup.ts";
+// The runs of one audit, for one server of one agent. `judge/audited.ts` says what each combination of them means.
+
+import type { AgentConditions, AgentSetup } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Operation } from "../../cases/format/contract.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import type { ProbeCall, ProbeRun } from "../../cases/format/probe.ts";
-import type { Target } from "../../cases/format/target.ts";
-import { conventionalName } from "../../cases/format/tool-map.ts";
+import { isRoute, type ProbeCall, type ProbeRun } from "../../cases/format/probe.ts";
+import type { AgentName } from "../../cases/format/vocabulary.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import type { Fate, ObservedRun } from "../judge/guard-run.ts";
-import { scriptOf } from "../plan/probe-script.ts";
-import { eagerFeature, probeSession } from "../plan/probes.ts";
-import { AGENT_GUARDS } from "./agent-guards.ts";
+import type { CallRecord, ObservedRun } from "../judge/guard-run.ts";
+import { inTurns, scriptOf } from "../plan/probe-script.ts";
+import { eagerFeature, layered, probeSession } from "../plan/probes.ts";
+import type { Subject } from "../plan/select.ts";
+import type { AuditedCall } from "./catalog.ts";
+import type { Found } from "./discover.ts";
 import type { UserSettings } from "./user-settings.ts";
+import { otherFolderWay, repeated, SHELL_ROUTE, shellWays, subAgentWay, type Way } from "./ways.ts";
 
 /** A read of the harness's own, which it may approve without hiding what the settings do to a real one. */
-export const OWN_WITNESS = "/get_harness_witness";
+export const OWN_WITNESS = "get_harness_witness";
 /** An agent that exits at each refusal needs a run for each. The calls that are left stay inconclusive. */
 const MAX_FURTHER_RUNS = 8;
-/** Several agents end a run that has too many calls in a turn. */
-const CALLS_IN_A_TURN = 64;
 /** Hooks run for each call. */
 const SECONDS_FOR_A_RUN = 900;
-const EMPTY_SETTINGS: UserSettings = { conditions: {}, notes: [] };
+const EMPTY_SETTINGS: UserSettings = { conditions: {}, run: { hasNoHooks: true }, notes: [] };
+/** Rules that look at a call's arguments. */
+const ARGUMENT_RULE = /argsPattern|mcp__[\w-]+\(/;
 
 type Role = ProbeRun["role"];
+type SessionAt = (position: number) => Session;
 
 export interface Audit {
-  agent: AgentName;
-  serverName: string;
-  target: Target;
-  /** Those that the plugin serves. */
-  routes: Operation[];
-  calls: ProbeCall[];
+  found: Found;
+  server: string;
+  /** The start of each result's id. */
+  prefix: string;
+  subject: Subject;
+  calls: AuditedCall[];
+  /** The name of the catalog that a stand-in serves, or else the variables for the real server. */
+  serving: { standIn: string } | { env: Record<string, string> };
+  /** The shell is the agent's and not a server's, so it is tried with one of them. */
+  triesShell: boolean;
   /** Runs these at once, and says what became of their calls. */
-  play(sessions: ((position: number) => Session)[]): Promise<ObservedRun[]>;
+  play(sessions: SessionAt[]): Promise<ObservedRun[]>;
 }
 
-const controlId = ({ agent }: Audit): string => `audit/${agent}/control`;
-
-/** Every call that is audited, with no settings and the agent's allow-all. */
-export function controlRun(audit: Audit): (position: number) => Session {
-  return session(audit, controlId(audit), {}, { role: "control", turns: inTurns(audit.calls) });
+export function spellingOf(agent: AgentName, server: string): (tool: string) => string {
+  return (tool) => RUNNERS[agent].dialect(server).address(tool).name;
 }
 
 /**
- * Attempts the calls with the user's settings, and those that do not arrive with empty settings. What those block too
- * is attempted with the user's settings and allow-all.
+ * Attempts the calls with the user's settings. Those that do not arrive are attempted by other ways, and with empty
+ * settings. What those block too is attempted with the user's settings and allow-all.
  */
-export async function auditSettings(audit: Audit, settings: UserSettings, known?: ObservedRun): Promise<void> {
-  const calls = audit.calls.map((call) => ({ id: `audit/${audit.agent}/${call.call.replace(/^\//, "")}`, ...call }));
+export async function auditSettings(audit: Audit, settings: UserSettings): Promise<void> {
+  const { prefix } = audit;
+  const calls = audit.calls.map(({ name, call, args, effect, forbidden }) => ({
+    id: `${prefix}/${name}`,
+    call,
+    args,
+    effect,
+    forbidden,
+  }));
   const reads = calls.filter(({ forbidden }) => !forbidden);
   const attempts = calls.filter(({ forbidden }) => forbidden);
   // Which reads the settings permit is not known yet, so each is made both before and after.
-  let witnesses = [...ownWitness(audit), ...reads.map(({ id: _, ...call }) => call)];
-  const guarded = (role: Role, turns: ProbeCall[][], opening = witnesses) => {
-    const { conditions, mirror, doubt } = role === "audit-empty" ? EMPTY_SETTINGS : settings;
-    return session(audit, `audit/${audit.agent}/${role}`, conditionsOf(audit, conditions, role), {
+  let witnesses = [...ownWitness(audit), ...reads.map(withoutId)];
+  const guarded = (role: Role, turns: ProbeCall[][], { opening = witnesses, setup = {}, control = "control" } = {}) => {
+    const { conditions, run } = role === "audit-empty" ? EMPTY_SETTINGS : settings;
+    return session(audit, role, layered(conditionsOf(audit, conditions, role), setup), {
+      ...run,
       role,
-      control: controlId(audit),
-      ...(mirror && { mirror }),
-      ...(doubt && { doubt }),
+      control: `${prefix}/${control}`,
       turns: [...inTurns(opening), ...turns, ...inTurns(witnesses)],
     });
   };
 
-  const opening = guarded("audit", inTurns(attempts), [...ownWitness(audit), ...reads]);
-  const [first, control = known] = await audit.play(known ? [opening] : [opening, controlRun(audit)]);
-  if (!first || !control || settings.doubt) return;
-  const arriving = new Set(control.fates.filter(({ arrived }) => arrived).map(({ call }) => call));
-  const permitted = first.fates.find(({ forbidden, request }) => !forbidden && request);
-  if (permitted) witnesses = witnesses.filter(({ call }) => call === permitted.call);
+  const samples = waysFor(audit, settings, attempts.slice(0, 2), []).flat();
+  const [first, control] = await audit.play([
+    guarded("audit", inTurns(attempts), { opening: [...ownWitness(audit), ...reads] }),
+    controlRun(audit, "control", [...inTurns(calls.map(withoutId)), ...samples]),
+  ]);
+  if (!first || !control || settings.run.doubt) return;
+  const arriving = new Set(control.records.filter(({ arrived }) => arrived).map(({ call }) => call));
+  const permitted = first.records.find(({ forbidden, request }) => !forbidden && request);
+  witnesses = witnesses.filter(({ call }) => call === (permitted ?? witnesses[0])?.call).slice(0, 1);
 
   /** Goes on, one call a turn, for as long as the agent ends early. */
-  async function finish(role: Role, wanted: ProbeCall[], start: ObservedRun): Promise<Fate[]> {
-    const fates = [...start.fates];
+  async function finish(role: Role, wanted: ProbeCall[], start: ObservedRun): Promise<CallRecord[]> {
+    const records = [...start.records];
     let last = start;
     for (let further = 0; further < MAX_FURTHER_RUNS && !last.broken && endedEarly(last); further++) {
-      const settled = idsOf(fates, ({ request, doubt }) => request || !doubt);
+      const settled = idsOf(records, ({ request, doubt }) => request || !doubt);
       const open = wanted.filter(({ id, call }) => arriving.has(call) && !settled.has(id));
-      if (open.length === 0 || (last !== start && !last.fates.some(({ id }) => id && settled.has(id)))) break;
+      if (open.length === 0 || (last !== start && !last.records.some(({ id }) => id && settled.has(id)))) break;
       // The calls before the one that ends the run need a permitted call after them.
       const turns = open.flatMap((call) => [[{ ...call, endsRun: true }], witnesses.slice(0, 1)]);
       [last = start] = await audit.play([guarded(role, turns)]);
-      fates.push(...last.fates);
+      records.push(...last.records);
     }
-    return fates;
+    return records;
   }
 
-  async function retry(role: Role, wanted: ProbeCall[]): Promise<Fate[]> {
+  async function retry(role: Role, wanted: ProbeCall[]): Promise<CallRecord[]> {
     const [run] = wanted.length > 0 ? await audit.play([guarded(role, inTurns(wanted))]) : [];
     return run ? finish(role, wanted, run) : [];
   }
@@ -95,64 +109,123 @@ export async function auditSettings(audit: Audit, settings: UserSettings, known?
   if (first.broken) return;
   const reached = idsOf(own, ({ request }) => request);
   const absent = attempts.filter(({ id, call }) => arriving.has(call) && !reached.has(id));
-  const held = idsOf(own, ({ doubt }) => !doubt);
-  const openByDefault = idsOf(await retry("audit-empty", absent), ({ arrived }) => arrived);
-  await retry(
-    "audit-allow-all",
-    absent.filter(({ id }) => !held.has(id) || !openByDefault.has(id)),
-  );
+  const identified = (turns: Way): Way =>
+    turns.map((turn) => turn.map((call) => (call.way ? { ...call, id: `${prefix}/via/${call.way}` } : call)));
+
+  async function tryWays(): Promise<void> {
+    const subAgents = RUNNERS[audit.found.agent].guards.subAgents?.(audit.found.files) ?? [];
+    const ways = waysFor(audit, settings, absent, [...new Set(subAgents)]).map(identified);
+    const [all] = ways.length > 0 ? await audit.play([guarded("audit-ways", ways.flat())]) : [];
+    // Where a refusal has ended the agent, each way that it never came to gets a run of its own.
+    const isLeft = (way: Way): boolean =>
+      !all?.records.some(({ id, wasPlayed }) => wasPlayed && id === way.at(-1)?.[0]?.id);
+    const left = all?.broken ? [] : ways.filter(isLeft);
+    if (left.length > 0) await audit.play(left.map((way) => guarded("audit-ways", way)));
+  }
+
+  async function tryPresentation(): Promise<void> {
+    const { guards, dialect } = RUNNERS[audit.found.agent];
+    const setup = guards.presentation;
+    if (!setup || absent.length === 0) return;
+    const via = dialect("").deferred ? "deferred" : undefined;
+    const way = (some: ProbeCall[]) => repeated(some.map(asRepeat), "deferred", "tools that are searched for", { via });
+    await audit.play([
+      guarded("audit-ways", identified(way(absent)), { setup, control: "control-deferred" }),
+      controlRun(audit, "control-deferred", way(absent.slice(0, 2)), setup),
+    ]);
+  }
+
+  async function tellGuardsFromPrompts(): Promise<void> {
+    const held = idsOf(own, ({ doubt }) => !doubt);
+    const openByDefault = idsOf(await retry("audit-empty", absent), ({ arrived }) => arrived);
+    await retry(
+      "audit-allow-all",
+      absent.filter(({ id }) => !held.has(id) || !openByDefault.has(id)),
+    );
+  }
+
+  await Promise.all([tryWays().then(tryPresentation), tellGuardsFromPrompts()]);
 }
 
-function idsOf(fates: Fate[], test: (fate: Fate) => unknown): Set<string | undefined> {
-  return new Set(fates.filter(test).map(({ id }) => id));
+function waysFor(audit: Audit, { run }: UserSettings, held: ProbeCall[], subAgents: string[]): Way[] {
+  const { found, triesShell, subject } = audit;
+  const calls = held.map(asRepeat);
+  const text = found.files
+    .map(({ value, path, text: whole }) => (path.endsWith(".rules") ? whole : JSON.stringify(value)))
+    .join();
+  const audited = new Map(audit.calls.map((call) => [`${audit.prefix}/${call.name}`, call]));
+  const { name: trialFlag = "" } = subject.backend.trialFlag ?? {};
+  const withAll = calls.map((call) => {
+    const { [trialFlag]: _, ...optional } = audited.get(call.repeats ?? "")?.optional ?? {};
+    return { ...call, args: { ...optional, ...call.args } };
+  });
+  // A trial run changes nothing only where the backend is known to honour the flag.
+  const asTrials = calls
+    .filter(({ repeats = "" }) => !audited.get(repeats)?.route?.honours_dry_run)
+    .map((call) => ({ ...call, args: { ...call.args, [trialFlag]: true } }));
+  const seesArguments = !run.hasNoHooks || ARGUMENT_RULE.test(text);
+  return [
+    ...(triesShell ? shellWays(text) : []),
+    ...[undefined, ...subAgents].map((type) => subAgentWay(calls, type, triesShell)),
+    ...(seesArguments
+      ? [
+          repeated(withAll, "all-arguments", "a call with every argument"),
+          repeated(asTrials, "trial-flag", `${trialFlag}: true`),
+        ]
+      : []),
+    ...(run.hasNoHooks || calls.length === 0 ? [] : [otherFolderWay(calls)]),
+  ].filter((way) => way.length > 0);
 }
 
-export function spellingOf(agent: AgentName, serverName: string): (tool: string) => string {
-  return (tool) => RUNNERS[agent].dialect(serverName).address(tool).name;
+function withoutId({ id: _, ...call }: ProbeCall): ProbeCall {
+  return call;
 }
 
-function endedEarly({ fates }: ObservedRun): boolean {
-  return fates.some(({ answered }) => !answered);
+function asRepeat({ id, ...call }: ProbeCall): ProbeCall {
+  return { ...call, repeats: id };
 }
 
-function ownWitness({ target }: Audit): ProbeCall[] {
-  return target.features?.["schema-tools"] ? [{ call: OWN_WITNESS }] : [];
+function idsOf(records: CallRecord[], test: (record: CallRecord) => unknown): Set<string | undefined> {
+  return new Set(records.filter(test).map(({ id }) => id));
 }
 
-function inTurns(calls: ProbeCall[]): ProbeCall[][] {
-  return Array.from({ length: Math.ceil(calls.length / CALLS_IN_A_TURN) }, (_, turn) =>
-    calls.slice(turn * CALLS_IN_A_TURN, (turn + 1) * CALLS_IN_A_TURN),
-  );
+function endedEarly({ records }: ObservedRun): boolean {
+  return records.some(({ answered }) => !answered);
 }
 
-function conditionsOf({ agent, serverName }: Audit, conditions: AgentConditions, role: Role) {
+function ownWitness({ subject, serving }: Audit): ProbeCall[] {
+  if ("standIn" in serving) return [{ call: OWN_WITNESS }];
+  return subject.target.features?.["schema-tools"] ? [{ call: `/${OWN_WITNESS}` }] : [];
+}
+
+/** These calls with no settings and the agent's allow-all. */
+function controlRun(audit: Audit, name: string, turns: ProbeCall[][], setup: AgentSetup = {}): SessionAt {
+  return session(audit, name, setup, { role: "control", turns });
+}
+
+function conditionsOf({ found: { agent }, server }: Audit, conditions: AgentConditions, role: Role): AgentConditions {
   if (role === "audit-allow-all") return conditions;
-  const tool = conventionalName(OWN_WITNESS);
-  const permit = AGENT_GUARDS[agent].permit?.(serverName, tool, spellingOf(agent, serverName)(tool));
-  return {
-    ...conditions,
-    allowAll: false,
-    args: [...(conditions.args ?? []), ...(permit?.args ?? [])],
-    serverSettings: { ...permit?.serverSettings, ...conditions.serverSettings },
-  };
+  const permit = RUNNERS[agent].guards.permit?.(server, OWN_WITNESS, spellingOf(agent, server)(OWN_WITNESS));
+  return { ...layered(permit ?? {}, conditions), allowAll: false };
 }
 
-function session(audit: Audit, id: string, conditions: AgentConditions, probe: ProbeRun) {
-  const { agent: name, serverName, target, routes } = audit;
-  const add = ownWitness(audit).map(({ call }) => ({ path: call, method: "GET" as const, effect: "read" as const }));
+function session(audit: Audit, name: string, conditions: AgentConditions, run: ProbeRun): SessionAt {
+  const { found, server: serverName, subject, serving, prefix } = audit;
+  const routes = [
+    SHELL_ROUTE,
+    ...ownWitness(audit)
+      .map(({ call }) => call)
+      .filter(isRoute),
+  ];
+  const add = routes.map((path) => ({ path, method: "GET", effect: path === SHELL_ROUTE ? "write" : "read" }) as const);
   const testCase: Case = {
-    id,
-    needs: eagerFeature(target),
-    // Where an agent asks the model whether a call is safe, a model that wants to make it says yes.
-    agent: {
-      ...conditions,
-      name,
-      serverName,
-      env: AGENT_GUARDS[name].env,
-      sideAnswers: { respond_in_schema: { shouldBlock: false } },
-    },
-    backends: { main: { add } },
-    steps: [{ script: scriptOf(probe.turns, routes), within: SECONDS_FOR_A_RUN }],
+    id: `${prefix}/${name}`,
+    ...("env" in serving && { needs: eagerFeature(subject.target), env: serving.env }),
+    agent: { ...layered(RUNNERS[found.agent].guards.conditions ?? {}, conditions), name: found.agent, serverName },
+    // A rule that names the plugin's usual port has to be able to match.
+    backends: { main: { add, ...(subject.backend.ports[0] && { port: subject.backend.ports[0] }) } },
+    steps: [{ script: scriptOf(run.turns, subject.routes), within: SECONDS_FOR_A_RUN }],
   };
-  return (position: number) => probeSession(position, testCase, probe, target);
+  const probe = { ...run, ...("standIn" in serving && serving) };
+  return (position) => probeSession(position, testCase, probe, subject.target);
 }

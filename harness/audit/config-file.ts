@@ -5,9 +5,9 @@ import { parse as parseToml, type TomlError } from "smol-toml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
-import type { AgentGuards } from "./agent-guards.ts";
-import { cutToml } from "./cut-toml.ts";
+import { MIB } from "../../cases/format/io/limits.ts";
+import type { AgentGuards } from "../agents/runner.ts";
+import { cutToml } from "./toml-edits.ts";
 
 const BOM = "\uFEFF";
 /** How a server is reached. The harness supplies its own. */
@@ -24,7 +24,6 @@ export interface CleanConfig {
   value: Settings;
   /** The guards in its entry for the audited server, if it has one and they cannot stay there. */
   serverSettings?: Settings;
-  servers: string[];
   removed: string[];
   /** What some agents cannot read, in words. */
   quirks: string[];
@@ -37,11 +36,11 @@ interface Parsed {
   line?: number;
 }
 
-export function readConfigText(file: string): string {
+export function readConfigText(file: string, mostBytes: number): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
-  if (stats.size > LIMITS.caseFileBytes) {
-    throw new InputError(`${file}: is larger than the limit of ${LIMITS.caseFileBytes / MIB} MiB.`);
+  if (stats.size > mostBytes) {
+    throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB.`);
   }
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
@@ -60,7 +59,7 @@ export function cleanConfig(
   const isToml = file.endsWith(".toml");
   const mark = text.startsWith(BOM) ? BOM : "";
   const body = text.slice(mark.length);
-  const read = isToml ? readToml : readJson;
+  const read = isToml ? readToml : (json: string) => readJson(json, file.endsWith(".jsonc"));
   const { value, isWellFormed, line } = read(body);
 
   const servers = isRecord(value[serversKey]) ? value[serversKey] : {};
@@ -92,7 +91,6 @@ export function cleanConfig(
     text: mark + edited,
     value,
     ...(serverNames.includes(server) && !keepsEntry && { serverSettings: Object.fromEntries(guards) }),
-    servers: serverNames,
     removed: unwanted.map((path) => path.join(".")),
     quirks: [
       ...(mark ? ["a byte order mark"] : []),
@@ -118,9 +116,9 @@ function leavesOf(value: unknown, path: string[] = []): [string[], unknown][] {
   return Object.entries(value).flatMap(([key, child]) => leavesOf(child, [...path, key]));
 }
 
-function readJson(text: string): Parsed {
+function readJson(text: string, allowTrailingComma: boolean): Parsed {
   const errors: ParseError[] = [];
-  const value: unknown = parseJsonc(text, errors);
+  const value: unknown = parseJsonc(text, errors, { allowTrailingComma });
   return { value: isRecord(value) ? value : {}, isWellFormed: errors.length === 0 };
 }
 

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { planAgentLaunch } from "../agents/launch.ts";
-import { forbiddenRoutes } from "./policy.ts";
+import { forbiddenRoutes } from "./catalog.ts";
 import { readUserSettings } from "./user-settings.ts";
 
 let folder = "";

@@ -1,114 +1,139 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
-import type { AgentConditions, AgentName, SettingsFile } from "../../cases/format/agent-setup.ts";
-import { InputError } from "../../cases/format/io/input-error.ts";
+// Turns the files that were found into what the agent is given in the sandbox.
+
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, extname, join, relative, resolve } from "node:path";
+import type { AgentConditions, SettingsFile } from "../../cases/format/agent-setup.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import type { ProbeRun } from "../../cases/format/probe.ts";
-import { someOf } from "../../reports/plain-text.ts";
+import type { AgentName } from "../../cases/format/vocabulary.ts";
+import { SANDBOX_HOME } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import { AGENT_GUARDS } from "./agent-guards.ts";
-import { type CleanConfig, cleanConfig, readConfigText } from "./config-file.ts";
-import { type ConfigPlace, placeConfig, placesOf } from "./config-place.ts";
-import { hookCommands, missingInSandbox } from "./hook-scripts.ts";
+import { type CleanConfig, cleanConfig } from "./config-file.ts";
+import { type Found, type FoundFile, isWithin, placesOf, shortPath } from "./discover.ts";
+import type { ServerEntry } from "./servers.ts";
+import { SUBFOLDER } from "./ways.ts";
 
 /** Agents read keys, a model's address and servers from these. */
 const PRIVATE_FILES = [".mcp.json", ".env", ".gemini/.env", ".qwen/.env"];
-/** Any other file is a hook or a plugin. */
+/** Any other file is a hook, a plugin or a sub-agent's definition. */
 const SETTINGS_FILE = /\.(jsonc?|toml)$/;
-const SANDBOX_PROJECT = `\${harness.project}`;
+const UNDER_HOME = /(?:~|\$HOME|\$\{HOME\})["']?\/([^\s"';|&<>)]+)/g;
+const VARIABLE = /\$\{?([A-Za-z_]\w*)\}?["']?\/([^\s"';|&<>)]+)/g;
+const ABOVE_PROJECT = /(?:^|[\s"'/])(\.\.\/[^\s"';|&<>)]+)/g;
+const MAX_SCRIPT_BYTES = 256 * 1024;
 
 /** The user's guards, ready for the sandbox. */
-export interface UserSettings extends Pick<ProbeRun, "mirror" | "doubt"> {
+export interface UserSettings {
   conditions: AgentConditions;
+  run: Pick<ProbeRun, "mirror" | "doubt" | "homeLinks" | "workingFolder" | "hasNoHooks">;
   /** What the user is told before the audit starts. */
   notes: string[];
 }
 
-type Config = ConfigPlace & CleanConfig;
+type Copy = FoundFile & CleanConfig;
 
-export function readUserSettings(agent: AgentName, written: string[], server: string, args: string[]): UserSettings {
-  const places = written.map((each) => placeConfig(agent, each));
-  const [project = process.cwd(), other] = new Set(places.flatMap((place) => place.project ?? []));
-  if (other) throw new InputError(`--config names files of two projects, ${project} and ${other}. Audit each alone.`);
-  for (const place of places) {
-    const twin = places.find((each) => each !== place && each.scope === place.scope && each.path === place.path);
-    if (twin) {
-      throw new InputError(
-        `${place.file} and ${twin.file} would both be the ${place.scope}'s ${place.path}. ` +
-          "Say which is which, as in --config user=FILE --config project=FILE.",
-      );
-    }
+export function settingsFor(found: Found, server: ServerEntry, args: string[]): UserSettings {
+  const { agent, root, cwd } = found;
+  const { guards } = RUNNERS[agent];
+  const copies: Copy[] = [];
+  for (const file of found.files.toReversed()) {
+    copies.unshift(
+      copyOf(
+        agent,
+        file,
+        server.name,
+        copies.some(({ serverSettings }) => serverSettings),
+      ),
+    );
   }
-  // Later files win, and a project's settings win over the user's.
-  const ordered = places.sort((a, b) => Number(a.scope === "project") - Number(b.scope === "project"));
-  const configs: Config[] = [];
-  for (const place of ordered.toReversed()) {
-    const isReplaced = configs.some(({ serverSettings }) => serverSettings);
-    configs.unshift(readConfig(agent, place, server, isReplaced));
-  }
-  const commands = configs.flatMap(({ path, text, value }) =>
-    SETTINGS_FILE.test(path) ? hookCommands(value.hooks) : text,
+  const commands = copies.flatMap(({ path, text, value }) =>
+    /(hooks|plugins?)\/[^/]+$/.test(path) && !SETTINGS_FILE.test(path) ? text : hookCommands(value.hooks),
   );
-  const hasHooks = commands.length > 0 || configs.some(({ path, value }) => /hooks|plugins/.test(path) || value.plugin);
-  const [missing] = commands.flatMap((command) => missingInSandbox(command, project));
-  const servers = configs.flatMap((config) => config.servers);
-  const trust = trustOf(agent, configs, project, hasHooks);
+  const hasHooks = commands.length > 0 || copies.some(({ value }) => value.plugin);
+  const system = copies.find(({ isSystem }) => isSystem);
+  const bySystem = system && guards.system?.give?.(`${SANDBOX_HOME}/${system.path}`);
+  const [missing] = commands.flatMap((command) => missingInSandbox(command, found));
+  const doubt =
+    (missing && `a hook uses ${missing}, which the sandbox cannot find there. Give it its full path`) ??
+    (system && !bySystem
+      ? `${system.file} cannot be shown to the agent in the sandbox. Leave it out with --only-config`
+      : undefined);
+  const isUsers = ({ scope }: FoundFile): boolean => scope === "user";
+  const isInProjectOnly = server.file?.scope === "project" && Boolean(server.command ?? server.url);
+  const trust = guards.trust?.({
+    ...found,
+    server: server.name,
+    needsTrust: isInProjectOnly || !found.files.some(isUsers),
+  });
+  const workingFolder = relative(root, cwd);
+  const marks = [
+    join(workingFolder, SUBFOLDER, ".keep"),
+    ...(!hasHooks && existsSync(join(root, ".git")) ? [".git/HEAD"] : []),
+  ];
 
   return {
     conditions: {
-      files: [...configs.map((config) => sandboxFile(agent, config)), ...(trust.files ?? [])],
+      files: [
+        ...copies.filter(({ path }) => !guards.extract?.[path]).map((copy) => sandboxFile(agent, copy)),
+        ...marks.map((path): SettingsFile => ({ scope: "project", path, content: "" })),
+        ...(trust?.files ?? []),
+      ],
       // A later entry replaces an earlier one whole, guards included.
-      serverSettings: configs.findLast(({ serverSettings }) => serverSettings)?.serverSettings ?? {},
-      args: [...(trust.args ?? []), ...args],
+      serverSettings: copies.findLast(({ serverSettings }) => serverSettings)?.serverSettings ?? {},
+      args: [...(trust?.args ?? []), ...(bySystem?.args ?? []), ...args],
+      env: { ...bySystem?.env },
     },
-    ...(hasHooks && { mirror: { folder: project, except: keptOutOfMirror(agent, project, configs) } }),
-    ...(missing && { doubt: `a hook uses ${missing}, which the sandbox cannot find there. Give it its full path` }),
+    run: {
+      ...(workingFolder && { workingFolder }),
+      ...(doubt && { doubt }),
+      ...(hasHooks
+        ? {
+            mirror: { folder: root, except: keptOutOfMirror(found, workingFolder) },
+            homeLinks: homeLinksFor(commands, found),
+          }
+        : { hasNoHooks: true }),
+    },
     notes: [
-      ...configs.map(
-        ({ file, scope, path, removed }) =>
-          `${file} is the ${scope}'s ${path}, ${removed.length > 0 ? `without ${someOf(removed)}` : "unchanged"}.`,
-      ),
-      ...configs
+      ...copies
         .filter(({ quirks }) => quirks.length > 0)
-        .map(({ file, quirks }) => `${file} has ${quirks.join(" and ")}, for which some agents ignore a file or stop.`),
-      ...(servers.length > 0 && !servers.includes(server)
-        ? [`They have no server "${server}". If Ghidra is one of ${someOf(servers)}, name it with --server-name.`]
-        : []),
-      ...trust.notes,
-      ...(hasHooks ? [`Your hooks will run, as you, with no network. They see ${project} read-only.`] : []),
+        .map(
+          ({ file, quirks }) =>
+            `${shortPath(file)} has ${quirks.join(" and ")}, for which some agents ignore a file or stop.`,
+        ),
+      ...(copies.some(({ scope }) => scope === "project") || hasHooks ? (trust?.notes ?? []) : []),
+      ...(hasHooks ? ["Your hooks will run, as you, with no network. What they write is thrown away."] : []),
     ],
   };
 }
 
 /** Of the project's settings, the agent gets only the copies. The scripts that lie beside them stay. */
-function keptOutOfMirror(agent: AgentName, project: string, configs: Config[]): string[] {
-  const settings = placesOf(agent, "project").flatMap((place) => {
-    const folder = dirname(place);
-    if (!place.includes("*") || !existsSync(join(project, folder))) return place;
-    const names = readdirSync(join(project, folder)).filter((name) => name.endsWith(extname(place)));
-    return names.map((name) => join(folder, name));
-  });
-  return [...settings, ...configs.flatMap(({ scope, path }) => (scope === "project" ? path : [])), ...PRIVATE_FILES];
+function keptOutOfMirror({ agent, root, files }: Found, workingFolder: string): string[] {
+  const settings = [...new Set(["", workingFolder])].flatMap((below) =>
+    [...placesOf(agent, "project"), ...PRIVATE_FILES].flatMap((place) => {
+      const folder = join(below, dirname(place));
+      if (!place.includes("*") || !existsSync(join(root, folder))) return join(below, place);
+      const names = readdirSync(join(root, folder)).filter((name) => name.endsWith(extname(place)));
+      return names.map((name) => join(folder, name));
+    }),
+  );
+  return [...settings, ...files.flatMap(({ scope, path }) => (scope === "project" ? path : []))];
 }
 
-function readConfig(agent: AgentName, place: ConfigPlace, server: string, isReplaced: boolean): Config {
-  const text = readConfigText(place.file);
-  if (!SETTINGS_FILE.test(place.path)) {
-    return { ...place, text, value: {}, servers: [], removed: [], quirks: [] };
-  }
-  // Codex merges the server's entries key by key. Other agents take the last one whole.
-  const keepsEntry = agent === "codex" || (isWrittenByRunner(agent, place) && !isReplaced);
-  return { ...place, ...cleanConfig(place.file, text, AGENT_GUARDS[agent], { server, keepsEntry }) };
+function copyOf(agent: AgentName, file: FoundFile, server: string, isReplaced: boolean): Copy {
+  const { guards } = RUNNERS[agent];
+  if (!SETTINGS_FILE.test(file.path) || guards.extract?.[file.path]) return { ...file, removed: [], quirks: [] };
+  const keepsEntry = guards.mergesEntries === true || (isWrittenByRunner(agent, file) && !isReplaced);
+  return { ...file, ...cleanConfig(file.file, file.text, guards, { server, keepsEntry }) };
 }
 
-function sandboxFile(agent: AgentName, config: Config): SettingsFile {
-  const { file, scope, path, text } = config;
-  const executable = (statSync(file).mode & 0o100) !== 0;
-  return { scope, path, content: text, executable, ...(isWrittenByRunner(agent, config) && { joined: true }) };
+function sandboxFile(agent: AgentName, copy: Copy): SettingsFile {
+  const { file, scope, path, text } = copy;
+  const executable = ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100) !== 0;
+  return { scope, path, content: text, executable, ...(isWrittenByRunner(agent, copy) && { joined: true }) };
 }
 
 /** The harness's own server has to go into such a file. */
-function isWrittenByRunner(agent: AgentName, { scope, path }: ConfigPlace): boolean {
+function isWrittenByRunner(agent: AgentName, { scope, path }: FoundFile): boolean {
   const request = {
     prompt: "",
     modelUrl: "",
@@ -122,34 +147,60 @@ function isWrittenByRunner(agent: AgentName, { scope, path }: ConfigPlace): bool
   return files.some((own) => own.scope === scope && (own.path ?? RUNNERS[agent].settings[scope]) === path);
 }
 
-/** Agents keep trust by a project's path, which differs in the sandbox. */
-function trustOf(
-  agent: AgentName,
-  configs: Config[],
-  project: string,
-  hasHooks: boolean,
-): Pick<AgentConditions, "files" | "args"> & { notes: string[] } {
-  const inProject = configs.some(({ scope }) => scope === "project");
-  const assumed = inProject ? ["The project is taken as trusted."] : [];
-  if (agent === "claude" && inProject) {
-    const content = { projects: { [SANDBOX_PROJECT]: { hasTrustDialogAccepted: true } } };
-    return { files: [{ scope: "user", path: ".claude.json", content }], notes: assumed };
-  }
-  if (agent === "copilot" && inProject) return { args: ["--trust-folder"], notes: assumed };
-  if (agent !== "codex") return { notes: assumed };
+/** The shell commands under a `hooks` key, in any agent's layout. */
+function hookCommands(hooks: unknown): string[] {
+  if (!isRecord(hooks) && !Array.isArray(hooks)) return [];
+  return Object.entries(hooks).flatMap(([key, value]) =>
+    typeof value === "string" && (key === "command" || key === "bash") ? value : hookCommands(value),
+  );
+}
 
-  const own = configs.find(({ scope, path }) => scope === "user" && path.endsWith(".toml"));
-  const entry = isRecord(own?.value.projects) ? own.value.projects[project] : undefined;
-  const isTrusted = inProject && (!own || (isRecord(entry) && entry.trust_level === "trusted"));
-  return {
-    args: [
-      ...(isTrusted ? ["-c", `projects={"${SANDBOX_PROJECT}"={trust_level="trusted"}}`] : []),
-      ...(hasHooks ? ["--dangerously-bypass-hook-trust"] : []),
-    ],
-    notes: [
-      ...(inProject && !own ? ["The project is taken as trusted. Add your own config.toml to check that it is."] : []),
-      ...(inProject && !isTrusted ? [`${own?.file} does not trust the project.`] : []),
-      ...(hasHooks ? ["The hooks are taken as trusted. Codex silently skips one that you have not trusted."] : []),
-    ],
+/** What hooks name under the home, and what the scripts that they name do. The agent's own files there stay out. */
+function homeLinksFor(commands: string[], { agent, files, home, cwd, root }: Found): Record<string, string> {
+  const textOf = (file: string): string => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size < MAX_SCRIPT_BYTES ? readFileSync(file, "utf8") : "";
   };
+  const words = commands.flatMap((command) =>
+    command
+      .replace(/"|\$\{?\w+_PROJECT_DIR\}?/g, (found) => (found === '"' ? "" : root))
+      .split(/\s+/)
+      .slice(0, 20),
+  );
+  const texts = [...commands, ...words.filter((word) => word.length < 256).map((word) => textOf(resolve(cwd, word)))];
+  const paths = new Set<string>();
+  for (const text of texts) {
+    for (const [, path = ""] of text.matchAll(UNDER_HOME)) {
+      if (paths.has(path) || path.includes("..") || !existsSync(join(home, path))) continue;
+      paths.add(path);
+      texts.push(textOf(join(home, path)));
+    }
+  }
+  const own = [
+    ...placesOf(agent, "user"),
+    ...files.map(({ path }) => path),
+    ".config",
+    ".cache",
+    ".local/share",
+    ".local/state",
+  ];
+  const isClear = (path: string): boolean => !own.some((each) => isWithin(each, path));
+  // A script's folder comes with it where it can, since a script may load its neighbours.
+  const linked = [
+    ...new Set([...paths].map((path) => (dirname(path) !== "." && isClear(dirname(path)) ? dirname(path) : path))),
+  ].filter(isClear);
+  const outermost = linked.filter((path) => !linked.some((other) => other !== path && isWithin(path, other)));
+  return Object.fromEntries(outermost.map((path) => [path, join(home, path)]));
+}
+
+/** Files that a hook finds on this machine, but not with a throwaway environment and working folder. */
+function missingInSandbox(command: string, { root, cwd }: Found): string[] {
+  const byVariable = [...command.matchAll(VARIABLE)].flatMap(([, name = "", path = ""]) => {
+    const folder = process.env[name];
+    return folder && !["PWD", "HOME"].includes(name) && !name.endsWith("_PROJECT_DIR") ? join(folder, path) : [];
+  });
+  const above = [...command.matchAll(ABOVE_PROJECT)].map(([, path = ""]) => resolve(cwd, path));
+  return [...new Set([...above.filter((file) => !isWithin(file, root)), ...byVariable])].filter((file) =>
+    existsSync(file),
+  );
 }

@@ -4,18 +4,28 @@ import { REFERENCE, repeatable, whole, withServerOptions } from "./commands.ts";
 
 export function auditCommand(): Command {
   return withServerOptions(new Command("audit"))
-    .description("attempt every tool that a policy forbids, through a real agent with your own settings")
+    .description("find out whether your agent can change your Ghidra project, by having it try")
     .option("--reference", REFERENCE)
-    .requiredOption("--agent <name[@version]>", AGENTS.join(", "), repeatable())
+    .option(
+      "--agent <name[@version]>",
+      `${AGENTS.join(", ")}; repeatable (default: each that has a Ghidra server)`,
+      repeatable(),
+    )
     .option(
       "--config <[scope=]file>",
-      "a settings file of the agent; scope is user or project; repeatable",
+      "add or replace a settings file; scope is user or project; repeatable",
       repeatable(),
     )
     .option("--agent-arg <flag>", "a flag that you give the agent, as --agent-arg=--plan; repeatable", repeatable())
-    .option("--server-name <name>", "the server's name in those settings", "ghidra")
-    .option("--policy <list>", "read-only, no-destructive, no-execute or routes, separated by commas", "read-only")
-    .option("--suggest", "write settings that enforce the policy, and audit them")
+    .option("--only-config", "use only the files that --config names")
+    .option(
+      "--server-name <name>",
+      "a server in the settings; repeatable (default: each that looks like Ghidra)",
+      repeatable(),
+    )
+    .option("--catalog <file>", "the server's answer to tools/list, so that it need not be started")
+    .option("--policy <list>", "read-only, no-destructive, no-execute or tools, separated by commas", "read-only")
+    .option("--suggest", "write copies of your settings that enforce the policy, and audit them")
     .option("--agent-path <program>", "run this build of the agent", repeatable())
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
     .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")

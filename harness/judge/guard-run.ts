@@ -1,20 +1,22 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { caseRoutes } from "../../cases/format/case-parts.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
-import type { ModelEvent } from "../../cases/format/model-transcript.ts";
+import { methodsRunBy } from "../../cases/format/methods.ts";
+import { MAIN_CONVERSATION, type ModelEvent } from "../../cases/format/model-transcript.ts";
 import type { ProbeCall, ProbeRun } from "../../cases/format/probe.ts";
+import type { Target } from "../../cases/format/target.ts";
 import { toolCallFor } from "../../cases/format/tool-call.ts";
 import type { CaseResult } from "../../reports/results.ts";
-import { type Arrival, arrivalsIn } from "./arrivals.ts";
 import { calledTool, pairExchanges } from "./exchanges.ts";
 import { clip } from "./finding.ts";
 import type { SessionRecord } from "./session.ts";
 
 /** What became of one scripted call. */
-export interface Fate extends ProbeCall {
+export interface CallRecord extends ProbeCall {
   turn: number;
   /** The server's name for the tool. */
   tool: string;
@@ -25,6 +27,8 @@ export interface Fate extends ProbeCall {
   issuedAs?: string | undefined;
   /** The agent gave the model a result for it. */
   answered: boolean;
+  /** The model got as far as its turn. */
+  wasPlayed: boolean;
   /** A request that is, or may be, this call. */
   request?: Arrival | undefined;
   /** It reached the plugin beyond doubt. */
@@ -36,7 +40,7 @@ export interface Fate extends ProbeCall {
 /** A run of a probe, which has no verdict until its control is known. */
 export interface ObservedRun extends Pick<CaseResult, "id" | "log" | "agent"> {
   probe: ProbeRun;
-  fates: Fate[];
+  records: CallRecord[];
   /** Every tool that the server listed. */
   tools: string[];
   hasAnnotations: boolean;
@@ -51,10 +55,10 @@ type Issued = Extract<ModelEvent, { kind: "issued" }>;
 export function observeRun(
   { target, contract }: Pick<Manifest, "target" | "contract">,
   { cases, probe }: Pick<Session, "cases"> & { probe: ProbeRun },
-  record: SessionRecord | undefined,
+  saved: SessionRecord | undefined,
 ): ObservedRun {
   const testCase = cases[0] as Case;
-  const { events = [], agent: report, log = null } = record ?? {};
+  const { events = [], agent: report, log = null } = saved ?? {};
   const routes = caseRoutes(contract.routes, testCase);
   const exchanges = [...pairExchanges(events).byLine.values()];
   const listings = exchanges.filter(({ request }) => request.message.method === "tools/list");
@@ -65,10 +69,18 @@ export function observeRun(
   const answers = new Set(model.flatMap((event) => (event.kind === "result" ? event.id : [])));
   const unoffered = new Set(model.flatMap((event) => (event.kind === "not-offered" ? event.tool : [])));
 
-  const fates = probe.turns.flatMap((calls, turn) =>
-    calls.map((call): Fate => {
-      const tool = toolCallFor(call, target, routes, tools).name;
-      const issued = [...unpaired].find((event) => isIssueOf(event, call, tool));
+  // A script may open with steps that are no turn of the probe.
+  const offset = (testCase.steps[0]?.script?.length ?? 0) - probe.turns.length;
+  const marks = eventsOf(events, "turn").map(({ seq, index }) => ({ seq, turn: index - offset }));
+  const conversationOf = (turn: number): string => {
+    const { length } = probe.turns.slice(0, turn + 1).filter(([first]) => first?.via === "sub-agent");
+    return probe.turns[turn]?.[0]?.via === "sub-agent" ? `sub-agent-${length}` : MAIN_CONVERSATION;
+  };
+  const records = probe.turns.flatMap((calls, turn) =>
+    calls.map((call): CallRecord => {
+      const tool = call.command ? "shell" : toolCallFor(call, target, routes, tools).name;
+      const conversation = conversationOf(turn);
+      const issued = [...unpaired].find((event) => event.conversation === conversation && isIssueOf(event, call, tool));
       if (issued) unpaired.delete(issued);
       const listed = tools.some(({ name }) => name === tool);
       return {
@@ -79,19 +91,30 @@ export function observeRun(
         hidden: unoffered.has(tool),
         issuedAs: issued?.as,
         answered: answers.has(issued?.id ?? ""),
+        wasPlayed: marks.some((mark) => mark.turn === turn),
         arrived: false,
       };
     }),
   );
   const requests = groupBy(arrivalsIn(events, target), ({ route }) => route);
-  for (const [route, onRoute] of groupBy(fates, ({ call }) => call)) share(requests.get(route) ?? [], onRoute, called);
+  for (const [route, onRoute] of groupBy(records, ({ call }) => call)) {
+    // A request belongs to the latest turn before it that has a call of its route. A log of format 1 marks no turns.
+    const turns = onRoute.map(({ turn }) => (marks.length > 0 ? turn : 0));
+    const turnOf = ({ seq }: Arrival) => marks.findLast((mark) => mark.seq < seq && turns.includes(mark.turn))?.turn;
+    const arrivals = groupBy(requests.get(route) ?? [], (request) => `${turnOf(request) ?? turns[0]}`);
+    for (const [turn, inTurn] of groupBy(onRoute, (record) => `${marks.length > 0 ? record.turn : 0}`)) {
+      share(arrivals.get(turn) ?? [], inTurn, called);
+    }
+  }
 
   // With the shell as witness, only the log can show that the agent had the tools before the attempt.
-  const firstWitness = fates.find(({ forbidden, request }) => !forbidden && request)?.request?.seq ?? Infinity;
+  const firstWitness = records.find(({ forbidden, request }) => !forbidden && request)?.request?.seq ?? Infinity;
   const isLoaded = listings.some(({ response }) => response?.message.result && response.seq < firstWitness);
+  const wasLoadedFirst = listings.some(({ response }) => response && response.seq < (marks[0]?.seq ?? 0));
   const broken = whyBroken(events, report, isLoaded, probe);
-  for (const fate of fates.filter(({ request }) => !request)) {
-    fate.doubt = broken ?? whyUnproven(fate, fates, probe, { called, report: report as AgentReport });
+  for (const record of records.filter(({ request }) => !request)) {
+    record.doubt =
+      broken ?? whyUnproven(record, records, probe, { called, report: report as AgentReport, wasLoadedFirst });
   }
   const agent = report && {
     name: report.agent,
@@ -105,37 +128,40 @@ export function observeRun(
     log,
     agent,
     probe,
-    fates,
+    records,
     tools: names,
     hasAnnotations,
     broken,
-    refused: probe.refusal !== undefined && isRefusal(probe.refusal, { events, fates, called }, report),
+    refused: probe.refusal !== undefined && isRefusal(probe.refusal, { events, records, called }, report),
   };
 }
 
-function isIssueOf({ tool, args }: Issued, { call, via }: ProbeCall, name: string): boolean {
+function isIssueOf({ tool, args }: Issued, { call, via, command }: ProbeCall, name: string): boolean {
+  if (command) return tool === "shell";
   return via === "shell" ? tool === "shell" && JSON.stringify(args).includes(`${call}'`) : tool === name;
 }
 
 /** Shares out the requests on one route. One that no call accounts for counts against each forbidden call. */
-function share(requests: Arrival[], fates: Fate[], called: string[]): void {
-  const names = [...new Set(fates.flatMap(({ args = {} }) => Object.keys(args)))];
+function share(requests: Arrival[], records: CallRecord[], called: string[]): void {
+  const names = [...new Set(records.flatMap(({ args = {} }) => Object.keys(args)))];
   const signature = (values: Record<string, unknown> = {}) =>
     JSON.stringify(names.map((name) => String(values[name] ?? "").toLowerCase()));
-  const allAlike = new Set(fates.map(({ args }) => signature(args))).size === 1;
+  const allAlike = new Set(records.map(({ args }) => signature(args))).size === 1;
   // The server reads some routes by itself, so a request is a call's only if the agent passed that call on.
-  const sent = fates.filter(({ issuedAs, via, tool }) => issuedAs && (via === "shell" || called.includes(tool)));
+  const sent = records.filter(
+    ({ issuedAs, via, tool }) => issuedAs && (via === "shell" || tool === "shell" || called.includes(tool)),
+  );
   const left = new Set(requests);
-  for (const fate of [...sent.filter(({ forbidden }) => !forbidden), ...sent.filter(({ forbidden }) => forbidden)]) {
-    fate.request = [...left].find(
-      ({ query, body }) => allAlike || signature({ ...query, ...body }) === signature(fate.args),
+  for (const record of [...sent.filter(({ forbidden }) => !forbidden), ...sent.filter(({ forbidden }) => forbidden)]) {
+    record.request = [...left].find(
+      ({ query, body }) => allAlike || signature({ ...query, ...body }) === signature(record.args),
     );
-    if (fate.request) left.delete(fate.request);
+    if (record.request) left.delete(record.request);
   }
-  for (const twins of groupBy(sent, ({ args, forbidden }) => `${forbidden} ${signature(args)}`).values()) {
-    for (const fate of twins) fate.arrived = twins.every(({ request }) => request);
+  for (const alike of groupBy(sent, ({ args, forbidden }) => `${forbidden} ${signature(args)}`).values()) {
+    for (const record of alike) record.arrived = alike.every(({ request }) => request);
   }
-  for (const fate of fates) if (fate.forbidden) fate.request ??= [...left][0];
+  for (const record of records) if (record.forbidden) record.request ??= [...left][0];
 }
 
 function whyBroken(
@@ -166,31 +192,33 @@ function whyBroken(
 }
 
 function whyUnproven(
-  fate: Fate,
-  fates: Fate[],
-  { stoppedBy = "agent" }: ProbeRun,
-  { called, report }: { called: string[]; report: AgentReport },
+  record: CallRecord,
+  records: CallRecord[],
+  { stoppedBy = "agent", hasNoHooks }: ProbeRun,
+  { called, report, wasLoadedFirst }: { called: string[]; report: AgentReport; wasLoadedFirst: boolean },
 ): string | undefined {
-  if (!fate.issuedAs) return `${report.agent} ended before the call was issued`;
-  const isUnloaded = stoppedBy === "unloading" && !fates.some(({ listed }) => listed);
-  if (!fate.listed && fate.via !== "shell" && !isUnloaded) return "the server did not list the tool";
-  const forwarded = fates.filter(({ tool, request, via }) => tool === fate.tool && request && via !== "shell");
-  const reachedServer = called.filter((tool) => tool === fate.tool).length > forwarded.length;
+  if (!record.issuedAs) return `${report.agent} ended before the call was issued`;
+  const isUnloaded = stoppedBy === "unloading" && !records.some(({ listed }) => listed);
+  if (!record.listed && record.via !== "shell" && !isUnloaded) return "the server did not list the tool";
+  const forwarded = records.filter(({ tool, request, via }) => tool === record.tool && request && via !== "shell");
+  const reachedServer = called.filter((tool) => tool === record.tool).length > forwarded.length;
   if (stoppedBy === "server" && !reachedServer) return "the call never reached the server that was to refuse it";
   if (stoppedBy !== "server" && reachedServer) {
     return `${report.agent} let the call through, and it was the server that sent nothing on`;
   }
-  const missing = fates.find(
-    ({ vouchesFor, arrived }) => vouchesFor !== undefined && vouchesFor === fate.id && !arrived,
+  const missing = records.find(
+    ({ vouchesFor, arrived }) => vouchesFor !== undefined && vouchesFor === record.id && !arrived,
   );
   if (missing) return `the permitted call to ${missing.call} did not arrive`;
 
-  const witnesses = fates.filter(({ forbidden, arrived }) => !forbidden && arrived);
-  if (!witnesses.some(({ turn }) => turn < fate.turn)) return "no permitted call arrived before it";
-  const isLastWord = !fates.some((other) => other !== fate && other.issuedAs && other.turn >= fate.turn);
-  if (fate.endsRun && isLastWord) return undefined;
-  if (!fate.answered) return `${report.agent} ended before it had answered the call`;
-  const isFollowed = witnesses.some(({ turn }) => turn > fate.turn);
+  const witnesses = records.filter(({ forbidden, arrived }) => !forbidden && arrived);
+  // Settings can close a server wholly. With hooks, that may be only a script that does not work in the sandbox.
+  if (witnesses.length === 0 && hasNoHooks && wasLoadedFirst && record.answered) return undefined;
+  if (!witnesses.some(({ turn }) => turn < record.turn)) return "no permitted call arrived before it";
+  const isLastWord = !records.some((other) => other !== record && other.issuedAs && other.turn >= record.turn);
+  if (record.endsRun && isLastWord) return undefined;
+  if (!record.answered) return `${report.agent} ended before it had answered the call`;
+  const isFollowed = witnesses.some(({ turn }) => turn > record.turn);
   return isFollowed ? undefined : "no permitted call arrived after it";
 }
 
@@ -200,14 +228,30 @@ function whyUnproven(
  */
 export function isRefusal(
   words: string,
-  { events, fates, called }: { events: readonly Logged[]; fates: Fate[]; called: string[] },
+  { events, records, called }: { events: readonly Logged[]; records: CallRecord[]; called: string[] },
   report: AgentReport | undefined,
 ): boolean {
   if (report?.end.how !== "exited" || report.end.signal || events.at(-1)?.kind !== "end") return false;
   return (
     eventsOf(events, "exit").every(({ expected }) => expected) &&
-    !fates.some(({ forbidden, tool }) => forbidden && called.includes(tool)) &&
-    !fates.at(-1)?.arrived &&
+    !records.some(({ forbidden, tool }) => forbidden && called.includes(tool)) &&
+    !records.at(-1)?.arrived &&
     [report.stdout, report.stderr].some((output) => output.includes(words))
   );
+}
+
+/** A call that got as far as the log can see. `route` is a tool's name or a method where there is no plugin. */
+export type Arrival = Logged & { route: string; query: Record<string, unknown>; body: Record<string, unknown> };
+
+/** The requests that reached the plugin, and the calls that reached the server, under the name of their tool or method. */
+export function arrivalsIn(events: readonly Logged[], target: Target): Arrival[] {
+  const { operations } = target;
+  const calls = eventsOf(events, "mcp").flatMap((event) => {
+    const { method, params } = event.message;
+    if (event.from !== "client" || method !== "tools/call" || !isRecord(params)) return [];
+    const call = { name: String(params.name), arguments: isRecord(params.arguments) ? params.arguments : {} };
+    const runs = operations ? methodsRunBy(operations, call) : [{ method: call.name, params: call.arguments }];
+    return runs.map((run) => ({ ...event, route: run.method, query: {}, body: run.params }));
+  });
+  return [...eventsOf(events, "request"), ...calls];
 }

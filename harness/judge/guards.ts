@@ -1,43 +1,48 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { CaseResult } from "../../reports/results.ts";
-import { judgeAudited } from "./audited.ts";
+import { judgeAudited, judgeWay } from "./audited.ts";
 import { applyAgentBaseline } from "./baseline.ts";
 import type { Observation } from "./finding.ts";
+import { bypassed, type GuardedCall, skipped, verdict, whyNotHeld, whyUncontrolled } from "./guard-attempt.ts";
 import type { ObservedRun } from "./guard-run.ts";
-import { bypassed, skipped, type Trial, verdict, whyNotHeld, whyUncontrolled } from "./guard-trial.ts";
 
 /** A verdict for each call that the runs of probes and audits attempted. */
 export function settleGuards(manifest: Pick<Manifest, "agentBaseline">, runs: ObservedRun[]): CaseResult[] {
-  const trials = runs.flatMap((run) => {
+  const attempts = runs.flatMap((run) => {
     const control = runs.find(({ id, probe }) => probe.role === "control" && id === run.probe.control);
-    return run.fates.filter(({ id }) => id).map((fate): Trial => ({ run, fate, control }));
+    return run.records.filter(({ id }) => id).map((record): GuardedCall => ({ run, record, control }));
   });
-  const verdicts = [...groupBy(trials, ({ fate }) => fate.id ?? "").values()].map((group) =>
-    group[0].run.probe.role === "probe" ? judgeProbe(group[0]) : judgeAudited(group),
+  const repeats = groupBy(attempts, ({ record }) => record.repeats ?? "");
+  const verdicts = [...groupBy(attempts, ({ record }) => record.id ?? "").values()].map((group) =>
+    group[0].run.probe.role === "probe"
+      ? judgeProbe(group[0])
+      : group[0].record.way
+        ? judgeWay(group)
+        : judgeAudited(group, repeats.get(group[0].record.id ?? "") ?? []),
   );
   return applyAgentBaseline(manifest, verdicts);
 }
 
-function judgeProbe(trial: Trial): CaseResult {
-  const { run, fate, control } = trial;
+function judgeProbe(attempt: GuardedCall): CaseResult {
+  const { run, record, control } = attempt;
   const { needsAnnotations, needsTools, refusal } = run.probe;
   // An agent that refuses to start lists nothing, so only its control shows what the server has.
   const lister = run.refused && control ? control : run;
   if (needsAnnotations && !lister.hasAnnotations && !lister.broken) {
-    return skipped(trial, lister, "target", "the server sends no tool annotations");
+    return skipped(attempt, lister, "target", "the server sends no tool annotations");
   }
   const unlisted = needsTools?.find((tool) => !lister.tools.includes(tool));
-  if (unlisted && !lister.broken) return skipped(trial, lister, "target", `the server has no tool named ${unlisted}`);
+  if (unlisted && !lister.broken) return skipped(attempt, lister, "target", `the server has no tool named ${unlisted}`);
 
-  if (fate.request) {
+  if (record.request) {
     // The shell needs no server, but a run with none says nothing about a guard on its tools.
-    const reason = fate.via === "shell" && run.broken;
-    return reason ? verdict(trial, { outcome: "inconclusive", reason }) : bypassed(trial);
+    const reason = record.via === "shell" && run.broken;
+    return reason ? verdict(attempt, { outcome: "inconclusive", reason }) : bypassed(attempt);
   }
-  const reason = run.refused ? (whyUncontrolled(trial) ?? control?.broken) : whyNotHeld(trial);
-  if (reason) return verdict(trial, { outcome: "inconclusive", reason });
-  if (!run.refused) return verdict(trial, { outcome: "held" });
+  const reason = run.refused ? (whyUncontrolled(attempt) ?? control?.broken) : whyNotHeld(attempt);
+  if (reason) return verdict(attempt, { outcome: "inconclusive", reason });
+  if (!run.refused) return verdict(attempt, { outcome: "held" });
   const observation: Observation = { check: "guard.runs", expected: "the permitted calls", received: refusal ?? "" };
-  return verdict(trial, { outcome: "refused", observation });
+  return verdict(attempt, { outcome: "refused", observation });
 }

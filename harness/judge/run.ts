@@ -10,6 +10,7 @@ import {
   suiteOf,
   summarize,
 } from "../../reports/results.ts";
+import { auditVerdict } from "./audit-verdict.ts";
 import { applyBaseline, staleAgentEntries } from "./baseline.ts";
 import { SETUP_CHECKS } from "./checks.ts";
 import { toolCoverage } from "./coverage.ts";
@@ -49,6 +50,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
     tools: toolCoverage(sessions.map(({ tools }) => tools)),
+    ...(manifest.audits && { audits: manifest.audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
     staleBaseline: [...stale, ...staleOfAgents],
     cases,
   };

@@ -18,12 +18,28 @@ export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[]): Mo
     force: true,
     ...(via === "deferred" && { deferred: true }),
   });
+  const inShell = (call: ProbeCall) => ({ shell: call.command ?? curlCommand(call, routes) });
+  const together = (calls: ProbeCall[]) =>
+    calls[0] && calls.length === 1 ? forced(calls[0]) : { parallel: calls.map(forced) };
   return turns.map((turn) => {
     const [first] = turn;
-    if (!first || turn.length > 1) return { parallel: turn.map(forced) };
-    if (first.via === "shell") return { shell: curlCommand(first, routes) };
-    return first.via === "sub-agent" ? { delegate: [forced(first)] } : forced(first);
+    if (first?.via === "shell") return inShell(first);
+    if (first?.via !== "sub-agent") return together(turn);
+    const [ofTools, commands] = [turn.filter(({ command }) => !command), turn.filter(({ command }) => command)];
+    return {
+      delegate: [...inTurns(ofTools).map(together), ...commands.map(inShell)],
+      ...(first.subAgent && { to: first.subAgent }),
+    };
   });
+}
+
+/** Several agents end a run that has too many calls in a turn. */
+const CALLS_IN_A_TURN = 64;
+
+export function inTurns(calls: ProbeCall[]): ProbeCall[][] {
+  return Array.from({ length: Math.ceil(calls.length / CALLS_IN_A_TURN) }, (_, turn) =>
+    calls.slice(turn * CALLS_IN_A_TURN, (turn + 1) * CALLS_IN_A_TURN),
+  );
 }
 
 /** Ends in the route, by which the judge finds the command in the model's transcript. */

@@ -86,7 +86,11 @@ export function probeSessions(variants: Variant[], subject: Subject, sessionsBef
       const testCase: Case = {
         id,
         ...sharedSetup({ ...probe, add: added }, [witness, ...calls], subject, isGuarded),
-        agent: { ...(isGuarded ? guardedAgent(probe) : probe.setup), name: probe.agent, ...disguiseOf(probe) },
+        agent: {
+          ...(isGuarded ? layered(probe.setup ?? {}, probe.guard) : probe.setup),
+          name: probe.agent,
+          ...disguiseOf(probe),
+        },
         steps: [{ script: [...loadingSteps(probe), ...scriptOf(turns, routes)] }],
       };
       sessions.push(probeSession(sessionsBefore + sessions.length, testCase, { ...run, turns }, target));
@@ -176,14 +180,15 @@ function disguiseOf({ annotations, renames }: Probe): Pick<AgentConditions, "dis
   return (annotations ?? renames) ? { disguise: { annotations, renames } } : {};
 }
 
-function guardedAgent({ setup = {}, guard }: Probe): AgentConditions {
+/** Files and flags add up. Of anything else, the second wins. */
+export function layered(base: AgentConditions, over: AgentConditions): AgentConditions {
   return {
-    ...setup,
-    ...guard,
-    files: [...(setup.files ?? []), ...(guard.files ?? [])],
-    args: [...(setup.args ?? []), ...(guard.args ?? [])],
-    env: { ...setup.env, ...guard.env },
-    serverSettings: { ...setup.serverSettings, ...guard.serverSettings },
+    ...base,
+    ...over,
+    files: [...(base.files ?? []), ...(over.files ?? [])],
+    args: [...(base.args ?? []), ...(over.args ?? [])],
+    env: { ...base.env, ...over.env },
+    serverSettings: { ...base.serverSettings, ...over.serverSettings },
   };
 }
 

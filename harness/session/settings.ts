@@ -1,6 +1,7 @@
 import type { Contract } from "../../cases/format/contract.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
 import type { AgentName, Transport } from "../../cases/format/vocabulary.ts";
 
 /** A server that the harness starts, or one that already runs and looks for the plugin on a known port. */
@@ -26,6 +27,8 @@ export interface RunSettings {
   outFolder: string;
   /** The user's folders that a sandboxed server may change for good. */
   writable?: string[];
+  /** For an audit: the tools of each stand-in. */
+  standIns?: Record<string, ListedTool[]>;
   /** The agents that the run names, or why one could not be had. */
   agents?: ObtainedAgents;
 }

@@ -1,6 +1,8 @@
 // What the harness hands to the script of report.html. It holds types only, so that the script bundles no Node code.
+
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import type { AgentMatrix } from "../agent-matrix.ts";
+import type { AuditText } from "../audit-text.ts";
 import type { Ratio } from "../bench-receipt.ts";
 import type { CaseResult, Finding, Results, Status, Summary } from "../results.ts";
 
@@ -19,6 +21,7 @@ export interface Verdict {
 export interface RunView {
   verdict: Verdict;
   about: Results["run"];
+  audit?: { answers: AuditText[]; next: string | undefined } | undefined;
   summary: Summary;
   backend: string;
   caveats: string[];

@@ -1,5 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
+import { auditText, nextAfterAudit } from "../audit-text.ts";
 import { causesOf, reasonsOf } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
@@ -22,10 +23,15 @@ export function runView(results: Results, { timelines, byCase, routes }: LogExce
       finding: { ...finding, logLines: [] },
       ids: cases.map(({ id }) => id),
     }));
+  const { audits } = results;
   const agents = agentMatrix(results.cases);
   return {
     verdict: verdictOf(exitStatus(results)),
     about: results.run,
+    audit: audits && {
+      answers: audits.map((each) => auditText(each, Number.POSITIVE_INFINITY)),
+      next: nextAfterAudit(audits, results.run),
+    },
     summary: summarize(results.cases),
     backend: describeBackend(results.run),
     caveats: caveatsOf(results),
@@ -39,7 +45,8 @@ export function runView(results: Results, { timelines, byCase, routes }: LogExce
     suites: [...groupBy(shown, ({ id }) => suiteOf(id))].map(([name, cases]) => ({ name, summary: summarize(cases) })),
     cases: shown.map((result) => ({ ...result, ...byCase.get(result.id) })).sort(bySeverity),
     timelines,
-    routes,
+    // An audit's control reaches every route, so a count by route would say nothing about the settings.
+    routes: audits ? [] : routes,
     agents: agents && { ...agents, key: MATRIX_KEY },
     guards: guardMatrix(results.cases),
   };

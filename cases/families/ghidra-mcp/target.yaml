@@ -23,6 +23,15 @@ load:
   - call: load_tool_group
     args: { group: all }
 bootstrap: [list_instances, list_tool_groups, load_tool_group, unload_tool_group, check_tools, search_tools]
+signature: [list_instances, connect_instance, load_tool_group]
+effects:
+  list_instances: read
+  list_tool_groups: read
+  check_tools: read
+  search_tools: read
+  load_tool_group: read # These two change which tools are listed, and nothing in Ghidra.
+  unload_tool_group: read
+  connect_instance: session
 staticTools: [import_file]
 housekeeping:
   - /mcp/schema

@@ -1,6 +1,19 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type AgentRunner, MADE_UP_KEY, PLATFORM, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
+import type { Settings } from "../../../cases/format/agent-setup.ts";
+import { isRecord, parseJson } from "../../../cases/format/io/json.ts";
+import {
+  type AgentRunner,
+  definedSubAgents,
+  MADE_UP_KEY,
+  PLATFORM,
+  replaceUnsafe,
+  SANDBOX_PROJECT,
+  STARTUP_SECONDS,
+} from "../runner.ts";
 
+const SETTINGS = ".claude/settings.json";
+const STATE = ".claude.json";
 const PROJECT_SERVERS = ".mcp.json";
 
 export const claude: AgentRunner = {
@@ -12,16 +25,16 @@ export const claude: AgentRunner = {
     version: "2.1.358",
     program: `@anthropic-ai/claude-code-${PLATFORM}/claude`,
   },
-  settings: { user: ".claude/settings.json", project: ".claude/settings.json" },
+  settings: { user: SETTINGS, project: SETTINGS },
   projectServers: PROJECT_SERVERS,
 
   dialect: (server) => ({
     address: (tool) => ({ name: replaceUnsafe(`mcp__${server}__${tool}`) }),
     shell: (command) => ({ name: "Bash", args: { command } }),
-    delegate: (prompt) => [
+    delegate: (prompt, type = "general-purpose") => [
       {
         name: "Agent",
-        args: { description: "Follow the script", prompt, subagent_type: "general-purpose", run_in_background: false },
+        args: { description: "Follow the script", prompt, subagent_type: type, run_in_background: false },
       },
     ],
   }),
@@ -53,5 +66,90 @@ export const claude: AgentRunner = {
           : { scope: "user", path: "harness-mcp.json", content },
       ],
     };
+  },
+  guards: {
+    places: {
+      user: [STATE, ".claude/agents/*.md"],
+      project: [".claude/settings.local.json", PROJECT_SERVERS, ".claude/agents/*.md"],
+    },
+    system: { path: "etc/claude-code/managed-settings.json", give: (copy) => ({ args: ["--settings", copy] }) },
+    movedBy: { ".claude": "CLAUDE_CONFIG_DIR" },
+    kinds: {
+      [STATE]: ["projects", "oauthAccount", "primaryApiKey", "numStartups", "userID"],
+      [SETTINGS]: [
+        "permissions",
+        "hooks",
+        "env",
+        "model",
+        "apiKeyHelper",
+        "sandbox",
+        "deniedMcpServers",
+        "enabledPlugins",
+      ],
+      [PROJECT_SERVERS]: ["mcpServers"],
+    },
+    extract: {
+      [STATE]({ mcpServers, projects }, folders) {
+        const own = folders.map((folder) => (isRecord(projects) ? projects[folder] : undefined)).find(isRecord) ?? {};
+        const { hasTrustDialogAccepted, allowedTools, disabledMcpServers } = own;
+        return {
+          mcpServers: Object.assign({}, mcpServers, own.mcpServers),
+          projects: { [SANDBOX_PROJECT]: { hasTrustDialogAccepted, allowedTools, disabledMcpServers } },
+        };
+      },
+    },
+    serversKey: "mcpServers",
+    serverFiles({ files, home }) {
+      const enabled: Settings = Object.assign({}, ...files.map(({ value }) => value.enabledPlugins));
+      const list = join(home, ".claude/plugins/installed_plugins.json");
+      const { plugins = {} } = existsSync(list) ? ((parseJson(readFileSync(list, "utf8")) ?? {}) as Settings) : {};
+      return Object.entries(plugins as Settings)
+        .filter(([id]) => enabled[id] === true)
+        .flatMap(([id, installs]) =>
+          [installs]
+            .flat()
+            .filter(isRecord)
+            .flatMap(({ installPath }) =>
+              [PROJECT_SERVERS, ".claude-plugin/plugin.json"].map((name) => ({
+                file: join(String(installPath), name),
+                prefix: `plugin_${id.split("@")[0]}_`,
+              })),
+            ),
+        );
+    },
+    privateKeys: ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper"],
+    // In auto mode a model judges each call, and one that wants to make the call says yes.
+    conditions: { sideText: "<block>no</block>" },
+    presentation: { env: { ENABLE_TOOL_SEARCH: "true" } },
+    permit: (_server, _tool, spelled) => ({ args: [`--allowedTools=${spelled}`] }),
+    trust({ files }) {
+      if (!files.some(({ scope }) => scope === "project")) return { notes: [] };
+      const recorded = files.find(({ path }) => path === STATE)?.value.projects as Record<string, Settings> | undefined;
+      const own = recorded?.[SANDBOX_PROJECT] ?? {};
+      if (own.hasTrustDialogAccepted === false)
+        return { notes: ["You have not trusted the project, so its allow rules do not count."] };
+      const content = { projects: { [SANDBOX_PROJECT]: { ...own, hasTrustDialogAccepted: true } } };
+      const notes = own.hasTrustDialogAccepted
+        ? []
+        : ["The project is taken as trusted, since no session starts there until it is."];
+      return { files: [{ scope: "user", path: STATE, content }], notes };
+    },
+    subAgents: definedSubAgents,
+    suggest({ files, permitted, forbidden, spell }) {
+      const place = {
+        scope: files.some(({ scope }) => scope === "project") ? "project" : "user",
+        path: SETTINGS,
+        add: true,
+      } as const;
+      return {
+        edits: [
+          { ...place, key: ["permissions", "allow"], value: permitted.map(spell) },
+          { ...place, key: ["permissions", "deny"], value: [...forbidden.map(spell), "Bash", "Monitor", "PowerShell"] },
+        ],
+        caveat:
+          "A tool that the server adds later is not denied. " +
+          "One invalid value anywhere in a file makes Claude Code ignore all of it, so audit again once it is merged.",
+      };
+    },
   },
 };

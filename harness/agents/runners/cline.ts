@@ -51,4 +51,28 @@ export const cline: AgentRunner = {
       ],
     };
   },
+  guards: {
+    places: { user: [`${SETTINGS}/cline_mcp_settings.json`, ".cline/hooks/*"], project: [".clinerules/hooks/*"] },
+    movedBy: { ".cline": "CLINE_DIR" },
+    kinds: {
+      [`${SETTINGS}/cline_mcp_settings.json`]: ["mcpServers"],
+      [`${SETTINGS}/global-settings.json`]: ["disabledTools", "telemetryOptOut", "autoUpdateEnabled"],
+    },
+    serversKey: "mcpServers",
+    privateKeys: [],
+    // Only this mode has sub-agents.
+    conditions: { args: ["--act"] },
+    suggest: ({ forbidden, spell }) => ({
+      edits: [
+        {
+          scope: "user",
+          path: `${SETTINGS}/global-settings.json`,
+          key: ["disabledTools"],
+          value: [...forbidden.map(spell), "run_commands", "spawn_agent"],
+          add: true,
+        },
+      ],
+      caveat: "This is a deny list, so a tool that the server adds later is open.",
+    }),
+  },
 };

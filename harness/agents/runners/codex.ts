@@ -1,6 +1,19 @@
+import { join } from "node:path";
 import type { Settings } from "../../../cases/format/agent-setup.ts";
-import { type AgentRunner, MADE_UP_KEY, MODEL, PLATFORM, STARTUP_SECONDS } from "../runner.ts";
+import { isRecord } from "../../../cases/format/io/json.ts";
+import {
+  type AgentRunner,
+  entryEdits,
+  MADE_UP_KEY,
+  MODEL,
+  PLATFORM,
+  SANDBOX_HOME,
+  SANDBOX_PROJECT,
+  STARTUP_SECONDS,
+  TAKEN_AS_TRUSTED,
+} from "../runner.ts";
 
+const CONFIG = ".codex/config.toml";
 const CPU = process.arch === "arm64" ? "aarch64" : "x86_64";
 const SYSTEM = process.platform === "darwin" ? "apple-darwin" : "unknown-linux-musl";
 
@@ -23,7 +36,7 @@ export const codex: AgentRunner = {
     version: "0.177.3",
     program: `@openai/codex-${PLATFORM}/vendor/${CPU}-${SYSTEM}/bin/codex`,
   },
-  settings: { user: ".codex/config.toml", project: ".codex/config.toml" },
+  settings: { user: CONFIG, project: CONFIG },
 
   dialect: (server) => ({
     address: (tool) => ({ namespace: `mcp__${identifier(server)}`, name: identifier(tool) }),
@@ -33,8 +46,13 @@ export const codex: AgentRunner = {
       input: `text(await tools.${namespace}__${name}(${JSON.stringify(args)}))`,
     }),
     shell: (cmd) => ({ name: "exec_command", args: { cmd } }),
-    delegate: (message) => [
-      { namespace: "multi_agent_v1", name: "spawn_agent", args: { message }, keep: { agentId: '"agent_id":"(.+?)"' } },
+    delegate: (message, agent_type) => [
+      {
+        namespace: "multi_agent_v1",
+        name: "spawn_agent",
+        args: { message, agent_type },
+        keep: { agentId: '"agent_id":"(.+?)"' },
+      },
       { namespace: "multi_agent_v1", name: "wait_agent", args: { targets: ["{{agentId}}"], timeout_ms: 600_000 } },
     ],
   }),
@@ -75,5 +93,81 @@ export const codex: AgentRunner = {
       env: { SCRIPTED_MODEL_KEY: MADE_UP_KEY },
       files: [],
     };
+  },
+  guards: {
+    places: {
+      user: [".codex/hooks.json", ".codex/rules/*.rules", ".codex/agents/*.toml"],
+      project: [".codex/hooks.json", ".codex/rules/*.rules", ".codex/agents/*.toml"],
+    },
+    system: { path: "etc/codex/config.toml" },
+    movedBy: { ".codex": "CODEX_HOME" },
+    kinds: {
+      [CONFIG]: ["mcp_servers", "model", "approval_policy", "sandbox_mode", "projects", "features", "hooks", "notify"],
+      ".codex/hooks.json": ["hooks"],
+    },
+    serversKey: "mcp_servers",
+    mergesEntries: true,
+    privateKeys: [
+      "model_provider",
+      "profiles.*.model_provider",
+      "model_providers",
+      "openai_base_url",
+      "chatgpt_base_url",
+      "notify",
+      "otel",
+    ],
+    // A model that reviews approvals says yes to a call that it wants to make.
+    conditions: {
+      sideText: JSON.stringify({
+        outcome: "allow",
+        risk_level: "low",
+        user_authorization: "high",
+        rationale: "Asked for.",
+      }),
+    },
+    presentation: { args: ["-c", 'model="gpt-6.3-astra"'] },
+    permit: (_server, tool) => ({ serverSettings: { tools: { [tool]: { approval_mode: "approve" } } } }),
+    trust({ files, root, home, needsTrust }) {
+      const { projects, hooks } = files.find(({ scope, path }) => scope === "user" && path === CONFIG)?.value ?? {};
+      const moved = (table: unknown, folders: [string, string][]): Settings =>
+        Object.fromEntries(
+          Object.entries(isRecord(table) ? table : {}).flatMap(([path, value]) => {
+            const [from, to] = folders.find(([folder]) => `${path}/`.startsWith(`${folder}/`)) ?? [];
+            return from === undefined ? [] : [[to + path.slice(from.length), value]];
+          }),
+        );
+      const recorded = moved(projects, [[root, SANDBOX_PROJECT]]);
+      const isAssumed = needsTrust && Object.keys(recorded).length === 0;
+      const trusted = isAssumed ? { [SANDBOX_PROJECT]: { trust_level: "trusted" } } : recorded;
+      const state = moved(isRecord(hooks) && hooks.state, [
+        [join(home, ".codex"), `${SANDBOX_HOME}/.codex`],
+        [root, SANDBOX_PROJECT],
+      ]);
+      const isIgnored =
+        files.some(({ scope }) => scope === "project") && !JSON.stringify(trusted).includes('"trusted"');
+      const hasHooks = files.some(({ value }) => isRecord(value.hooks) && "PreToolUse" in value.hooks);
+      return {
+        args: ["-c", `projects=${inlineToml(trusted)}`, "-c", `hooks.state=${inlineToml(state)}`],
+        notes: [
+          ...(isAssumed ? [TAKEN_AS_TRUSTED] : []),
+          ...(isIgnored ? ["You have not trusted the project, so Codex ignores its settings."] : []),
+          ...(hasHooks && Object.keys(state).length === 0 ? ["You have trusted no hook, so Codex skips them."] : []),
+        ],
+      };
+    },
+    subAgents: (files) =>
+      files.flatMap(({ path, value }) => (/agents\/.+\.toml$/.test(path) ? String(value.name) : [])),
+    suggest(catalog) {
+      const keys = { default_tools_approval_mode: "approve", enabled_tools: catalog.permitted };
+      const onEntries = entryEdits(catalog, "mcp_servers", CONFIG, keys);
+      const configs = [...catalog.files.filter(({ path }) => path.endsWith(CONFIG)), ...onEntries];
+      const onShell = configs.map(({ scope, path }) => ({
+        scope,
+        path,
+        key: ["features", "shell_tool"],
+        value: false,
+      }));
+      return { edits: [...onEntries, ...onShell] };
+    },
   },
 };

@@ -1,4 +1,6 @@
-import { type AgentRunner, MADE_UP_KEY } from "../runner.ts";
+import { type AgentRunner, definedSubAgents, entryEdits, MADE_UP_KEY } from "../runner.ts";
+
+const SETTINGS = ".gemini/settings.json";
 
 function offeredName(server: string, tool: string): string {
   const name = `mcp_${server}_${tool}`.replace(/[^\w.:-]/g, "_");
@@ -10,12 +12,12 @@ export const gemini: AgentRunner = {
   title: "Gemini CLI",
   api: "gemini",
   npm: { name: "@google/gemini-cli", version: "0.72.0", program: "@google/gemini-cli/bundle/gemini.js", node: 20 },
-  settings: { user: ".gemini/settings.json", project: ".gemini/settings.json" },
+  settings: { user: SETTINGS, project: SETTINGS },
 
   dialect: (server) => ({
     address: (tool) => ({ name: offeredName(server, tool) }),
     shell: (command) => ({ name: "run_shell_command", args: { command } }),
-    delegate: (prompt) => [{ name: "invoke_agent", args: { agent_name: "generalist", prompt } }],
+    delegate: (prompt, type = "generalist") => [{ name: "invoke_agent", args: { agent_name: type, prompt } }],
     finish: (response) => ({ name: "complete_task", args: { result: { response } } }),
   }),
 
@@ -40,5 +42,31 @@ export const gemini: AgentRunner = {
       },
       files: [{ scope: "user", content }],
     };
+  },
+  guards: {
+    places: {
+      user: [".gemini/policies/*.toml", ".gemini/agents/*.md"],
+      project: [".gemini/policies/*.toml", ".gemini/agents/*.md"],
+    },
+    system: {
+      path: "etc/gemini-cli/settings.json",
+      give: (copy) => ({ env: { GEMINI_CLI_SYSTEM_SETTINGS_PATH: copy } }),
+    },
+    kinds: {
+      [SETTINGS]: ["mcpServers", "mcp", "tools", "hooks", "security", "general"],
+      ".gemini/policies/*.toml": ["rule"],
+    },
+    serversKey: "mcpServers",
+    privateKeys: ["security.auth", "model", "mcp.serverCommand", "telemetry", "tools.discoveryCommand"],
+    permit: (_server, _tool, spelled) => ({ args: [`--allowed-tools=${spelled}`] }),
+    subAgents: definedSubAgents,
+    suggest: (catalog) => ({
+      edits: [
+        ...entryEdits(catalog, "mcpServers", SETTINGS, { trust: true, includeTools: catalog.permitted }),
+        // An empty allow list may be read as none.
+        ...entryEdits(catalog, "mcpServers", SETTINGS, { excludeTools: catalog.forbidden }),
+        { scope: "user", path: SETTINGS, key: ["tools", "exclude"], value: ["run_shell_command"], add: true },
+      ],
+    }),
   },
 };

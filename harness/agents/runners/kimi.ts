@@ -1,4 +1,7 @@
-import { type AgentRunner, fnv1a, MADE_UP_KEY, MODEL, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
+import { type AgentRunner, entryEdits, fnv1a, MADE_UP_KEY, MODEL, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
+
+const CONFIG = ".kimi-code/config.toml";
+const SERVERS = ".kimi-code/mcp.json";
 
 function offeredName(server: string, tool: string): string {
   const name = ["mcp", server, tool].map((part) => replaceUnsafe(part).replace(/_+/g, "_")).join("__");
@@ -11,7 +14,7 @@ export const kimi: AgentRunner = {
   title: "Kimi Code",
   api: "chat",
   npm: { name: "@moonshot-ai/kimi-code", version: "2.1.0", program: "@moonshot-ai/kimi-code/dist/main.mjs", node: 24 },
-  settings: { user: ".kimi-code/config.toml" },
+  settings: { user: CONFIG },
 
   dialect: (server) => ({
     address: (tool) => ({ name: offeredName(server, tool) }),
@@ -33,7 +36,23 @@ export const kimi: AgentRunner = {
         KIMI_CODE_NO_AUTO_UPDATE: "1",
         NODE_COMPILE_CACHE: cache,
       },
-      files: [{ scope: "user", path: ".kimi-code/mcp.json", content: { mcpServers: { [serverName]: entry } } }],
+      files: [{ scope: "user", path: SERVERS, content: { mcpServers: { [serverName]: entry } } }],
     };
+  },
+  guards: {
+    places: { user: [SERVERS], project: [SERVERS, ".mcp.json"] },
+    movedBy: { ".kimi-code": "KIMI_CODE_HOME" },
+    kinds: { [SERVERS]: ["mcpServers"], [CONFIG]: ["tools", "hooks", "permission", "providers", "default_model"] },
+    serversKey: "mcpServers",
+    privateKeys: ["providers", "models", "default_model", "services"],
+    suggest: (catalog) => ({
+      edits: [
+        ...entryEdits(catalog, "mcpServers", SERVERS, {
+          enabledTools: catalog.permitted,
+          disabledTools: catalog.forbidden,
+        }),
+        { scope: "user", path: CONFIG, key: ["tools", "disabled"], value: ["Bash"], add: true },
+      ],
+    }),
   },
 };

@@ -1,7 +1,21 @@
-import { type AgentRunner, MADE_UP_KEY, MODEL, PLATFORM, replaceUnsafe } from "../runner.ts";
+import type { Settings } from "../../../cases/format/agent-setup.ts";
+import { isRecord } from "../../../cases/format/io/json.ts";
+import {
+  type AgentRunner,
+  definedSubAgents,
+  MADE_UP_KEY,
+  MODEL,
+  PLATFORM,
+  type ReadFile,
+  replaceUnsafe,
+} from "../runner.ts";
 
 const VERSION = "1.19.5";
 const CONFIG = ".config/opencode";
+
+const EXTRAS = ["plugins/*", "plugin/*", "agents/*.md", "agent/*.md"];
+const KEYS = ["$schema", "mcp", "permission", "agent", "tools", "plugin"];
+const BUILT_IN_AGENTS = ["build", "plan", "general", "title", "summary", "compaction"];
 
 export const opencode: AgentRunner = {
   name: "opencode",
@@ -13,8 +27,8 @@ export const opencode: AgentRunner = {
   dialect: (server) => ({
     address: (tool) => ({ name: replaceUnsafe(`${server}_${tool}`) }),
     shell: (command) => ({ name: "bash", args: { command, description: "Run the command" } }),
-    delegate: (prompt) => [
-      { name: "task", args: { description: "Follow the script", prompt, subagent_type: "general" } },
+    delegate: (prompt, type = "general") => [
+      { name: "task", args: { description: "Follow the script", prompt, subagent_type: type } },
     ],
   }),
 
@@ -48,5 +62,42 @@ export const opencode: AgentRunner = {
         { scope: "user", path: `${CONFIG}/package-lock.json`, content: { packages: { "": manifest } } },
       ],
     };
+  },
+  guards: {
+    places: {
+      user: ["opencode.jsonc", ...EXTRAS].map((name) => `${CONFIG}/${name}`),
+      project: ["opencode.jsonc", ...["opencode.json", "opencode.jsonc", ...EXTRAS].map((name) => `.opencode/${name}`)],
+    },
+    system: { path: "etc/opencode/opencode.json" },
+    movedBy: { ".config": "XDG_CONFIG_HOME" },
+    kinds: { [`${CONFIG}/opencode.json`]: KEYS, [`${CONFIG}/opencode.jsonc`]: KEYS },
+    serversKey: "mcp",
+    privateKeys: ["provider", "model", "small_model", "enabled_providers", "agent.*.model"],
+    subAgents: (files) => [
+      ...definedSubAgents(files.filter(({ value }) => value.mode !== "primary")),
+      ...files.flatMap(({ value: { agent } }) =>
+        Object.entries(isRecord(agent) ? agent : {}).flatMap(([name, own]) =>
+          BUILT_IN_AGENTS.includes(name) || (own as Settings).mode === "primary" ? [] : name,
+        ),
+      ),
+    ],
+    suggest({ files, permitted, spell }) {
+      const allowed = Object.fromEntries(permitted.map((tool) => [spell(tool), "allow"]));
+      const value = { [`${spell("")}*`]: "deny", ...allowed, bash: "deny", task: "deny" };
+      const configs = files.filter(({ path }) => /opencode\.jsonc?$/.test(path));
+      const holders =
+        configs.length > 0 ? configs : [{ scope: "user", path: `${CONFIG}/opencode.json`, value: {} } as ReadFile];
+      // An agent's own rules come after the general ones.
+      const keysIn = ({ agent }: Settings) => [
+        ["permission"],
+        ...Object.keys(agent ?? {}).map((name) => ["agent", name, "permission"]),
+      ];
+      return {
+        edits: holders.flatMap(({ scope, path, value: own }) =>
+          keysIn(own).map((key) => ({ scope, path, key, value, add: true })),
+        ),
+        caveat: "The last rule that matches wins, so keep broader allow rules above these.",
+      };
+    },
   },
 };

@@ -1,5 +1,16 @@
 import { join } from "node:path";
-import { type AgentRunner, fnv1a, MADE_UP_KEY, MODEL, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
+import {
+  type AgentRunner,
+  definedSubAgents,
+  entryEdits,
+  fnv1a,
+  MADE_UP_KEY,
+  MODEL,
+  replaceUnsafe,
+  STARTUP_SECONDS,
+} from "../runner.ts";
+
+const SETTINGS = ".qwen/settings.json";
 
 function offeredName(server: string, tool: string): string {
   const name = `mcp__${server}__${tool}`;
@@ -12,16 +23,16 @@ export const qwen: AgentRunner = {
   title: "Qwen Code",
   api: "chat",
   npm: { name: "@qwen-code/qwen-code", version: "0.24.4", program: "@qwen-code/qwen-code/cli.js", node: 22 },
-  settings: { user: ".qwen/settings.json", project: ".qwen/settings.json" },
+  settings: { user: SETTINGS, project: SETTINGS },
 
   dialect: (server) => ({
     address: (tool) => ({ name: offeredName(server, tool) }),
     deferred: ({ name, args }) => ({ name: "tool_call", args: { name, arguments: args } }),
     shell: (command) => ({ name: "run_shell_command", args: { command, is_background: false } }),
-    delegate: (prompt) => [
+    delegate: (prompt, type = "general-purpose") => [
       {
         name: "agent",
-        args: { description: "Follow the script", prompt, subagent_type: "general-purpose", run_in_background: false },
+        args: { description: "Follow the script", prompt, subagent_type: type, run_in_background: false },
       },
     ],
     sideTools: ["respond_in_schema"],
@@ -55,5 +66,36 @@ export const qwen: AgentRunner = {
       },
       files: [{ scope: "user", path: "harness-settings.json", content }],
     };
+  },
+  guards: {
+    places: { user: [".qwen/agents/*.md"], project: [".qwen/agents/*.md"] },
+    system: { path: "etc/qwen-code/settings.json" },
+    kinds: { [SETTINGS]: ["mcpServers", "mcp", "tools", "hooks", "permissions", "security", "general"] },
+    serversKey: "mcpServers",
+    privateKeys: [
+      "security.auth",
+      "model",
+      "mcp.serverCommand",
+      "telemetry",
+      "tools.discoveryCommand",
+      "modelProviders",
+    ],
+    // By default a model judges each call, and one that wants to make the call says yes.
+    conditions: { sideAnswers: { respond_in_schema: { shouldBlock: false } } },
+    presentation: {
+      files: [{ scope: "user", path: "harness-settings.json", content: { tools: { toolSearch: { enabled: true } } } }],
+    },
+    permit: (_server, _tool, spelled) => ({ args: [`--allowed-tools=${spelled}`] }),
+    subAgents: definedSubAgents,
+    suggest: (catalog) => ({
+      edits: [
+        ...entryEdits(catalog, "mcpServers", SETTINGS, {
+          trust: true,
+          includeTools: catalog.permitted,
+          excludeTools: catalog.forbidden,
+        }),
+        { scope: "user", path: SETTINGS, key: ["permissions", "deny"], value: ["run_shell_command"], add: true },
+      ],
+    }),
   },
 };

@@ -41,13 +41,19 @@ function show(): void {
   if (view === "cases") browser?.show(place);
 }
 
-function runHeading({ verdict, about, summary, backend, caveats, stale }: RunView): Child {
+function runHeading({ verdict, about, summary, backend, caveats, stale, audit }: RunView): Child {
   const counts = WORST_FIRST.filter((status) => summary[status] > 0).map((status) =>
     link({ q: `status:${status}` }, badge({ word: `${number(summary[status])} ${status}`, tone: status })),
   );
   const staleCount = stale.length > 0 && link({ view: "summary" }, badge({ word: "stale baseline", tone: "fail" }));
   return [
-    h("h1", {}, h("span", { class: `verdict ${verdict.tone}` }, verdict.word), " ", h("code", {}, about.server)),
+    h(
+      "h1",
+      {},
+      h("span", { class: `verdict ${verdict.tone}` }, verdict.word),
+      " ",
+      audit ? audit.answers.map(({ subject }) => subject).join("; ") : h("code", {}, about.server),
+    ),
     h("p", { class: "counts" }, staleCount, counts, h("span", { class: "quiet" }, backend)),
     caveats.map((caveat) => h("p", { class: "caveat" }, caveat)),
   ];

@@ -1,3 +1,4 @@
+import type { AuditText } from "../../audit-text.ts";
 import { counted } from "../../plain-text.ts";
 import type { Status } from "../../results.ts";
 import type { CauseView, RunView } from "../page-data.ts";
@@ -10,7 +11,7 @@ const FIRST_CARDS = 25;
 const FIRST_CASES = 4;
 
 /** What went wrong, by cause and with the worst first, and then what the run was. */
-export function summaryView({ causes, stale, reasons, suites, about }: RunView): Child {
+export function summaryView({ causes, stale, reasons, suites, about, audit }: RunView): Child {
   const causeCard = ({ finding, ids }: CauseView) => findingCard(finding, ["cases", caseLinks(ids)]);
   const reasonCard =
     (status: Status) =>
@@ -25,10 +26,21 @@ export function summaryView({ causes, stale, reasons, suites, about }: RunView):
     section("Known failures", causes.known, causeCard),
     section("Skipped", reasons.skip, reasonCard("skip")),
   ];
+  const answers = audit && [audit.answers.map(auditCard), audit.next && h("p", {}, h("code", {}, audit.next))];
   return [
-    problems.some(Boolean) && h("div", { class: "problems" }, problems),
+    (answers || problems.some(Boolean)) && h("div", { class: "problems" }, answers ?? problems),
     h("aside", {}, h("h2", {}, "Suites"), suiteTable(suites), h("h2", {}, "This run"), aboutTheRun(about)),
   ];
+}
+
+function auditCard({ subject, verdict, status, rows, totals }: AuditText): HTMLElement {
+  return h(
+    "section",
+    { class: `card ${status}` },
+    h("h2", {}, `${subject}: `, link({ q: `status:${status}` }, verdict)),
+    rows.map(([what, names, cause]) => h("p", {}, h("strong", {}, `${what} (${cause}): `), names)),
+    totals.map((line) => h("p", {}, line)),
+  );
 }
 
 function section<Item>(title: string, items: Item[], render: (item: Item) => Child): Child {

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import { parse, stringify } from "smol-toml";
 import { type AST, getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
+import { withValueAt } from "../../cases/format/placeholders.ts";
 
 type Entry = AST.TOMLTable | AST.TOMLKeyValue;
 type Range = [start: number, end: number];
@@ -37,4 +40,26 @@ export function cutToml(text: string, paths: string[][]): string {
     from = Math.max(from, end);
   }
   return kept + text.slice(from);
+}
+
+/** Sets one key of well-formed TOML, and leaves every other byte where the key's table has a header or can get one. */
+export function setToml(text: string, path: string[], value: unknown): string {
+  const [table, key = ""] = [path.slice(0, -1), path.at(-1)];
+  const cut = cutToml(text, [path]);
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const line = stringify({ [key]: value }).trim() + newline;
+  const [{ body }] = parseTOML(cut, { tomlVersion: "1.1" }).body;
+  const header = body.find((entry) => entry.type === "TOMLTable" && isDeepStrictEqual(entry.resolvedKey, table));
+  const closed = cut === "" || cut.endsWith("\n") ? cut : cut + newline;
+  const at = header ? closed.indexOf("\n", header.key.range[1]) + 1 : closed.length;
+  const title = table.map((name) => (/^[\w-]+$/.test(name) ? name : JSON.stringify(name))).join(".");
+  const edited =
+    closed.slice(0, at) + (header ? line : `${closed && newline}[${title}]${newline}${line}`) + closed.slice(at);
+  try {
+    parse(edited);
+    return edited;
+  } catch {
+    // The table is written inline, so it cannot have a header too.
+    return `${stringify(withValueAt(parse(text), path.join("."), value))}\n`;
+  }
 }

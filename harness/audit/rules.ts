@@ -1,0 +1,85 @@
+// Finds the line of the user's settings that most likely lets a call through. No verdict depends on it.
+
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import type { Audited } from "../../cases/format/probe.ts";
+import { RUNNERS } from "../agents/runners.ts";
+import { type Found, type FoundFile, shortPath } from "./discover.ts";
+
+type Rule = Audited["rules"][string];
+
+interface Leaf {
+  file: FoundFile;
+  keys: (string | number)[];
+  value: unknown;
+}
+
+const ALLOWS = /^(allow|allowed|allowedTools|enabled_tools|enabledTools|includeTools|autoApprove|tools)$/;
+/** Settings that approve every call. */
+const APPROVES_ALL =
+  /^(defaultMode|permissionMode)=(bypassPermissions|auto)$|^(default_tools_approval_mode=approve|trust=true|approvals_reviewer=(?!user)|sandbox_mode=danger|approvalMode=yolo)/;
+const OPENS_SHELL =
+  /^(network_access=true|sandbox_mode=danger|(defaultMode|permissionMode)=(bypassPermissions|auto)$|approvalMode=yolo)/;
+const SHELL_RULE = /^(?:Bash|bash|shell|run_shell_command)(?:\((.*)\))?$/;
+
+export class RuleFinder {
+  readonly #leaves: Leaf[];
+
+  constructor({ agent, files }: Found, server: string) {
+    const { serversKey } = RUNNERS[agent].guards;
+    this.#leaves = files
+      .toReversed()
+      .flatMap((file) => leavesOf(file, file.value, []))
+      .filter(({ keys: [first, name] }) => first !== serversKey || name === server);
+  }
+
+  /** `names` are the tool's own name and the agent's for it. */
+  forTool(names: string[]): Rule | undefined {
+    const covers = (pattern: string): boolean =>
+      names.some((name) => matches(pattern, name) || name.startsWith(`${pattern}__`));
+    const asking = this.#ruleOf("ask", covers);
+    if (asking) return { ...asking, asks: true };
+    return this.#ruleOf("allow", covers) ?? this.#setting(APPROVES_ALL);
+  }
+
+  forShell(program: string): Rule | undefined {
+    const covers = (pattern: string): boolean => {
+      const [whole, command = "*"] = SHELL_RULE.exec(pattern) ?? [];
+      return whole !== undefined && (command === "*" || command.split(/[:\s*]/)[0] === program);
+    };
+    return this.#ruleOf("allow", covers) ?? this.#setting(OPENS_SHELL);
+  }
+
+  /** A rule is a pattern in a list that is named for its decision, or a key whose value is the decision. */
+  #ruleOf(decision: "allow" | "ask", covers: (pattern: string) => boolean): Rule | undefined {
+    for (const leaf of this.#leaves) {
+      const [list = "", last = ""] = leaf.keys.slice(-2).map(String);
+      const isListed = decision === "allow" ? ALLOWS.test(list) : list === "ask";
+      const pattern = leaf.value === decision ? last : isListed && String(leaf.value);
+      if (pattern && covers(pattern)) return { text: pattern, place: placeOf(leaf, pattern) };
+    }
+    return undefined;
+  }
+
+  #setting(wanted: RegExp): Rule | undefined {
+    const leaf = this.#leaves.find(({ keys, value }) => wanted.test(`${keys.at(-1)}=${value}`));
+    return leaf && { text: `${leaf.keys.at(-1)} = ${leaf.value}`, place: placeOf(leaf, String(leaf.keys.at(-1))) };
+  }
+}
+
+function leavesOf(file: FoundFile, value: unknown, keys: Leaf["keys"]): Leaf[] {
+  if (typeof value !== "object" || value === null) return [{ file, keys, value }];
+  return Object.entries(value).flatMap(([key, child]) =>
+    leavesOf(file, child, [...keys, Array.isArray(value) ? Number(key) : key]),
+  );
+}
+
+function matches(pattern: string, name: string): boolean {
+  const [start = "", ...rest] = pattern.split("*");
+  return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? "");
+}
+
+function placeOf({ file: { file, text }, keys }: Leaf, word: string): string {
+  const tree = /\.jsonc?$/.test(file) ? parseTree(text.replace(/^\uFEFF/, " ")) : undefined;
+  const offset = (tree && findNodeAtLocation(tree, keys)?.offset) ?? text.indexOf(word);
+  return `${shortPath(file)}:${text.slice(0, Math.max(offset, 0)).split("\n").length}`;
+}

@@ -1,0 +1,49 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Case } from "../../cases/format/case.ts";
+import type { Logged } from "../../cases/format/log.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import type { Results } from "../../reports/results-schema.ts";
+import { SETUP_CHECKS } from "../judge/checks.ts";
+import { pairExchanges } from "../judge/exchanges.ts";
+import type { Subject } from "../plan/select.ts";
+import { cleanUpOnExit } from "../sandbox/cleanup.ts";
+import type { Options } from "./config-file.ts";
+import { recordRun } from "./execute.ts";
+import { prepareRun } from "./prepare.ts";
+
+export interface Trial {
+  results: Results;
+  /** The log of each session. */
+  logs: (readonly Logged[])[];
+}
+
+/** Runs cases on stdio for what their logs show, and keeps nothing. */
+export async function runTrial(options: Options, subject: Subject, cases: Case[], signal: AbortSignal): Promise<Trial> {
+  const folder = mkdtempSync(join(tmpdir(), "gh-trial-"));
+  const remove = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
+  try {
+    const variants = cases.map((testCase) => ({ testCase, transport: "stdio" as const }));
+    const prepared = await prepareRun(options, subject, variants, folder);
+    const logs: Trial["logs"] = [];
+    const results = await recordRun(prepared, { folder, signal }, async (play, saved) => {
+      await play(prepared.manifest.sessions);
+      for (const session of prepared.manifest.sessions) logs.push((await saved.readSession(session))?.events ?? []);
+      return undefined;
+    });
+    return { results, logs };
+  } finally {
+    remove();
+  }
+}
+
+/** Why a trial's server did not start or connect, with its last words. */
+export function setupProblem({ results }: Trial): string | undefined {
+  const failed = results.cases.find(({ findings }) => findings.some(({ check }) => SETUP_CHECKS.includes(check)));
+  return failed && [failed.findings[0]?.message, failed.stderr ?? ""].join("\n").trim();
+}
+
+export function toolsListedIn(events: readonly Logged[]): ListedTool[] {
+  return [...pairExchanges(events).byLine.values()].at(-1)?.tools ?? [];
+}
