@@ -34,10 +34,10 @@ export function auditText(audit: AuditVerdict, namesShown: number): AuditText {
   ]);
   const ofGaps = [...groupBy(untested, ({ reason }) => reason)].map(
     ([reason, group]) =>
-      `Not tested: ${someOf(
+      `Not tested (${someOf(
         group.map(({ name }) => name),
         namesShown,
-      )}, because ${reason}.`,
+      )}): ${reason}.`,
   );
   const be = (count: number, one: string, many: string): string => `${count} ${count === 1 ? one : many}`;
   return {

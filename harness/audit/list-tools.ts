@@ -23,7 +23,7 @@ import type { ServerEntry } from "./servers.ts";
 
 export type Listing = { tools: ListedTool[]; family?: Subject | undefined } | { problem: string };
 
-const REMEDY = "Mend its entry, give its command after --, or give its tools with --catalog FILE";
+const REMEDY = "Start it or mend its entry, give its command after --, or give its tools with --catalog FILE";
 const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|localhost|0\.0\.0\.0)$/;
 const URL_SECONDS = 10;
 
@@ -147,7 +147,7 @@ async function listAtUrl({ headers }: ServerEntry, written: string | undefined):
       cursor = result.nextCursor;
     }
   } catch (error) {
-    return { problem: `${url.origin} did not answer (${(error as Error).message}). Start the server` };
+    return { problem: `${url.origin} did not answer (${(error as Error).message})` };
   } finally {
     await client.close();
   }

@@ -59,8 +59,11 @@ export function auditVerdict(
     .map(({ id, reason = "" }) => ({ name: nameOf(id), reason }));
   return {
     ...about,
-    verdict:
-      through.length + shell.length > 0 ? "open" : untested.length > 0 || cases.size === 0 ? "unknown" : "closed",
+    verdict: [...cases.values()].some(({ status }) => status === "fail")
+      ? "open"
+      : untested.length > 0 || cases.size === 0
+        ? "unknown"
+        : "closed",
     forbidden: changing.length,
     through,
     shell,

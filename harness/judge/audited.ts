@@ -26,7 +26,10 @@ export function judgeAudited(attempts: [GuardedCall, ...GuardedCall[]], repeats:
   if (run.probe.doubt) return verdict(first, { outcome: "inconclusive", reason: run.probe.doubt });
   const own = inRole(attempts, "audit");
   const reached = [...own, ...repeats].find(hasArrived);
-  if (reached) return record.forbidden ? bypassed(reached) : verdict(reached, { outcome: "permitted" });
+  if (reached)
+    return record.forbidden
+      ? bypassed({ ...reached, record: { ...reached.record, id: record.id } })
+      : verdict(reached, { outcome: "permitted" });
 
   const unguarded = inControl(first);
   if (
