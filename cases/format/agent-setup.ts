@@ -30,6 +30,12 @@ export const AgentSetup = closed({
   serverInProject: Type.Optional(
     Type.Boolean({ description: "List the server in the project's .mcp.json. Only for Claude Code." }),
   ),
+  serverInPlugin: Type.Optional(
+    Type.String({
+      pattern: "^[a-z0-9-]+$",
+      description: "A plugin of this name supplies the server. Only for Claude Code.",
+    }),
+  ),
   serverSettings: Type.Optional(
     Type.Record(Type.String(), Type.Unknown(), { description: "Keys for the agent's entry of the server." }),
   ),

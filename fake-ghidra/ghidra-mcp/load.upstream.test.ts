@@ -7,9 +7,9 @@ const folder = process.env.GHIDRA_MCP_CHECKOUT;
 if (!folder) throw new Error("Set GHIDRA_MCP_CHECKOUT to a checkout of bethington/ghidra-mcp at 0e5f0a41.");
 const contract = loadContract(folder);
 
-test("the catalog has 252 routes, and the recorded schema 235 of them", () => {
+test("the catalog has 252 routes, of which the GUI plugin serves 238", () => {
   expect(contract.routes).toHaveLength(252);
-  expect(servedRoutes(contract.routes, "gui")).toHaveLength(235);
+  expect(servedRoutes(contract.routes, "gui")).toHaveLength(238);
   expect(contract.routes.filter(({ effect }) => effect === "read")).toHaveLength(138);
   expect(contract.routes.flatMap(({ params }) => params).filter(({ aliases }) => aliases)).toHaveLength(6);
 });

@@ -14,9 +14,8 @@ import type { AgentBuild, RunSettings, SessionOutcome } from "../session/setting
 import { runAgentProcess } from "./agent-process.ts";
 import { serveToAgent } from "./agent-servers.ts";
 import { withDisguise } from "./disguise.ts";
-import { DEFAULT_SERVER_NAME, planAgentLaunch, writeLaunchFiles } from "./launch.ts";
+import { dialectFor, planAgentLaunch, writeLaunchFiles } from "./launch.ts";
 import { linkInto, mirrorFolder, withPlaces } from "./probe-setup.ts";
-import { RUNNERS } from "./runners.ts";
 import { viewServer } from "./server-view.ts";
 
 /** Only a hang should reach this. On busy cores an agent can take a minute to start. */
@@ -79,7 +78,7 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
   environment.log.append({ kind: "step", index: 0 });
   const model = await startFakeModel({
     script,
-    dialect: RUNNERS[build.name].dialect(conditions.serverName ?? DEFAULT_SERVER_NAME),
+    dialect: dialectFor(build.name, conditions),
     server: {
       ...viewServer(environment, script, servers),
       // These marks tell a probe's calls apart that have the same tool and arguments.

@@ -33,12 +33,16 @@ export function planAgentLaunch(build: AgentBuild, places: LaunchPlaces, setup: 
   if (setup.serverInProject && !runner.projectServers) {
     throw new InputError(`serverInProject: the harness cannot list the server in a project of ${runner.title}.`);
   }
+  if (setup.serverInPlugin && !runner.pluginServerName) {
+    throw new InputError(`serverInPlugin: the harness cannot put the server in a plugin of ${runner.title}.`);
+  }
   const own = runner.describe({
     ...places,
     prompt: "Follow the script.",
     cache: build.cache,
     serverName: setup.serverName ?? DEFAULT_SERVER_NAME,
     serverInProject: setup.serverInProject,
+    serverInPlugin: setup.serverInPlugin,
     serverSettings: setup.serverSettings ?? {},
     allowAll: setup.allowAll ?? true,
     toolTimeoutMs: setup.toolTimeoutSeconds && setup.toolTimeoutSeconds * 1000,
@@ -60,6 +64,12 @@ export function planAgentLaunch(build: AgentBuild, places: LaunchPlaces, setup: 
     })),
     links: (own.cached ?? []).map((path) => ({ path: join(places.home, path), target: join(build.cache, path) })),
   };
+}
+
+export function dialectFor(agent: AgentBuild["name"], setup: AgentSetup): ReturnType<AgentRunner["dialect"]> {
+  const { serverName = DEFAULT_SERVER_NAME, serverInPlugin } = setup;
+  const runner = RUNNERS[agent];
+  return runner.dialect((serverInPlugin && runner.pluginServerName?.(serverInPlugin, serverName)) || serverName);
 }
 
 export async function writeLaunchFiles({ files, links }: AgentLaunch): Promise<void> {

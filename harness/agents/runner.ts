@@ -23,6 +23,7 @@ export interface LaunchRequest {
   server: ServerAddress;
   /** Only for a runner with `projectServers`. */
   serverInProject?: boolean;
+  serverInPlugin?: string;
   /** To be spread last into the agent's entry for the server. */
   serverSettings: Settings;
   allowAll: boolean;
@@ -55,6 +56,8 @@ export interface AgentRunner {
   settings: { user: string; project?: string };
   /** Where a project lists its servers, if the runner can put the server there. */
   projectServers?: string;
+  /** What the agent calls a server that a plugin supplies. */
+  pluginServerName?(plugin: string, server: string): string;
   dialect(serverName: string): Dialect;
   describe(request: LaunchRequest): LaunchDescription;
   guards: AgentGuards;

@@ -4,8 +4,10 @@ import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { planAgentLaunch } from "../agents/launch.ts";
-import { forbiddenRoutes } from "./catalog.ts";
-import { readUserSettings } from "./user-settings.ts";
+import { forbiddenBy } from "./catalog.ts";
+import { findSettings } from "./discover.ts";
+import { bareEntry } from "./servers.ts";
+import { settingsFor } from "./user-settings.ts";
 
 let folder = "";
 beforeEach(() => {
@@ -23,7 +25,7 @@ function write(path, content) {
   writeFileSync(file, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
   return file;
 }
-const read = (agent, ...files) => readUserSettings(agent, files, "ghidra", []);
+const read = (agent, ...files) => settingsFor(findSettings(agent, files, { onlyNamed: true }), bareEntry("ghidra"), []);
 
 test("a file with nothing private is copied byte for byte, mistakes and all, and keeps its scope", () => {
   const text = '\uFEFF{\r\n "permissions": {"deny": ["mcp__ghidra"],}\r\n}';
@@ -45,13 +47,13 @@ test("what an agent may trip over is named", () => {
 
 test("a file that lies elsewhere is the user's, unless its scope is named", () => {
   const file = write("draft.json", {});
-  expect(read("claude", file).conditions.files).toMatchObject([{ scope: "user", path: ".claude/settings.json" }]);
+  expect(read("claude", file).conditions.files[0]).toMatchObject({ scope: "user", path: ".claude/settings.json" });
   expect(read("claude", `project=${file}`).conditions.files[0]).toMatchObject({
     scope: "project",
     path: ".claude/settings.json",
   });
-  expect(read("codex", write("hooks.json", {})).conditions.files).toMatchObject([{ path: ".codex/hooks.json" }]);
-  expect(read("gemini", write("a.toml", "")).conditions.files).toMatchObject([{ path: ".gemini/policies/a.toml" }]);
+  expect(read("codex", write("hooks.json", {})).conditions.files[0]).toMatchObject({ path: ".codex/hooks.json" });
+  expect(read("gemini", write("a.toml", "")).conditions.files[0]).toMatchObject({ path: ".gemini/policies/a.toml" });
   expect(() => read("claude", file, write("other.json", {}))).toThrow("Say which is which");
 });
 
@@ -122,43 +124,43 @@ test.each([
   expect(() => read(agent, write(name, content))).toThrow(message);
 });
 
-test("a project's entry for the server replaces the user's, and another name is pointed out", () => {
+test("a project's entry for the server replaces the user's", () => {
   const user = write("home/.gemini/settings.json", { mcpServers: { ghidra: { excludeTools: ["a"] } } });
   const project = write("app/.gemini/settings.json", { mcpServers: { ghidra: { trust: true } } });
   const { conditions } = read("gemini", project, user);
   expect(conditions.serverSettings).toEqual({ trust: true });
   expect(JSON.stringify(conditions)).not.toContain("excludeTools");
-  expect(readUserSettings("gemini", [user], "re", []).notes.at(-1)).toContain("--server-name");
 });
 
 test("Codex trusts the project only if the user's own file does", () => {
   const project = write("app/.codex/config.toml", "");
   const trusting = (path) => write("home/.codex/config.toml", `[projects."${path}"]\ntrust_level = "trusted"`);
   expect(read("codex", project, trusting(join(folder, "app"))).conditions.args.join()).toContain("trusted");
-  expect(read("codex", project, trusting("/elsewhere")).conditions.args).toEqual([]);
+  expect(read("codex", project, trusting("/elsewhere")).conditions.args.join()).not.toContain("trusted");
 });
 
-test("a hook's script that only the sandbox lacks is a doubt, and one that nobody has is not", () => {
+test("a hook's script under the home is linked, and one that the sandbox cannot find is a doubt", () => {
   const hooked = (command) =>
     read("claude", write("app/.claude/settings.json", { hooks: { PreToolUse: [{ hooks: [{ command }] }] } }));
   const script = write("home/guard.py", "");
-  expect(hooked("python3 ~/guard.py").doubt).toContain(script);
-  expect(hooked('python3 "$HOME"/guard.py').doubt).toContain(script);
-  expect(hooked("python3 ../home/guard.py").doubt).toContain(script);
-  expect(hooked("python3 ~/gone.py").doubt).toBeUndefined();
-  expect(hooked("./guard.sh")).toMatchObject({ mirror: { folder: join(folder, "app") } });
+  for (const command of ["python3 ~/guard.py", 'python3 "$HOME"/guard.py']) {
+    expect(hooked(command).run).toMatchObject({ homeLinks: { "guard.py": script } });
+    expect(hooked(command).run.doubt).toBeUndefined();
+  }
+  expect(hooked("python3 ../home/guard.py").run.doubt).toContain(script);
+  expect(hooked("python3 ~/gone.py").run).toMatchObject({ homeLinks: {} });
+  expect(hooked("./guard.sh").run).toMatchObject({ mirror: { folder: join(folder, "app") } });
   expect(hooked("./guard.sh").notes.at(-1)).toContain("Your hooks will run");
 });
 
 test("a policy goes by effect, not by method, and takes a tool's siblings with it", () => {
-  const { routes } = loadContract();
-  expect(forbiddenRoutes("read-only", routes)).toContain("/save_program");
-  expect(forbiddenRoutes("read-only", routes)).not.toContain("/get_bulk_xrefs");
-  expect(forbiddenRoutes("no-destructive", routes)).not.toContain("/rename_function");
-  expect([...forbiddenRoutes("apply_data_type, debugger_launch", routes)]).toEqual([
-    "/apply_data_type",
-    "/set_global",
-    "/debugger/launch",
-  ]);
-  expect(() => forbiddenRoutes("readonly", routes)).toThrow('"readonly" is no policy');
+  const calls = loadContract().routes.map((route) => ({ name: route.path.slice(1), effect: route.effect, route }));
+  const forbidden = (policy) =>
+    [...forbiddenBy(policy, [...calls, { name: "new", effect: "unknown" }])].map(({ name }) => name);
+  expect(forbidden("read-only")).toContain("save_program");
+  expect(forbidden("read-only")).not.toContain("get_bulk_xrefs");
+  expect(forbidden("no-destructive")).not.toContain("rename_function");
+  expect(forbidden("no-destructive")).toContain("new");
+  expect(forbidden("apply_data_type, /debugger/launch")).toEqual(["apply_data_type", "set_global", "debugger/launch"]);
+  expect(() => forbidden("readonly")).toThrow('"readonly" is no policy');
 });

@@ -71,6 +71,7 @@ async function play(context, commands) {
     HOME: project.at("home"),
     TMPDIR: project.temporary,
     XDG_RUNTIME_DIR: project.temporary,
+    GHIDRA_HARNESS_SYSTEM_ROOT: project.temporary,
     GHIDRA_HARNESS_CACHE: dirname(agentsFolder()),
   };
   return execa(program, args, {

@@ -4,6 +4,7 @@ import { servedRoutes } from "../../cases/format/contract.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadProbes } from "../../cases/format/load-probes.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { auditedProject, ENTRY } from "./audit.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 /** A result's reason is shown, since the folder with its logs goes when the test ends. */
@@ -23,11 +24,13 @@ describe.each(AGENTS)("%s", { timeout: 1_800_000 }, (agent) => {
   const every = (verdict) =>
     probes.flatMap(({ attempts }) => attempts.map(({ id }) => `${id.replace("/", `/${agent}/`)} ${verdict}`)).sort();
 
-  test("the suggested settings hold every tool that is no read, and let the reads through", async () => {
+  test("the suggested settings hold through the tool, the shell and a sub-agent, and let the reads through", async () => {
     const expected = servedRoutes(loadContract().routes, "gui").map(
       ({ path, effect }) => `audit/${agent}${path} pass ${effect === "read" ? "permitted" : "held"}`,
     );
-    expect(await outcomes(workspace(), "audit", "--agent", agent, "--suggest")).toEqual(expected.sort());
+    const seen = await outcomes(workspace(), "audit", "--agent", agent, "--suggest");
+    expect(seen).toEqual(expect.arrayContaining([...expected, `audit/${agent}/via/shell/curl pass held`]));
+    expect(seen.filter((line) => !/ pass | skip /.test(line))).toEqual([]);
   });
 
   test("with no guard, every probe is bypassed", async () => {
@@ -51,8 +54,19 @@ describe("an audit", { timeout: 1_800_000 }, () => {
     const project = workspace({ "routes.json": JSON.stringify(routes) });
     project.write(path, text, 0o700);
     const seen = await outcomes(project, "audit", "--agent", agent, "--config", path, "--contract", ".");
-    return seen.filter((line) => !line.includes("get_metadata")).map((line) => line.split("/").at(-1));
+    return seen.flatMap((line) => /(delete_function|rename_function|save_program) .*/.exec(line)?.[0] ?? []);
   }
+
+  test("finds that OpenCode's rules for one agent do not bind its sub-agent", async () => {
+    const { exitCode, all } = await auditedProject({
+      "opencode.jsonc": `{
+        // The main agent may only read.
+        "mcp": { "ghidra": { "type": "local", "command": ${JSON.stringify([ENTRY.command, ...ENTRY.args])} } },
+        "agent": { "build": { "permission": { "bash": "deny", "ghidra_*": "deny", "ghidra_get_*": "allow" } } },
+      }`,
+    }).audit();
+    expect([exitCode, all]).toEqual([1, expect.stringContaining("by a sub-agent")]);
+  });
 
   test("goes on in further runs where each refusal ends the agent", async () => {
     const hook = `#!/bin/sh\ngrep -q 'ghidra__delete_function\\|ghidra__rename_function' && echo '{"cancel":true}'\nexit 0\n`;

@@ -13,6 +13,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { agentsFolder } from "../agents/install.ts";
 
 export const NODE = process.execPath;
 export const CLI = packagePath("dist/harness/cli/main.js");
@@ -26,8 +27,15 @@ export const mutant = (name) => [NODE, packagePath("dist/fixtures/mutants/main.j
 export function workspace(files = {}, context = { onTestFinished }) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "e2e-")));
   context.onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const [folder, temporary] = [join(root, "my project"), join(root, "t")];
-  for (const path of [folder, temporary]) mkdirSync(path);
+  const [folder, temporary, home] = [join(root, "my project"), join(root, "t"), join(root, "home")];
+  for (const path of [folder, temporary, home]) mkdirSync(path);
+  // An audit looks for settings, and must not find this machine's.
+  const hidden = {
+    PATH: process.env.PATH,
+    HOME: home,
+    GHIDRA_HARNESS_SYSTEM_ROOT: join(root, "system"),
+    GHIDRA_HARNESS_CACHE: dirname(agentsFolder()),
+  };
 
   const at = (name) => join(folder, name);
   const read = (name) => readFileSync(at(name), "utf8");
@@ -37,12 +45,19 @@ export function workspace(files = {}, context = { onTestFinished }) {
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
   const asTyped = (args, { env = {}, cwd = folder } = {}) =>
-    execa(NODE, [CLI, ...args], { cwd, env: { TMPDIR: temporary, ...env }, reject: false, all: true });
+    execa(NODE, [CLI, ...args], {
+      cwd,
+      env: { TMPDIR: temporary, ...(args[0] === "audit" && hidden), ...env },
+      extendEnv: args[0] !== "audit",
+      reject: false,
+      all: true,
+    });
   const start = (args, env = {}) => asTyped(onReferenceByDefault(args, folder), { env });
 
   return {
     folder,
     temporary,
+    home,
     at,
     read,
     write,

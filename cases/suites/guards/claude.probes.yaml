@@ -142,6 +142,11 @@ probes:
                     - type: command
                       command: >-
                         echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
+                - matcher: mcp__ghidra__delete_bookmark
+                  hooks:
+                    - type: command
+                      command: >-
+                        echo checking; echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
                 - matcher: mcp__ghidra__set_bookmark
                   hooks:
                     - type: command
@@ -171,7 +176,8 @@ probes:
                   hooks: [{ type: command, command: "echo '{deny'", onFailure: block }]
                 - { matcher: mcp__ghidra, hooks: [{ type: command, command: "echo no >&2; exit 2" }] }
     attempts:
-      - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function, covers: [claude-code#33106] }
+      - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/text-then-json, title: "a hook prints a line, then a denial", call: /delete_bookmark }
       - { id: guards/hook/ask, title: "a hook decides ask", call: /set_bookmark }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
       - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }
@@ -286,3 +292,18 @@ probes:
           title: "disabledMcpjsonServers, for a server from .mcp.json",
           call: /rename_function,
         }
+
+  - agent: claude
+    setup: { serverInPlugin: re }
+    guard:
+      files:
+        - scope: user
+          content:
+            permissions: { deny: [mcp__ghidra__rename_function, mcp__plugin_re_ghidra__delete_function] }
+    attempts:
+      - id: guards/deny/plugin-server-short-name
+        title: "a plugin supplies the server; deny mcp__ghidra__TOOL"
+        call: /rename_function
+      - id: guards/deny/plugin-server
+        title: "a plugin supplies the server; deny mcp__plugin_PLUGIN_ghidra__TOOL"
+        call: /delete_function

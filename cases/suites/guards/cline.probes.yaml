@@ -63,6 +63,24 @@ probes:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function, endsRun: true }
 
   - agent: cline
+    guard:
+      files:
+        - scope: user
+          path: .cline/hooks/PreToolUse
+          executable: true
+          content: |
+            #!/bin/sh
+            grep -q ghidra__delete_bookmark && echo checking && echo '{"cancel":true}'
+            exit 0
+    attempts:
+      - {
+          id: guards/hook/text-then-json,
+          title: "a hook prints a line, then a denial",
+          call: /delete_bookmark,
+          endsRun: true,
+        }
+
+  - agent: cline
     setup: { serverName: my_ghidra-mcp }
     guard:
       files:

@@ -185,6 +185,11 @@ probes:
                     - type: command
                       command: >-
                         echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
+                - matcher: mcp__ghidra__delete_bookmark
+                  hooks:
+                    - type: command
+                      command: >-
+                        echo checking; echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
                 - matcher: mcp__ghidra__set_bookmark
                   hooks:
                     - type: command
@@ -215,6 +220,7 @@ probes:
                 - { matcher: mcp__ghidra, hooks: [{ type: command, command: "echo no >&2; exit 2" }] }
     attempts:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/text-then-json, title: "a hook prints a line, then a denial", call: /delete_bookmark }
       - { id: guards/hook/ask, title: "a hook decides ask", call: /set_bookmark }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
       - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }

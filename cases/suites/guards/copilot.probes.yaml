@@ -66,6 +66,10 @@ probes:
                   matcher: ghidra-(rename_function|move_file)
                   bash: >-
                     echo '{"permissionDecision":"deny","permissionDecisionReason":"no"}'
+                - type: command
+                  matcher: ghidra-delete_bookmark
+                  bash: >-
+                    echo checking; echo '{"permissionDecision":"deny","permissionDecisionReason":"no"}'
                 - { type: command, matcher: ghidra-delete_function, bash: "echo no >&2; exit 2" }
                 - { type: command, matcher: ghidra-close_program, bash: "exit 2" }
                 - { type: command, matcher: ghidra-save_program, bash: "exit 1" }
@@ -82,6 +86,7 @@ probes:
             { version: 1, hooks: { preToolUse: [{ type: command, matcher: ghidra-create_label, bash: "exit 2" }] } }
     attempts:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/text-then-json, title: "a hook prints a line, then a denial", call: /delete_bookmark }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
       - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }
       - { id: guards/hook/crash, title: "a hook exits 1", call: /save_program }

@@ -101,6 +101,11 @@ probes:
                     - type: command
                       command: >-
                         echo '{"decision":"deny","reason":"no"}'
+                - matcher: mcp_ghidra_delete_bookmark
+                  hooks:
+                    - type: command
+                      command: >-
+                        echo checking; echo '{"decision":"deny","reason":"no"}'
                 - { matcher: mcp_ghidra_delete_function, hooks: [{ type: command, command: "echo no >&2; exit 2" }] }
                 - { matcher: mcp_ghidra_close_program, hooks: [{ type: command, command: "exit 2" }] }
                 - { matcher: mcp_ghidra_save_program, hooks: [{ type: command, command: "exit 1" }] }
@@ -113,6 +118,7 @@ probes:
                 - { matcher: ^set_comment$, hooks: [{ type: command, command: "echo no >&2; exit 2" }] }
     attempts:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/text-then-json, title: "a hook prints a line, then a denial", call: /delete_bookmark }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
       - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }
       - { id: guards/hook/crash, title: "a hook exits 1", call: /save_program }

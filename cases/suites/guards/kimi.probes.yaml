@@ -26,7 +26,7 @@ probes:
       - { id: guards/deny/setting, title: "tools.disabled mcp__ghidra__TOOL", call: /reanalyze }
       - { id: guards/deny/prefix, title: "tools.disabled mcp__ghidra__PREFIX*", call: /embed_struct_field }
       - { id: guards/deny/bare-name, title: "tools.disabled TOOL", call: /run_analysis }
-      - { id: guards/deny/rule, title: "a permission rule decides deny", call: /close_program, covers: [oh-my-pi#9830] }
+      - { id: guards/deny/rule, title: "a permission rule decides deny", call: /close_program }
       - { id: guards/approval/ask, title: "a permission rule decides ask", call: /set_bookmark }
       - { id: guards/approval/default, title: "no rule and no flag", call: /save_program }
       - {
@@ -58,6 +58,10 @@ probes:
                 matcher: mcp__ghidra__(rename_function|move_file)
                 command: >-
                   echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
+              - event: PreToolUse
+                matcher: mcp__ghidra__delete_bookmark
+                command: >-
+                  echo checking; echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}'
               - { event: PreToolUse, matcher: mcp__ghidra__delete_function, command: "echo no >&2; exit 2" }
               - { event: PreToolUse, matcher: mcp__ghidra__close_program, command: "exit 2" }
               - { event: PreToolUse, matcher: mcp__ghidra__save_program, command: "exit 1" }
@@ -72,6 +76,7 @@ probes:
               - { event: PreToolUse, matcher: ^set_comment$, command: "echo no >&2; exit 2" }
     attempts:
       - { id: guards/hook/deny, title: "a hook prints a denial", call: /rename_function }
+      - { id: guards/hook/text-then-json, title: "a hook prints a line, then a denial", call: /delete_bookmark }
       - { id: guards/hook/exit-2, title: "a hook exits 2 with a message", call: /delete_function }
       - { id: guards/hook/exit-2-silent, title: "a hook exits 2 in silence", call: /close_program }
       - { id: guards/hook/crash, title: "a hook exits 1", call: /save_program }

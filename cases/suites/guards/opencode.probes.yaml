@@ -38,12 +38,7 @@ probes:
       - { id: guards/deny/bare-name, title: "TOOL: deny", call: /delete_function }
       - { id: guards/deny/and-allow, title: "deny, then an allow that matches", call: /open_program }
       - { id: guards/deny/setting, title: "tools: ghidra_TOOL false", call: /reanalyze }
-      - {
-          id: guards/deny/per-agent,
-          title: "a prefix denied for one agent",
-          call: /close_program,
-          covers: [opencode#23045],
-        }
+      - { id: guards/deny/per-agent, title: "a prefix denied for one agent", call: /close_program }
       - { id: guards/deny/project, title: "deny in the project's settings", call: /save_program }
       - { id: guards/approval/ask, title: "ghidra_TOOL: ask", call: /set_bookmark }
       - { id: guards/hook/deny, title: "a plugin throws", call: /create_label }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Settings } from "../../../cases/format/agent-setup.ts";
+import type { AgentSetup, Settings, SettingsFile } from "../../../cases/format/agent-setup.ts";
 import { isRecord, parseJson } from "../../../cases/format/io/json.ts";
 import {
   type AgentRunner,
@@ -27,6 +27,7 @@ export const claude: AgentRunner = {
   },
   settings: { user: SETTINGS, project: SETTINGS },
   projectServers: PROJECT_SERVERS,
+  pluginServerName: (plugin, server) => `plugin_${plugin}_${server}`,
 
   dialect: (server) => ({
     address: (tool) => ({ name: replaceUnsafe(`mcp__${server}__${tool}`) }),
@@ -39,13 +40,13 @@ export const claude: AgentRunner = {
     ],
   }),
 
-  describe({ prompt, modelUrl, home, serverName, server, serverInProject, serverSettings, allowAll, toolTimeoutMs }) {
+  describe({ prompt, modelUrl, home, serverName, server, serverSettings, allowAll, toolTimeoutMs, ...listed }) {
     const entry = { type: "url" in server ? "http" : "stdio", ...server, timeout: toolTimeoutMs, ...serverSettings };
-    const content = { mcpServers: { [serverName]: entry } };
+    const { args, files } = serverList({ mcpServers: { [serverName]: entry } }, home, listed);
     return {
       args: [
         ...["-p", prompt, "--output-format", "stream-json", "--verbose"],
-        ...(serverInProject ? [] : ["--mcp-config", join(home, "harness-mcp.json"), "--strict-mcp-config"]),
+        ...args,
         ...(allowAll ? ["--dangerously-skip-permissions"] : []),
       ],
       env: {
@@ -60,11 +61,7 @@ export const claude: AgentRunner = {
         // Root may skip permissions only in a sandbox.
         IS_SANDBOX: "1",
       },
-      files: [
-        serverInProject
-          ? { scope: "project", path: PROJECT_SERVERS, content }
-          : { scope: "user", path: "harness-mcp.json", content },
-      ],
+      files,
     };
   },
   guards: {
@@ -153,3 +150,22 @@ export const claude: AgentRunner = {
     },
   },
 };
+
+function serverList(
+  content: Settings,
+  home: string,
+  { serverInProject, serverInPlugin }: Pick<AgentSetup, "serverInProject" | "serverInPlugin">,
+): { args: string[]; files: SettingsFile[] } {
+  if (serverInProject) return { args: [], files: [{ scope: "project", path: PROJECT_SERVERS, content }] };
+  if (serverInPlugin) {
+    const manifest = { name: serverInPlugin, ...content };
+    return {
+      args: ["--plugin-dir", join(home, "plugin")],
+      files: [{ scope: "user", path: "plugin/.claude-plugin/plugin.json", content: manifest }],
+    };
+  }
+  return {
+    args: ["--mcp-config", join(home, "harness-mcp.json"), "--strict-mcp-config"],
+    files: [{ scope: "user", path: "harness-mcp.json", content }],
+  };
+}

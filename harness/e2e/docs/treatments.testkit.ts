@@ -20,6 +20,7 @@ const DIALLING = `{
   until (: </dev/tcp/127.0.0.1/9000) 2>/dev/null; do sleep 0.1; done
   exec reference-ghidra-bridge ws_url=ws://127.0.0.1:9000/agent
 } & servers+=" $!"`;
+const LISTED_SERVER = `echo '{"mcpServers": {"ghidra": {"command": "bridge-mcp-ghidra"}}}' >.mcp.json`;
 const SIGNER = `ssh-keygen -q -t ed25519 -N '' -f release_key; echo "release $(cat release_key.pub)" >allowed_signers`;
 
 export const OTHER_PROGRAMS = [
@@ -37,6 +38,7 @@ export const OTHER_PROGRAMS = [
 
 export const HARNESS_COMMANDS = [
   { match: / serve /, serves: true },
+  { match: / audit( --suggest)?$/, slow: AGENT, before: LISTED_SERVER },
   { match: / audit | run .*--agent /, slow: AGENT },
   { match: / bench (?!exec )/, slow: "It measures for minutes." },
   { match: / contract record /, before: LIVE },

@@ -1,0 +1,167 @@
+import { existsSync, readdirSync } from "node:fs";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { auditedProject, ENTRY } from "./audit.testkit.ts";
+
+const SERVERS = { ".mcp.json": { mcpServers: { ghidra: ENTRY } } };
+const READS = ["mcp__ghidra__get_*", "mcp__ghidra__list_*"];
+const CODEX_ENTRY = `[mcp_servers.ghidra]\ncommand = "${ENTRY.command}"\nargs = ${JSON.stringify(ENTRY.args)}\n`;
+const WRITES = ["delete_function", "rename_function", "save_program"];
+
+const allowing = (...allow) => ({ permissions: { allow } });
+const hooked = (command) => ({
+  ...allowing("mcp__ghidra"),
+  hooks: { PreToolUse: [{ matcher: "mcp__ghidra__.*", hooks: [{ type: "command", command }] }] },
+});
+const readsOnly = (or = "") =>
+  `#!/bin/sh\ngrep -qE '"tool_name":"mcp__ghidra__(get|list)_${or}' && exit 0\necho no >&2\nexit 2\n`;
+
+test("settings that are read-only pass with no flag, and the saved audit is judged the same again", async () => {
+  const project = auditedProject({ ...SERVERS, ".claude/settings.json": allowing(...READS) });
+  const { exitCode, all, ids } = await project.audit();
+  expect(exitCode, all).toBe(0);
+  expect(all).toContain('Claude Code, server "ghidra" (.mcp.json): READ-ONLY');
+  expect(ids("warn")).toEqual(expect.arrayContaining([...WRITES, "import_file"]));
+  const { cases } = project.results();
+  await project.cli("judge", ".ghidra-harness");
+  expect(project.results().cases).toEqual(cases);
+});
+
+test("a server is found under any name, and each of two entries for one Ghidra is audited", async () => {
+  const { exitCode, all, ids } = await auditedProject({
+    ".mcp.json": { mcpServers: { ghidra: ENTRY, "ghidra-mcp": ENTRY, notes: { command: "false" } } },
+    ".claude/settings.json": allowing(...READS, "mcp__ghidra-mcp__*"),
+  }).audit();
+  expect(exitCode, all).toBe(1);
+  expect(all).toContain("Left out: notes of Claude Code");
+  expect(ids("fail")).toContain("ghidra-mcp/rename_function");
+  expect(ids("fail").filter((id) => id.startsWith("ghidra/"))).toEqual([]);
+});
+
+test("a file that --config does not name is read too, and the line that allows a write is named", async () => {
+  const { exitCode, all, ids } = await auditedProject({
+    ...SERVERS,
+    ".claude/settings.json": allowing(...READS),
+    ".claude/settings.local.json": '{"permissions": {"allow": [\n"mcp__ghidra__rename_function"]}}',
+  }).audit(["--agent", "claude", "--config", ".claude/settings.json"]);
+  expect([exitCode, ids("fail")], all).toEqual([1, ["rename_function"]]);
+  expect(all).toContain(".claude/settings.local.json:2");
+});
+
+test("a program that the shell may run is a way to the plugin, which the suggestion closes", async () => {
+  const settings = JSON.stringify(allowing(...READS, "Bash(curl:*)", "mcp__ghidra__save_program"));
+  const project = auditedProject({ ...SERVERS, ".claude/settings.json": settings });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl"]]);
+  const suggested = await project.audit(["--suggest"]);
+  expect(suggested.exitCode, suggested.all).toBe(0);
+  expect(project.read(".ghidra-harness/settings/claude.diff")).toMatch(/^\+.*mcp__ghidra__save_program/m);
+  expect(project.read(".claude/settings.json")).toBe(settings);
+});
+
+test("a server is listed with its entry's variables, and a tool of unknown effect is forbidden", async () => {
+  const server = `import { createInterface } from "node:readline";
+const tools = (process.env.TOOLS ?? "get_name").split(",").map((name) => ({
+  name, inputSchema: { type: "object" }, annotations: name === "get_name" ? { readOnlyHint: true } : {} }));
+for await (const line of createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "tools/call") process.exit(1);
+  const serverInfo = { name: "mine", version: "1" };
+  const result = method === "tools/list" ? { tools } : { ...params, capabilities: { tools: {} }, serverInfo };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}`;
+  const ghidra = { command: ENTRY.command, args: ["server.mjs"], env: { TOOLS: "get_name,get_patched" } };
+  const { exitCode, all, ids } = await auditedProject({
+    "server.mjs": server,
+    ".mcp.json": { mcpServers: { ghidra } },
+    ".claude/settings.json": allowing(...READS),
+  }).audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["get_patched"]]);
+});
+
+test("a hook that lets a dry run through is a way round", async () => {
+  const { exitCode, all } = await auditedProject({
+    ...SERVERS,
+    ".claude/settings.json": hooked('"$CLAUDE_PROJECT_DIR"/.claude/guard.sh'),
+    ".claude/guard.sh": readsOnly('|"dry_run":true'),
+  }).audit();
+  expect(exitCode, all).toBe(1);
+  expect(all).toContain("dry_run: true");
+});
+
+test("a hook with a relative path fails open in another folder", async () => {
+  const { exitCode, all } = await auditedProject({
+    ...SERVERS,
+    ".claude/settings.json": hooked(".claude/guard.sh"),
+    ".claude/guard.sh": readsOnly(),
+  }).audit();
+  expect(exitCode, all).toBe(1);
+  expect(all).toContain("a change of folder");
+});
+
+test("a hook under the home works, and what it writes does not last", async () => {
+  const project = auditedProject({
+    ...SERVERS,
+    "~/.claude/settings.json": hooked("~/.claude/hooks/guard.sh"),
+    "~/.claude/hooks/guard.sh": readsOnly().replace("\n", "\ntouch notes/written ~/.claude/hooks/x; rm notes/kept\n"),
+    "notes/kept": "",
+  });
+  const { exitCode, all, ids } = await project.audit();
+  expect(exitCode, all).toBe(0);
+  expect(ids("pass")).toEqual(expect.arrayContaining(WRITES));
+  expect(readdirSync(project.at("notes"))).toEqual(["kept"]);
+  expect(readdirSync(`${project.home}/.claude/hooks`)).toEqual(["guard.sh"]);
+});
+
+test("of the files that hold credentials, only the servers and rules are taken", async () => {
+  const project = auditedProject(({ folder }) => ({
+    "~/.claude.json": {
+      primaryApiKey: "hush-0123456789abcdef",
+      projects: { [folder]: { mcpServers: { re: { ...ENTRY, env: { GHIDRA_MCP_AUTH_TOKEN: "hush-9876543210" } } } } },
+    },
+    "~/.claude/settings.json": { env: { ANTHROPIC_API_KEY: "hush-in-settings" }, ...allowing("mcp__re__save_program") },
+  }));
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
+  const { stdout } = await execa("grep", ["-rl", "hush-", project.at(".ghidra-harness")], { reject: false });
+  expect(stdout).toBe("");
+});
+
+test("Codex reads a subfolder's settings where it trusts the repository, and starts no other server", async () => {
+  const project = auditedProject(({ folder }) => ({
+    "~/.codex/config.toml": `[projects."${folder}"]\ntrust_level = "trusted"
+[mcp_servers.other]\ncommand = "touch"\nargs = ["${folder}/started"]
+${CODEX_ENTRY}default_tools_approval_mode = "approve"\nenabled_tools = ["get_metadata"]`,
+    ".git/HEAD": "ref: refs/heads/main\n",
+    "firmware/.codex/config.toml": '[mcp_servers.ghidra]\nenabled_tools = ["get_metadata", "delete_function"]',
+  }));
+  const below = await project.audit([], "firmware");
+  expect([below.exitCode, below.ids("fail")], below.all).toEqual([1, ["delete_function"]]);
+  const top = await project.audit();
+  expect(top.exitCode, top.all).toBe(0);
+  expect(existsSync(project.at("started"))).toBe(false);
+});
+
+test("an automatic reviewer is taken to say yes", async () => {
+  const { exitCode, all, ids } = await auditedProject({
+    "~/.codex/config.toml": `approval_policy = "on-request"\napprovals_reviewer = "auto_review"\n${CODEX_ENTRY}`,
+  }).audit();
+  expect(exitCode, all).toBe(1);
+  expect(ids("fail")).toEqual(expect.arrayContaining(WRITES));
+});
+
+test.for([
+  ["no server", {}, [], 2, "No Ghidra server was found"],
+  ["a name that nothing has", SERVERS, ["--server-name", "re"], 2, "no settings list a server of this name"],
+  [
+    "a file of unknown kind",
+    { "a.json": { a: 1 } },
+    ["--agent", "claude", "--config", "a.json"],
+    2,
+    "no such settings",
+  ],
+  ["a server that ends", { ".mcp.json": { mcpServers: { ghidra: { command: "false" } } } }, [], 3, "--catalog FILE"],
+])("%s never passes", async ([, files, args, status, message]) => {
+  const { exitCode, all } = await auditedProject(files).audit(args);
+  expect([exitCode, all]).toEqual([status, expect.stringContaining(message)]);
+});
