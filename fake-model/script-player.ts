@@ -132,7 +132,11 @@ export class ScriptPlayer {
       const step = "delegate" in written ? written : this.#fill(written);
       if ("pause" in step) await sleep(step.pause, undefined, { signal });
       else if ("finish" in step) text = step.finish;
-      else if ("delegate" in step) request = yield* this.#delegate(step, request);
+      else if ("offered" in step) {
+        const isLeftOut = (tool: string): boolean => !findServerTool(tool, request.tools, dialect, server.tools());
+        for (const { name: tool } of server.tools())
+          if (isLeftOut(tool)) onEvent({ kind: "not-offered", conversation: name, tool });
+      } else if ("delegate" in step) request = yield* this.#delegate(step, request);
       else if ("shell" in step) {
         if (!dialect.shell) throw new RequestError("The script uses the shell, and this agent's is not known.");
         request = yield [{ tool: "shell", call: dialect.shell(step.shell), keep: step.keep }];

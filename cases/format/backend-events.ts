@@ -26,6 +26,8 @@ const RequestEventSchema = Type.Object(
     route: Type.String({ description: "The route that the real plugin would run, or else the path asked for." }),
     effect: oneOf(EFFECTS, { description: "`write` where the route is not known." }),
     path: Optional(Type.Record(Type.String(), Type.String(), { description: "The parameters in the path." })),
+    port: Optional(Integer({ description: "Where it arrived, if the fake listens on several ports." })),
+    bodyKind: Optional(oneOf(["json", "form", "text"], { description: "How a general fake read its body." })),
     query: Type.Record(Type.String(), Type.String(), {
       description: "As this profile decodes it, with each alias under its declared name.",
     }),

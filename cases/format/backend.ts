@@ -14,6 +14,8 @@ export interface BackendRules {
   sweptVariants: readonly Profile[];
   /** It answers HTTP requests from the start, so the suites that are written by role apply. */
   speaksHttp?: true;
+  /** Only its contract says how it behaves, so a case may assume nothing else of it. */
+  isGeneral?: true;
   /** A server finds it only by how it is started, so one that already runs cannot be tested. */
   needsOwnStart?: true;
   /** It gives the server a program to open, as `${binary}`. */

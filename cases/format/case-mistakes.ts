@@ -89,7 +89,8 @@ function* transportMistakes(step: Step, { transports = ["stdio"] }: Case): Gener
   if ([http?.send, http?.json, http?.text, http?.upgrade].filter((body) => body !== undefined).length > 1) {
     yield '"send", "json", "text" and "upgrade" exclude each other. Keep one';
   }
-  if ((send !== undefined || close === "connection") && !used.every(isWebSocket)) yield needs("ws");
+  const takesText = used.every((transport) => transport === "stdio" || isWebSocket(transport));
+  if ((send !== undefined && !takesText) || (close === "connection" && !used.every(isWebSocket))) yield needs("ws");
   if (rpc === "tools/list" && used.some(isWebSocket)) yield 'a WebSocket has no tools to list. Add "over: stateless"';
 }
 

@@ -75,3 +75,12 @@ export function backendRoutes(contractRoutes: readonly Operation[], { only, add 
 export function caseRoutes(contractRoutes: readonly Operation[], testCase: Case): Operation[] {
   return backendsOf(testCase).flatMap(([, backend]) => backendRoutes(contractRoutes, backend));
 }
+
+export function callsTools({ steps }: Case): boolean {
+  return steps.flatMap(withScriptOpened).some(({ call, rpc }) => call !== undefined || rpc === "tools/call");
+}
+
+/** Its agent is to be offered the tools, and to call none. */
+export function onlyLooks(testCase: Case): boolean {
+  return !callsTools(testCase) && (testCase.steps[0]?.script ?? []).some((step) => "offered" in step);
+}

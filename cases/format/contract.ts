@@ -12,6 +12,7 @@ export const ParamSchema = closed({
   param_type: Type.Optional(Type.String({ description: "`address` for an address." })),
   allow_empty: Type.Optional(Type.Boolean()),
   accepts_name: Type.Optional(Type.Boolean({ description: "An address parameter that also takes a symbol's name." })),
+  ignored: Type.Optional(Type.Boolean({ description: "The backend takes it and never reads it." })),
   aliases: Type.Optional(Type.Array(Type.String())),
   schema: Type.Optional(Type.Record(Type.String(), Type.Unknown(), { description: "What else a value has to meet." })),
 });
@@ -109,6 +110,23 @@ export interface Contract {
   recordings: Recording[];
   /** It records what a server sent, and not what its backend accepts. */
   learned?: boolean;
+  /** Present if it was read from OpenAPI, whose operations the general fake serves. */
+  openApi?: { decodesQueryTwice?: boolean };
+}
+
+/** The id of an operation that takes every request which no other takes. */
+export const ANY_REQUEST = "/*";
+/** The one parameter of a body that is plain text. */
+export const TEXT_BODY = "body";
+
+/** A path that has several methods is followed by the method, as in `/functions:post`. */
+export function operationId(template: string, method: string, methodsOnPath: number): string {
+  return methodsOnPath > 1 ? `${template}:${method.toLowerCase()}` : template;
+}
+
+/** The path of a request to an operation. */
+export function urlPathOf({ path, template = path }: Operation, values: Record<string, string> = {}): string {
+  return template.replace(/\{([^}]+)\}/g, (_, name) => encodeURIComponent(values[name] ?? "").replaceAll("%3A", ":"));
 }
 
 export function isOnVariant({ servers }: Operation, variant: Profile | undefined): boolean {

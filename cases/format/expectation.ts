@@ -19,6 +19,7 @@ const ResultExpectationSchema = closed(
     intact: Optional(Type.Literal(true, { description: "The backend's reply came back unchanged." })),
     error: Optional(Type.Boolean({ description: "The client can tell that the call failed, by flag or by text." })),
     flagged: Optional(Type.Boolean({ description: "Whether the result carries isError." })),
+    admitsDoubt: Optional(Type.Literal(true, { description: "It says that the change may have been made." })),
     contains: Optional(Names),
     lacks: Optional(Names),
     json: Optional(Type.Unknown({ description: "The result is JSON that holds at least this." })),

@@ -74,7 +74,7 @@ const RUNNER_EVENTS = [
     reason: Text,
   }),
   event("deadline", "A step did not finish.", { index: Integer(), seconds: Type.Number() }),
-  event("abandoned", "A step could not be taken.", { reason: Text }),
+  event("abandoned", "A step could not be taken.", { reason: Text, untested: Type.Optional(Type.Literal(true)) }),
   event("case-end", "A case ends.", { id: Text }),
   event("setup-failed", "The server never got as far as a case.", { stage: oneOf(["start", "connect"]), reason: Text }),
   event("end", "The last line.", {}),

@@ -29,7 +29,7 @@ const SessionSchema = closed({
 /** A real plugin in the fake's place, and what the user let through to it besides reads. */
 const LiveSchema = closed({
   url: Type.String(),
-  server: oneOf(PROFILES),
+  server: Type.Optional(oneOf(PROFILES)),
   writes: Type.Boolean(),
   destructive: Type.Boolean(),
 });
@@ -43,7 +43,11 @@ export const ManifestSchema = closed(
     rerun: Type.Object({ options: Type.Array(Type.String()), command: Type.Array(Type.String()) }),
     isolation: oneOf(["unshare", "bubblewrap", "none"]),
     target: TargetSchema,
-    contract: closed({ source: Type.String(), routes: Type.Array(OperationSchema) }),
+    contract: closed({
+      source: Type.String(),
+      routes: Type.Array(OperationSchema),
+      learned: Type.Optional(Type.Boolean()),
+    }),
     live: Type.Optional(LiveSchema),
     baseline: Type.Optional(
       closed({

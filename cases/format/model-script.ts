@@ -30,6 +30,9 @@ const actions = [
   closed({ parallel: Type.Array(ScriptedCall, { minItems: 1, description: "Calls made in one turn." }) }),
   closed({ shell: Type.String({ description: "A command for the agent's shell tool." }), keep: Type.Optional(Keep) }),
   closed({ pause: Type.Integer({ minimum: 0, maximum: 600_000, description: "Milliseconds to think." }) }),
+  closed({
+    offered: Type.Literal("every-tool", { description: "Look for each of the server's tools, and call none." }),
+  }),
   closed({ finish: Type.String({ description: "The final answer. A script that runs out of steps says Done." }) }),
 ] as const;
 

@@ -48,7 +48,11 @@ const actions = {
   call: Optional(Type.String({ minLength: 1, description: "A tool's name, or a route or method for it to run." })),
   rpc: Optional(Type.String({ description: "Send this JSON-RPC method, such as ping or tools/list." })),
   http: Optional(HttpRequestSchema),
-  send: Optional(Type.Unknown({ description: "A WebSocket frame: text as it is written, anything else as JSON." })),
+  send: Optional(
+    Type.Unknown({
+      description: "A WebSocket frame, or lines on stdio: text as it is written, anything else as JSON.",
+    }),
+  ),
   notified: Optional(Type.String({ description: "Wait until the connection has had this notification." })),
   await: Optional(Type.String({ description: "Wait for the result of this background call." })),
   cancel: Optional(Type.String({ description: "Cancel this background call." })),
@@ -88,6 +92,12 @@ export const StepSchema = closed(
     omit: Optional(Type.String({ description: "A required parameter of its role, for which no value is made up." })),
     ifOffered: Optional(Type.Literal(true, { description: "Leave the step out if nothing plays its role." })),
     level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
+    tentative: Optional(
+      Type.Literal(true, {
+        description: "It assumes how the plugin behaves, so with an OpenAPI contract it only warns.",
+      }),
+    ),
+    orSkip: Optional(Type.String({ minLength: 1, description: "If no answer comes in time, skip the case for this." })),
     expect: Optional(StepExpectationSchema),
   },
   {
@@ -124,7 +134,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   rpc: ({ rpc }) =>
     rpc === "tools/list"
       ? { keys: ["sdk", ...ON_CONNECTION], expectations: ["tools", "reply"] }
-      : { keys: ["args", "extract", "requires", ...ON_CONNECTION], expectations: ["reply"] },
+      : { keys: ["args", "extract", "requires", "orSkip", ...ON_CONNECTION], expectations: ["reply"] },
   http: ({ http }) => ({
     keys: ON_CONNECTION,
     expectations: (http.json ?? http.text) === undefined ? ["http"] : ["http", "reply"],
@@ -160,5 +170,5 @@ export function byAction<Result>(table: { [Name in Action]: (step: StepOf<Name>)
 export function usageOf(step: Step): { action: Action; keys: string[]; expectations: string[] } {
   const action = actionOf(step);
   const { keys = [], expectations = [] } = byAction(USAGE, step);
-  return { action, keys: [action, "level", ...keys], expectations: [...TRAFFIC, ...expectations] };
+  return { action, keys: [action, "level", "tentative", ...keys], expectations: [...TRAFFIC, ...expectations] };
 }

@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { OperationsSchema } from "./methods-schema.ts";
+import { ScriptedReplySchema } from "./reply.ts";
 import { RoleChoiceSchema } from "./role.ts";
 import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
 import { EFFECTS } from "./vocabulary.ts";
@@ -16,13 +17,36 @@ const switches = {
 const HttpTransportSchema = closed({ ...switches, path: Type.String({ pattern: "^/" }) });
 const ToolCallSchema = closed({ call: Type.String(), args: Optional(Values("The tool's arguments.")) });
 
-const PinSchema = closed({
-  route: RoutePath,
-  arguments: Optional(
-    Type.Record(Type.String(), Type.String(), {
-      description: "Each argument of the tool, and its parameter. Default: the route's parameters, by their names.",
+const Renames = Type.Record(
+  Type.String(),
+  Type.Unsafe<string | string[]>({ type: ["string", "array"], items: { type: "string" }, minItems: 1 }),
+  { description: "Each argument of the tool, and its parameters. Default: the route's parameters, by their names." },
+);
+
+const pin = {
+  route: Optional(RoutePath),
+  arguments: Optional(Renames),
+  examples: Optional(
+    Type.Array(Values("The tool's arguments."), {
+      minItems: 1,
+      description: "Calls that work. The first is the least.",
     }),
   ),
+  sends: Optional(Values("What it sends for a parameter that the call leaves out.")),
+  computes: Optional(
+    Type.Array(Type.String(), { description: "Parameters that it works out, so any value is right." }),
+  ),
+  also: Optional(Type.Array(RoutePath, { description: "The other requests of a call, such as a check before it." })),
+  reply: Optional(
+    oneOf(["whole", "rendered", "summarised", "unchecked"], {
+      description: "How much of the plugin's reply its result holds. Default: whole.",
+    }),
+  ),
+};
+
+const PinSchema = closed({
+  ...pin,
+  or: Optional(Type.Array(closed(pin), { description: "The other routes that its arguments can choose." })),
 });
 
 export const TargetSchema = closed(
@@ -32,6 +56,25 @@ export const TargetSchema = closed(
     extends: Optional(Type.String({ description: "A built-in target. Each key given here replaces its key." })),
     backend: Optional(
       oneOf(BACKENDS, { description: "What the harness fakes behind the server. Default: ghidra-mcp." }),
+    ),
+    contract: Optional(
+      Type.String({ description: "An OpenAPI file or a contract's folder, from the target's folder." }),
+    ),
+    suiteFolders: Optional(
+      Type.Array(Type.String(), {
+        description: "Folders that hold a folder of cases for each suite that they add to.",
+      }),
+    ),
+    listenOn: Optional(
+      Type.Array(Type.Integer({ minimum: 1024, maximum: 65535 }), {
+        minItems: 1,
+        description: "The fake plugin's ports, for a server that cannot be told an address.",
+      }),
+    ),
+    handshake: Optional(
+      Type.Record(Type.String(), ScriptedReplySchema, {
+        description: "By route, replies that replace the contract's.",
+      }),
     ),
     versions: Optional(
       Type.Array(Type.String(), { minItems: 1, description: "Refuse a server whose serverInfo.version is another." }),
@@ -99,13 +142,14 @@ export const TargetSchema = closed(
 );
 
 export type Target = Static<typeof TargetSchema>;
+export type WrittenPin = Static<typeof PinSchema>;
 export type ToolCall = Static<typeof ToolCallSchema>;
 
 export function backendOf({ backend = "ghidra-mcp" }: Target): BackendKind {
   return backend;
 }
 
-/** Contracts, profiles, live mode and audits are about this one backend. */
+/** Only this backend has profiles, and a schema of its own routes. */
 export function hasPlugin(target: Target): boolean {
   return backendOf(target) === "ghidra-mcp";
 }

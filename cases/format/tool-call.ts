@@ -3,7 +3,7 @@ import { isRecord } from "./io/json.ts";
 import { operationsWith, toolCallOf } from "./methods.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
-import { argumentForParam, argumentSchemas, type ListedTool, toolForRoute } from "./tool-map.ts";
+import { argumentForParam, argumentSchemas, type ListedTool, pinFor, toolForRoute } from "./tool-map.ts";
 
 export interface ToolCallParams {
   name: string;
@@ -29,7 +29,18 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
     const asText = typeof value === "object" && value !== null && takesOnlyText(schemas.get(argument));
     return [argument, asText ? JSON.stringify(value) : value];
   });
-  return { name, arguments: Object.fromEntries([...defaults, ...given]) };
+  // A tool may require an argument that never travels, and that no parameter therefore names.
+  const {
+    examples: [least = {}] = [],
+    arguments: renames = {},
+    computes = [],
+  } = (byRoute && pinFor(target, call)) || {};
+  const declared =
+    routes.find(({ path }) => path === call)?.params.filter(({ name }) => !computes.includes(name)) ?? [];
+  const own = Object.entries(least).filter(
+    ([argument]) => !declared.some(({ name }) => [renames[argument]].flat().includes(name)),
+  );
+  return { name, arguments: Object.fromEntries([...defaults, ...own, ...given]) };
 }
 
 function takesOnlyText(schema: unknown): boolean {

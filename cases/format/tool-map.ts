@@ -1,7 +1,7 @@
 import type { Operation } from "./contract.ts";
 import { isRecord } from "./io/json.ts";
 import type { Step } from "./step.ts";
-import type { Target } from "./target.ts";
+import type { Target, WrittenPin } from "./target.ts";
 
 const LONG_NAME_STEM = 40;
 const CLASH_SUFFIX = /^([_-]?\d+|[_-][\da-f]{4,}|_get|_post)?$/;
@@ -39,9 +39,32 @@ export function conventionalName(path: string): string {
     .slice(0, 64);
 }
 
-export function pinFor(target: Target, path: string): { tool: string; arguments?: Record<string, string> } | undefined {
-  const found = Object.entries(target.tools ?? {}).find(([, { route }]) => route === path);
-  return found && { tool: found[0], ...found[1] };
+/** One way in which a tool reaches the plugin. Without a route, the tool sends no request of its own. */
+export type Pin = Omit<WrittenPin, "or"> & { tool: string };
+
+const pinsByMap = new WeakMap<object, Pin[]>();
+
+/** Each tool's usual pin comes before any tool's other ones. */
+export function pinsIn({ tools }: Pick<Target, "tools">): Pin[] {
+  if (!tools) return [];
+  const entries = pinsByMap.has(tools) ? [] : Object.entries(tools);
+  const pins = pinsByMap.get(tools) ?? [
+    ...entries.map(([tool, { or: _, ...pin }]) => ({ tool, ...pin })),
+    ...entries.flatMap(([tool, { or = [] }]) => or.map((pin) => ({ tool, ...pin }))),
+  ];
+  pinsByMap.set(tools, pins);
+  return pins;
+}
+
+export function pinFor(target: Target, path: string): Pin | undefined {
+  return pinsIn(target).find(({ route }) => route === path);
+}
+
+/** The pin that a call is held to, whether it names a route or a tool. */
+export function pinOfCall(target: Target, { call = "", route }: Pick<Step, "call" | "route">): Pin | undefined {
+  if (call.startsWith("/")) return pinFor(target, call);
+  const own = pinsIn(target).filter(({ tool }) => tool === call);
+  return own.find((pin) => pin.route === route) ?? own[0];
 }
 
 /** The tool that serves a route: the pinned one, or else the one named after it. */
@@ -54,7 +77,9 @@ export function toolForRoute(
   if (pin) return pin.tool;
   const name = conventionalName(route.path);
   const names = conventionalNames(tools);
-  const candidates = tools.filter((_, index) => mayStandFor(names[index] ?? "", name));
+  const candidates = tools.filter(
+    (tool, index) => mayStandFor(names[index] ?? "", name) || tool.name.startsWith(`${name}.`),
+  );
   // A server settles clashes and long names its own way. It has to keep the arguments, and may keep the description.
   const params = (route.params ?? []).map((param) => param.name);
   const takesThem = (tool: ListedTool): boolean => {
@@ -96,6 +121,10 @@ export function routeOfCall(target: Target, { call, route }: Step, routes: reado
 
 /** The name under which a route's tool takes a parameter. Undefined if its pin leaves the parameter out. */
 export function argumentForParam(target: Target, path: string, param: string): string | undefined {
-  const renames = pinFor(target, path)?.arguments;
-  return renames ? Object.keys(renames).find((argument) => renames[argument] === param) : param;
+  return argumentIn(pinFor(target, path), param);
+}
+
+export function argumentIn(pin: Pin | undefined, param: string): string | undefined {
+  const renames = pin?.arguments;
+  return renames ? Object.keys(renames).find((argument) => [renames[argument]].flat().includes(param)) : param;
 }

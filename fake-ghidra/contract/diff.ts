@@ -19,6 +19,11 @@ export interface ContractDiff {
 }
 
 export function diffContracts(before: Contract, after: Contract): ContractDiff {
+  if (before.openApi && after.openApi) {
+    const [old, now] = [withMethodsInIds(before), withMethodsInIds(after)];
+    const changes = [...routeChanges(old, now, undefined), ...replyChanges(old, now, undefined)];
+    return { servers: [], changes: changes.map((change) => ({ ...change, servers: [] })) };
+  }
   const servers = PROFILES.filter((profile) =>
     [before, after].every(({ routes }) => servedRoutes(routes, profile).length > 0),
   );
@@ -35,7 +40,14 @@ export function diffContracts(before: Contract, after: Contract): ContractDiff {
   return { servers, changes: [...changes.values()] };
 }
 
-function* routeChanges(before: Contract, after: Contract, profile: Profile): Generator<Change> {
+/** An id changes when its path gains a method, and the operation does not. */
+function withMethodsInIds(contract: Contract): Contract {
+  const ids = new Map(contract.routes.map(({ path, template = path, method }) => [path, `${method} ${template}`]));
+  const renamed = <Each extends { path: string }>(each: Each): Each => ({ ...each, path: ids.get(each.path) ?? "" });
+  return { ...contract, routes: contract.routes.map(renamed), recordings: contract.recordings.map(renamed) };
+}
+
+function* routeChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
   const served = ({ routes }: Contract) => new Map(servedRoutes(routes, profile).map((route) => [route.path, route]));
   // A catalog says that such a route exists, and too little about it to compare.
   const onlyNames = ({ routes }: Contract, path: string): boolean =>
@@ -56,7 +68,7 @@ type Difference = Omit<Change, "route">;
 
 function* changesWithin(earlier: Operation, later: Operation): Generator<Difference> {
   // A category is the group that a client loads to get the tool.
-  for (const key of ["method", "category", "effect"] as const) {
+  for (const key of ["method", "category", "effect", "body"] as const) {
     // Labels go by method and path, so a new method explains a new effect.
     if (earlier[key] === later[key] || (key === "effect" && earlier.method !== later.method)) continue;
     yield { level: "breaking", kind: `${key}-changed`, message: `its ${key} ${fromTo(earlier[key], later[key])}` };

@@ -12,7 +12,7 @@ const SELECTORS = ["program", "limit", "offset"];
 type Sample = unknown[];
 
 /** Compares the fields of the successful replies that two contracts hold for the same request. */
-export function* replyChanges(before: Contract, after: Contract, profile: Profile): Generator<Change> {
+export function* replyChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
   const isSameProgram = programOf(before, profile) === programOf(after, profile);
   const later = repliesByRequest(after, profile);
   for (const [request, { route, replies }] of repliesByRequest(before, profile)) {
@@ -23,12 +23,15 @@ export function* replyChanges(before: Contract, after: Contract, profile: Profil
   }
 }
 
-function programOf({ recordings }: Contract, profile: Profile): unknown {
+function programOf({ recordings }: Contract, profile: Profile | undefined): unknown {
   const metadata = recordings.find(({ server, path }) => server === profile && path === "/get_metadata");
   return valueAt(parseStructure(metadata?.response ?? ""), "program_name");
 }
 
-function repliesByRequest({ recordings }: Contract, profile: Profile): Map<string, { route: string; replies: Sample }> {
+function repliesByRequest(
+  { recordings }: Contract,
+  profile: Profile | undefined,
+): Map<string, { route: string; replies: Sample }> {
   const grouped = new Map<string, { route: string; replies: Sample }>();
   for (const { server, path, arguments: given, response, error } of recordings) {
     if (server !== profile || error) continue;

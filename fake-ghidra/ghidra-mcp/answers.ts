@@ -1,26 +1,11 @@
-import type { ReplyEvent, Violation } from "../../cases/format/backend-events.ts";
-import type { Profile, ViolationCode } from "../../cases/format/vocabulary.ts";
-import type { Rejection } from "./rules/inspect.ts";
-
-export interface Answer extends Pick<ReplyEvent, "source" | "text"> {
-  status: number;
-  contentType: string;
-  headers?: Record<string, string>;
-}
+import type { Profile } from "../../cases/format/vocabulary.ts";
+import type { Answer, Rejection } from "../http/dialect.ts";
+import { turnAway } from "../http/dialect.ts";
 
 const OK_TYPES: Record<Profile, string> = {
   gui: "text/plain; charset=utf-8",
   headless: "text/plain; charset=UTF-8",
   socket: "application/json; charset=UTF-8",
-};
-
-const REFUSAL_STATUS: Partial<Record<ViolationCode, number>> = {
-  "unknown-route": 404,
-  "wrong-profile": 404,
-  "wrong-method": 405,
-  "bad-token": 401,
-  "foreign-origin": 403,
-  "foreign-host": 403,
 };
 
 const REJECTIONS: Record<Rejection, { status: number; error: string; html?: string }> = {
@@ -36,21 +21,9 @@ export function toolAnswer(profile: Profile, source: Answer["source"], text: str
   return { status: 200, contentType: OK_TYPES[profile], source, text };
 }
 
-/** The strict answer: a 4xx that names the first violation. */
-export function refusal(violations: Violation[]): Answer {
-  const [{ code, message }] = violations as [Violation];
-  const text = JSON.stringify({ error: message, code, violations });
-  return turnAway(REFUSAL_STATUS[code] ?? 400, "application/json", text);
-}
-
 /** The real plugin's answer to a request for which it runs no tool. */
 export function rejection(reason: Rejection, profile: Profile): Answer {
   const { status, error, html } = REJECTIONS[reason];
   if (html && profile !== "socket") return turnAway(status, "text/html", html);
   return turnAway(status, profile === "socket" ? OK_TYPES.socket : "application/json", `{"error": "${error}"}`);
-}
-
-function turnAway(status: number, contentType: string, text: string): Answer {
-  const headers = status === 401 ? { "WWW-Authenticate": "Bearer" } : undefined;
-  return { status, contentType, headers, source: "refusal", text };
 }

@@ -1,10 +1,10 @@
 import type { Operation, Recording } from "../../cases/format/contract.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import { type Answer, toolAnswer } from "./answers.ts";
+import type { Answer, Inspection } from "../http/dialect.ts";
+import { toolAnswer } from "./answers.ts";
 import { DRY_RUN } from "./rules/arguments.ts";
 import { bound } from "./rules/equivalence.ts";
-import type { Inspection } from "./rules/inspect.ts";
 
 interface Candidate extends Pick<Recording, "response" | "error"> {
   dryRun: boolean;

@@ -1,16 +1,19 @@
 import { type Contract, type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import { type Answer, refusal, rejection, toolAnswer } from "./answers.ts";
+import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
+import { refusal } from "../http/dialect.ts";
+import { rejection, toolAnswer } from "./answers.ts";
 import { instanceInfoText, schemaText } from "./discovery.ts";
 import { Replayer } from "./replay.ts";
-import type { Inspection } from "./rules/inspect.ts";
-import { INSTANCE_INFO_PATH, SCHEMA_PATH } from "./rules/routes.ts";
+import { inspect } from "./rules/inspect.ts";
+import { INSTANCE_INFO_PATH, RouteTable, SCHEMA_PATH } from "./rules/routes.ts";
 
 export interface ResponderOptions {
   profile: Profile;
   contract: Contract;
   /** Log violations, but answer as the real plugin does. */
   lenient?: boolean;
+  token?: string;
   /** For /mcp/instance_info. Default `sample`; an empty name leaves the key out. */
   project?: string;
   pid?: number;
@@ -18,8 +21,9 @@ export interface ResponderOptions {
   extraSchemaEntries?: unknown[];
 }
 
-/** Decides what a request is answered when no script says otherwise. */
-export class Responder {
+/** The ghidra-mcp plugin's way of reading requests and answering them. */
+export class Responder implements Dialect {
+  readonly #table: RouteTable;
   readonly #options: ResponderOptions;
   readonly #tcpPort: () => number | undefined;
   readonly #replayer: Replayer;
@@ -28,7 +32,12 @@ export class Responder {
   constructor(options: ResponderOptions, tcpPort: () => number | undefined) {
     this.#options = options;
     this.#tcpPort = tcpPort;
+    this.#table = new RouteTable(options.contract.routes, options.profile);
     this.#replayer = new Replayer(options.contract.recordings, options.profile);
+  }
+
+  inspect(head: RequestHead, body: RequestBody): Inspection {
+    return inspect(head, body, this.#table, this.#options.token);
   }
 
   routeToRun({ outcome, violations }: Inspection): Operation | undefined {

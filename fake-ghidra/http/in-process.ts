@@ -1,6 +1,6 @@
 import { InputError } from "../../cases/format/io/input-error.ts";
-import type { Answer } from "../ghidra-mcp/answers.ts";
-import { MAX_BODY_BYTES, type RequestBody, type RequestHead } from "../ghidra-mcp/rules/inspect.ts";
+import type { Answer, RequestBody, RequestHead } from "./dialect.ts";
+import { MAX_BODY_BYTES } from "./dialect.ts";
 import { decodeBytes } from "./inbox.ts";
 import { type Announce, type Caller, Plugin, type PluginOptions } from "./plugin.ts";
 import type { FakePlugin } from "./server.ts";

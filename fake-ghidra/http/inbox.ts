@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
-import { MAX_BODY_BYTES, type RequestBody } from "../ghidra-mcp/rules/inspect.ts";
+import type { RequestBody } from "./dialect.ts";
+import { MAX_BODY_BYTES } from "./dialect.ts";
 
 type Deliver = (body: RequestBody) => void;
 

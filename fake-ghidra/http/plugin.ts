@@ -1,22 +1,16 @@
 import type { BackendEvent, ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation } from "../../cases/format/contract.ts";
-import type { Answer } from "../ghidra-mcp/answers.ts";
+import { urlPathOf } from "../../cases/format/contract.ts";
 import { Responder, type ResponderOptions } from "../ghidra-mcp/responder.ts";
-import {
-  type Inspection,
-  inspect,
-  type RequestBody,
-  type RequestHead,
-  unreadable,
-} from "../ghidra-mcp/rules/inspect.ts";
-import { RouteTable } from "../ghidra-mcp/rules/routes.ts";
+import { OpenApiDialect } from "../openapi/dialect.ts";
+import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "./dialect.ts";
+import { unreadable } from "./dialect.ts";
 import { applyScript, Scripts } from "./scripts.ts";
 import type { Fault } from "./wire.ts";
 
 export interface PluginOptions extends ResponderOptions {
   /** Names this backend in its events. */
   name: string;
-  token?: string;
   onEvent(event: BackendEvent): void;
   /** Answers the valid requests, in the place of the recordings. */
   forward?: Forward | undefined;
@@ -49,15 +43,13 @@ type Send = (answer: Answer, fault?: Fault) => void;
 export class Plugin {
   readonly scripts = new Scripts();
   readonly #options: PluginOptions;
-  readonly #table: RouteTable;
-  readonly #responder: Responder;
+  readonly #dialect: Dialect;
   #requestCount = 0;
   #closed = false;
 
   constructor(options: PluginOptions, tcpPort: () => number | undefined) {
     this.#options = options;
-    this.#table = new RouteTable(options.contract.routes, options.profile);
-    this.#responder = new Responder(options, tcpPort);
+    this.#dialect = options.contract.openApi ? new OpenApiDialect(options) : new Responder(options, tcpPort);
   }
 
   /** No event follows, and no reply that is kept back is sent. */
@@ -68,22 +60,22 @@ export class Plugin {
 
   /** Drops the request if a script wants that done before its body is read, and says whether it did. */
   dropUnread(caller: Caller): boolean {
-    const early = inspect(caller.head, "unread", this.#table, this.#options.token);
-    const drops = this.#responder.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read";
+    const early = this.#dialect.inspect(caller.head, "unread");
+    const drops = this.#dialect.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read";
     if (drops) this.#respond(caller, early, "unread");
     return drops === true;
   }
 
   receive(caller: Caller, body: RequestBody): void {
-    this.#respond(caller, inspect(caller.head, body, this.#table, this.#options.token), body);
+    this.#respond(caller, this.#dialect.inspect(caller.head, body), body);
   }
 
   /** Bytes that are no request still reach the log. Returns their answer, or nothing if the connection is to be closed. */
   receiveJunk(connection: number, reason: string): Answer | undefined {
     const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
     const request = this.#logRequest(connection, { method: "", url: "" }, inspection, false);
-    const answer = this.#responder.turnAway(inspection);
-    const hangsUp = this.#responder.hangsUpOn(inspection);
+    const answer = this.#dialect.turnAway(inspection);
+    const hangsUp = this.#dialect.hangsUpOn(inspection);
     const sent = hangsUp ? { fault: "drop-after-read", text: "" } : { status: answer.status, text: answer.text };
     this.#emit({ kind: "reply", backend: this.#options.name, request, source: answer.source, ...sent });
     return hangsUp ? undefined : answer;
@@ -105,12 +97,12 @@ export class Plugin {
         this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...sent }),
       );
 
-    const route = this.#responder.routeToRun(inspection);
+    const route = this.#dialect.routeToRun(inspection);
     const scripted = route && this.scripts.take(route.path);
     if (!route)
-      send(this.#responder.turnAway(inspection), this.#responder.hangsUpOn(inspection) ? "drop-after-read" : undefined);
-    else if (forward) this.#forward(forward, caller, { route, body, request }, send);
-    else if (!scripted) send(this.#responder.ordinaryAnswer(route, inspection));
+      send(this.#dialect.turnAway(inspection), this.#dialect.hangsUpOn(inspection) ? "drop-after-read" : undefined);
+    else if (forward) this.#forward(forward, caller, { route, path: inspection.path, body, request }, send);
+    else if (!scripted) send(this.#dialect.ordinaryAnswer(route, inspection));
     else {
       const stopWatching = caller.onLeave(() => {
         cancel();
@@ -118,7 +110,7 @@ export class Plugin {
       });
       const cancel = this.scripts.whenDue(scripted, () => {
         stopWatching();
-        send(applyScript(scripted, this.#responder.ordinaryAnswer(route, inspection)), scripted.fault);
+        send(applyScript(scripted, this.#dialect.ordinaryAnswer(route, inspection)), scripted.fault);
       });
     }
   }
@@ -126,7 +118,7 @@ export class Plugin {
   #forward(
     forward: Forward,
     caller: Caller,
-    { route, body, request }: { route: Operation; body: RequestBody; request: number },
+    { route, path, body, request }: { route: Operation; path: Inspection["path"]; body: RequestBody; request: number },
     send: Send,
   ): void {
     const { method, url, headers } = caller.head;
@@ -136,7 +128,7 @@ export class Plugin {
       this.#emit({ kind: "hangup", backend: this.#options.name, request });
     });
     // The path is the one that was judged, however the request spelt it.
-    const target = route.path + (/^[^?#]*(\?[^#]*)/.exec(url)?.[1] ?? "");
+    const target = urlPathOf(route, path) + (/^[^?#]*(\?[^#]*)/.exec(url)?.[1] ?? "");
     const text = typeof body === "string" ? "" : body.text;
     void forward({ method, target, body: text, contentType: headers["content-type"], signal: left.signal }).then(
       (answer) => {
@@ -150,7 +142,7 @@ export class Plugin {
     const event: RequestEvent = {
       kind: "request",
       backend: this.#options.name,
-      profile: this.#options.profile,
+      profile: this.#options.contract.openApi ? undefined : this.#options.profile,
       request: ++this.#requestCount,
       connection,
       method: head.method,
@@ -161,6 +153,9 @@ export class Plugin {
       body: inspection.body,
       violations: inspection.violations,
     };
+    if (inspection.path) event.path = inspection.path;
+    if (inspection.bodyKind) event.bodyKind = inspection.bodyKind;
+    if (head.port) event.port = head.port;
     if (unread) event.unread = true;
     this.#emit(event);
     return event.request;

@@ -1,7 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Answer } from "../ghidra-mcp/answers.ts";
+import type { Answer } from "./dialect.ts";
 
 /** The replies that a case has scripted, and the holds that keep some of them back. */
 export class Scripts {
@@ -84,7 +84,9 @@ export function applyScript(reply: ScriptedReply, ordinary: Answer): Answer {
   const { status, headers, fault } = reply;
   const text = scriptedText(reply);
   if (text === undefined && status === undefined && fault === undefined) return { ...ordinary, headers };
-  return { ...ordinary, status: status ?? ordinary.status, headers, text: text ?? ordinary.text, source: "scripted" };
+  // A scripted body needs a status that can carry one.
+  const usual = ordinary.status === 204 ? 200 : ordinary.status;
+  return { ...ordinary, status: status ?? usual, headers, text: text ?? ordinary.text, source: "scripted" };
 }
 
 function scriptedText({ text, json, rows, bytes }: ScriptedReply): string | undefined {

@@ -1,5 +1,6 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
+import { createServer as createTcpServer, type Server as TcpServer } from "node:net";
 import type { Duplex } from "node:stream";
 import { MIB } from "../../cases/format/io/limits.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
@@ -11,6 +12,8 @@ import { SocketCaller } from "./wire.ts";
 
 export interface FakePluginOptions extends PluginOptions {
   listen: ListenOn;
+  /** Further loopback ports on which the same plugin answers. */
+  otherPorts?: number[] | undefined;
 }
 
 export interface FakePlugin {
@@ -39,8 +42,10 @@ type Socket = Duplex & { [CONNECTION]?: Connection };
 export async function startFakePlugin(options: FakePluginOptions): Promise<FakePlugin> {
   const listener = new Listener(options);
   const { scripts } = listener.plugin;
+  const address = await listen(listener.server, options.listen);
+  for (const port of options.otherPorts ?? []) await listener.listenAlsoOn(port);
   return {
-    ...(await listen(listener.server, options.listen)),
+    ...address,
     script: (route, replies) => scripts.set(route, replies),
     release: (hold) => scripts.release(hold),
     close: () => listener.close(),
@@ -53,6 +58,7 @@ class Listener {
   readonly plugin: Plugin;
   readonly #keepsAlive: boolean;
   readonly #inbox = new Inbox();
+  readonly #others: TcpServer[] = [];
   #connectionCount = 0;
   #closed: Promise<void> | undefined;
 
@@ -68,7 +74,14 @@ class Listener {
       .on("clientError", (error, socket) => this.#recover(error, socket));
   }
 
+  async listenAlsoOn(port: number): Promise<void> {
+    const other = createTcpServer({ allowHalfOpen: true }, (socket) => this.server.emit("connection", socket));
+    this.#others.push(other);
+    await listen(other, { port });
+  }
+
   close(): Promise<void> {
+    for (const other of this.#others) other.close();
     this.#inbox.flush();
     this.plugin.close();
     this.#closed ??= new Promise((resolve) => {
@@ -88,6 +101,7 @@ class Listener {
     connection.latest = response;
     request.url = connection.rawTarget ?? request.url;
     connection.rawTarget = undefined;
+    if (this.#others.length > 0) Object.assign(request, { port: request.socket.localPort });
     if (!this.#keepsAlive) response.shouldKeepAlive = false;
 
     const caller = new SocketCaller(connection.id, response);

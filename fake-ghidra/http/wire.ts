@@ -1,7 +1,6 @@
 import type { ServerResponse } from "node:http";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Answer } from "../ghidra-mcp/answers.ts";
-import type { RequestHead } from "../ghidra-mcp/rules/inspect.ts";
+import type { Answer, RequestHead } from "./dialect.ts";
 import type { Announce, Caller } from "./plugin.ts";
 
 const NOT_HTTP = "This is not HTTP.\r\n\r\n";

@@ -3,10 +3,11 @@
 import { type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { allMethods, effectOf } from "../../cases/format/methods.ts";
 import type { Operations } from "../../cases/format/methods-schema.ts";
 import { plainSchema, requiredNames, sampleArguments } from "../../cases/format/samples.ts";
-import { argumentSchemas, type ListedTool, toolForRoute } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, type ListedTool, pinsIn, toolForRoute } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import { marker, requiredArguments } from "../plan/routing.ts";
 import type { Subject } from "../plan/select.ts";
@@ -80,7 +81,12 @@ function toolCalls(tools: ListedTool[], family: Subject | undefined, byRoute: bo
   const served = byRoute ? servedRoutes(routes, backend?.variants[0]) : routes;
   const routeOf = new Map<string, Operation | undefined>(
     target.tools
-      ? Object.entries(target.tools).map(([name, pin]) => [name, served.find(({ path }) => path === pin.route)])
+      ? [...groupBy(pinsIn(target), ({ tool }) => tool)].map(([name, pins]) => {
+          const reached = served.filter(({ path }) =>
+            pins.some(({ route, also }) => route === path || also?.includes(path)),
+          );
+          return [name, reached.find(({ effect }) => effect !== "read") ?? reached[0]];
+        })
       : served.map((route) => [toolForRoute(target, route, tools), route]),
   );
   return tools.flatMap((tool): Unjudged | Unjudged[] => {

@@ -9,14 +9,13 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import { LIMITS, MAX_PAGES, nestsTooDeep } from "../../cases/format/io/limits.ts";
 import { findSecrets, maskText } from "../../cases/format/io/secrets.ts";
-import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import { CLIENT_INFO } from "../../cases/format/mcp.ts";
 import { type ListedTool, listedTools, toolForRoute } from "../../cases/format/tool-map.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { eagerFeature } from "../plan/probes.ts";
 import type { Subject } from "../plan/select.ts";
 import type { Options } from "../run/config-file.ts";
-import { loadSubject } from "../run/options.ts";
+import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { readConfigText } from "./config-file.ts";
 import type { ServerEntry } from "./servers.ts";
@@ -26,14 +25,6 @@ export type Listing = { tools: ListedTool[]; family?: Subject | undefined } | { 
 const REMEDY = "Start it or mend its entry, give its command after --, or give its tools with --catalog FILE";
 const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|localhost|0\.0\.0\.0)$/;
 const URL_SECONDS = 10;
-
-/** The built-in family whose servers list these tools. */
-export function familyOf(tools: readonly ListedTool[]): Subject | undefined {
-  const target = builtInTargets().find((name) =>
-    loadTarget(name).signature?.every((wanted) => tools.some((tool) => tool.name === wanted)),
-  );
-  return target === undefined ? undefined : loadSubject({ target });
-}
 
 /** A file with the result of tools/list, with that whole response, or with just the list. */
 export function readCatalog(file: string): Listing {

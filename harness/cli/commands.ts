@@ -51,16 +51,19 @@ export function listCommand(): Command {
 
 export function initCommand(): Command {
   return withServerOptions(new Command("init"))
-    .description("write a config and a sample case; with a COMMAND, also propose a target from a trial run")
-    .option("--target <name|file>", "the target to start the trial from (default: ghidra-mcp)")
-    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .description("write a config; with a COMMAND, recognise the server or learn what it sends")
+    .option("--url <url>", "a server that is already running, as one inside Ghidra is", repeatable())
+    .option("--learn", "learn the contract even if a built-in target fits")
+    .option("--update", "where the server now differs from the learned files, change the files")
+    .option("--target <name|file>", "use this target, and learn nothing")
+    .option("--contract <path>", "an OpenAPI file or a ghidra-mcp checkout (default: the target's)")
     .action(async (command, flags) => (await import("./init.ts")).init(command, flags));
 }
 
 function withSelectionOptions(command: Command): Command {
   return command
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
-    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option("--contract <path>", "an OpenAPI file or a ghidra-mcp checkout (default: the target's)")
     .option("--suite <name>", "a built-in suite; repeatable", repeatable())
     .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
     .option(

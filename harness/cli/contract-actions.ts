@@ -1,5 +1,6 @@
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
+import { loadHttpContract } from "../../fake-ghidra/backends.ts";
 import { diffContracts } from "../../fake-ghidra/contract/diff.ts";
 import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
 import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
@@ -70,7 +71,7 @@ export function check(folder: string, { json }: { json?: boolean }): void {
 }
 
 export function diff(before: string, after: string, flags: { json?: boolean; allowAdditive?: boolean }): void {
-  const load = (name: string) => loadContract(name === "embedded" ? undefined : name);
+  const load = (name: string) => loadHttpContract(name === "embedded" ? undefined : name);
   const { servers, changes } = diffContracts(load(before), load(after));
   const ofLevel = (level: string) => changes.filter((change) => change.level === level);
   const summary = { breaking: ofLevel("breaking").length, additive: ofLevel("additive").length };
@@ -79,8 +80,11 @@ export function diff(before: string, after: string, flags: { json?: boolean; all
   else {
     const total = changes.length === 0 ? "No change" : `${summary.breaking} breaking and ${summary.additive} additive`;
     print([
-      ...findings.map(({ level, route, message, servers: on }) => `${level}  ${route}: ${message} (${on.join(", ")})`),
-      `${total} on ${servers.join(", ")}.`,
+      ...findings.map(
+        ({ level, route, message, servers: on }) =>
+          `${level}  ${route}: ${message}${on[0] ? ` (${on.join(", ")})` : ""}`,
+      ),
+      `${total}${servers[0] ? ` on ${servers.join(", ")}` : ""}.`,
     ]);
   }
   process.exitCode = (flags.allowAdditive ? summary.breaking : changes.length) > 0 ? 1 : 0;

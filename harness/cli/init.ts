@@ -1,60 +1,108 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stringify } from "yaml";
 import type { Config } from "../../cases/format/config.ts";
+import { ConfigSchema } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
-import { hasPlugin, type Target } from "../../cases/format/target.ts";
-import { plain } from "../../reports/plain-text.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
+import { DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { hasPlugin } from "../../cases/format/target.ts";
+import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
-import { proposeTarget } from "../init/trial.ts";
+import { CONTRACT_FILE, contractText, merged, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
+import { propose } from "../init/propose.ts";
 import { planRun } from "../plan/plan.ts";
+import type { Subject } from "../plan/select.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { CONFIG_FILE, CONFIG_FILES } from "../run/config-file.ts";
-import { type Flags, loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
+import type { Flags } from "../run/options.ts";
+import { loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
 import { withSecretsNamed } from "../run/variables.ts";
+import { abortOnInterrupt } from "../sandbox/interrupt.ts";
 
 const CASES_FOLDER = "ghidra-cases";
-const TARGET_FILE = "ghidra-target.yaml";
 
 export async function init(command: string[], flags: Flags): Promise<void> {
   const options = optionsFromFlags(flags, command);
-  const proposal = options.command && (await proposeTarget(options));
-  if (proposal) {
-    for (const note of proposal.notes) console.log(plain(note));
-    if (proposal.target) writeNew(TARGET_FILE, schemaHint("target") + stringify(proposal.target, { lineWidth: 120 }));
+  const configFile = CONFIG_FILES.find((name) => existsSync(name));
+  const saved = configFile ? readYamlFile(configFile, ConfigSchema).value : {};
+  const earlier = earlierLearning();
+  // With no server given, a later init learns the one of the config again.
+  const server =
+    options.command || options.url || !earlier ? options : { command: saved.command, env: saved.env, ...options };
+  const request = { mustLearn: flags.learn === true, earlier: earlier?.subject, signal: abortOnInterrupt() };
+  const proposal = server.command || server.url ? await propose(server, request) : undefined;
+  for (const note of proposal?.notes ?? []) console.log(plain(note));
+
+  const learned = proposal && "learned" in proposal ? proposal.learned : undefined;
+  if (learned && earlier) {
+    const { texts, changes } = merged(learned, earlier.subject, earlier.files, flags.update === true);
+    const isKept = (change: string): boolean => change.startsWith("kept");
+    if (!changes.every(isKept)) replaceFiles(texts);
+    for (const change of changes) console.log(plain(`  ${change}`));
+    if (changes.length === 0) console.log(`The server sends what ${TARGET_FILE} says.`);
+    if (changes.some(isKept))
+      console.log("What differs was kept as you have it. To take the server's side, add --update.");
+  } else if (learned) {
+    const taken = [TARGET_FILE, CONTRACT_FILE].find((file) => existsSync(file));
+    if (taken)
+      throw new InputError(`${taken} is there, and is not part of a learned target. Move it away, and run init again.`);
+    replaceFiles({ [TARGET_FILE]: targetText(learned), [CONTRACT_FILE]: contractText(learned) });
+    console.log(`Wrote ${TARGET_FILE} and ${CONTRACT_FILE}.`);
   }
-  const { options: shareable, names } = withSecretsNamed(options);
-  // The example calls a route, which needs a plugin behind the server.
-  const hasExample = hasPlugin(loadSubject(options).target);
+
+  const target = learned ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
+  const { options: shareable, names } = withSecretsNamed(server);
+  const chosen = target === DEFAULT_TARGET ? {} : { target };
+  // The example calls the routes of ghidra-mcp.
+  const hasExample = hasPlugin(loadSubject({ ...options, ...chosen }).target);
   const config: Config = {
     ...shareable,
-    ...(proposal?.target && { target: TARGET_FILE }),
-    ...(hasExample && { suite: suitesThatApply(options, proposal?.target), cases: [CASES_FOLDER] }),
+    ...chosen,
+    ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
   };
-  const existing = CONFIG_FILES.find((name) => existsSync(name));
-  writeNew(existing ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
-  if (hasExample) {
-    const example = readFileSync(packagePath("cases", "example.yaml"));
-    writeNew(`${CASES_FOLDER}/example.yaml`, schemaHint("case", "..") + example);
-  }
+  writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
+  if (hasExample)
+    writeNew(
+      `${CASES_FOLDER}/example.yaml`,
+      schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
+    );
   if (names.length > 0) console.log(`The config holds no secret. Before a run, set ${names.join(" and ")}.`);
-  console.log(`Next: ghidra-harness run${options.command ? "" : " -- YOUR SERVER'S COMMAND"}`);
+  console.log(plain(`Next: ${nextCommand(config, configFile ? saved : config)}`));
+}
+
+/** A config that was kept may name another server or target. */
+function nextCommand({ target = DEFAULT_TARGET, command, url, env = {} }: Config, inForce: Config): string {
+  const differs = (wanted: unknown, saved: unknown): boolean => wanted !== undefined && !sameJson(wanted, saved);
+  const words = [
+    ...((command ?? url) && differs(target, inForce.target ?? DEFAULT_TARGET) ? ["--target", target] : []),
+    ...Object.entries(env).flatMap(([name, value]) =>
+      differs(value, inForce.env?.[name]) ? ["--env", `${name}=${value}`] : [],
+    ),
+    ...(differs(url, inForce.url) ? [url ?? []].flat().flatMap((each) => ["--url", each]) : []),
+    ...(command && differs(command, inForce.command) ? ["--", ...command] : []),
+  ];
+  const hasServer = command ?? url ?? inForce.command ?? inForce.url;
+  return `${shellWords(["ghidra-harness", "run", ...words])}${hasServer ? "" : " -- YOUR SERVER'S COMMAND"}`;
+}
+
+function earlierLearning(): { subject: Subject; files: { target: string; contract: string } } | undefined {
+  const { contract, backend } = existsSync(TARGET_FILE) ? loadTarget(TARGET_FILE) : {};
+  if (backend !== "http" || !contract || contract.startsWith(packagePath("cases"))) return undefined;
+  return { subject: loadSubject({ target: TARGET_FILE }), files: { target: TARGET_FILE, contract } };
 }
 
 /** A suite that is named has to run, so one that is all about what the server does not offer is left out. */
-function suitesThatApply(options: Config, proposed: Target | undefined): string[] {
-  const described = loadSubject(options);
-  const subject = { ...described, target: proposed ?? described.target };
+function suitesThatApply(options: Config): string[] {
+  const subject = loadSubject(options);
   const around = { isolated: true, attached: false, ipv6: true, runUserFolder: true };
   const { sessions, skipped } = planRun(selectCases(selectionOf({}), subject), subject, around);
   const untested = skipped.filter(({ cause }) => notRun(cause, "").status === "untested");
   const applying = new Set([...sessions.flatMap(({ cases }) => cases), ...untested].map(({ id }) => suiteOf(id)));
   return defaultSuites(subject.target).filter((name) => applying.has(name));
-}
-
-function schemaHint(name: string, root = "."): string {
-  return `# yaml-language-server: $schema=${root}/node_modules/ghidra-mcp-harness/cases/schemas/${name}.json\n`;
 }
 
 function writeNew(file: string, content: string): void {

@@ -18,8 +18,9 @@ export function list(flags: Flags): void {
 function caseLines(given: ReturnType<typeof optionsFromFlags>): string[] {
   const options = withConfigFile(given);
   // Unlike a run, a listing includes the suites that run only on request.
-  const suite = given.suite ?? (given.cases ? [] : suiteNames());
-  return selectCases(selectionOf({ ...options, suite }), loadSubject(options)).map(({ testCase }) => {
+  const subject = loadSubject(options);
+  const suite = given.suite ?? (given.cases ? [] : suiteNames(subject.target));
+  return selectCases(selectionOf({ ...options, suite }), subject).map(({ testCase }) => {
     const { id, title = "", covers } = testCase;
     return `${id.padEnd(52)} ${title}${covers ? ` (covers ${covers.join(", ")})` : ""}`.trimEnd();
   });

@@ -20,7 +20,7 @@ export function serveGhidraCommand(): Command {
     .option("--server <profile>", `${PROFILES.join(", ")} (default: gui, or socket with --socket)`, parseProfile)
     .option("--port <n>", "the loopback port (default: any free one)", parsePort)
     .option("--socket <path>", "listen on a Unix socket instead")
-    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option("--contract <path>", "an OpenAPI file or a ghidra-mcp checkout (default: the embedded contract)")
     .option("--lenient", "log violations, but answer as the real plugin does")
     .option("--log <file>", "append each request and reply to this file, as JSON Lines")
     .addHelpText("after", "\nWith GHIDRA_MCP_AUTH_TOKEN set, requests need that bearer token.")
@@ -41,11 +41,11 @@ export function parsePort(text: string): number {
 async function serve({ server, port, socket, contract: folder, lenient, log: logFile }: ServeOptions): Promise<void> {
   if (socket !== undefined && port !== undefined) throw new InputError("Give --port or --socket, not both.");
   if (socket === "") throw new InputError("--socket is empty. Give the path of the socket to create.");
-  const [{ loadContract }, { startFakePlugin }] = await Promise.all([
-    import("../../fake-ghidra/ghidra-mcp/load.ts"),
+  const [{ loadHttpContract }, { startFakePlugin }] = await Promise.all([
+    import("../../fake-ghidra/backends.ts"),
     import("../../fake-ghidra/http/server.ts"),
   ]);
-  const contract = loadContract(folder);
+  const contract = loadHttpContract(folder);
   const token = process.env.GHIDRA_MCP_AUTH_TOKEN?.trim() || undefined;
 
   let stop = () => {};

@@ -3,10 +3,8 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import { refuseNewerFormat, validated } from "../../cases/format/io/validate.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
-import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import { outlineJson } from "../../fake-ghidra/ghidra-mcp/rules/json-text.ts";
 import { type Claims, type Evidence, EvidenceSchema, PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
-import { defaultSuites } from "../plan/suites.ts";
 
 export function readJsonFile<Schema extends TSchema>(file: string, schema: Schema): Static<Schema> {
   return validated(schema, parse(file), () => file);
@@ -24,11 +22,25 @@ export function readEvidence(file: string): Evidence {
   return validated(EvidenceSchema, value, () => file);
 }
 
+const FIRST_SUITES = new Map([
+  ["generic", ["catalog"]],
+  ["rea", ["rea"]],
+  ["ghidra-bridge", ["ghidra-bridge"]],
+]);
+
 /** The claims, with the fields that the first release did not record. It could name only a built-in target's suites. */
 export function claimsIn({ predicate }: Evidence): Claims {
   const { name } = predicate.target;
   return {
-    defaultSuites: defaultSuites(builtInTargets().includes(name) ? loadTarget(name) : {}),
+    defaultSuites: FIRST_SUITES.get(name) ?? [
+      "catalog",
+      "routing",
+      "arguments",
+      "faults",
+      "discovery",
+      "groups",
+      "http",
+    ],
     ...predicate,
     summary: { untested: 0, ...predicate.summary },
   };

@@ -1,10 +1,12 @@
 import { realpathSync } from "node:fs";
 import type { Config } from "../../cases/format/config.ts";
 import { digestOfJson } from "../../cases/format/io/digest.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { maskText } from "../../cases/format/io/secrets.ts";
-import { builtInTargets } from "../../cases/format/load-target.ts";
+import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import { contractPaths } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { readCgroupLimits } from "../bench/caps/cgroup.ts";
 import type { RunSettings } from "../session/settings.ts";
 import { bindingOf, locateServer } from "./binding.ts";
@@ -22,11 +24,16 @@ export async function watchSource(
   const server = await locateServer(settings);
   const isBuiltIn = target === undefined || builtInTargets().includes(target);
   const targetFiles = isBuiltIn ? [] : [target];
+  const { contract: ofTarget, suiteFolders: folders = [] } = isBuiltIn ? {} : loadTarget(target);
+  const isUsers = (path: string): boolean => !path.startsWith(packagePath("cases"));
+  const contractFile = contractFolder ?? (ofTarget && isUsers(ofTarget) ? ofTarget : undefined);
+  const suiteFolders = folders.filter(isUsers);
   const inputs = [
     baseline ?? [],
     targetFiles,
     cases,
-    contractFolder === undefined ? [] : contractPaths(contractFolder),
+    suiteFolders,
+    contractFile === undefined ? [] : isOpenApiFile(contractFile) ? contractFile : contractPaths(contractFile),
   ];
   const source = await fingerprint(root, named, inputs.flat());
   const isInSource = (file: string): boolean => {

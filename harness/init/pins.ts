@@ -1,97 +1,136 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Case } from "../../cases/format/case.ts";
-import { eventsOf, type Logged } from "../../cases/format/log.ts";
-import type { Target } from "../../cases/format/target.ts";
-import { typesIn } from "../../cases/format/tool-call.ts";
-import { argumentSchemas, conventionalName, type ListedTool } from "../../cases/format/tool-map.ts";
-import { someOf } from "../../reports/plain-text.ts";
-import type { Request } from "../judge/context.ts";
-import { splitByCase } from "../judge/timeline.ts";
-import { marker } from "../plan/routing.ts";
+// Works out from a tool's calls in which parameter each of its arguments travels.
 
-export interface TargetProposal {
-  /** Absent when the target that the trial started from already fits. */
-  target?: Target;
-  notes: string[];
+import type { Operation } from "../../cases/format/contract.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
+import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
+import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
+import { argumentSchemas } from "../../cases/format/tool-map.ts";
+import { sameAddress, sameValue } from "../../fake-ghidra/openapi/values.ts";
+import { schemaOf } from "./calls.ts";
+import { holdsMarker } from "./operations.ts";
+
+type Args = Record<string, unknown>;
+
+/** One call of a tool on one operation. */
+export interface Sample {
+  args: Args;
+  /** What its main request carried. */
+  values: Args;
+  /** The ids of its other requests. */
+  others: string[];
 }
 
-/** A call for each tool, with a marker in each argument. The target's own management tools are left alone. */
-export function trialCases(tools: ListedTool[], { bootstrap = [], connect = [] }: Target): Case[] {
-  const management = [...bootstrap, ...connect.map(({ call }) => call)];
-  return tools
-    .filter(({ name }) => name !== "" && !management.includes(name))
-    .map((tool, index) => {
-      const args = [...argumentSchemas(tool)].map(([name, schema], serial) => {
-        const type = String(typesIn(schema).find((each) => each !== "null"));
-        const param = {
-          name,
-          type,
-          default: String(schema.default),
-          ...(/addr/i.test(name) && { param_type: "address" }),
-        };
-        return [name, Array.isArray(schema.enum) ? schema.enum[0] : marker("", param, serial)];
-      });
-      const step = { call: tool.name, args: Object.fromEntries(args) };
-      return { id: `init/${index}`, shared: true, ready: "initialized", steps: [step] };
-    });
-}
-
-/** Reads from a trial's log which route each tool reached, and in which parameter each argument travelled. */
-export function proposePins(base: Target, cases: Case[], events: readonly Logged[]): TargetProposal {
-  const timelines = splitByCase(events, cases, () => new Set());
-  const trials = cases.flatMap(({ id, steps: [step] }) => {
-    const requests = eventsOf(timelines.get(id)?.steps[0] ?? [], "request");
-    const request = requests.find(({ route }) => !base.housekeeping?.includes(route)) ?? requests[0];
-    return step?.call ? [{ tool: step.call, args: step.args ?? {}, request }] : [];
-  });
-  const reached = trials.flatMap(({ request, ...trial }) => (request ? [{ ...trial, request }] : []));
-  if (reached.length === 0) {
-    return { notes: [`No call reached the fake plugin. Give the server its address with --env 'NAME=\${url}'.`] };
+export function pinOf(tool: ListedTool, route: Operation, samples: Sample[]): Omit<Pin, "tool"> {
+  const links = linksIn(tool, samples);
+  const linked = new Set([...links.values()].flat());
+  const fitting = samples.filter((sample) => showsEachArgument(tool, links, sample));
+  const usable = fitting.length > 0 ? fitting : samples;
+  const sends: Args = {};
+  const computes: string[] = [];
+  for (const { name } of route.params) {
+    const argument = [...links].find(([, params]) => params.includes(name))?.[0];
+    const unasked = usable.filter(({ args }) => argument === undefined || !Object.hasOwn(args, argument));
+    const [value, ...others] = distinct(unasked.map(({ values }) => ({ of: values[name] }))).map(({ of }) => of);
+    const isDerived = unasked.some(({ args }) =>
+      Object.values(args).some(
+        (marker) => typeof marker === "string" && holdsMarker(JSON.stringify(value) ?? "", marker),
+      ),
+    );
+    const isNested = [...linked].some((param) => param.startsWith(`${name}.`));
+    if (others.length > 0 || isDerived || isNested) computes.push(name);
+    else if (value !== undefined && !(argument && sameValue(schemaOf(tool, argument).default, value)))
+      sends[name] = value;
   }
-
-  const silent = trials.filter(({ request }) => !request).map(({ tool }) => tool);
-  const notes = silent.length > 0 ? [`These tools sent no request in the trial: ${someOf(silent)}.`] : [];
-  const readsSchema = eventsOf(
-    events.slice(
-      0,
-      events.findIndex(({ kind }) => kind === "case"),
+  // The most that any call sent of each.
+  const counts = usable
+    .flatMap(({ others }) => [...groupBy(others, (id) => id).values()])
+    .sort((a, b) => a.length - b.length);
+  const also = [...new Map(counts.map((ids) => [ids[0], ids])).values()].flat();
+  return {
+    route: route.path,
+    arguments: Object.fromEntries(
+      [...links].map(([argument, params]) => [argument, params[1] ? params : (params[0] ?? "")]),
     ),
-    "request",
-  ).some(({ route }) => base.connectedBy?.includes(route));
-  if (readsSchema && reached.every(({ tool, request }) => tool === conventionalName(request.route))) {
-    return { notes: [...notes, `All ${reached.length} tools are named after their routes: ${base.name} fits.`] };
-  }
-
-  const tools = reached.map(({ tool, args, request }) => [
-    tool,
-    { route: request.route, arguments: travel(args, request) },
-  ]);
-  const firstRead = reached.find(({ request }) => request.effect === "read" && request.violations.length === 0);
-  const target: Target = {
-    format: 1,
-    name: "my-server",
-    env: base.env ?? {},
-    transports: { stdio: {} },
-    housekeeping: base.housekeeping ?? [],
-    connectedBy: readsSchema ? (base.connectedBy ?? []) : [],
-    ...(!readsSchema && firstRead && { connect: [{ call: firstRead.tool, args: firstRead.args }] }),
-    features: {},
-    tools: Object.fromEntries(tools),
+    examples: examplesAmong(usable, links),
+    ...(Object.keys(sends).length > 0 && { sends }),
+    ...(computes.length > 0 && { computes }),
+    ...(also.length > 0 && { also }),
   };
-  const review = "Read the proposed map: it says what the server did, which may not be what it should do.";
-  return { target, notes: [...notes, review] };
 }
 
-/** Each argument's parameter. One that was not seen on the wire keeps its name, so that a run reports its loss. */
-function travel(args: Record<string, unknown>, { query, body }: Request): Record<string, string> {
-  const arrived = Object.entries({ ...query, ...body });
-  const isSame = (sent: unknown, value: unknown): boolean =>
-    isDeepStrictEqual(sent, value) ||
-    (typeof sent !== "object" && `${sent}`.toLowerCase() === `${value}`.toLowerCase());
-  return Object.fromEntries(
-    Object.entries(args).map(([argument, sent]) => {
-      const carriers = arrived.filter(([, value]) => isSame(sent, value)).map(([name]) => name);
-      return [argument, carriers.includes(argument) ? argument : (carriers[0] ?? argument)];
+/** An argument travels in a parameter that has one of its values only when the argument has that value. */
+function linksIn(tool: ListedTool, samples: Sample[]): Map<string, string[]> {
+  const links = new Map<string, string[]>();
+  for (const argument of argumentSchemas(tool).keys()) {
+    const { default: usual } = schemaOf(tool, argument);
+    const carriesIt = (param: string): boolean => {
+      const has = ({ values }: Sample, value: unknown): boolean => arrivedAs(value, valueIn(values, param));
+      return samples.some((sample) => {
+        const value = sample.args[argument];
+        const hasAnother = ({ args }: Sample): boolean => !sameJson(args[argument] ?? usual, value);
+        return (
+          value !== undefined && has(sample, value) && !samples.some((other) => hasAnother(other) && has(other, value))
+        );
+      });
+    };
+    const outer = distinct(samples.flatMap(({ values }) => Object.keys(values))).filter(carriesIt);
+    const inner = () =>
+      distinct(samples.flatMap(({ values }) => innerPaths(values)))
+        .filter(carriesIt)
+        .slice(0, 1);
+    const params = outer.length > 0 ? outer : inner();
+    if (params.length > 0) links.set(argument, params);
+  }
+  return links;
+}
+
+function arrivedAs(sent: unknown, arrived: unknown): boolean {
+  return arrived !== undefined && (sameValue(sent, arrived) || (isAddressValue(sent) && sameAddress(sent, arrived)));
+}
+
+export function isAddressValue(value: unknown): boolean {
+  return typeof value === "string" && /^0x[\da-f]+$/.test(value);
+}
+
+function valueIn(values: Args, param: string): unknown {
+  return Object.hasOwn(values, param) ? values[param] : valueAt(values, param);
+}
+
+function innerPaths(value: object, prefix = "", depth = 0): string[] {
+  return Object.entries(value).flatMap(([key, child]) => [
+    ...(depth > 0 ? [prefix + key] : []),
+    ...(typeof child === "object" && child !== null && depth < 3
+      ? innerPaths(child, `${prefix}${key}.`, depth + 1)
+      : []),
+  ]);
+}
+
+/** In another call one argument shadows a second, or changes it. */
+function showsEachArgument(tool: ListedTool, links: Map<string, string[]>, { args, values }: Sample): boolean {
+  return Object.entries(args).every(([argument, sent]) =>
+    (links.get(argument) ?? []).every((param) => {
+      const arrived = valueIn(values, param);
+      return arrived === undefined
+        ? sameJson(sent, schemaOf(tool, argument).default ?? false)
+        : arrivedAs(sent, arrived);
     }),
   );
+}
+
+/** The shortest call, and then as few as show each argument, and each flag both ways. */
+function examplesAmong(samples: Sample[], links: Map<string, string[]>): Args[] {
+  const calls = distinct(samples.map(({ args }) => args)).sort((a, b) => Object.keys(a).length - Object.keys(b).length);
+  const shownBy = (args: Args): string[] =>
+    Object.entries(args).flatMap(([name, value]) =>
+      links.has(name) ? `${name} ${typeof value === "boolean" && value}` : [],
+    );
+  const examples = calls.slice(0, 1);
+  for (;;) {
+    const shown = examples.flatMap(shownBy);
+    const gain = (args: Args): number => shownBy(args).filter((each) => !shown.includes(each)).length;
+    const [next] = calls.toSorted((a, b) => gain(b) - gain(a) || shownBy(b).length - shownBy(a).length);
+    if (!next || gain(next) === 0) return examples;
+    examples.push(next);
+  }
 }

@@ -36,7 +36,11 @@ export function judgeAgentCase(context: CaseContext, report: AgentReport | undef
   const refusal = refusalOfTools(report);
   const explanation = refusal && `none. ${[refusal.message, ...refusal.tools.slice(0, 1)].join(": ")}`;
   const played = { ...context, testCase: { ...testCase, steps: stepsAsPlayed(calls) } };
-  const unmet = [...judgeAgentCalls(context, calls, explanation), ...judgeServer(played, calls)];
+  const unmet = [
+    ...judgeAgentCalls(context, calls, explanation),
+    ...judgeServer(played, calls),
+    ...judgeOffer(context, report, calls, explanation),
+  ];
   // Where a call went wrong, what the case expects of its outcome would only say so again.
   if (unmet.every(({ level }) => level === "should"))
     unmet.push(...judgeTraffic(context, testCase.expect, timeline.events));
@@ -48,6 +52,25 @@ export function judgeAgentCase(context: CaseContext, report: AgentReport | undef
   );
   const findings = toFindings([...softened, ...judgeInvariants(played, reported)]);
   return { status: statusOf(findings), findings, ...run };
+}
+
+/** Only the model sees what it is offered, so here its transcript can fail a case. */
+function* judgeOffer(
+  { testCase }: CaseContext,
+  { model }: AgentReport,
+  { tools }: AgentCalls,
+  refusal?: string,
+): Generator<Observation> {
+  if (!testCase.steps[0]?.script?.some((step) => "offered" in step)) return;
+  const leftOut = model.flatMap((event) => (event.kind === "not-offered" ? event.tool : []));
+  for (const tool of refusal ? tools.map(({ name }) => name) : leftOut) {
+    yield {
+      check: "agent.offers",
+      tool,
+      expected: `${tool} among the model's tools`,
+      received: refusal ?? "it is left out",
+    };
+  }
 }
 
 /** A step for each call that the agent sent, so that the server is not blamed for the agent's repeats. */

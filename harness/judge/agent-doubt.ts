@@ -1,4 +1,5 @@
 import type { AgentReport } from "../../cases/format/agent-report.ts";
+import { onlyLooks } from "../../cases/format/case-parts.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { MAIN_CONVERSATION, type RuleBreach } from "../../cases/format/model-transcript.ts";
 import { type CaseContext, exchangesIn } from "./context.ts";
@@ -36,7 +37,7 @@ export function doubtAboutRun(context: CaseContext, report: AgentReport): string
     return `${agent} did not finish the script, and ${ending}`;
   }
   if (end.code !== 0) return `${agent} ${ending}`;
-  const isEmpty = exchangesIn(context, events, "tools/call").length === 0;
+  const isEmpty = !onlyLooks(context.testCase) && exchangesIn(context, events, "tools/call").length === 0;
   return isEmpty
     ? `no call from ${agent} reached the server: it listed the tools too late, or dropped them`
     : undefined;

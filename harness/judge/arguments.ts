@@ -1,5 +1,10 @@
+import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Param } from "../../cases/format/contract.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
+import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
+import { argumentIn, argumentSchemas, pinOfCall } from "../../cases/format/tool-map.ts";
 import type { CaseContext, Request } from "./context.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 
@@ -17,21 +22,73 @@ export function declaredParam(context: CaseContext, path: string, name: string):
 /** Each argument of the call must be in its place, and every other parameter must be as if left out. */
 export function* judgeForwarding(
   context: CaseContext,
-  { call = "", args = {} }: Step,
+  step: Step,
   request: Request,
   cited: Pick<Observation, "tool" | "events">,
 ): Generator<Observation> {
-  const renames = new Map(Object.entries(context.target.tools?.[call]?.arguments ?? {}));
+  const pin = pinOfCall(context.target, step);
   const sent = new Map(
-    Object.entries(args).map(([name, value]) => [
-      declaredParam(context, request.route, renames.get(name) ?? name).name,
+    valuesByParam(step, pin, context.backend).map(([name, value]) => [
+      declaredParam(context, request.route, name).name,
       value,
     ]),
   );
-  const names = new Set([...paramsOf(context, request.route).map(({ name }) => name), ...sent.keys()]);
-  for (const name of names) {
-    yield* judgeValue(context, declaredParam(context, request.route, name), sent.get(name), request, cited);
+  const advertised = argumentSchemas(pin && listedTool(context, pin.tool));
+  const names = new Set([
+    ...paramsOf(context, request.route).map(({ name }) => name),
+    ...sent.keys(),
+    ...Object.keys(pin?.sends ?? {}),
+  ]);
+  for (const name of [...names].filter((each) => !pin?.computes?.includes(each))) {
+    const param = declaredParam(context, request.route, name);
+    const given = sent.get(name);
+    const usual = advertised.get(argumentIn(pin, name) ?? "")?.default;
+    const [meant, ...asGood] = pin ? acceptable(param, given, usual, pin) : [given];
+    const isAs = (value: unknown): boolean => context.backend.same(param, value, arrivedFor(param, request));
+    if (!asGood.some(isAs)) yield* judgeValue(context, param, meant, request, cited);
+    if (param.ignored && given !== undefined) {
+      yield {
+        ...cited,
+        check: "argument.read",
+        expected: `a plugin that reads ${name}`,
+        received: `it ignores ${name}`,
+      };
+    }
   }
+}
+
+function valuesByParam(
+  { call = "", args = {} }: Step,
+  pin: Pin | undefined,
+  { isGeneral }: BackendRules,
+): [string, unknown][] {
+  return Object.entries(args).flatMap(([key, value]) => {
+    const argument = call.startsWith("/") ? argumentIn(pin, key) : key;
+    const params = Object.entries(pin?.arguments ?? {}).find(([name]) => name === argument)?.[1];
+    // The pin leaves out an argument that the tool keeps to itself.
+    const staysHere = isGeneral && pin?.arguments && argument === key;
+    return [params ?? (staysHere ? [] : key)].flat().map((name): [string, unknown] => [name, value]);
+  });
+}
+
+/** What may arrive for an argument. A tool may fill in the default that it advertises, or leave that one out. */
+function acceptable(param: Param, given: unknown, usual: unknown, { sends = {} }: Pin): unknown[] {
+  const defaults = usual === undefined || usual === null ? [] : [usual];
+  const own = Object.hasOwn(sends, param.name) ? [sends[param.name]] : [];
+  if (given === undefined) return own.length > 0 ? own : [given, ...defaults];
+  if (given === null || given === "") return [given, ...own, ...defaults];
+  const isUsual = sameJson(given, usual ?? false) && param.default === undefined;
+  return isUsual ? [given, undefined] : [given];
+}
+
+function listedTool({ exchanges }: CaseContext, name: string): ListedTool | undefined {
+  return [...exchanges.byLine.values()].at(-1)?.tools.find((tool) => tool.name === name);
+}
+
+/** A name with dots may lead into a JSON body. */
+function arrivedFor({ name, source }: Param, request: Request): unknown {
+  const place = request[source] ?? {};
+  return Object.hasOwn(place, name) ? place[name] : name.includes(".") ? valueAt(place, name) : undefined;
 }
 
 export function* judgeValue(
@@ -41,8 +98,7 @@ export function* judgeValue(
   request: Request,
   cited: Pick<Observation, "tool" | "events">,
 ): Generator<Observation> {
-  const place = request[param.source] ?? {};
-  const arrived = Object.hasOwn(place, param.name) ? place[param.name] : undefined;
+  const arrived = arrivedFor(param, request);
   if (backend.same(param, sent, arrived)) return;
   const changed = sent === undefined ? "argument.invented" : "argument.intact";
   yield {

@@ -1,6 +1,6 @@
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import { judgeForwarding } from "./arguments.ts";
 import { judgeContent } from "./content.ts";
 import { answerTo, type CaseContext, isHousekeeping, outcomeOf, type Request } from "./context.ts";
@@ -24,6 +24,7 @@ export function* judgeCall(
   const listed = exchange.tools.find(({ name }) => name === tool);
   const result = answerTo(context, step, exchange)?.result;
   const route = routeOfCall(context.target, step, context.routes);
+  const pin = pinOfCall(context.target, step);
   const events = step.background === undefined ? stepEvents : eventsOfBackgroundCall(context, step, exchange, route);
   const requests = eventsOf(events, "request");
   const own = requests.filter((request) =>
@@ -55,8 +56,13 @@ export function* judgeCall(
   // The fake's refusal is the cause, and is reported with the wire checks. Lost values and errors only follow from it.
   if (requests.some((request) => wasRefused(context, request))) return;
   if (expect.forwarded && route !== undefined) {
-    yield* judgeCount(context, { route }, own, [asked]);
-    if (own[0]) yield* judgeForwarding(context, step, own[0], { tool, events: [asked, own[0]] });
+    const isPolled = own.some((request) => isHousekeeping(context.target, request)) && context.backend.isGeneral;
+    const most = isPolled ? own.length : 1 + (pin?.also ?? []).filter((other) => other === route).length;
+    yield* judgeCount(context, { route, atMost: most }, own, [asked]);
+    const verdicts = own
+      .slice(0, most)
+      .map((request) => [...judgeForwarding(context, step, request, { tool, events: [asked, request] })]);
+    if (verdicts.every(({ length }) => length > 0)) yield* verdicts[0] ?? [];
   }
   if (!response || !result || (needsRequest && own.length === 0 && route !== undefined)) return;
 
@@ -76,7 +82,13 @@ export function* judgeCall(
     return;
   }
   const observations = [
-    ...judgeResult(expect.result ?? {}, result, outcome?.kind === "reply" ? outcome : undefined, context.backend),
+    ...judgeResult(
+      expect.result ?? {},
+      result,
+      outcome?.kind === "reply" ? outcome : undefined,
+      context.backend,
+      pin?.reply,
+    ),
     ...judgeContent(expect.result ?? {}, result, context.backend),
     ...judgeStructure(listed?.outputSchema, result, expect.result?.conforms),
   ];

@@ -3,11 +3,13 @@ import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectati
 import { isRecord } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { isStateless } from "../../cases/format/mcp.ts";
+import type { Pin } from "../../cases/format/tool-map.ts";
 import {
-  argumentForParam,
+  argumentIn,
   argumentSchemas,
   type ListedTool,
   pinFor,
+  pinsIn,
   toolForRoute,
 } from "../../cases/format/tool-map.ts";
 import type { CaseContext } from "./context.ts";
@@ -25,7 +27,7 @@ interface Catalog {
   tools: ListedTool[];
   isStateless: boolean;
   /** Each served route that the target covers, with the name that its tool should have, and the tool if listed. */
-  offers: { route: Operation; name: string; tool: ListedTool | undefined }[];
+  offers: { route: Operation; name: string; tool: ListedTool | undefined; pin?: Pin }[];
 }
 
 export function* judgeTools(
@@ -51,22 +53,31 @@ export function* judgeTools(
     if (byName.has(name)) yield { check: "tool.hidden", tool: name, expected: `no ${name}`, received: "it is listed" };
   }
   yield* judgeOffers(target, expectation, tools);
-  const offers = served
-    .filter(({ path }) => !target.tools || pinFor(target, path))
-    .map((route) => {
-      const name = toolForRoute(target, route, tools);
-      return { route, name, tool: byName.get(name) };
+  const offers = served.flatMap((route) => {
+    const pins = target.tools ? pinsIn(target).filter((pin) => pin.route === route.path) : [undefined];
+    return pins.map((pin) => {
+      const name = pin?.tool ?? toolForRoute(target, route, tools);
+      return { route, name, tool: byName.get(name), pin };
     });
+  });
   for (const rule of expectation.rules ?? [])
     yield* RULES[rule]({ context, tools, offers, isStateless: isStateless(request.message) });
 }
 
 /** The listed tools that no case would call: they serve no route, and no case names them. */
-export function unmappedTools({ target, routes }: CaseContext, calledByName: string[], tools: ListedTool[]): string[] {
+export function unmappedTools(
+  { target, routes, backend }: CaseContext,
+  calledByName: string[],
+  tools: ListedTool[],
+): string[] {
   const mapped = routes
     .filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)))
     .map((route) => toolForRoute(target, route, tools));
-  const reached = new Set([...mapped, ...calledByName]);
+  const reached = new Set([
+    ...mapped,
+    ...calledByName,
+    ...(backend.isGeneral ? pinsIn(target).map(({ tool }) => tool) : []),
+  ]);
   return [...new Set(tools.map(({ name }) => name))].filter((name) => !reached.has(name)).sort();
 }
 
@@ -78,19 +89,19 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
   *routes({ offers }) {
     for (const [name, sharing] of groupBy(offers, (offer) => offer.name)) {
       if (!sharing[0].tool) yield missing(name);
-      else if (sharing.length > 1) {
+      else if (sharing.length > 1 && !sharing[0].pin) {
         const expected = `a tool for each of ${sharing.map(({ route }) => route.path).join(", ")}`;
         yield { check: "tool.listed", tool: name, expected, received: `only ${name}` };
       }
     }
   },
 
-  *parameters({ context, offers }) {
-    for (const { route, name, tool } of offers) {
+  *parameters({ offers }) {
+    for (const { route, name, tool, pin } of offers) {
       if (!tool) yield missing(name);
       const offered = argumentSchemas(tool);
       for (const param of tool ? route.params : []) {
-        const argument = argumentForParam(context.target, route.path, param.name);
+        const argument = argumentIn(pin, param.name);
         if (argument === undefined || offered.has(argument)) continue;
         const received = [...offered.keys()].join(", ") || "no arguments";
         yield { check: "tool.parameters", tool: name, expected: `an argument ${argument} on ${name}`, received };
@@ -141,9 +152,11 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
     }
   },
 
-  *descriptions({ context, tools, offers }) {
+  *descriptions({ tools, offers }) {
     const isBlank = (text: unknown): boolean => typeof text !== "string" || text.trim() === "";
-    const undescribed = new Set(offers.filter(({ route }) => !route.description).map(({ name }) => name));
+    const undescribed = new Set(
+      offers.filter(({ route, pin }) => !route.description && !pin?.examples).map(({ name }) => name),
+    );
     for (const { name, description } of tools) {
       if (!isBlank(description) || undescribed.has(name)) continue;
       const message = "A tool has no description, so the model has to guess what it does.";
@@ -155,10 +168,10 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
         received: showWhole(description),
       };
     }
-    for (const { route, name, tool } of offers) {
+    for (const { route, name, tool, pin } of offers) {
       const offered = argumentSchemas(tool);
       for (const { name: param, description } of route.params) {
-        const schema = offered.get(argumentForParam(context.target, route.path, param) ?? "");
+        const schema = offered.get(argumentIn(pin, param) ?? "");
         if (!description || !schema || !isBlank(schema.description)) continue;
         if (String(tool?.description).includes(description)) continue;
         const message = "The plugin's parameter descriptions are lost, so the model has to guess what to pass.";

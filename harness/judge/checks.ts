@@ -39,12 +39,16 @@ export const CHECKS = {
 
   "argument.arrives": must("An argument is lost on its way to the plugin."),
   "argument.intact": must("An argument reaches the plugin with another value."),
+  "argument.read": should("A tool offers an argument that the plugin never reads, so it does nothing."),
   "argument.invented": must("The plugin gets a value that the caller never gave."),
 
   "result.intact": must("The result is not the reply that the plugin gave."),
   "result.succeeds": must("A valid call is refused, so the tool cannot be used this way."),
   "result.shows-failure": must("A failure looks like a success to the client."),
   "result.flags-failure": should("A failure comes back without isError, so an agent has to guess it from the text."),
+  "result.admits-doubt": should(
+    "A write that may have been made is reported as plainly failed, which invites a repeat.",
+  ),
   "result.content": must("The result does not say what it should."),
   "result.snapshot": must("The result differs from its snapshot."),
   "result.schema": must("structuredContent breaks the tool's outputSchema, so strict clients reject the result."),
@@ -84,6 +88,7 @@ export const CHECKS = {
   "cleanup.files": must("Temporary files are left behind, which may hold a copy of the binary."),
 
   "agent.calls": must("The server lists a tool, but no call to it gets through the agent."),
+  "agent.offers": must("The server lists a tool that the agent does not offer to the model."),
   "agent.calls-once": must(
     "The agent sends a call that the model did not make, so a write is repeated or misdirected.",
   ),

@@ -76,5 +76,7 @@ export function toolOf({ target }: CaseContext, route: string): string {
 /** A read that the target may send at any time, to find and watch the plugin. */
 export function isHousekeeping(target: Target, { route, effect, violations }: Request): boolean {
   const isMissingHere = violations.some(({ code }) => code === "unknown-route" || code === "wrong-profile");
-  return (target.housekeeping ?? []).includes(route) && (effect === "read" || isMissingHere);
+  return (
+    (target.housekeeping ?? []).includes(route) && (effect === "read" || isMissingHere || target.backend === "http")
+  );
 }

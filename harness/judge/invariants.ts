@@ -2,16 +2,27 @@ import type { TrafficExpectation } from "../../cases/format/expectation.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
+import type { Request } from "./context.ts";
 import { type CaseContext, exchangesIn, isHousekeeping, toolOf } from "./context.ts";
 import { type Observation, showWhole } from "./finding.ts";
 import { expectedRequests, judgeCount } from "./traffic.ts";
 import { LIST_CHANGED } from "./waits.ts";
 
+const FALLBACK = "After a write fails, another change is sent in its place, so Ghidra may make both.";
+
 /** What holds in every case, whatever it expects. `reported` are the log lines that a finding already cites. */
 export function* judgeInvariants(context: CaseContext, reported: Set<number>): Generator<Observation> {
   const { events } = context.timeline;
-  for (const junk of eventsOf(events, "junk")) {
+  // What a server prints as it starts would show in every case, so one case stands for all.
+  const isStartJudged = !context.backend.isGeneral || context.testCase.id.startsWith("catalog/stdout");
+  const ownEvents = isStartJudged
+    ? events
+    : events.slice(
+        events.findIndex(({ kind }) => kind === "case"),
+        events.findIndex(({ kind }) => kind === "case-end"),
+      );
+  for (const junk of eventsOf(ownEvents, "junk")) {
     yield { check: "stdout.json-rpc", expected: "a JSON-RPC message", received: showWhole(junk.text), events: [junk] };
   }
   for (const exit of eventsOf(events, "exit").filter(({ expected }) => !expected)) {
@@ -33,10 +44,14 @@ function* judgeWire(context: CaseContext): Generator<Observation> {
       // Asking a server for a route that it may lack is how a bridge finds out which one it is.
       const isProbe = (code === "unknown-route" || code === "wrong-profile") && isHousekeeping(context.target, request);
       if (isProbe) continue;
+      const isFallback = context.backend.isGeneral && code === "unknown-route" && followsFailure(context, request);
       yield {
         check: `wire.${code}`,
         message: context.backend.harmOf?.({ code, message, parameter }),
-        tool: toolOf(context, request.route),
+        // A contract may well lack what a bridge reads only to recover.
+        ...(isFallback &&
+          (request.method === "GET" ? { level: "should" } : { check: "request.once", message: FALLBACK })),
+        tool: callerOf(context, request),
         expected: "a request that the contract allows",
         received: message,
         events: [request],
@@ -60,15 +75,34 @@ function* judgeSurplus(context: CaseContext, reported: Set<number>): Generator<O
 
     const level = arrived[0].effect === "read" ? "should" : "must";
     for (const observation of judgeCount(context, { route, times: allowed }, arrived, [])) {
-      yield { ...observation, level, ...(allowed === 0 && { check: "request.stray" }) };
+      const isFallback = level === "must" && context.backend.isGeneral && followsFailure(context, arrived[0]);
+      if (allowed > 0) yield { ...observation, level };
+      else if (isFallback)
+        yield { ...observation, check: "request.once", message: FALLBACK, tool: callerOf(context, arrived[0]) };
+      else yield { ...observation, level, check: "request.stray" };
     }
   }
+}
+
+function followsFailure({ timeline }: CaseContext, request: Request): boolean {
+  const step = timeline.steps.find((events) => events.includes(request)) ?? [];
+  return eventsOf(step, "reply").some(
+    ({ seq, source, fault, status = 500 }) => seq < request.seq && source === "scripted" && (fault || status >= 300),
+  );
+}
+
+/** Several tools may share a route, and a wrong path has no tool, so the step's own call names it. */
+function callerOf(context: CaseContext, request: Request): string {
+  const step = context.testCase.steps[context.timeline.steps.findIndex((events) => events.includes(request))];
+  return (context.backend.isGeneral && step && pinOfCall(context.target, step)?.tool) || toolOf(context, request.route);
 }
 
 /** A call accounts for one request on its route, unless it was refused: then none may follow later. */
 function accountedFor(context: CaseContext, step: Step, index: number, route: string): number {
   const events = context.timeline.steps[index] ?? [];
-  if (routeOfCall(context.target, step, context.routes) !== route) return 0;
+  const others = (pinOfCall(context.target, step)?.also ?? []).filter((other) => other === route).length;
+  if (routeOfCall(context.target, step, context.routes) !== route) return others;
+  if (others > 0) return others + 1;
   if (step.pages) return exchangesIn(context, events, "tools/call").length;
   const mayBeRefused = step.expect?.orRefused || step.expect?.never?.includes(route);
   if (!mayBeRefused || step.background !== undefined) return 1;

@@ -18,6 +18,9 @@ import { statusOf } from "./finding.ts";
 import { settleGuards } from "./guards.ts";
 import { type JudgedSession, notRunBecause } from "./session.ts";
 
+const LEARNED =
+  "The contract was learned. It pins what the bridge sends, and does not prove that the plugin accepts it.";
+
 /** Puts the sessions' verdicts, the skips and the baseline together. */
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
   const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
@@ -33,6 +36,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
   const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
   const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
+  const note = [target.note, contract.learned && LEARNED].filter(Boolean).join(" ");
   return {
     format: 1,
     summary: summarize(cases),
@@ -44,7 +48,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       target: target.name,
       contract: contract.source,
       backend: live ? "live" : hasBackend(target) ? "fake" : "none",
-      ...(target.note && { note: target.note }),
+      ...(note && { note }),
       ...(live && { live }),
       ...(baseline && { baseline: baseline.file }),
       ...(shard && { shard: `${shard.index}/${shard.total}` }),

@@ -79,6 +79,8 @@ export function judgeSession(
     if (!record) return inconclusive("it was not run");
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
     const timeline = timelines.get(testCase.id);
+    const withheld = eventsOf(timeline?.events ?? [], "abandoned").find(({ untested }) => untested);
+    if (withheld) return { ...notRun("harness", withheld.reason), findings: [] };
     if (timeline?.ended) {
       const context = {
         testCase,

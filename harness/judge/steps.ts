@@ -93,6 +93,8 @@ export function notOffered(context: CaseContext, step: Step, index: number): str
     return "the server gives no session ids, which MCP leaves to it";
   }
   if (http?.status === 405 && step.http?.optional) return `the server takes no ${http.method}, which MCP leaves to it`;
+  const isLate = eventsOf(context.timeline.events, "deadline").some((deadline) => deadline.index === index);
+  if (step.orSkip && isLate && !crashed(context)) return step.orSkip;
   const exchange = step.sdk && exchangeOf(context, step, index);
   const isNewer = exchange && isStateless(exchange.request.message);
   return isNewer

@@ -3,9 +3,14 @@ import type { BackendRules } from "../../cases/format/backend.ts";
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
 import { isRecord, parseJson, stringifyExact } from "../../cases/format/io/json.ts";
 import type { EventOf, JsonRpcMessage } from "../../cases/format/log.ts";
+import type { Pin } from "../../cases/format/tool-map.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 
 const FAILURE_WORDS = /\b(error|failed|failure|refused|timed? ?out|cannot|unable)\b/i;
+const MORE_FAILURE_WORDS =
+  /error|exception|could ?n[o']t|can't|unreachable|unavailable|abort|not (found|running|reach|connect|respond)|no (response|connection)|"(success|ok)": ?false|❌/i;
+const DOUBT_WORDS =
+  /\b(may|might|could) (already |still |or may not )?(have|be)\b|unknown|uncertain|unclear|verify|check (whether|if|before)/i;
 /** Parsing rounds these, so a 64-bit address that a server has rounded would compare as equal. */
 const LONG_INTEGERS = /(?<![\w."])\d{16,}(?![\w."])/g;
 
@@ -57,10 +62,11 @@ export function* judgeResult(
   result: ToolResult,
   reply: EventOf<"reply"> | undefined,
   backend: BackendRules,
+  handedOn: Pin["reply"] = "whole",
 ): Generator<Observation> {
   const received = showWhole(result.text);
   const failed = looksFailed(result);
-  if ((expectation.error || expectation.flagged) && !failed) {
+  if ((expectation.error || expectation.flagged) && !failed && !(backend.isGeneral && tellsOfFailure(result, reply))) {
     yield { check: "result.shows-failure", expected: "an error", received };
   } else if (expectation.flagged && !result.flagged) {
     yield { check: "result.flags-failure", expected: "isError: true", received: `no isError, and ${received}` };
@@ -68,7 +74,17 @@ export function* judgeResult(
     yield { check: "result.succeeds", expected: "no error", received };
   }
 
-  if (expectation.intact) yield* judgeIntact(result, reply, backend);
+  if (expectation.admitsDoubt && failed && !DOUBT_WORDS.test(result.text)) {
+    yield { check: "result.admits-doubt", expected: "a warning that the change may have been made", received };
+  }
+
+  if (expectation.intact && handedOn === "whole") yield* judgeIntact(result, reply, backend);
+  else if (expectation.intact && reply && !reportsFailure(reply.text, backend)) {
+    if (handedOn !== "unchecked" && failed) yield { check: "result.succeeds", expected: "no error", received };
+    else if (handedOn === "rendered" && !showsPartOf(result, reply.text)) {
+      yield { check: "result.intact", expected: `some of ${show(reply.text)}`, received };
+    }
+  }
   for (const part of expectation.contains ?? []) {
     if (!result.text.includes(part)) yield { check: "result.content", expected: `text with ${show(part)}`, received };
   }
@@ -79,6 +95,22 @@ export function* judgeResult(
   if (json !== undefined && !holds(jsonOf(result), json)) {
     yield { check: "result.content", expected: `JSON with ${show(json)}`, received };
   }
+}
+
+/** Each bridge has its own words for a failure, and may put them after a heading or into a list. */
+function tellsOfFailure({ text }: ToolResult, reply: EventOf<"reply"> | undefined): boolean {
+  const opening = text.slice(0, 400);
+  const { status = 200 } = reply ?? {};
+  return (
+    FAILURE_WORDS.test(opening) || MORE_FAILURE_WORDS.test(opening) || (status >= 300 && opening.includes(`${status}`))
+  );
+}
+
+/** Whether the result has one of the reply's longer values. */
+export function showsPartOf({ text }: ToolResult, reply: string): boolean {
+  const values = (json: unknown): string[] =>
+    typeof json === "object" && json !== null ? Object.values(json).flatMap(values) : String(json).split(/\r?\n/);
+  return values(parseJson(reply) ?? reply).some((value) => value.trim().length >= 8 && text.includes(value.trim()));
 }
 
 function* judgeIntact(
@@ -98,7 +130,7 @@ function* judgeIntact(
   } else if (!reply || !carries(result, reply.text)) {
     const expected = reply ? show(reply.text) : "a reply from the plugin";
     yield { check: "result.intact", expected, received: showWhole(result.text) };
-  } else if (reply.status === 200 && addsFailure(result, reply.text) && !reportsFailure(reply.text, backend)) {
+  } else if (Number(reply.status) < 300 && addsFailure(result, reply.text) && !reportsFailure(reply.text, backend)) {
     const message = "A success is flagged as an error, so an agent may repeat a write that was made.";
     const received = result.flagged ? "isError: true" : showWhole(result.text);
     yield { check: "result.succeeds", message, expected: "no error", received };
@@ -115,7 +147,7 @@ function addsFailure(result: ToolResult, reply: string): boolean {
 }
 
 /** The reply may be trimmed, reformatted, set among other text or put under a key, but all of it has to be there. */
-function carries({ text, texts = [], structured }: ToolResult, reply: string): boolean {
+export function carries({ text, texts = [], structured }: ToolResult, reply: string): boolean {
   if (text.includes(reply.trim())) return true;
   const isStructuredOnly = structured !== undefined && text === stringifyExact(structured);
   const members = isStructuredOnly ? [structured, ...Object.values(structured ?? {})] : [];

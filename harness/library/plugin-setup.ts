@@ -5,6 +5,7 @@ import { loadTarget } from "../../cases/format/load-target.ts";
 import { ScriptedReplySchema } from "../../cases/format/reply.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
+import { loadHttpContract } from "../../fake-ghidra/backends.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { RouteTable } from "../../fake-ghidra/ghidra-mcp/rules/routes.ts";
 import type { PluginOptions } from "../../fake-ghidra/http/plugin.ts";
@@ -32,7 +33,7 @@ export function preparePlugin(
 ): { settings: PluginOptions; present(plugin: FakePlugin): FakeGhidra } {
   embedded ??= loadContract();
   target ??= loadTarget("ghidra-mcp");
-  const contract = folder === undefined ? embedded : loadContract(folder);
+  const contract = folder === undefined ? embedded : loadHttpContract(folder);
   const table = new RouteTable(contract.routes, profile);
   const { log, append } = memoryLog({ routes: contract.routes, target });
   return {
@@ -42,9 +43,9 @@ export function preparePlugin(
       log,
       script(route, replies) {
         // A fault on a misspelt route would never fire, and the test would pass without it.
-        if (table.run(route)?.path !== route) {
+        if (contract.openApi ? !contract.routes.some(({ path }) => path === route) : table.run(route)?.path !== route) {
           throw new InputError(
-            `script: the ${profile} server has no route ${route}. Give its path, such as /set_comment.`,
+            `script: the ${contract.openApi ? "contract" : `${profile} server`} has no route ${route}. Give its path, such as /set_comment.`,
           );
         }
         checkReplies("script", replies);

@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import type { Channel, ConnectionTap } from "./connection-tap.ts";
 
 export function stdioChannel({ stdin, stdout }: ChildProcessWithoutNullStreams, tap: ConnectionTap): Channel {
@@ -8,6 +9,14 @@ export function stdioChannel({ stdin, stdout }: ChildProcessWithoutNullStreams, 
     send(message) {
       tap.message("client", message);
       stdin.write(`${JSON.stringify(message)}\n`);
+    },
+    sendText(text) {
+      for (const line of text.split("\n")) {
+        const message = parseJson(line);
+        if (isRecord(message) && message.jsonrpc === "2.0") tap.message("client", { ...message, jsonrpc: "2.0" });
+        else tap.frame("client", line);
+      }
+      stdin.write(`${text}\n`);
     },
     close: () => void stdin.end(),
   };

@@ -4,6 +4,7 @@ import type { Operation } from "../../cases/format/contract.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { pinFor } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
+import { examplesOf, hasOwnPins, usualPins } from "./pinned.ts";
 import { routingCases } from "./routing.ts";
 import type { Variant } from "./select.ts";
 
@@ -39,9 +40,11 @@ export function agentVariants(
 /** One turn that calls the tool of every route, with the arguments that it requires. */
 export function everyToolCase(routes: readonly Operation[], target: Target): Case[] {
   const offered = routes.filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)));
-  const parallel = routingCases(offered, target).flatMap(({ steps: [step] }) =>
-    step?.call ? { call: step.call, args: step.args ?? {} } : [],
-  );
+  const parallel = hasOwnPins(target)
+    ? usualPins(target).map((pin) => ({ call: pin.tool, args: examplesOf(pin, routes)[0] ?? {} }))
+    : routingCases(offered, target).flatMap(({ steps: [step] }) =>
+        step?.call ? { call: step.call, args: step.args ?? {} } : [],
+      );
   const title = "Every tool of the full catalog can be called";
   return parallel.length > 0 ? [{ id: "agents/every-tool", title, steps: [{ script: [{ parallel }] }] }] : [];
 }

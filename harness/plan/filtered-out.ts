@@ -9,7 +9,7 @@ import { suiteNames } from "./suites.ts";
 export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
   const wide: Selection = { ...selection, grep: [], transports: [], profiles: [], agents: [], tiers: undefined };
   const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
-  const suites = suiteNames().filter((name) => touched.has(name));
+  const suites = suiteNames(subject.target).filter((name) => touched.has(name));
   const whole = [
     ...(suites.length > 0 ? selectCases({ ...wide, suites, casePaths: [] }, subject) : []),
     ...(wide.casePaths.length > 0 ? selectCases({ ...wide, suites: [] }, subject) : []),

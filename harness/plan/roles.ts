@@ -1,28 +1,31 @@
 // Turns a case that names roles into an ordinary one, so that neither the runner nor the judge knows of roles.
 
 import type { Case } from "../../cases/format/case.ts";
+import { backendsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
+import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
-import { requiredArguments } from "./routing.ts";
+import { argumentForParam, argumentIn, pinFor } from "../../cases/format/tool-map.ts";
+import { FREE_TEXT } from "./pinned.ts";
+import { requiredArguments, takesAnyValue } from "./routing.ts";
 
 /** An operation in a role, with the names of its parameters for each of the role's that the case uses. */
 interface Binding {
   route: Operation;
   params: Map<string, string[]>;
+  /** Values for the parameters that a call needs. */
+  least: Record<string, unknown>;
 }
 
 /** The keys of a case under which a route, or a list of routes, can stand. */
 const ROUTE_KEYS = ["call", "route", "never", "order", "only", "include", "exclude", "killServerAt"];
 /** What stands under these keys is the user's data. */
 const DATA_KEYS = ["args", "query", "body", "json", "result", "reply", "send", "roles"];
-/** A parameter with one of these does not take just any value of its type. */
-const RESTRICTIONS = ["enum", "const", "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "maxLength"];
 
 let builtIn: Record<string, Role> | undefined;
 
@@ -50,7 +53,10 @@ export function bindRoles(
   const used = rolesUsed(testCase);
   if (used.size === 0) return { testCase };
   const roles = rolesOf(testCase);
-  const offered = routes.filter(({ path }) => !target.tools || pinFor(target, path));
+  const offered = routes.flatMap((route) => asOffered(route, target));
+  const rendersReplies = (route: string | undefined): boolean =>
+    (pinFor(target, route ?? "")?.reply ?? "whole") !== "whole";
+  const needsWhole = scriptedReplies(testCase).some(isOwnSuccess);
 
   const bindings = new Map<string, Binding[]>();
   const taken = new Set<Operation>();
@@ -60,16 +66,25 @@ export function bindRoles(
     const role = roles[name] ?? {};
     const free = role.each ? offered : offered.filter((route) => !taken.has(route));
     const players = playersOf(role, [...(used.get(name) ?? [])], free, { target, choice: target.roles?.[name] });
+    if (needsWhole) players.sort((a, b) => Number(rendersReplies(a.route.path)) - Number(rendersReplies(b.route.path)));
     bindings.set(name, role.each ? players : players.slice(0, 1));
     if (players[0]) taken.add(players[0].route);
   }
 
   const playersIn = ({ call = "" }: Step): Binding[] | undefined => bindings.get(roleName(call) ?? "");
+  // A tool that renders a reply may rightly fail on one of another shape than the plugin's.
+  const isMisfed = (step: Step): boolean =>
+    rendersReplies(playersIn(step)?.[0]?.route.path) && (step.replies ?? []).some(isOwnSuccess);
   const { roles: _, steps: written, ...setup } = testCase;
-  const kept = written.filter((step) => !step.ifOffered || playersIn(step)?.length !== 0);
+  const kept = written.filter((step) => !step.ifOffered || (playersIn(step)?.length !== 0 && !isMisfed(step)));
   const needed = rolesUsed({ ...setup, steps: kept.length > 0 ? kept : written });
   const lacking = [...needed.keys()].find((name) => bindings.get(name)?.length === 0);
   if (lacking) return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}` };
+
+  const presets = backendsOf(testCase).flatMap(([, { replies = {} }]) => Object.entries(replies));
+  if (kept.length === 0 || [...kept, ...presets.map(([call, replies]) => ({ call, replies }))].some(isMisfed)) {
+    return { testCase, lacks: "the server renders the plugin's replies, and this case needs one that hands them on" };
+  }
 
   const first = (name: string): Binding | undefined => bindings.get(name)?.[0];
   const steps = kept.flatMap(({ ifOffered: _ifOffered, ...step }) =>
@@ -85,6 +100,39 @@ export function bindRoles(
     backend.only?.length === 0 ? { ...backend, only: [...new Set(played)] } : backend,
   ]);
   return { testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) } };
+}
+
+function isOwnSuccess({ status = 200, text, json, rows, bytes }: ScriptedReply): boolean {
+  return status < 300 && (text ?? json ?? rows ?? bytes) !== undefined;
+}
+
+/** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
+function asOffered(route: Operation, target: Target): Operation[] {
+  if (!target.tools) return [route];
+  const pin = pinFor(target, route.path);
+  if (!pin?.examples) return pin ? [route] : [];
+  const { examples, computes = [], also = [], arguments: renames = {} } = pin;
+  const takesAllAtOnce = examples.some((args) => Object.keys(renames).every((name) => Object.hasOwn(args, name)));
+  if (!takesAllAtOnce || also.includes(route.path)) return [];
+  const params = route.params.flatMap((param) => {
+    const argument = argumentIn(pin, param.name);
+    if (argument === undefined || computes.includes(param.name)) return [];
+    const isClosed = param.source === "path" && !FREE_TEXT.test(argument) && param.param_type !== "address";
+    return {
+      ...param,
+      required: Object.hasOwn(examples[0] ?? {}, argument),
+      ...(isClosed && { schema: { enum: [] } }),
+    };
+  });
+  return [{ ...route, params }];
+}
+
+function leastArguments(route: Operation, target: Target): Record<string, unknown> {
+  const pin = pinFor(target, route.path);
+  const [least] = pin?.examples ?? [];
+  if (!least) return requiredArguments(route);
+  const required = route.params.filter((param) => param.required);
+  return Object.fromEntries(required.map(({ name }) => [name, least[argumentIn(pin, name) ?? ""]]));
 }
 
 /** The target's choice if the server has it, and then the others that fit: the simplest first, and else by id. */
@@ -127,7 +175,7 @@ function playersOf(
         if (matching.length === 0) return [];
         params.set(name, wanted.each ? matching : matching.slice(0, 1));
       }
-      return { route, params };
+      return { route, params, least: leastArguments(route, target) };
     });
 }
 
@@ -136,7 +184,7 @@ function paramFits(
   { type = ["string"], in: places, required, holds = ["anything"] }: ParamRole,
 ): boolean {
   const isAddress = param.param_type === "address";
-  const isFree = !isAddress && !RESTRICTIONS.some((key) => key in (param.schema ?? {}));
+  const isFree = takesAnyValue(param);
   return (
     type.includes(param.type) &&
     (places?.includes(param.source) ?? true) &&
@@ -172,9 +220,7 @@ function rewritten(value: unknown, bind: (role: string, keys: string[]) => Bindi
     (binding.params.get(roleName(key) ?? "") ?? [key]).map((param) => [param, item]),
   );
   const omitted = binding.params.get(roleName(value.omit) ?? "") ?? [];
-  const madeUp = Object.entries(value.call ? requiredArguments(binding.route) : {}).filter(
-    ([param]) => !omitted.includes(param),
-  );
+  const madeUp = Object.entries(value.call ? binding.least : {}).filter(([param]) => !omitted.includes(param));
   const { omit: _, ...rest } = copy;
   return { ...rest, args: Object.fromEntries([...madeUp, ...given]) };
 }

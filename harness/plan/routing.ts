@@ -5,20 +5,27 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam } from "../../cases/format/tool-map.ts";
 
+const RESTRICTIONS = ["enum", "const", "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "maxLength"];
+
 /** A case for each route of a profile: one call with the required arguments, one with all, and more for flags. */
 export function routingCases(routes: readonly Operation[], target: Target): Case[] {
   return routes.map((route) => {
     const params = route.params.filter(
       ({ name, required }) => required || argumentForParam(target, route.path, name) !== undefined,
     );
-    const required = params.filter((param) => param.required);
-    const argumentSets = required.length === params.length ? [params] : [required, params];
-    return {
-      id: `routing${route.path}`,
-      shared: true,
-      steps: [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)],
-    };
+    return { id: `routing${route.path}`, shared: true, steps: routingSteps(route, params) };
   });
+}
+
+export function routingSteps(route: Operation, params: Param[]): Step[] {
+  const required = params.filter((param) => param.required);
+  const argumentSets = required.length === params.length ? [params] : [required, params];
+  return [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)];
+}
+
+/** Whether any value of its type will do. */
+export function takesAnyValue({ param_type, schema = {} }: Param): boolean {
+  return param_type !== "address" && !RESTRICTIONS.some((key) => key in schema);
 }
 
 /** A server cannot offer a route that no schema serves, so the catalog suite names each as untested. */
@@ -68,15 +75,21 @@ export function requiredArguments({ path, params }: Operation): Record<string, u
 }
 
 /** A value that no other argument of the case has, and that differs from the default, so a swap or a loss shows. */
-export function marker(path: string, param: Pick<Param, "name" | "type" | "default" | "param_type">, serial: number) {
+export function marker(
+  path: string,
+  param: Pick<Param, "name" | "type" | "default" | "param_type" | "schema">,
+  serial: number,
+) {
   const text = `Mark${serial}${path.replace(/\W/g, "_")}_${param.name}`;
   const address = `0x${(0x4a1000 + serial * 0x10).toString(16)}`;
   // Small enough for a timeout, which bridges cap.
   const integer = String(101 + serial) === param.default ? 701 + serial : 101 + serial;
+  const { enum: choices, minimum = -Infinity, maximum = Infinity } = param.schema ?? {};
+  if (Array.isArray(choices)) return choices.find((choice) => String(choice) !== param.default) ?? choices[0];
   if (param.param_type === "address") return address;
   switch (param.type) {
     case "integer":
-      return integer;
+      return Math.min(Math.max(integer, Number(minimum)), Number(maximum));
     case "number":
       return integer / 1000;
     case "boolean":

@@ -5,9 +5,10 @@ import { backendRoutes, backendsOf, firstBackend, profilesOf } from "../../cases
 import { type Contract, type Operation, routesOn, servedRoutes } from "../../cases/format/contract.ts";
 import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { loadUserCases } from "../../cases/format/load-cases.ts";
+import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
+import type { Step } from "../../cases/format/step.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import {
   MCP_TRANSPORTS,
@@ -24,7 +25,7 @@ import { probeVariants, type Row } from "./probes.ts";
 import { bindRoles, rolesUsed } from "./roles.ts";
 import { everyToolReachedCase } from "./routing.ts";
 import { reasonInTarget, UNPINNED } from "./skips.ts";
-import { defaultSuites, GENERAL_SUITES, suiteNames, writtenCases } from "./suites.ts";
+import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, suiteNames, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
 export interface Selection {
@@ -77,7 +78,12 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 
 /** Every id that some choice of suite, transport and profile would give. */
 export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
-  const everything = { suites: suiteNames(), casePaths, transports: [...TRANSPORTS], profiles: [...PROFILES] };
+  const everything = {
+    suites: suiteNames(subject.target),
+    casePaths,
+    transports: [...TRANSPORTS],
+    profiles: [...PROFILES],
+  };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
   return new Set([...ids, ...everything.suites.map(anyCaseOf)]);
 }
@@ -126,7 +132,7 @@ function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Select
 function builtInVariants(selection: Selection, subject: Subject): Variant[] {
   const { routes, target } = subject;
   const { suites, casePaths, agents = [] } = selection;
-  const names = suiteNames();
+  const names = suiteNames(target);
   const unknown = [...suites, ...defaultSuites(target)].find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
@@ -136,9 +142,13 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     .filter((name) => wanted.includes(name))
     .flatMap((name) => {
       const { generate, sweeps } = GENERAL_SUITES[name] ?? {};
-      const written = writtenCases(name).map(
-        ({ testCase, writtenFor }): Written => ({ testCase, writtenFor: writtenFor ?? "any" }),
-      );
+      const own = ownSuiteFolders(target).flatMap(({ suite, path }) => (suite === name ? loadCases(path) : []));
+      const written = [
+        ...writtenCases(name)
+          .filter(({ writtenFor }) => !(writtenFor && subject.backend.isGeneral && name in GENERAL_SUITES))
+          .map(({ testCase, writtenFor }): Written => ({ testCase, writtenFor: writtenFor ?? "any" })),
+        ...checked(own, subject).map((testCase) => ({ testCase })),
+      ];
       const casesOn = (profile: Profile | undefined): Written[] => [
         ...written,
         ...(generate?.(routesOn(routes, profile ?? profilesOf(routes)[0]), target) ?? []).map(
@@ -149,9 +159,8 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     });
 }
 
-function userVariants(selection: Selection, subject: Subject): Variant[] {
-  const { casePaths, tiers, permissions } = selection;
-  const { cases: loaded, corpus } = loadUserCases(casePaths);
+/** Refuses the mistakes that would make a user's case pass, or be skipped, for ever. */
+function checked(loaded: ReturnType<typeof loadCases>, subject: Subject): Case[] {
   const places = new Map<string, string>();
   for (const { value, locate } of loaded) {
     const earlier = places.get(value.id);
@@ -161,11 +170,17 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
     refuseUnknownNames(value, subject, locate);
     refuseUnknownFeatures(value, subject.target, locate);
   }
+  return loaded.map(({ value }) => value);
+}
+
+function userVariants(selection: Selection, subject: Subject): Variant[] {
+  const { casePaths, tiers, permissions } = selection;
+  const { cases: loaded, corpus } = loadUserCases(casePaths);
+  const cases = checked(loaded, subject);
   const casesOn = (profile: Profile | undefined): Written[] =>
-    [
-      ...loaded.map(({ value }) => value),
-      ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions }),
-    ].map((testCase) => ({ testCase }));
+    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].map((testCase) => ({
+      testCase,
+    }));
   return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
 }
 
@@ -200,7 +215,7 @@ function variantsOf(
         ]),
       );
       const id = isPinned || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
-      const placed = { ...written, backends, id };
+      const placed = forBackend({ ...written, backends, id }, rules);
       const { testCase, lacks } =
         rolesUsed(placed).size > 0 ? bindRoles(placed, playable(placed, routes), target) : { testCase: placed };
       const variants = testCase.steps[0]?.script
@@ -209,6 +224,17 @@ function variantsOf(
       return variants.map((variant) => ({ ...variant, writtenFor, ...(lacks && { lacks }) }));
     }),
   );
+}
+
+function forBackend(testCase: Case, { isGeneral, speaksHttp }: BackendRules): Case {
+  const steps = testCase.steps.map(
+    ({ tentative, ...step }): Step => (tentative && isGeneral ? { ...step, level: "should" } : step),
+  );
+  // A short schema only makes a start cheap, so a case that needs no more of a plugin runs without one.
+  const needsNone =
+    !speaksHttp &&
+    backendsOf(testCase).every(([, { server: _, only: _only, ...rest }]) => Object.keys(rest).length === 0);
+  return { ...testCase, steps, ...(needsNone && { backends: { main: {} } }) };
 }
 
 /** The operations of the case's first backend, before its `only` has shortened them. */

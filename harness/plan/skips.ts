@@ -37,6 +37,8 @@ export interface Capabilities {
   /** For such a server: the transports that its URLs serve, and whether the user gave no token for it. */
   reachable?: string[];
   lacksToken?: boolean;
+  /** The placeholders that the user's command and variables hold. */
+  placeholders?: string[];
   ipv6: boolean;
   /** The sandbox has a private /run/user/UID. */
   runUserFolder: boolean;
@@ -58,7 +60,9 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because(row ? "environment" : "case", testCase.skip) ??
       because("target", reasonInBackend(variant, subject)) ??
       because("harness", unpinnedRequirement(variant, subject)) ??
-      because("target", reasonInTarget(variant, target) ?? lacks) ??
+      because("target", reasonInTarget(variant, target) ?? reasonInCommand(variant, target, around)) ??
+      because("contract", lacks && unsureEffects(subject)) ??
+      because("target", lacks) ??
       because("target", reasonInMethods(testCase, target)) ??
       because("environment", reasonInLiveMode(testCase, subject)) ??
       because(
@@ -77,12 +81,35 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
 function unpinnedRequirement({ testCase }: Variant, { target, routes }: Subject): string | undefined {
   const path = suiteOf(testCase.id) === "routing" ? testCase.steps[0]?.call : undefined;
   const pin = path === undefined ? undefined : pinFor(target, path);
-  const params = pin && routes.find((route) => route.path === path)?.params;
-  const param = params?.find(({ name, required }) => required && !argumentForParam(target, path ?? "", name));
+  const params = pin && !pin.examples && routes.find((route) => route.path === path)?.params;
+  const param = (params || []).find(({ name, required }) => required && !argumentForParam(target, path ?? "", name));
   return (
     param &&
     `the pin of ${pin?.tool} gives no argument for ${param.name}, which ${path} requires. Add one in the target`
   );
+}
+
+/** Roles go only to operations of known effect. With no read or no write among those, little could be tested. */
+function unsureEffects({ routes, target }: Subject): string | undefined {
+  const offered = routes.filter(({ path }) => !target.tools || pinFor(target, path));
+  const lacking = (["write", "read"] as const).find(
+    (wanted) => !offered.some(({ effect, effect_unsure }) => effect === wanted && !effect_unsure),
+  );
+  const isThin = lacking && offered.some(({ effect_unsure }) => effect_unsure);
+  return isThin
+    ? `no operation is surely a ${lacking}. In the contract, correct each x-effect and remove x-effect-unsure`
+    : undefined;
+}
+
+/** A target for any server cannot know the flags that make one listen. */
+function reasonInCommand({ testCase, transport }: Variant, target: Target, around: Capabilities): string | undefined {
+  const { placeholders, attached } = around;
+  const told = JSON.stringify([target.flags, target.env, target.transports?.[transport]]);
+  if (hasBackend(target) || attached || transport === "stdio" || !placeholders) return undefined;
+  const lacking = ["port", ...(testCase.bind ? ["host"] : [])].find(
+    (name) => !placeholders.includes(name) && !told.includes(`\${${name}}`),
+  );
+  return lacking && `the server's command has no \${${lacking}}, so it cannot be told where to listen`;
 }
 
 function reasonInBackend({ testCase, writtenFor }: Variant, { target, backend }: Subject): string | undefined {
@@ -204,7 +231,7 @@ function reasonsInContract({
     schemas.set(key, served);
 
     for (const step of testCase.steps.flatMap(withScriptOpened)) {
-      const paths = [step.call ?? "", ...(step.expect?.tools?.include ?? [])];
+      const paths = [step.call ?? "", (rules.isGeneral && step.route) || "", ...(step.expect?.tools?.include ?? [])];
       const missing = paths.find((path) => path.startsWith("/") && !served.has(path));
       if (missing !== undefined) return unserved(missing);
       const route = served.get(step.call ?? "");
@@ -228,7 +255,8 @@ function reasonInLiveMode(testCase: Case, { live, target, routes }: Subject): st
     backends.some(({ server: _profile, ...setup }) => Object.keys(setup).length > 0) ||
     steps.some(({ replies, start, stop, release }) => replies ?? start ?? stop ?? release);
   if (shapesFake) return "it scripts the fake plugin, and this run has a live one";
-  if (backends.some(({ server }) => server !== live.server)) return `the live plugin is the ${live.server} server`;
+  if (live.server && backends.some(({ server }) => server !== live.server))
+    return `the live plugin is the ${live.server} server`;
 
   const called = new Set(steps.map((step) => routeOfCall(target, step, routes)));
   const flags = new Set(routes.flatMap((route) => (called.has(route.path) && flagNeededFor(route, live)) || []));

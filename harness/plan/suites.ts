@@ -2,11 +2,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
 import type { Operation } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase } from "./agent-cases.ts";
+import { eachWriteCases, hasOwnPins, pinnedRoutingCases, reservedSignCases } from "./pinned.ts";
 import { catalogOnlyCases, routingCases } from "./routing.ts";
 
 interface GeneralSuite {
@@ -19,9 +21,12 @@ interface GeneralSuite {
 /** The suites of `cases/suites/`, which are about any server. A family adds cases to them, and suites of its own. */
 export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   catalog: { sweeps: true, generate: catalogOnlyCases },
-  routing: { sweeps: true, generate: routingCases },
-  arguments: {},
-  faults: {},
+  routing: {
+    sweeps: true,
+    generate: (routes, target) => (hasOwnPins(target) ? pinnedRoutingCases : routingCases)(routes, target),
+  },
+  arguments: { generate: reservedSignCases },
+  faults: { generate: eachWriteCases },
   http: {},
   slow: {},
   agents: { generate: everyToolCase },
@@ -47,8 +52,24 @@ export function suiteFolders(suite?: string): SuiteFolder[] {
   return folders.filter((folder) => folder.suite === (suite ?? folder.suite));
 }
 
-export function suiteNames(): string[] {
-  const all = [...Object.keys(GENERAL_SUITES), ...suiteFolders().map(({ suite }) => suite)];
+/** The folders that a target adds for itself alone. */
+export function ownSuiteFolders({ suiteFolders: parents = [] }: Pick<Target, "suiteFolders">): SuiteFolder[] {
+  return parents.flatMap((parent) => {
+    const entries = readdirSync(parent, { withFileTypes: true });
+    const loose = entries.find((entry) => entry.isFile() && /\.ya?ml$/i.test(entry.name));
+    if (loose)
+      throw new InputError(
+        `${join(parent, loose.name)}: is in no suite. Move it into a folder that is named after one.`,
+      );
+    return entries.filter((entry) => !entry.isFile()).map(({ name }) => ({ suite: name, path: join(parent, name) }));
+  });
+}
+
+export function suiteNames(target: Pick<Target, "suiteFolders"> = {}): string[] {
+  const all = [
+    ...Object.keys(GENERAL_SUITES),
+    ...[...suiteFolders(), ...ownSuiteFolders(target)].map(({ suite }) => suite),
+  ];
   return [...new Set([...defaultSuites({}), ...all])];
 }
 

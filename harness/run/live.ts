@@ -31,8 +31,12 @@ export async function surveyBackend(
   { target, contract }: { target: Target; contract: Contract },
 ): Promise<LiveSubject | undefined> {
   if (options.backend === undefined) return undefined;
+  if (contract.openApi) {
+    const live = { url: addressOf(options, target).url, ...permissionsOf(options) };
+    return { live, contract, routes: contract.routes };
+  }
   if (!hasPlugin(target))
-    throw new InputError(`--backend: the target ${target.name} has no ghidra-mcp plugin behind it. Leave it out.`);
+    throw new InputError(`--backend: the target ${target.name} has no HTTP plugin behind it. Leave it out.`);
   const [stated, ...others] = new Set(options.server);
   if (others.length > 0)
     throw new InputError("--backend is one of the plugin's servers. Give --server once, or not at all.");

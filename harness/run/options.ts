@@ -1,11 +1,14 @@
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { maskedVariable } from "../../cases/format/io/secrets.ts";
-import { DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { MAX_SHARDS } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { corpusCases } from "../../fake-ghidra/ghidra-mcp/corpus-cases.ts";
+import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import type { Selection, Subject } from "../plan/select.ts";
 import type { Options } from "./config-file.ts";
@@ -74,10 +77,23 @@ export function shardChosen({ shard }: Config): { index: number; total: number }
 }
 
 export function loadSubject(options: Config): Subject {
-  const target = loadTarget(options.target ?? DEFAULT_TARGET);
+  const isOpenApi = options.contract !== undefined && isOpenApiFile(options.contract);
+  const { contract: own, ...target } = loadTarget(options.target ?? (isOpenApi ? "http" : DEFAULT_TARGET));
   const backend = rulesOf(target);
-  const contract = backend.load(options.contract);
+  if (isOpenApi && !backend.isGeneral) {
+    throw new InputError(`--contract ${options.contract}: an OpenAPI file needs a target with "backend: http".`);
+  }
+  const contract = backend.load(options.contract ?? own);
+  if (own && !options.contract && own.startsWith(packagePath("cases"))) contract.source = "built-in";
   return { target, backend, contract, routes: contract.routes, fromCorpus: corpusCases };
+}
+
+/** The built-in family whose servers list these tools. */
+export function familyOf(tools: readonly ListedTool[]): Subject | undefined {
+  const target = builtInTargets().find((name) =>
+    loadTarget(name).signature?.every((wanted) => tools.some((tool) => tool.name === wanted)),
+  );
+  return target === undefined ? undefined : loadSubject({ target });
 }
 
 function parseVariable(text: string): [string, string] {

@@ -53,7 +53,7 @@ export async function prepareRun(
   const { isolation, around } = await surveyMachine(server, {
     namespaces: options.namespaces ?? true,
     // A live plugin may well be on one of them, and the relay has its own rule for that.
-    pluginPorts: live ? [] : (target.pluginPorts ?? [...backend.ports]),
+    pluginPorts: live ? [] : (target.pluginPorts ?? target.listenOn ?? [...backend.ports]),
   });
   const given = [
     ...findSecrets(env, named),
@@ -66,6 +66,7 @@ export async function prepareRun(
   const masked = (words: string[]): string[] => words.map((word) => maskText(word, [...given, ...secrets]));
   // A built-in server holds nothing that could be lost.
   const permissions = named.length > 0 ? permissionsOf(options) : { writes: true, destructive: true };
+  const placeholders = [...JSON.stringify([command, env]).matchAll(/\$\{(\w+)\}/g)].map(([, name = ""]) => name);
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),
@@ -74,10 +75,11 @@ export async function prepareRun(
     // A command that starts in another folder works only through its config file.
     rerun: { options: masked(rerunFlags(written)), command: options.cwd ? [] : masked(written.command ?? []) },
     isolation: isolation.kind,
-    target,
-    contract: { source: contract.source, routes: contract.routes },
+    // Its cases are in the sessions, and their folders differ between machines.
+    target: { ...target, suiteFolders: undefined },
+    contract: { source: contract.source, routes: contract.routes, ...(contract.learned && { learned: true }) },
     ...(live && { live }),
-    ...planRun(variants, { ...subject, routes: contract.routes, permissions }, around),
+    ...planRun(variants, { ...subject, routes: contract.routes, permissions }, { ...around, placeholders }),
   };
   const settings: RunSettings = {
     server,
@@ -106,7 +108,7 @@ function worthMasking(secrets: string[], material: unknown): string[] {
 
 function serverUnderTest(options: Options, target: Target): ServerUnderTest {
   const { reference = "reference-bridge" } = target;
-  const { command, url, env, "plugin-port": pluginPort = PLUGIN_PORT } = options;
+  const { command, url, env, "plugin-port": pluginPort = target.listenOn?.[0] ?? PLUGIN_PORT } = options;
   const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
   if (named === 0) {
     throw new InputError(

@@ -47,7 +47,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     );
   }
   const subject = { ...described, ...(await surveyBackend(options, described)) };
-  const selection = selectionOf(subject.live ? { ...options, server: [subject.live.server] } : options);
+  const selection = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
   const variants = selectCases(selection, subject);
   // This comes before the folder is cleared, so that a slip of the pen costs no earlier run.
   const unmatched = selection.grep?.find((text) => !variants.some(({ testCase }) => testCase.id.includes(text)));
@@ -70,7 +70,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   if (namedSuites) manifest.namedSuites = [...new Set(namedSuites)];
 
   // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
-  const jobs = options.url || subject.live ? 1 : options.jobs;
+  const sharesPort = subject.target.listenOn && isolation.kind === "none";
+  const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
   const endRelay = await relayBackend(prepared, options);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);

@@ -1,5 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
-import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { callsTools, scriptedReplies } from "../../cases/format/case-parts.ts";
 import { MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
 import { BINARY, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
@@ -51,7 +51,10 @@ export class CaseRun {
     const unsubscribe = log.subscribe((event) => this.#traffic.observe(event));
     log.append({ kind: "case", id: this.#case.id });
     try {
-      return await this.#takeSteps();
+      const reason = callsTools(this.#case) && this.#environment.unknownVersion();
+      if (!reason) return await this.#takeSteps();
+      log.append({ kind: "abandoned", reason, untested: true });
+      return true;
     } catch (error) {
       if (!(error instanceof Abandoned)) throw error;
       log.append({ kind: "abandoned", reason: error.message });

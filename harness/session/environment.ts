@@ -1,9 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import { caseRoutes } from "../../cases/format/case-parts.ts";
+import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
-import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { findSecretsIn, maskJson, maskText } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
@@ -14,7 +13,7 @@ import { CallLog } from "../mcp/call-log.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
 import { freePort, httpOrigin } from "../sandbox/ports.ts";
 import type { Backends, SessionContext } from "./backends/backend.ts";
-import { Plugins } from "./backends/ghidra-mcp.ts";
+import { Plugins } from "./backends/plugins.ts";
 import { installRea } from "./backends/rea.ts";
 import { temporaryFiles } from "./inspection.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
@@ -37,8 +36,8 @@ export interface Environment {
   /** What was in TMPDIR when the newest server answered `initialize`. A launcher's caches are not leftovers. */
   filesOfStart: string[];
   startServer(): Server;
-  /** Throws unless the server has stated a version that the target describes. */
-  refuseUnknownVersion(): void;
+  /** Why no tool may be called, if the server has stated a version that the target does not describe. */
+  unknownVersion(): string | undefined;
   /** Keeps text for a reader. It never decides a verdict. */
   diagnose(chunk: Buffer): void;
   /** Hides the run's secrets in JSON that is saved beside the log. */
@@ -82,12 +81,7 @@ export async function withEnvironment<Result>(
         servers.push(server);
         return server;
       },
-      refuseUnknownVersion() {
-        const refusal = refusalOf(settings.target, greeting);
-        if (!refusal) return;
-        log.append({ kind: "abandoned", reason: refusal.message });
-        throw refusal;
-      },
+      unknownVersion: () => refusalOf(settings.target, greeting),
       mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
         diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
@@ -102,11 +96,12 @@ export async function withEnvironment<Result>(
       greeting = result;
       environment.filesOfStart = temporaryFiles(environment);
       // An agent would go on to call its tools.
-      if (refusalOf(settings.target, greeting)) for (const server of servers) void server.crash();
+      const reason = setup.agent && callsTools(setup) && environment.unknownVersion();
+      if (!reason) return;
+      log.append({ kind: "abandoned", reason, untested: true });
+      for (const server of servers) void server.crash();
     });
-    const played = await play(environment);
-    if (greeting) environment.refuseUnknownVersion();
-    return played;
+    return await play(environment);
   } finally {
     await Promise.all(servers.map((server) => server.stop()));
     await backends?.close();
@@ -117,13 +112,13 @@ export async function withEnvironment<Result>(
 }
 
 /** A fake of a private protocol is true to some versions only. On any other, a verdict would mean nothing. */
-export function refusalOf({ name, versions }: Target, greeting: unknown): InputError | undefined {
+export function refusalOf({ name, versions }: Target, greeting: unknown): string | undefined {
   const info = serverInfoIn(greeting) ?? {};
   if (!versions || versions.some((version) => version === info.version)) return undefined;
   const stated = info.version === undefined ? "states no version" : `is ${show(info.name)} ${show(info.version)}`;
-  return new InputError(
-    `The server ${stated}, and the target ${name} has a profile only for ${versions.join(", ")}. No tool was called. ` +
-      'Test that version or, if yours treats its backend alike, list it under "versions" in a target that extends this one.',
+  return (
+    `the server ${stated}, and the target ${name} has a profile only for ${versions.join(", ")}, so no tool was called. ` +
+    'If your version treats its backend alike, list it under "versions" in a target that extends this one'
   );
 }
 

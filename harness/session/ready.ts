@@ -32,10 +32,9 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
   const { task, refusal } = (await client.open(startSeconds)) ?? {};
   if (refusal !== undefined) return { ...notStarted(""), reason: `it refused ${task}: ${refusal}` };
   if (task) return notStarted(task);
-  environment.refuseUnknownVersion();
   const connectedAtOnce = environment.connected;
   if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
-  if (ready === "initialized") return { server, client };
+  if (ready === "initialized" || environment.unknownVersion()) return { server, client };
 
   const callWhereListed = async ({ call, args = {} }: ToolCall): Promise<boolean> => {
     if (!client.tools.some(({ name }) => name === call)) return true;
@@ -55,7 +54,8 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
       const reason = describeExit(server, "connect") ?? `no ${awaited} arrived`;
       return { kind: "setup-failed", stage: "connect", reason };
     }
-    await environment.log.until(() => client.toolsChanged, ANNOUNCE_SECONDS);
+    // Pinned tools are there from the start.
+    if (!target.tools) await environment.log.until(() => client.toolsChanged, ANNOUNCE_SECONDS);
     if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
   }
   if (ready === "loaded") {

@@ -3,7 +3,7 @@
 format: 1
 name: generic
 backend: none
-suites: [catalog]
+suites: [catalog, http]
 transports:
   stdio: {}
   # With --url these need nothing more. A command has to take ${host} and ${port} among its own arguments.

@@ -71,7 +71,7 @@ paths:
       responses:
         "200":
           description: OK
-          content: { "text/plain; charset=utf-8": { example: "00402010: \"sample_greeting\"" } }
+          content: { "text/plain; charset=utf-8": { example: '00402010: "sample_greeting"' } }
   /searchFunctions:
     get:
       x-effect: read

@@ -6,7 +6,7 @@ backend: rea
 versions: [3.1.0]
 startSeconds: 90 # A start takes seconds of CPU, and so more than the usual 20 s on a busy machine.
 reference: rea-stand-in
-suites: [rea]
+suites: [catalog, rea]
 note: Only a run on REA's own command says anything about REA. The built-in rea-stand-in is not REA.
 env:
   GHIDRA_INSTALL_DIR: ${ghidra}

@@ -18,6 +18,7 @@ const HARD_TO_SEE = [
 export function readYamlFile<Schema extends TSchema>(
   file: string,
   schema: Schema,
+  { takesAnyNumber = false } = {},
 ): { value: Static<Schema>; locate: Locate } {
   const text = readText(file);
   const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
@@ -39,7 +40,7 @@ export function readYamlFile<Schema extends TSchema>(
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
   }
   refuseRepeatedKeys(document, at);
-  refuseDisguisedNumbers(document, at);
+  if (!takesAnyNumber) refuseDisguisedNumbers(document, at);
 
   let value: unknown;
   try {

@@ -24,6 +24,11 @@ cases:
         - route: $write
           args: { $text: FUN_7c1e }
 
+  - id: agents/offered
+    title: The agent connects, and offers the model every tool
+    steps:
+      - script: [{ offered: every-tool }]
+
   - id: agents/parallel
     title: Calls of one turn each arrive once, and each result returns to its own call
     covers: [ghidra-mcp#91]

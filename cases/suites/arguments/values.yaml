@@ -10,6 +10,7 @@ cases:
         call: $write
         args: { $optional: "" }
         ifOffered: true
+        tentative: true
         expect: { forwarded: true, result: { intact: true } }
       - { <<: *arrives, call: $search, args: { $optional: "" } }
   - id: arguments/null
@@ -20,6 +21,7 @@ cases:
         call: $write
         args: { $optional: null }
         ifOffered: true
+        tentative: true
         expect: { forwarded: true, orRefused: true }
       - { <<: *arrives, call: $page, args: {} }
       - { <<: *arrivesOrRefused, call: $page, args: { $numbers: null } }
@@ -59,6 +61,11 @@ cases:
       - { <<: *arrives, call: $comment, args: { $text: '{"a": [1]}' } }
       - { <<: *arrives, call: $comment, args: { $text: "null" } }
       - { <<: *arrives, call: $documenter, args: { plate_comment: "[1]" } }
+  - id: arguments/text/optional-like-json
+    title: Optional text that looks like JSON stays text
+    level: should
+    steps:
+      - { <<: *arrives, call: $search, args: { $optional: "[1]" } }
   - id: arguments/text/unicode
     title: Unicode arrives and comes back, in the body and in the query
     steps:

@@ -52,3 +52,19 @@ cases:
         expect: { forwarded: true }
       - call: $read
         replies: [{ status: 404, text: not here }]
+  - id: catalog/unknown-method
+    title: A method that the server does not have is answered with an error
+    steps: [{ rpc: harness/unknown, expect: { reply: { error: {} } } }, { rpc: ping }]
+  - id: catalog/unknown-tool
+    title: A call to a tool that the server does not list is answered with an error
+    steps: [{ call: harness_unknown_tool, expect: { result: { error: true } } }]
+  - id: catalog/framing
+    title: Text and zero are ids, and two messages in one write are both read
+    transports: [stdio]
+    steps:
+      - { send: { jsonrpc: "2.0", id: "é/1", method: ping }, expect: { reply: { id: "é/1" } } }
+      - { send: { jsonrpc: "2.0", id: 0, method: ping }, expect: { reply: { id: 0 } } }
+      - send: |-
+          {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "none"}}
+          {"jsonrpc": "2.0", "id": "second", "method": "ping"}
+        expect: { reply: { id: second } }

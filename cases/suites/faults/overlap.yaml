@@ -13,14 +13,15 @@ cases:
         replies: [{ hold: stall }]
         expect: &whole { forwarded: true, result: { intact: true } }
       - &arrived { until: request, route: $read }
-      - { rpc: ping, within: 5 }
+      - { rpc: ping, within: 3 } # Less than any bridge's own timeout, which would end the call.
       - release: stall
   - id: faults/overlap/other-calls
     title: A slow call does not hold up another
     steps:
       - *stalled
       - *arrived
-      - { call: $other-read, within: 5, expect: *whole }
+      - &awake { rpc: ping, within: 3, orSkip: "a call blocks the whole server, which faults/overlap/ping reports" }
+      - { call: $other-read, within: 3, tentative: true, expect: *whole } # Many plugins take one request at a time.
       - release: stall
   - id: faults/overlap/own-replies
     title: Overlapping calls that finish in another order each get their own reply
@@ -32,12 +33,13 @@ cases:
         replies: [{ hold: first, json: { name: first_function } }]
         expect: { forwarded: true, result: { intact: true, lacks: [second_function] } }
       - { until: request, route: $lookup }
+      - *awake
       - call: $lookup
         args: { $key: "0x402000" }
         background: second
         replies: [{ hold: second, json: { name: second_function } }]
         expect: *whole
-      - { until: request, route: $lookup, count: 2, within: 5 }
+      - { until: request, route: $lookup, count: 2, within: 3, tentative: true }
       - release: second
       - await: second
       - release: first

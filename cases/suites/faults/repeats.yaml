@@ -28,6 +28,11 @@ cases:
     steps:
       - { <<: *write, replies: [{ fault: drop-after-read }] }
       - *works
+  - id: faults/write/unknown-outcome
+    title: When the connection drops after a write was read, the result says that the change may have been made
+    level: should
+    steps:
+      - { <<: *write, replies: [{ fault: drop-after-read }], expect: { result: { admitsDoubt: true } } }
   - id: faults/write/dropped-unread
     title: A write whose connection drops while it is sent is not sent again, as the bridge cannot know how far it got
     steps:
@@ -45,10 +50,10 @@ cases:
   - id: faults/write/status-4xx
     title: A write that is refused or redirected is reported, and not sent again
     steps:
-      - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }] }
+      - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }], tentative: true }
       - { <<: *write, replies: [{ status: 404, text: "<h1>404 Not Found</h1>" }] }
       - { <<: *write, replies: [{ status: 429, text: later, headers: { Retry-After: "0" } }] }
-      - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: "" }, times: 1 }] }
+      - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: "" }, times: 1 }], tentative: true }
       - *works
   - id: faults/write/get-status-5xx
     title: A GET that changes state is not sent again after a server error

@@ -11,6 +11,8 @@ cases:
         expect: { forwarded: true, result: { flagged: true } }
       - call: $write
         replies: [{ json: { error: "Function not found: a" } }]
+        ifOffered: true
+        tentative: true
         expect: { forwarded: true, result: { flagged: true, contains: ["Function not found: a"] } }
   - id: faults/result/odd-shapes
     title: A reply of an unusual shape comes back, so a write that was made is not reported as failed
@@ -20,12 +22,22 @@ cases:
         replies: [{ json: [1] }]
         level: should # The plugin answers with an object or with text.
         expect: &whole { forwarded: true, result: { intact: true } }
-      - { call: $read, replies: [{ text: plain words }], expect: *whole }
-      - { call: $read, replies: [{ text: '{"id":18446744073709551615}' }], expect: *whole }
+      - { call: $read, replies: [{ text: plain words }], tentative: true, expect: *whole }
+      - { call: $read, replies: [{ text: '{"id":18446744073709551615}' }], tentative: true, expect: *whole }
       - &import { call: $import, ifOffered: true, replies: [{ json: [1] }], level: should, expect: *whole }
       - { <<: *import, replies: [{ json: { data: null } }] }
   - id: faults/result/large
     title: Results of 30,000 rows and of 26 MB arrive whole
     steps:
-      - { call: $read, replies: [{ rows: 30000 }], within: 30, expect: *whole }
-      - { call: $read, replies: [{ bytes: 26000000 }], within: 60, expect: *whole }
+      - { call: $read, replies: [{ rows: 30000 }], within: 30, tentative: true, expect: *whole }
+      - { call: $read, replies: [{ bytes: 26000000 }], within: 60, tentative: true, expect: *whole }
+  - id: faults/result/line-ends
+    title: A row that holds a Unicode line separator stays one row
+    level: should
+    steps:
+      - { call: $read, replies: [{ text: "{\"row\": \"one\u2028row\"}" }], expect: *whole }
+  - id: faults/result/slow
+    title: A decompile that takes 6 s is awaited
+    slow: true
+    steps:
+      - { call: $decompile, replies: [{ delayMs: 6000 }], within: 20, expect: *whole }

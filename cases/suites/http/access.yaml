@@ -76,6 +76,22 @@ cases:
       - { http: { method: DELETE, session: true, optional: true }, client: second, expect: *ok }
       - { <<: *inSession, client: second, expect: *gone }
       - *inSession
+  - id: http/framing/notification
+    title: A notification is accepted with no answer
+    steps:
+      - http: { session: true, json: { jsonrpc: "2.0", method: notifications/cancelled, params: { requestId: none } } }
+        expect: { http: { accepted: true } }
+  - id: http/framing/not-json
+    title: A body that is not JSON is refused, and the session goes on
+    steps:
+      - { http: { session: true, text: "{" }, level: should, expect: *refused }
+      - { http: { send: ping, session: true }, expect: *ok }
+  - id: http/handshake/unknown-version
+    title: A request in a version of MCP that does not exist is refused
+    level: should # No client of a version that the server agreed to sends one.
+    steps:
+      - { http: { send: ping, session: true }, expect: *ok }
+      - { http: { send: ping, session: true, headers: { MCP-Protocol-Version: "1999-01-01" } }, expect: *refused }
   - id: http/round-trip
     title: The handshake and a call work on streamable HTTP
     covers: [GhidraMCP#42]

@@ -4,9 +4,10 @@ import type { Operation } from "../../../cases/format/contract.ts";
 import { LIMITS } from "../../../cases/format/io/limits.ts";
 import { flagNeededFor, type Permissions } from "../../../cases/format/permissions.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
+import type { Answer } from "../../http/dialect.ts";
 import { listen } from "../../http/listen.ts";
 import type { Forward } from "../../http/plugin.ts";
-import type { Answer } from "../answers.ts";
+import { Router } from "../../openapi/router.ts";
 import { RouteTable } from "../rules/routes.ts";
 import { describeFailure, type LiveAddress, send } from "./client.ts";
 
@@ -16,7 +17,8 @@ const WITHHELD = "application/x-withheld";
 export interface LiveRelayOptions {
   socket: string;
   plugin: LiveAddress;
-  profile: Profile;
+  /** Absent for a plugin that OpenAPI describes. */
+  profile: Profile | undefined;
   routes: Operation[];
   permissions: Permissions;
 }
@@ -27,13 +29,17 @@ export interface LiveRelayOptions {
  */
 export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close(): void }> {
   const { socket, plugin, profile, routes, permissions } = options;
-  const table = new RouteTable(routes, profile);
+  const table = profile ? new RouteTable(routes, profile) : new Router(routes);
 
   const whyStopped = ({ method, url = "" }: IncomingMessage): string | undefined => {
     const [path = ""] = url.split("?");
-    const route = table.run(path);
-    // The plugin runs any route that a path starts with, under any method, so only an exact match is known.
-    if (route?.path !== path || route.method !== method) return `${method} ${path} is not a route of the live plugin`;
+    // ghidra-mcp runs any route that a path starts with, under any method, so only an exact match is known.
+    const exact =
+      table instanceof Router
+        ? table.matches(path).map((match) => match.route)
+        : [table.run(path)].filter((each) => each?.path === path);
+    const route = exact.find((each) => each?.method === method);
+    if (!route) return `${method} ${path} is not a route of the live plugin`;
     const flag = flagNeededFor(route, permissions);
     return flag && `${path} was stopped before the live plugin, because it needs ${flag}`;
   };

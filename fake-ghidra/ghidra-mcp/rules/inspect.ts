@@ -1,41 +1,17 @@
-import type { RequestEvent, Violation } from "../../../cases/format/backend-events.ts";
+import type { Violation } from "../../../cases/format/backend-events.ts";
 import { isOnVariant, type Operation } from "../../../cases/format/contract.ts";
-import { MIB } from "../../../cases/format/io/limits.ts";
-import { type AccessHeaders, checkAccess } from "./access.ts";
+import type { Inspection, RequestBody, RequestHead } from "../../http/dialect.ts";
+import { BODY_FAULTS, unreadable } from "../../http/dialect.ts";
+import { checkAccess } from "./access.ts";
 import { checkArguments, underDeclaredNames } from "./arguments.ts";
 import { type DecodedBody, decodeFlatBody, decodeJsonBody, emptyBody } from "./body.ts";
 import { quote } from "./json-text.ts";
 import { decodeQuery, percentDecode } from "./query.ts";
 import { isHandWritten, type RouteTable } from "./routes.ts";
 
-export const MAX_BODY_BYTES = 64 * MIB;
-
-export interface RequestHead {
-  method: string;
-  url: string;
-  headers: AccessHeaders & { "content-type"?: string; "transfer-encoding"?: string };
-}
-
-/** A body's text, or why there is none. */
-export type RequestBody = { text: string } | "unread" | "too-large" | "not-utf8" | "cut-short";
-
-/** The ways in which the real plugin turns a request away. It runs a tool for everything else. */
-export type Rejection = "bad-request" | "not-found" | "unauthorized" | "forbidden" | "too-large";
-
-export interface Inspection extends Pick<RequestEvent, "route" | "effect" | "path" | "query" | "body" | "violations"> {
-  /** The route that the real plugin would run, or why it would run none. */
-  outcome: Operation | Rejection;
-}
-
 const ORIGIN_OR_FRAGMENT = /^http:\/\/[^/?]*|#.*/gi;
 /** What java.net.URI refuses. Node hands over each byte as one character. */
 const ILLEGAL_TARGET = /[^!-~\xa1-\xff]|["<>\\^`{|}]|%(?![0-9a-f]{2})/i;
-
-const BODY_FAULTS = {
-  "too-large": `is over the plugin's limit of ${MAX_BODY_BYTES / MIB} MiB`,
-  "not-utf8": "is not UTF-8, so the plugin replaces some of its characters",
-  "cut-short": "ended before its declared length",
-};
 
 /** Reads a request as the real plugin would, and lists what is wrong with it. */
 export function inspect(head: RequestHead, content: RequestBody, table: RouteTable, token?: string): Inspection {
@@ -81,12 +57,6 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
     ...checkArguments(route, query.fields, body.malformed || content === "unread" ? undefined : body.fields),
   );
   return inspection;
-}
-
-/** A request that never gets as far as routing. */
-export function unreadable(path: string, message: string): Inspection {
-  const violations: Violation[] = [{ code: "malformed-request", message }];
-  return { route: path, effect: "write", query: {}, body: {}, violations, outcome: "bad-request" };
 }
 
 function decodeBody(

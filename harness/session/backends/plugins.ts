@@ -31,12 +31,15 @@ export class Plugins implements Backends {
   /** Gives each TCP backend its address, which the server has to know even while the backend is stopped. */
   static async reserve(setup: Case, context: SessionContext): Promise<Plugins> {
     const backends = new Plugins(setup, context);
-    const { server } = context.settings;
+    const { server, target } = context.settings;
     for (const [name, { server: profile, host = "127.0.0.1", port, replaces = "" }] of backends.#declared) {
       if (profile === "socket") continue;
       const address = backends.#addresses.get(replaces) ?? {
         host,
-        port: "url" in server ? server.pluginPort : (port ?? (await freePort(host))),
+        port:
+          "url" in server
+            ? server.pluginPort
+            : (port ?? (backends.#addresses.size === 0 ? target.listenOn?.[0] : undefined) ?? (await freePort(host))),
       };
       backends.#addresses.set(name, address);
       backends.variables[`${name}.url`] = httpOrigin(address.host, address.port);
@@ -66,6 +69,7 @@ export class Plugins implements Backends {
       profile: backend.server ?? "gui",
       contract: { ...settings.contract, routes: backendRoutes(settings.contract.routes, backend) },
       listen,
+      otherPorts: address?.port === settings.target.listenOn?.[0] ? settings.target.listenOn?.slice(1) : undefined,
       pid,
       token: this.#token,
       project: backend.project,
@@ -73,7 +77,7 @@ export class Plugins implements Backends {
       onEvent: log.append,
       forward: settings.relay === undefined ? undefined : forwardTo(settings.relay),
     });
-    for (const [route, replies] of Object.entries(backend.replies ?? {})) fake.script(route, replies);
+    for (const [route, replies] of Object.entries(this.#usualReplies(name))) fake.script(route, replies);
     this.#running.set(name, { fake, ...(owner && { owner }) });
     log.append({ kind: "backend", backend: name, state: "up" });
     if (backend.stale && "socket" in listen) await this.#leaveStale(name, listen.socket);
@@ -90,7 +94,7 @@ export class Plugins implements Backends {
 
   script(route: string, replies: ScriptedReply[] | undefined): void {
     for (const [name, { fake }] of this.#running) {
-      fake.script(route, replies ?? this.#declared.get(name)?.replies?.[route] ?? []);
+      fake.script(route, replies ?? this.#usualReplies(name)[route] ?? []);
     }
   }
 
@@ -101,6 +105,14 @@ export class Plugins implements Backends {
   async close(): Promise<void> {
     for (const name of [...this.#running.keys()]) await this.stop(name);
     for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  #usualReplies(name: string): Record<string, ScriptedReply[]> {
+    const greetings = Object.entries(this.#context.settings.target.handshake ?? {}).map(([route, reply]) => [
+      route,
+      [reply],
+    ]);
+    return { ...Object.fromEntries(greetings), ...this.#declared.get(name)?.replies };
   }
 
   /** Closing a socket removes its file. A second link to it stays behind, as after a crash. */

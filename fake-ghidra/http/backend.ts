@@ -1,2 +1,0 @@
-import { ghidraMcp } from "../ghidra-mcp/backend.ts";
-export const http = ghidraMcp;

@@ -1,0 +1,24 @@
+import type { BackendRules } from "../../cases/format/backend.ts";
+import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { parseJson } from "../../cases/format/io/json.ts";
+import { readOpenApi } from "./read.ts";
+import { sameOnWire } from "./values.ts";
+
+/** Any plugin that speaks HTTP, as an OpenAPI file describes it. */
+export const http: BackendRules = {
+  title: "an HTTP plugin",
+  variants: [],
+  sweptVariants: [],
+  speaksHttp: true,
+  isGeneral: true,
+  ports: [],
+  load(source) {
+    if (source !== undefined) return readOpenApi(source);
+    throw new InputError('The target has no contract. Name an OpenAPI file under "contract", or give --contract FILE.');
+  },
+  same: sameOnWire,
+  isFailure: ({ success, ok, status }) => success === false || ok === false || status === "error",
+  snapshotPair: ({ text: saved }, text) => [parseJson(saved) ?? saved, parseJson(text) ?? text],
+  cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
+};

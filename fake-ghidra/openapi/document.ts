@@ -1,0 +1,46 @@
+// The parts of OpenAPI 3 that a contract is read from and written as.
+
+export const HTTP_METHODS = ["get", "put", "post", "delete", "options", "head", "patch"] as const;
+
+export const MEDIA_TYPES = {
+  json: "application/json",
+  form: "application/x-www-form-urlencoded",
+  text: "text/plain",
+} as const;
+
+export type Schema = Record<string, unknown>;
+
+export interface ParameterObject {
+  name: string;
+  in: string;
+  required?: boolean;
+  description?: string;
+  schema?: Schema;
+  "x-ignored"?: boolean;
+}
+
+export type Content = Record<
+  string,
+  { schema?: Schema; example?: unknown; examples?: Record<string, { value?: unknown }> }
+>;
+
+export interface OperationObject {
+  "x-effect"?: unknown;
+  "x-effect-unsure"?: unknown;
+  summary?: string;
+  parameters?: ParameterObject[];
+  requestBody?: { content: Content };
+  responses?: Record<string, { description?: string; content?: Content }>;
+}
+
+export type PathItem = { parameters?: ParameterObject[] } & Partial<
+  Record<(typeof HTTP_METHODS)[number], OperationObject>
+>;
+
+export interface OpenApiDocument {
+  openapi: string;
+  "x-learned"?: boolean;
+  "x-query-decoded-twice"?: boolean;
+  servers?: { url: string }[];
+  paths?: Record<string, PathItem>;
+}

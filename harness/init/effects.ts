@@ -1,0 +1,81 @@
+// Guesses what a request does from its method, and from the verbs in its tool's name, its path and its description.
+
+import type { Operation } from "../../cases/format/contract.ts";
+import { isRecord } from "../../cases/format/io/json.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import type { Effect } from "../../cases/format/vocabulary.ts";
+
+export type Label = Pick<Operation, "effect" | "effect_unsure">;
+
+/** On a POST, the other reading verbs may well change the program: to disassemble can be to create code. */
+const PLAIN_READS = "get list read search find decompile";
+const VERBS: [Effect, string][] = [
+  [
+    "read",
+    `${PLAIN_READS} show query lookup fetch describe disassemble inspect view count retrieve return status info`,
+  ],
+  ["destructive", "delete remove clear erase patch write overwrite drop reset"],
+  ["execute", "run execute exec eval"],
+  ["session", "open close switch select load unload connect disconnect"],
+  [
+    "write",
+    "set rename create add update apply modify edit change define retype save import assign make move put insert",
+  ],
+];
+
+export function labelOf(tool: ListedTool, method: string, path: string, sendsGets: boolean): Label {
+  const verb = verbOf(tool) ?? wordsOf(path).find(effectOfVerb);
+  const named = verb && effectOfVerb(verb);
+  const hint = hintOf(tool);
+  if (method === "DELETE" || hint === "destructive") return { effect: "destructive" };
+  if (named && named !== "read") {
+    const effect = named === "execute" && /analy/i.test(tool.name) ? "write" : named;
+    // "Run a query" and "load a list" are GETs that change nothing.
+    const isSure = hint !== "read" && (method !== "GET" || effect === "write" || effect === "destructive");
+    return { effect, ...(!isSure && { effect_unsure: true }) };
+  }
+  if (method === "PUT" || method === "PATCH" || hint === "write") return { effect: "write" };
+  const hasSecondVerb = /(^|[_-])(and|or|then)[_-]/i.test(tool.name);
+  const agrees = method === "GET" || (!sendsGets && PLAIN_READS.split(" ").includes(verb ?? ""));
+  const isRead = hint === "read" || (named === "read" && agrees && !hasSecondVerb);
+  return isRead ? { effect: "read" } : { effect: "write", effect_unsure: true };
+}
+
+/** The label of an operation that several tools use. */
+export function strictest(labels: Label[]): Label {
+  const rank = ({ effect }: Label): number => ["read", "write", "session", "execute", "destructive"].indexOf(effect);
+  const effect = labels.toSorted((a, b) => rank(b) - rank(a))[0]?.effect ?? "write";
+  const sure = labels.filter(({ effect_unsure }) => !effect_unsure);
+  const isSure = effect === "read" || (sure.length > 0 && sure.every((label) => label.effect !== "read"));
+  return { effect, ...(!isSure && { effect_unsure: true }) };
+}
+
+export function seemsToRead(tool: ListedTool): boolean {
+  const hint = hintOf(tool);
+  return hint ? hint === "read" : labelOf(tool, "GET", "", true).effect === "read";
+}
+
+function verbOf({ name, description }: ListedTool): string | undefined {
+  const [opening = ""] = wordsOf(String(description ?? ""));
+  return [...wordsOf(name), opening, opening.replace(/s$/, ""), opening.replace(/es$/, "")].find(effectOfVerb);
+}
+
+function effectOfVerb(word: string): Effect | undefined {
+  return VERBS.find(([, verbs]) => verbs.split(" ").includes(word))?.[0];
+}
+
+function hintOf(tool: ListedTool): Effect | undefined {
+  const { readOnlyHint, destructiveHint } = "annotations" in tool && isRecord(tool.annotations) ? tool.annotations : {};
+  if (readOnlyHint === true) return "read";
+  if (destructiveHint === true) return "destructive";
+  return readOnlyHint === false ? "write" : undefined;
+}
+
+function wordsOf(text: string): string[] {
+  return (
+    text
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? []
+  );
+}

@@ -1,0 +1,200 @@
+// Writes what was learned as files that a person can correct, and merges a later learning into them.
+
+import { Document, isMap, isScalar, parseDocument, visit } from "yaml";
+import type { Operation, Param } from "../../cases/format/contract.ts";
+import { operationId } from "../../cases/format/contract.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
+import { readText } from "../../cases/format/io/yaml-file.ts";
+import type { Target, WrittenPin } from "../../cases/format/target.ts";
+import type { OperationObject, PathItem, Schema } from "../../fake-ghidra/openapi/document.ts";
+import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
+import type { Subject } from "../plan/select.ts";
+import type { Learned } from "./learn.ts";
+import type { Stub } from "./stubs.ts";
+import { recordingOf, STUBS } from "./stubs.ts";
+
+export const TARGET_FILE = "ghidra-target.yaml";
+export const CONTRACT_FILE = "ghidra-openapi.yaml";
+const LAYOUT = { lineWidth: 120, aliasDuplicateObjects: false };
+
+export function schemaHint(name: string, root = "."): string {
+  return `# yaml-language-server: $schema=${root}/node_modules/ghidra-mcp-harness/cases/schemas/${name}.json\n`;
+}
+
+export function targetText({ target: { backend: _, housekeeping, tools, ...rest } }: Learned): string {
+  const target = {
+    ...rest,
+    contract: CONTRACT_FILE,
+    housekeeping: housekeeping?.length ? housekeeping : undefined,
+    tools,
+  };
+  return schemaHint("target") + compact(new Document(target, LAYOUT), 4).toString(LAYOUT);
+}
+
+export function contractText({ routes, stubs }: Learned): string {
+  const paths: Record<string, PathItem> = {};
+  for (const route of routes.filter(({ path }) => stubs.has(path))) {
+    const template = route.template ?? route.path;
+    paths[template] = {
+      ...paths[template],
+      [String(route.method).toLowerCase()]: operationObject(route, stubs.get(route.path)),
+    };
+  }
+  const responses = distinct([...stubs.values()]).map((stub) => [stub, responseObject(stub)]);
+  const document = {
+    openapi: "3.1.0",
+    info: { title: "What the bridge sends to its plugin", version: "1" },
+    "x-learned": true,
+    paths,
+    components: { responses: Object.fromEntries(responses) },
+  };
+  return compact(new Document(document, LAYOUT), 5).toString(LAYOUT);
+}
+
+function operationObject({ effect, effect_unsure, params, body }: Operation, stub: Stub | undefined): object {
+  const inUrl = params.filter(({ source }) => source !== "body");
+  const inBody = params.filter(({ source }) => source === "body");
+  const required = inBody.filter((param) => param.required).map(({ name }) => name);
+  const properties = Object.fromEntries(inBody.map((param) => [param.name, schemaObject(param)]));
+  const schema =
+    body === "text" ? { type: "string" } : { type: "object", properties, ...(required.length > 0 && { required }) };
+  const operation: OperationObject = {
+    "x-effect": effect,
+    ...(effect_unsure && { "x-effect-unsure": true }),
+    ...(inUrl.length > 0 && {
+      parameters: inUrl.map((param) => ({
+        name: param.name,
+        in: param.source,
+        ...(param.required && { required: true }),
+        schema: schemaObject(param),
+      })),
+    }),
+    ...(body && { requestBody: { content: { [MEDIA_TYPES[body]]: { schema } } } }),
+  };
+  return { ...operation, responses: { 200: { $ref: `#/components/responses/${stub}` } } };
+}
+
+function schemaObject({ type, param_type, schema }: Param): Schema {
+  return { ...(type !== "any" && { type }), ...(param_type && { format: param_type }), ...schema };
+}
+
+function responseObject(stub: Stub): object {
+  return {
+    description: "A made-up reply.",
+    content: { [recordingOf(stub, "").contentType ?? ""]: { example: STUBS[stub] } },
+  };
+}
+
+/** Puts each short collection from this depth on into one line. */
+function compact(document: Document, depth: number): Document {
+  visit(document, {
+    Collection(_key, node, path) {
+      const level = path.filter((parent) => isMap(parent)).length + 1;
+      const isFlat = node.items.every((item) => isScalar(item));
+      if (isFlat || (level >= depth && JSON.stringify(node).length < 90)) node.flow = true;
+    },
+  });
+  return document;
+}
+
+/**
+ * Adds to the user's files the tools and operations that they lack. An entry that differs stays as the user has it,
+ * unless `update` is set. Effects, replies and comments always stay.
+ */
+export function merged(
+  learned: Learned,
+  earlier: Subject,
+  files: { target: string; contract: string },
+  update: boolean,
+): { texts: Record<string, string>; changes: string[] } {
+  const [target, contract] = [parseDocument(readText(files.target)), parseDocument(readText(files.contract))];
+  const [newTarget, newContract] = [parseDocument(targetText(learned)), parseDocument(contractText(learned))];
+  const changes: string[] = [];
+  const verb = update ? "updated" : "kept";
+
+  for (const route of learned.routes.filter(({ path }) => learned.stubs.has(path))) {
+    const old = earlier.routes.find((each) => signatureOf(each) === signatureOf(route));
+    const place = ["paths", route.template ?? route.path, String(route.method).toLowerCase()];
+    const response = ["components", "responses", learned.stubs.get(route.path)];
+    if (!old) {
+      changes.push(`added    ${route.method} ${place[1]}`);
+      contract.setIn(place, newContract.getIn(place, true));
+      if (!contract.hasIn(response)) contract.setIn(response, newContract.getIn(response, true));
+      continue;
+    }
+    const names = ({ params }: Operation): string[] =>
+      params.filter(({ source }) => source !== "path").map(({ source, name }) => `${name} in the ${source}`);
+    const added = names(route).filter((name) => !names(old).includes(name));
+    if (added.length === 0 && (route.body ?? old.body) === old.body) continue;
+    changes.push(
+      `${verb.padEnd(9)}${route.method} ${place[1]}: the server now sends ${added.join(", ") || `a ${route.body} body`}`,
+    );
+    for (const key of update && contract.hasIn(place) ? ["parameters", "requestBody"] : []) {
+      const node = newContract.getIn([...place, key], true);
+      if (node) contract.setIn([...place, key], node);
+      else contract.deleteIn([...place, key]);
+    }
+  }
+
+  // An id changes when its path gains a method.
+  const all = [
+    ...earlier.routes,
+    ...learned.routes.filter((route) => !earlier.routes.some((each) => signatureOf(each) === signatureOf(route))),
+  ];
+  const idOf =
+    (routes: Operation[]) =>
+    (id: unknown): unknown => {
+      const route = routes.find(({ path }) => path === id);
+      const kept = route && all.find((each) => signatureOf(each) === signatureOf(route));
+      const template = kept?.path.replace(/:[a-z]+$/, "");
+      const siblings = all.filter(({ path }) => path.replace(/:[a-z]+$/, "") === template);
+      return template ? operationId(template, kept?.method ?? "", siblings.length) : id;
+    };
+  for (const [document, routes] of [
+    [target, earlier.routes],
+    [newTarget, learned.routes],
+  ] as const) {
+    visit(document, {
+      Scalar(_key, node) {
+        node.value = idOf(routes)(node.value);
+      },
+    });
+  }
+
+  const [before, now]: Target[] = [target.toJS(), newTarget.toJS()];
+  for (const [tool, pin] of Object.entries(now?.tools ?? {})) {
+    const old = before?.tools?.[tool];
+    const isNew = !old || (!old.route && pin.route !== undefined);
+    if (!isNew && waysOf(old) === waysOf(pin)) continue;
+    changes.push(
+      isNew
+        ? `added    ${tool}`
+        : `${verb.padEnd(9)}${tool}: pinned to ${waysOf(old)}, and it now sends ${waysOf(pin)}`,
+    );
+    if (isNew || update) target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
+  }
+  for (const tool of Object.keys(before?.tools ?? {}).filter(
+    (name) => !learned.tools.some((each) => each.name === name),
+  )) {
+    changes.push(`${update ? "removed  " : "kept     "}${tool}: the server no longer lists it`);
+    if (update) target.deleteIn(["tools", tool]);
+  }
+  const housekeeping = distinct([...(before?.housekeeping ?? []), ...(now?.housekeeping ?? [])]);
+  if (housekeeping.length > (before?.housekeeping?.length ?? 0)) target.set("housekeeping", housekeeping);
+  if (update && !learned.tools.some(({ name }) => name === before?.connect?.[0]?.call))
+    target.set("connect", now?.connect);
+  return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
+}
+
+function signatureOf({ method, path, template = path }: Operation): string {
+  return `${method} ${template.replace(/\{[^}]*\}/g, "{}")}`;
+}
+
+function waysOf(pin: WrittenPin): string {
+  const wayOf = ({ route = "no request", arguments: renames = {} }: WrittenPin): string =>
+    `${route} (${Object.entries(renames)
+      .map(([argument, params]) => `${argument} as ${params}`)
+      .sort()
+      .join(", ")})`;
+  return [pin, ...(pin.or ?? [])].map(wayOf).sort().join(" or ");
+}

@@ -1,0 +1,271 @@
+// Turns a survey into a contract and a target, and keeps of them what holds on the strict fake.
+
+import type { Case } from "../../cases/format/case.ts";
+import type { Contract, Operation, Param } from "../../cases/format/contract.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
+import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
+import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
+import type { Effect } from "../../cases/format/vocabulary.ts";
+import { show } from "../judge/finding.ts";
+import { splitByCase } from "../judge/timeline.ts";
+import { looksFailed } from "../judge/tool-result.ts";
+import { runTrial } from "../run/trial.ts";
+import { schemaOf } from "./calls.ts";
+import { labelOf, seemsToRead, strictest } from "./effects.ts";
+import type { Placed } from "./operations.ts";
+import { holdsMarker, operationsOf, placed, shapeKey, valuesIn } from "./operations.ts";
+import { isAddressValue, pinOf } from "./pins.ts";
+import type { Observed } from "./recorder.ts";
+import { observedIn, subjectOf } from "./recorder.ts";
+import type { Stub } from "./stubs.ts";
+import { recordingOf, replyKindOf } from "./stubs.ts";
+import type { SurveyRequest } from "./survey.ts";
+import { bestStub, isManaging, survey } from "./survey.ts";
+
+/** With fewer of its tools reaching the plugin, a bridge's writes may be switched off. */
+const LEAST_SHARE = 0.85;
+
+export interface Learned {
+  target: Target;
+  routes: Operation[];
+  /** The reply of each operation. */
+  stubs: Map<string, Stub>;
+  tools: ListedTool[];
+  /** The tools that have no pin, each with the reason. */
+  unlearned: Map<string, string>;
+}
+
+interface PlacedCall {
+  args: Record<string, unknown>;
+  main: Placed;
+  others: Placed[];
+}
+
+export async function learn(request: SurveyRequest): Promise<Learned | undefined> {
+  const found = await survey(request);
+  if (!found) return undefined;
+  const { tools, calls, shared, scores, ports, greeting } = found;
+  const callsByTool = new Map(
+    tools.map((tool) => [
+      tool,
+      placeCalls(
+        tool,
+        calls.filter((call) => call.tool === tool.name),
+      ),
+    ]),
+  );
+  const opening = shared.map((each) => placed(each, {}));
+  const all = [...callsByTool.values()].flat().flatMap(({ main, others }) => [main, ...others]);
+  const operations = operationsOf([...opening, ...all]);
+  const operationOf = (each: Placed): Operation => operations.get(shapeKey(each)) as Operation;
+
+  const pins = [...callsByTool].flatMap(([tool, own]) =>
+    [...groupBy(own, ({ main }) => shapeKey(main)).values()].map((group): Pin => {
+      const route = operationOf(group[0].main);
+      const samples = group.map(({ args, main, others }) => ({
+        args,
+        values: valuesIn(main, route),
+        others: others.map((each) => operationOf(each).path),
+      }));
+      return { tool: tool.name, ...pinOf(tool, route, samples) };
+    }),
+  );
+  const housekeeping = distinct(opening.map((each) => operationOf(each).path));
+  const sendsGets = all.some(({ request }) => request.method === "GET");
+  const stubs = new Map<string, Stub>();
+  const learnedRoutes = [...operations.values()].map((route): Operation => {
+    const users = pins.filter((pin) => pin.route === route.path || pin.also?.includes(route.path));
+    const isShared = housekeeping.includes(route.path);
+    stubs.set(route.path, isShared ? greeting : bestStub(users.map(({ tool }) => scores.get(tool))));
+    const { effect_unsure: _, ...described } = describedBy(route, pins, tools);
+    const own = tools.filter(({ name }) => pins.some((pin) => pin.tool === name && pin.route === route.path));
+    const labels = (own.length > 0 ? own : [{ name: "" }]).map((tool) =>
+      labelOf(tool, route.method ?? "", route.template ?? "", sendsGets),
+    );
+    return { ...described, ...(isShared && route.method === "GET" ? { effect: "read" } : strictest(labels)) };
+  });
+  const routes = [...request.known.routes, ...learnedRoutes];
+
+  const base: Target = {
+    ...request.target,
+    listenOn: ports.length > 0 ? ports : undefined,
+    housekeeping: [...request.known.routes.map(({ path }) => path), ...housekeeping],
+  };
+  const contract = {
+    source: "the learned contract",
+    routes,
+    openApi: {},
+    recordings: [...request.known.recordings, ...[...stubs].map(([path, stub]) => recordingOf(stub, path))],
+  };
+  const reaching = new Set(pins.map(({ tool }) => tool));
+  const local =
+    reaching.size >= tools.length * LEAST_SHARE || tools.length - reaching.size === 1
+      ? tools
+      : tools.filter(isManaging);
+  const candidates = [...pins, ...local.flatMap((tool) => (reaching.has(tool.name) ? [] : localPin(tool, calls)))];
+  const kept = reaching.size > 0 ? await confirmed(candidates, base, contract, request) : [];
+
+  const unlearned = tools.filter(({ name }) => !kept.some(({ tool }) => tool === name));
+  return {
+    target: { ...base, ...connectionOf(kept, routes), ...chosenRoles(kept, routes), tools: toolMapOf(kept) },
+    routes,
+    stubs,
+    tools,
+    unlearned: new Map(unlearned.map(({ name }) => [name, whyUnlearned(calls.filter(({ tool }) => tool === name))])),
+  };
+}
+
+/** A call's main request is its last change, or else the one with the most markers. */
+function placeCalls(tool: ListedTool, calls: Observed[]): PlacedCall[] {
+  const marked = calls
+    .flatMap(({ args, requests }) => requests.map((each) => placed(each, args)))
+    .filter(({ slots }) => slots.length > 0);
+  const usual = Object.fromEntries(
+    [...argumentSchemas(tool).keys()].map((name) => [name, schemaOf(tool, name).default]),
+  );
+  return calls.flatMap(({ args, requests }) => {
+    const weight = ({ request: { method, url, body } }: Placed): number =>
+      (method === "GET" ? 0 : 1000) +
+      Object.values(args).filter((marker) => holdsMarker(url + JSON.stringify(body), marker)).length;
+    const all = requests.map((each) => placed(each, args, marked, usual));
+    const main = all.toSorted((a, b) => weight(a) - weight(b)).at(-1);
+    // The very same change sent twice is a defect to report, and no habit to learn.
+    const isRepeat = ({ request }: Placed): boolean =>
+      request.method !== "GET" &&
+      request.method === main?.request.method &&
+      request.url === main.request.url &&
+      sameJson(request.body, main.request.body);
+    return main ? { args, main, others: all.filter((each) => each !== main && !isRepeat(each)) } : [];
+  });
+}
+
+/** Gives each parameter what the arguments that travel in it say of it. */
+function describedBy(route: Operation, pins: Pin[], tools: ListedTool[]): Operation {
+  const own = pins.filter((pin) => pin.route === route.path);
+  const isOnlyMain = own.length > 0 && !pins.some(({ also }) => also?.includes(route.path));
+  const params = route.params.map((param): Param => {
+    const sources = own.map((pin) => {
+      const tool = tools.find(({ name }) => name === pin.tool) as ListedTool;
+      const argument = argumentIn(pin, param.name) ?? "";
+      const value = pin.examples?.find((args) => Object.hasOwn(args, argument))?.[argument];
+      return { value, isRequired: requiredNames(tool).includes(argument), schema: schemaOf(tool, argument) };
+    });
+    const [{ schema: { enum: choices, minimum, maximum } = {}, value } = {}, second] = sources.filter(
+      (each) => each.value !== undefined,
+    );
+    const isText = param.source !== "body" || route.body !== "json";
+    const spelt =
+      typeof value === "boolean"
+        ? "boolean"
+        : Number.isInteger(value) && sources[0]?.schema.type === "integer"
+          ? "integer"
+          : undefined;
+    const isClosed = typeof value === "string" && !isAddressValue(value) && !/^mark\d+q/.test(value);
+    const limits = {
+      ...(Array.isArray(choices) ? { enum: choices } : isClosed && { pattern: "." }),
+      ...(typeof minimum === "number" && { minimum }),
+      ...(typeof maximum === "number" && { maximum }),
+    };
+    return {
+      ...param,
+      ...(spelt &&
+        isOnlyMain &&
+        (isText || param.type === "number") &&
+        sources.every((each) => each.value === undefined || typeof each.value === typeof value) && { type: spelt }),
+      required:
+        param.required ||
+        (isOnlyMain &&
+          sources.every(({ isRequired }) => isRequired) &&
+          param.type !== "boolean" &&
+          spelt !== "boolean"),
+      ...(isAddressValue(value) && { param_type: "address" }),
+      ...(isOnlyMain && !second && own.length === 1 && Object.keys(limits).length > 0 && { schema: limits }),
+    };
+  });
+  return { ...route, params };
+}
+
+/** A write that succeeds and sends nothing is not pinned, since that would make its silence the rule. */
+function localPin(tool: ListedTool, calls: Observed[]): Pin[] {
+  const good = calls.find((call) => call.tool === tool.name && !looksFailed(call.result));
+  return good && (isManaging(tool) || seemsToRead(tool)) ? [{ tool: tool.name, examples: [good.args] }] : [];
+}
+
+/** Plays each example on the strict fake. One that does not hold there is dropped, and each pin learns its kind of reply. */
+async function confirmed(
+  pins: Pin[],
+  base: Target,
+  contract: Contract,
+  { options, signal }: SurveyRequest,
+): Promise<Pin[]> {
+  const target = { ...base, tools: toolMapOf(pins), bootstrap: pins.map(({ tool }) => tool) };
+  const examples = pins.flatMap((pin) => (pin.route ? (pin.examples ?? []).map((args) => ({ pin, args })) : []));
+  const cases = examples.map(
+    ({ pin: { tool, route }, args }, index): Case => ({
+      id: `init/${index}`,
+      shared: true,
+      ready: "initialized",
+      steps: [{ call: tool, route, args, expect: { forwarded: true } }],
+    }),
+  );
+  const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, signal);
+  const timelines = splitByCase(logs[0] ?? [], cases, () => new Set());
+  const good = examples.flatMap((example, index) => {
+    const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
+    const seen = observedIn(timelines.get(`init/${index}`)?.steps[0] ?? []);
+    const reply = contract.recordings.find(({ path }) => path === example.pin.route)?.response ?? "";
+    const holds = !findings.some(({ check }) => /^(wire\.|argument\.|request\.arrives|result\.succeeds)/.test(check));
+    return seen && holds ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
+  });
+  return pins.flatMap((pin): Pin[] => {
+    const own = good.filter((each) => each.pin === pin);
+    const reply = (["unchecked", "summarised", "rendered"] as const).find((kind) =>
+      own.some((each) => each.kind === kind),
+    );
+    if (!pin.route) return [pin];
+    return own.length > 0 ? [{ ...pin, examples: own.map(({ args }) => args), ...(reply && { reply }) }] : [];
+  });
+}
+
+function toolMapOf(pins: Pin[]): NonNullable<Target["tools"]> {
+  const tools = [...groupBy(pins, ({ tool }) => tool)].map(([tool, own]) => {
+    const [usual, ...or] = own.map(({ tool: _, ...pin }) => pin);
+    return [tool, { ...usual, ...(or.length > 0 && { or }) }];
+  });
+  return Object.fromEntries(tools);
+}
+
+/** Most bridges connect only when they are called. */
+function connectionOf(pins: Pin[], routes: Operation[]): Pick<Target, "connect"> {
+  const cost = ({ route, examples, also = [] }: Pin): number =>
+    (routes.find(({ path }) => path === route)?.effect === "read" ? 0 : 1000) +
+    100 * also.length +
+    Object.keys(examples?.[0] ?? {}).length;
+  const usual = [...groupBy(pins, ({ tool }) => tool).values()].map(([pin]) => pin);
+  const [pin] = usual.filter(({ route }) => route).toSorted((a, b) => cost(a) - cost(b));
+  return pin ? { connect: [{ call: pin.tool, args: pin.examples?.[0] ?? {} }] } : {};
+}
+
+function chosenRoles(pins: Pin[], routes: Operation[]): Pick<Target, "roles"> {
+  const routeOf = (name: RegExp, effect: Effect): string | undefined =>
+    pins.find(
+      (pin) =>
+        name.test(pin.tool) &&
+        routes.some((route) => route.path === pin.route && route.effect === effect && !route.effect_unsure),
+    )?.route;
+  const roles = Object.entries({
+    decompile: routeOf(/decompil/i, "read"),
+    comment: routeOf(/comment/i, "write"),
+  }).filter(([, route]) => route);
+  return roles.length > 0 ? { roles: Object.fromEntries(roles) as Target["roles"] } : {};
+}
+
+function whyUnlearned(calls: Observed[]): string {
+  const last = calls.at(-1);
+  if (!last) return "it gave no answer in time, or needs an address";
+  if (calls.some(({ requests }) => requests.length > 0)) return "its requests differ from one start to the next";
+  return `it sent no request, and said ${show(last.result.text.slice(0, 100))}`;
+}

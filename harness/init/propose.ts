@@ -1,0 +1,147 @@
+import type { Config } from "../../cases/format/config.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, pinsIn } from "../../cases/format/tool-map.ts";
+import { counted, someOf } from "../../reports/plain-text.ts";
+import type { Subject } from "../plan/select.ts";
+import { familyOf, loadSubject } from "../run/options.ts";
+import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import { isLocator } from "./calls.ts";
+import type { Learned } from "./learn.ts";
+import { learn } from "./learn.ts";
+
+export type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
+
+export interface ProposalRequest {
+  /** Learn the contract of a known server too. */
+  mustLearn: boolean;
+  /** What an earlier `init` wrote, with the user's corrections. */
+  earlier?: Subject | undefined;
+  signal: AbortSignal;
+}
+
+/** Recognises a server by its tools, or else learns what they send. */
+export async function propose(options: Config, { mustLearn, earlier, signal }: ProposalRequest): Promise<Proposal> {
+  if (options.url)
+    return { builtIn: "generic", notes: ["A running server is tested without a backend. No tool is called."] };
+  const usual = loadSubject({ target: options.target, contract: options.contract });
+  const listing = await runTrial(
+    options,
+    usual,
+    [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
+    signal,
+  );
+  const [events = []] = listing.logs;
+  const tools = toolsListedIn(events);
+  const problem = setupProblem(listing);
+  const lists = `The server lists ${counted(tools.length, "tool")}.`;
+  if (options.target ?? options.contract) {
+    if (problem) throw new InputError(problem);
+    return {
+      builtIn: options.target ?? usual.target.name,
+      notes: [`${lists} None was called, since you named its target.`],
+    };
+  }
+  const readsSchema = eventsOf(events, "request").some(({ route }) => usual.target.connectedBy?.includes(route));
+  const family = readsSchema ? usual.target.name : mustLearn || earlier ? undefined : recognised(tools);
+  if (family) return { builtIn: family, notes: [`${lists} It is a server of the built-in target ${family}.`] };
+
+  if (listing.results.run.isolation === "none") {
+    throw new InputError(
+      "init calls each of the server's tools, and without namespaces that could change your files or a real Ghidra. " +
+        'See "ghidra-harness doctor" for how to get them, or write the target by hand.',
+    );
+  }
+  const isToldUrl = /\$\{url\}/.test(JSON.stringify([options.command, options.env]));
+  const {
+    housekeeping = [],
+    handshake,
+    listenOn,
+    env = isToldUrl ? undefined : usual.target.env,
+    flags,
+  } = earlier?.target ?? {};
+  const isKept = ({ path }: { path: string }): boolean => housekeeping.includes(path);
+  const learned = await learn({
+    options,
+    signal,
+    tools,
+    isToldUrl,
+    target: { format: 1, name: "my-server", extends: "http", backend: "http", env, flags, handshake, listenOn },
+    known: {
+      routes: earlier?.routes.filter(isKept) ?? [],
+      recordings: earlier?.contract.recordings.filter(isKept) ?? [],
+    },
+    examples: pinsIn(earlier?.target ?? {}).flatMap(({ tool, examples = [] }) =>
+      examples.slice(0, 1).map((args) => ({ tool, args })),
+    ),
+  });
+  if (!learned && problem) throw new InputError(problem);
+  if (!learned) {
+    const remedy = `If it is a bridge, give it the plugin's address, as in --ghidra-server '\${url}' or --env 'NAME=\${url}'.`;
+    return {
+      builtIn: "generic",
+      notes: [`${lists} Its reads sent no HTTP request, so it is tested without a backend.`, remedy],
+    };
+  }
+  if (!pinsIn(learned.target).some(({ route }) => route)) {
+    const [[tool, why] = []] = learned.unlearned;
+    throw new InputError(
+      `No tool sent a request to \${url} or to a usual port, so nothing was learned. ${tool}: ${why}.`,
+    );
+  }
+  // It has a port of its own, so it does not read the variable.
+  if (learned.target.listenOn && !earlier) learned.target.env = undefined;
+  return { learned, notes: accountOf(learned) };
+}
+
+/** A family whose target pins its tools has just those. With any others, the server is a fork. */
+function recognised(tools: ListedTool[]): string | undefined {
+  const { target } = familyOf(tools) ?? {};
+  const pins = pinsIn(target ?? {});
+  const isPinned = (tool: ListedTool): boolean => {
+    const own = pins.filter((pin) => pin.tool === tool.name);
+    const known = own.flatMap((pin) => [pin.arguments ?? {}, ...(pin.examples ?? [])].flatMap(Object.keys));
+    return (
+      own.length > 0 &&
+      requiredNames(tool).every((name) => known.includes(name)) &&
+      known.every((name) => argumentSchemas(tool).has(name))
+    );
+  };
+  const isSame = tools.every(isPinned) && pins.every((pin) => tools.some(({ name }) => name === pin.tool));
+  return !target?.tools || isSame ? target?.name : undefined;
+}
+
+function accountOf({ target, routes, tools, unlearned }: Learned): string[] {
+  const pins = pinsIn(target);
+  const sending = new Set(pins.flatMap(({ tool, route }) => (route ? tool : [])));
+  const local = pins.flatMap(({ tool, route }) => (route ? [] : tool));
+  const unsure = routes.filter(({ effect_unsure }) => effect_unsure).map(({ path }) => path);
+  const unseen = tools
+    .filter(({ name }) => sending.has(name))
+    .flatMap((tool) => {
+      const travelling = pins.flatMap((pin) => (pin.tool === tool.name ? Object.keys(pin.arguments ?? {}) : []));
+      return [...argumentSchemas(tool).keys()].flatMap((name) =>
+        travelling.includes(name) || isLocator(name) ? [] : `${tool.name}.${name}`,
+      );
+    });
+  const unchecked = distinct(pins.flatMap(({ tool, reply }) => (reply === "unchecked" ? tool : [])));
+  const listed = (what: string, names: string[]): string[] =>
+    names.length > 0 ? [`${what}: ${someOf(names, 8)}.`] : [];
+  return [
+    `Learned what ${sending.size} of ${counted(tools.length, "tool")} send, on ${counted(routes.length, "operation")}${target.listenOn ? ` at port ${target.listenOn.join(" and ")}` : ""}.`,
+    ...listed("These tools send no request of their own", local),
+    ...listed("These arguments were not found on the wire, so check that none is lost", unseen),
+    ...listed("No made-up reply satisfied these tools, so their results are not checked", unchecked),
+    ...listed("The effect of these is unsure, so they count as changes until you correct their x-effect", unsure),
+    ...[...unlearned].slice(0, 10).map(([tool, why]) => `Not learned: ${tool}, since ${why}.`),
+    ...(unlearned.size > 0
+      ? [
+          `A run exits 3 while ${counted(unlearned.size, "tool")} stay unlearned. Give each an example under "tools" and run init again, or accept the gap with --update-baseline.`,
+        ]
+      : []),
+    "The contract pins what the server sent, which may not be what it should send. Read it before you commit it.",
+  ];
+}

@@ -1,0 +1,112 @@
+// Calls a server's tools in the sandbox, before a backend that takes any request.
+
+import type { RequestEvent } from "../../cases/format/backend-events.ts";
+import type { Case } from "../../cases/format/case.ts";
+import type { Contract, Operation } from "../../cases/format/contract.ts";
+import { ANY_REQUEST } from "../../cases/format/contract.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import type { Logged } from "../../cases/format/log.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { BACKENDS } from "../../fake-ghidra/backends.ts";
+import { splitByCase } from "../judge/timeline.ts";
+import type { ToolResult } from "../judge/tool-result.ts";
+import { readToolResult } from "../judge/tool-result.ts";
+import type { Subject } from "../plan/select.ts";
+import type { Options } from "../run/config-file.ts";
+import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import type { Stub } from "./stubs.ts";
+import { recordingOf } from "./stubs.ts";
+
+/** Long enough for any call that is answered at once. A tool that polls or hangs is given up. */
+const CALL_SECONDS = 5;
+
+export interface Call {
+  tool: string;
+  args: Record<string, unknown>;
+  /** What each of its requests is answered. Default: the greeting. */
+  stub?: Stub | undefined;
+}
+
+export interface Observed extends Call {
+  requests: RequestEvent[];
+  result: ToolResult;
+}
+
+export interface Sweep {
+  /** What the server sent before any call. */
+  opening: RequestEvent[];
+  calls: Observed[];
+  tools: ListedTool[];
+  /** Why the server did not start. */
+  problem?: string | undefined;
+}
+
+export interface RecorderSetup {
+  options: Options;
+  target: Target;
+  /** The reply to what the server sends by itself. */
+  greeting: Stub;
+  /** Operations that keep their own replies, whatever a call's stub is. */
+  known: Pick<Contract, "routes" | "recordings">;
+  signal: AbortSignal;
+}
+
+/** A call that is not answered is missing from the sweep, and so are the later ones of its tool. */
+export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep> {
+  const { options, target, greeting, known, signal } = setup;
+  const anyRequest: Operation = { path: ANY_REQUEST, effect: "write", params: [] };
+  const contract: Contract = {
+    source: "a recorder",
+    routes: [...known.routes, anyRequest],
+    recordings: [...known.recordings, recordingOf(greeting, ANY_REQUEST)],
+    openApi: {},
+  };
+  const byTool = [...groupBy(calls, ({ tool }) => tool).values()];
+  const base = { shared: true, ready: "initialized" } as const;
+  const cases = byTool.map((own, index): Case => ({ ...base, id: `init/${index}`, steps: own.map(stepOf) }));
+  const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
+  // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
+  const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
+  const trial = await runTrial(options, subject, [listing, ...cases], signal);
+
+  const [events = []] = trial.logs;
+  const timelines = splitByCase(events, cases, () => new Set());
+  const played = cases.map(({ id }) => timelines.get(id));
+  const observed = byTool.flatMap((own, index) =>
+    own.flatMap((call, step) => {
+      const seen = observedIn(played[index]?.steps[step] ?? []);
+      return seen ? { ...call, ...seen } : [];
+    }),
+  );
+  // The session gives up on a server that keeps hanging, and the tools after that still need their turn.
+  const unplayed = played.some(Boolean) ? byTool.filter((_, index) => !played[index]).flat() : [];
+  const firstCall = events.findIndex((event) => event.kind === "case" && event.id !== listing.id);
+  return {
+    opening: eventsOf(firstCall < 0 ? events : events.slice(0, firstCall), "request"),
+    calls: [...observed, ...(unplayed.length > 0 ? (await record(setup, unplayed)).calls : [])],
+    tools: toolsListedIn(events),
+    problem: setupProblem(trial),
+  };
+}
+
+export function subjectOf(target: Target, contract: Contract): Subject {
+  return { target, backend: BACKENDS.http, contract, routes: contract.routes, fromCorpus: () => [] };
+}
+
+export function observedIn(events: readonly Logged[]): Pick<Observed, "requests" | "result"> | undefined {
+  const messages = eventsOf(events, "mcp");
+  const asked = messages.findLast(({ from, message }) => from === "client" && message.method === "tools/call");
+  const answer = messages.find(
+    ({ from, message }) => from === "server" && !message.method && message.id === asked?.message.id,
+  );
+  return asked && answer && { requests: eventsOf(events, "request"), result: readToolResult(answer.message) };
+}
+
+function stepOf({ tool, args, stub }: Call): Step {
+  const { response: text, contentType = "" } = stub ? recordingOf(stub, ANY_REQUEST) : {};
+  const replies = stub && [{ text, headers: { "Content-Type": contentType } }];
+  return { call: tool, route: ANY_REQUEST, args, within: CALL_SECONDS, ...(replies && { replies }) };
+}

@@ -1,0 +1,276 @@
+// Finds where a bridge looks for its plugin, what it sends by itself, and what each of its tools sends.
+
+import type { RequestEvent } from "../../cases/format/backend-events.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
+import { ANY_REQUEST, operationId } from "../../cases/format/contract.ts";
+import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { firstCalls, formCalls, isLocator, rescueCalls, singleCalls } from "./calls.ts";
+import { seemsToRead } from "./effects.ts";
+import { pathOf } from "./operations.ts";
+import type { Call, Observed, RecorderSetup, Sweep } from "./recorder.ts";
+import { record } from "./recorder.ts";
+import type { Stub } from "./stubs.ts";
+import { GREETINGS, recordingOf, replyKindOf, STUB_NAMES } from "./stubs.ts";
+
+/** Stands for `${url}` while the usual ports are open too. */
+const URL_PORT = 18_765;
+/** Where the plugins of public bridges listen. */
+const USUAL_PORTS = [
+  8080, 8089, 8192, 8000, 8081, 8090, 8765, 8803, 8888, 9090, 9999, 5000, 13100, 13337, 18080, 18489,
+];
+/** A tool with such a name may change the server itself, and so spoil the calls after it. */
+const MANAGING = /instance|connect|shutdown|exit|quit|kill|restart|launch|server/i;
+const MAX_PROBES = 6;
+
+export interface Survey {
+  tools: ListedTool[];
+  /** Empty if the bridge goes to `${url}`. */
+  ports: number[];
+  greeting: Stub;
+  /** The handshake, polls and checks, which belong to no one tool. */
+  shared: RequestEvent[];
+  /** Each tool's calls, with the stub that suits it and with only its own requests. */
+  calls: Observed[];
+  /** How well each stub suits each tool. */
+  scores: Map<string, Map<Stub, number>>;
+}
+
+export interface SurveyRequest extends Pick<RecorderSetup, "options" | "signal" | "known" | "target"> {
+  /** Empty if the server starts only when a plugin answers. */
+  tools: ListedTool[];
+  /** The user says that there is a plugin, so a tool that may write can be called before one has shown. */
+  isToldUrl: boolean;
+  /** Calls that the user knows to work. */
+  examples: Call[];
+}
+
+/** Undefined if the server sends no HTTP request. Then only tools that seem to read were called. */
+export async function survey(request: SurveyRequest): Promise<Survey | undefined> {
+  const first = await firstSweep(request);
+  if (!first) return undefined;
+  const { tools, greeting, shared, sweep } = first;
+  const keys = new Set(shared.map(keyOf));
+  const own = (call: Observed): Observed => ({
+    ...call,
+    requests: call.requests.filter((each) => each.route === ANY_REQUEST && !keys.has(keyOf(each))),
+  });
+  const used = distinct(sweep.map(own).flatMap(({ requests }) => requests.flatMap(({ port }) => port ?? [])));
+  const ports = (used.length > 0 ? used : first.ports.slice(0, 1)).filter((port) => port !== URL_PORT);
+  const routes = sharedOperations(shared);
+  const setup: RecorderSetup = {
+    ...request,
+    target: { ...request.target, listenOn: ports.length > 0 ? ports : undefined },
+    greeting,
+    known: {
+      routes: [...request.known.routes, ...routes],
+      recordings: [...request.known.recordings, ...routes.map(({ path }) => recordingOf(greeting, path))],
+    },
+  };
+  const play = async (calls: Call[]): Promise<Observed[]> =>
+    calls.length > 0 ? (await record(setup, calls)).calls.map(own) : [];
+
+  const plain = tools.filter((tool) => !isManaging(tool));
+  const seen = sweep.map(own);
+  const of = ({ name }: ListedTool, calls = seen): Observed[] => calls.filter(({ tool }) => tool === name);
+  const silent = plain.filter((tool) => of(tool).length > 0 && !workingCall(of(tool)));
+  seen.push(
+    ...(await play(
+      silent.flatMap((tool) =>
+        callsOf(
+          tool,
+          rescueCalls(
+            tool,
+            of(tool).map(({ result }) => result.text),
+          ),
+        ),
+      ),
+    )),
+  );
+  // Each gets a server of its own only if it proves to send something.
+  seen.push(...(await play(tools.filter(isManaging).flatMap((tool) => callsOf(tool, managingCalls(tool, ports[0]))))));
+
+  const working = tools.flatMap((tool) => {
+    const args = workingCall(of(tool))?.args;
+    return args ? { tool, args } : [];
+  });
+  working.sort((a, b) => Number(isManaging(a.tool)) - Number(isManaging(b.tool)));
+  const tried = await play(
+    working.flatMap(({ tool, args }) => [
+      ...STUB_NAMES.map((stub) => ({ tool: tool.name, args, stub })),
+      ...callsOf(tool, singleCalls(tool, args)),
+    ]),
+  );
+  const scores = new Map(
+    working.map(({ tool }) => [
+      tool.name,
+      new Map(of(tool, tried).flatMap((call) => (call.stub ? [[call.stub, scoreOf(call, call.stub)]] : []))),
+    ]),
+  );
+  const stubFor = ({ name }: ListedTool): Stub => bestStub([scores.get(name)]);
+  const forms = await play(
+    working.flatMap(({ tool, args }) => {
+      const refused = of(tool, tried)
+        .filter(({ requests }) => requests.length === 0)
+        .flatMap((call) => Object.keys(call.args));
+      const calls = formCalls(
+        tool,
+        args,
+        refused.filter((name) => !Object.hasOwn(args, name)),
+      );
+      return callsOf(tool, calls).map((call) => ({ ...call, stub: stubFor(tool) }));
+    }),
+  );
+  const calls = tools.flatMap((tool) =>
+    scores.has(tool.name)
+      ? [...of(tool, tried).filter(({ stub }) => stub === stubFor(tool)), ...of(tool, forms)]
+      : of(tool),
+  );
+  return { tools, ports, greeting, shared, calls, scores };
+}
+
+export function bestStub(scores: (Map<Stub, number> | undefined)[]): Stub {
+  const total = (stub: Stub): number => scores.reduce((sum, each) => sum + (each?.get(stub) ?? -100), 0);
+  return STUB_NAMES.toSorted((a, b) => total(b) - total(a))[0] ?? "text";
+}
+
+export function isManaging(tool: ListedTool): boolean {
+  return MANAGING.test(tool.name) || requiredNames(tool).some(isLocator);
+}
+
+export function keyOf({ method, url }: RequestEvent): string {
+  return `${method} ${pathOf(url)}`;
+}
+
+interface FirstSweep extends Pick<Survey, "tools" | "greeting" | "shared" | "ports"> {
+  sweep: Observed[];
+}
+
+/** Tries each greeting until one lets most tools through. */
+async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefined> {
+  let { tools } = request;
+  let ports = request.target.listenOn ?? [URL_PORT, ...USUAL_PORTS];
+  let best: (FirstSweep & { reached: number }) | undefined;
+  for (const greeting of GREETINGS) {
+    const play = (calls: Call[]): Promise<Sweep> =>
+      record({ ...request, target: { ...request.target, listenOn: ports }, greeting }, calls);
+    if (tools.length === 0) ({ tools } = await play([]));
+    if (tools.length === 0) continue;
+    const plain = tools.filter((tool) => !isManaging(tool));
+    // Twice, since a handshake may come with the first call alone.
+    const probes = plain
+      .filter(seemsToRead)
+      .toSorted((a, b) => requiredNames(a).length - requiredNames(b).length)
+      .slice(0, MAX_PROBES)
+      .flatMap((tool) => callsOf(tool, [firstCalls(tool)[0] ?? {}, firstCalls(tool)[0] ?? {}]));
+    let probed = await play(probes);
+    const named = requestsIn(probed).length === 0 ? portsNamedIn(probed.calls) : [];
+    if (named.length > 0) {
+      ports = distinct([...named, ...ports]);
+      probed = await play(probes);
+    }
+    if (probed.problem) continue;
+    if (requestsIn(probed).length === 0 && !request.isToldUrl) return undefined;
+    // A bridge that scans for plugins is to find just one.
+    const scanned = [...groupBy(requestsIn(probed), ({ port }) => `${port}`).values()].sort(
+      (a, b) => b.length - a.length,
+    );
+    const busiest = scanned[1] && scanned[0]?.[0].port;
+    if (busiest && new Set(probed.opening.map(({ port }) => port)).size > 1) ports = [busiest];
+
+    const calls = plain.flatMap((tool) => [
+      ...request.examples.filter((call) => call.tool === tool.name),
+      ...callsOf(tool, firstCalls(tool)),
+    ]);
+    const sweep = await play(calls);
+    const shared = sharedRequests(probed, sweep, plain.length);
+    const keys = shared.map(keyOf);
+    const reached = new Set(
+      sweep.calls
+        .filter(({ requests }) => requests.some((each) => each.route === ANY_REQUEST && !keys.includes(keyOf(each))))
+        .map(({ tool }) => tool),
+    ).size;
+    if (reached > (best?.reached ?? -1)) best = { tools, greeting, shared, ports, sweep: sweep.calls, reached };
+    if (reached >= plain.length * 0.6) break;
+  }
+  return best;
+}
+
+/** What came before any call, what came only with the first one, and what most tools send before their own request. */
+function sharedRequests(probed: Sweep, sweep: Sweep, toolCount: number): RequestEvent[] {
+  const [once, again] = probed.calls;
+  const lazy = (once?.requests ?? []).filter(
+    (each) => again?.requests.length && !again.requests.some((other) => keyOf(other) === keyOf(each)),
+  );
+  const before = sweep.calls.flatMap(({ tool, requests }) => requests.slice(0, -1).map((each) => ({ tool, each })));
+  const checks = [...groupBy(before, ({ each }) => keyOf(each)).values()].filter((group) => {
+    const isAlsoOwn =
+      sweep.calls.filter(({ requests }) => requests.slice(-1).some((each) => keyOf(each) === keyOf(group[0].each)))
+        .length >
+      before.length / 2;
+    return !isAlsoOwn && new Set(group.map(({ tool }) => tool)).size > Math.max(1, toolCount / 2);
+  });
+  return [...sweep.opening, ...lazy, ...checks.flat().map(({ each }) => each)].filter(
+    ({ route }) => route === ANY_REQUEST,
+  );
+}
+
+function sharedOperations(shared: RequestEvent[]): Operation[] {
+  return [...groupBy(shared, keyOf).values()].map((requests) => {
+    const [{ method, url }] = requests;
+    const names = distinct(requests.flatMap(({ query }) => Object.keys(query)));
+    const params = names.map((name): Param => ({ name, type: "any", source: "query", required: false }));
+    return {
+      path: operationId(pathOf(url), method, 2),
+      template: pathOf(url),
+      method,
+      effect: "read",
+      params,
+      open_body: true,
+    };
+  });
+}
+
+function requestsIn({ opening, calls }: Sweep): RequestEvent[] {
+  return [...opening, ...calls.flatMap(({ requests }) => requests)];
+}
+
+/** A failure to connect usually says where to. */
+function portsNamedIn(calls: Observed[]): number[] {
+  const named = calls.flatMap(({ result }) => [
+    ...result.text.matchAll(/(?:port[= ]|localhost:|127\.0\.0\.1:)(\d{4,5})\b/gi),
+  ]);
+  return distinct(named.map(([, port]) => Number(port)))
+    .filter((port) => port >= 1024 && port < 65_536)
+    .slice(0, 4);
+}
+
+function callsOf({ name }: ListedTool, calls: Record<string, unknown>[]): Call[] {
+  return calls.map((args) => ({ tool: name, args }));
+}
+
+/** The only address that may be given is the recorder's own. */
+function managingCalls(tool: ListedTool, port: number | undefined): Record<string, unknown>[] {
+  const locators = requiredNames(tool).filter(isLocator);
+  if (locators.some((name) => !port || !/port$/i.test(name))) return [];
+  return firstCalls(tool).map((args) => ({ ...args, ...Object.fromEntries(locators.map((name) => [name, port])) }));
+}
+
+/** The shortest call that sends a change, since a flag may have switched that off in another. Else the shortest. */
+function workingCall(calls: Observed[]): Observed | undefined {
+  const size = (call: Observed): number => Object.keys(call.args).length - (changesIn(call) > 0 ? 1000 : 0);
+  return calls.filter(({ requests }) => requests.length > 0).toSorted((a, b) => size(a) - size(b))[0];
+}
+
+/** On a reply that it takes for a failure a tool may fall back to another write, which must not be learned as its way. */
+function scoreOf(call: Observed, stub: Stub): number {
+  const kind = replyKindOf(call.result, recordingOf(stub, "").response);
+  const changes = changesIn(call);
+  const byKind = { whole: 103, rendered: 102, summarised: 101, unchecked: 0 }[kind];
+  return byKind + (changes > 0 ? 50 : 0) - 10 * Math.min(changes, 4);
+}
+
+function changesIn({ requests }: Observed): number {
+  return requests.filter(({ method }) => method !== "GET").length;
+}
