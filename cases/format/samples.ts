@@ -38,6 +38,11 @@ export function plainSchema(schema: unknown, root: unknown, hops = 0): Schema {
   return Array.isArray(merged.type) ? { ...merged, type: merged.type.find((type) => type !== "null") } : merged;
 }
 
+/** Whether a key is the one that a sample of a free object has. */
+export function isMadeUpKey(key: string): boolean {
+  return /^key\d+$/.test(key);
+}
+
 export function isAddressName(name: string): boolean {
   return ADDRESS_NAME.test(name);
 }

@@ -51,13 +51,23 @@ export function contractText({ routes, stubs }: Learned): string {
   return compact(new Document(document, LAYOUT), 5).toString(LAYOUT);
 }
 
-function operationObject({ effect, effect_unsure, params, body }: Operation, stub: Stub | undefined): object {
+function operationObject(
+  { effect, effect_unsure, params, body, open_body }: Operation,
+  stub: Stub | undefined,
+): object {
   const inUrl = params.filter(({ source }) => source !== "body");
   const inBody = params.filter(({ source }) => source === "body");
   const required = inBody.filter((param) => param.required).map(({ name }) => name);
   const properties = Object.fromEntries(inBody.map((param) => [param.name, schemaObject(param)]));
   const schema =
-    body === "text" ? { type: "string" } : { type: "object", properties, ...(required.length > 0 && { required }) };
+    body === "text"
+      ? { type: "string" }
+      : {
+          type: "object",
+          properties,
+          ...(required.length > 0 && { required }),
+          ...(open_body && { additionalProperties: true }),
+        };
   const operation: OperationObject = {
     "x-effect": effect,
     ...(effect_unsure && { "x-effect-unsure": true }),

@@ -3,6 +3,7 @@ import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { operationId } from "../../cases/format/contract.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { isMadeUpKey } from "../../cases/format/samples.ts";
 import { sameValue } from "../../fake-ghidra/openapi/values.ts";
 // Sorts recorded requests into operations. Only what the server sent is written down.
 
@@ -34,6 +35,7 @@ export function placed(
     Object.keys(args).find((name) => holdsMarker(percentDecoded(segment), args[name])),
   );
   const byDefault = others
+    .toSorted((a, b) => b.slots.length - a.slots.length)
     .filter((other) => other.request.method === request.method)
     .map(({ shape, slots }) => {
       const queue = [...slots];
@@ -91,6 +93,7 @@ export function operationsOf(all: Placed[]): Map<string, Operation> {
         effect_unsure: true,
         params: [...inPath, ...paramsIn(requests, "query", false), ...paramsIn(requests, "body", body === "json")],
         ...(body && { body }),
+        ...(requests.some((each) => Object.keys(each.body).some(isMadeUpKey)) && { open_body: true }),
       });
     }
   }
@@ -113,12 +116,14 @@ function paramsIn(requests: RequestEvent[], source: "query" | "body", isJson: bo
     requests.flatMap((request) => Object.entries(request[source])),
     ([name]) => name,
   );
-  return [...byName].map(([name, pairs]) => {
-    const [type = "any", other] = distinct(
-      pairs.filter(([, value]) => value !== null).map(([, value]) => jsonTypeOf(value)),
-    );
-    return { name, type: isJson ? (other ? "any" : type) : "string", source, required: false };
-  });
+  return [...byName]
+    .filter(([name]) => source === "query" || !isMadeUpKey(name))
+    .map(([name, pairs]) => {
+      const [type = "any", other] = distinct(
+        pairs.filter(([, value]) => value !== null).map(([, value]) => jsonTypeOf(value)),
+      );
+      return { name, type: isJson ? (other ? "any" : type) : "string", source, required: false };
+    });
 }
 
 function jsonTypeOf(value: unknown): string {

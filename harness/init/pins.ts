@@ -29,8 +29,9 @@ export function pinOf(tool: ListedTool, route: Operation, samples: Sample[]): Om
   const sends: Args = {};
   const computes: string[] = [];
   for (const { name } of route.params) {
-    const argument = [...links].find(([, params]) => params.includes(name))?.[0];
-    const unasked = usable.filter(({ args }) => argument === undefined || !Object.hasOwn(args, argument));
+    const givers = [...links.keys()].filter((each) => links.get(each)?.includes(name));
+    const [argument] = givers;
+    const unasked = usable.filter(({ args }) => !givers.some((each) => Object.hasOwn(args, each)));
     const [value, ...others] = distinct(unasked.map(({ values }) => ({ of: values[name] }))).map(({ of }) => of);
     const isDerived = unasked.some(({ args }) =>
       Object.values(args).some(

@@ -26,6 +26,7 @@ export function splitByCase(
   const lastUser = new Map<string, Timeline>();
   let current: Timeline = { events: [], steps: [], ended: false };
 
+  let mayFallBack = false;
   for (const event of events) {
     if (event.kind === "case") {
       if (timelines.size > 0) current = { events: [], steps: [], ended: false };
@@ -33,7 +34,10 @@ export function splitByCase(
       const testCase = byId.get(event.id);
       for (const route of testCase ? routesUsedBy(testCase) : []) lastUser.set(route, current);
     }
-    const owner = (event.kind === "request" && lastUser.get(event.route)) || current;
+    // After a scripted reply a call may fall back to any route.
+    if (event.kind === "reply" && event.source === "scripted") mayFallBack = true;
+    if (event.kind === "step" || event.kind === "case-end") mayFallBack = false;
+    const owner = (event.kind === "request" && !mayFallBack && lastUser.get(event.route)) || current;
     owner.events.push(event);
     if (owner !== current) continue;
     if (event.kind === "step") current.steps[event.index] = [];

@@ -98,9 +98,12 @@ export function* judgeResult(
 }
 
 /** Each bridge has its own words for a failure, and may put them after a heading or into a list. */
-function tellsOfFailure({ text }: ToolResult, reply: EventOf<"reply"> | undefined): boolean {
+function tellsOfFailure(result: ToolResult, reply: EventOf<"reply"> | undefined): boolean {
+  const { text } = result;
   const opening = text.slice(0, 400);
   const { status = 200 } = reply ?? {};
+  // A real plugin's refusal says what went wrong, so handing it on is enough.
+  if (status >= 300 && reply?.text && carries(result, reply.text)) return true;
   return (
     FAILURE_WORDS.test(opening) || MORE_FAILURE_WORDS.test(opening) || (status >= 300 && opening.includes(`${status}`))
   );

@@ -55,13 +55,11 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   const queues = groupBy(sessions, (session) => (canWaitSideBySide(session, settings) ? "waiting" : "working"));
   const [waiting, working] = [queues.get("waiting") ?? [], queues.get("working") ?? []];
   const lanes = (queue: Session[], most: number): number => Math.min(most, queue.length);
-  const waitingWorker = waiting.length > 0 ? newWorker() : undefined;
+  // A plugin on a fixed port needs a network of its own.
+  const waitingWorker = waiting.length > 0 && !settings.target.listenOn ? newWorker() : undefined;
   const laneWorkers = [
     ...Array.from({ length: lanes(working, jobs) }, () => [working, newWorker()] as const),
-    ...Array.from(
-      { length: lanes(waiting, MAX_SIDE_BY_SIDE) },
-      () => [waiting, waitingWorker as WorkerHandle] as const,
-    ),
+    ...Array.from({ length: lanes(waiting, MAX_SIDE_BY_SIDE) }, () => [waiting, waitingWorker ?? newWorker()] as const),
   ];
   signal.addEventListener("abort", stop);
   try {
@@ -80,7 +78,8 @@ export function showsBrokenServer({ cases: [setup] }: Session, { failedAt }: Ses
 }
 
 /** Slow sessions share a worker, unless they need an address to themselves. */
-function canWaitSideBySide({ cases: [setup] }: Session, { server }: RunSettings): boolean {
+function canWaitSideBySide({ cases: [setup] }: Session, { server, target, isolated }: RunSettings): boolean {
+  if (target.listenOn && !isolated) return false;
   if (!setup?.slow || "url" in server || Object.values(setup.env ?? {}).includes(null)) return false;
   return backendsOf(setup).every(([, { port, folder }]) => port === undefined && folder !== "run-user");
 }

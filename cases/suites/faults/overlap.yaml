@@ -13,7 +13,8 @@ cases:
         replies: [{ hold: stall }]
         expect: &whole { forwarded: true, result: { intact: true } }
       - &arrived { until: request, route: $read }
-      - { rpc: ping, within: 3 } # Less than any bridge's own timeout, which would end the call.
+      # The deadline is below any bridge's own timeout, which would end the call.
+      - { rpc: ping, within: 3, tentative: true }
       - release: stall
   - id: faults/overlap/other-calls
     title: A slow call does not hold up another

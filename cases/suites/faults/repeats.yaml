@@ -32,7 +32,9 @@ cases:
     title: When the connection drops after a write was read, the result says that the change may have been made
     level: should
     steps:
-      - { <<: *write, replies: [{ fault: drop-after-read }], expect: { result: { admitsDoubt: true } } }
+      - <<: *write
+        replies: [{ fault: drop-after-read }]
+        expect: { forwarded: true, result: { admitsDoubt: true } }
   - id: faults/write/dropped-unread
     title: A write whose connection drops while it is sent is not sent again, as the bridge cannot know how far it got
     steps:
