@@ -71,7 +71,11 @@ export async function init(command: string[], flags: Flags): Promise<void> {
       schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
     );
   if (names.length > 0) console.log(`The config holds no secret. Before a run, set ${names.join(" and ")}.`);
-  console.log(plain(`Next: ${nextCommand(config, configFile ? saved : config)}`));
+  const isUnfinished = learned?.tools.length === 0;
+  console.log(
+    plain(`Next: ${isUnfinished ? "ghidra-harness init" : nextCommand(config, configFile ? saved : config)}`),
+  );
+  if (isUnfinished) process.exitCode = 3;
 }
 
 /** A config that was kept may name another server or target. */

@@ -33,19 +33,21 @@ test("init writes a sample case that passes, and overwrites nothing", async () =
   expect(project.read("ghidra-harness.yaml")).toBe("jobs: 1\n");
 });
 
-test("init proposes the map of a server with its own names, which then holds the server to it", async () => {
-  const project = workspace();
-  project.write("my server.cjs", OWN_NAMES_SERVER, 0o755);
-  await project.cli("init", "--", "./my server.cjs");
-  expect(parse(project.read("ghidra-target.yaml")).tools).toEqual({
-    functions: { route: "/list_functions", arguments: {} },
-    relabel: { route: "/rename_function", arguments: { from: "old_name", to: "new_name" } },
+test("a server with its own names is held to the routes that its target pins", async () => {
+  const project = workspace({
+    "ghidra-harness.yaml": "{ target: target.yaml }",
+    "target.yaml": `name: mine
+env: { GHIDRA_MCP_URL: "\${url}" }
+connect: [{ call: functions }]
+tools:
+  functions: { route: /list_functions, arguments: {} }
+  relabel: { route: /rename_function, arguments: { from: old_name, to: new_name } }`,
   });
-
+  project.write("my server.cjs", OWN_NAMES_SERVER, 0o755);
   const routing = ["run", "--suite", "routing", "--server", "gui"];
-  expect((await project.cli(...routing)).exitCode).toBe(0);
+  expect((await project.cli(...routing, "--", "./my server.cjs")).exitCode).toBe(0);
   expect(project.results().summary).toMatchObject({ pass: 3, skip: 236 });
-  expect((await project.cli(...routing, "--env", "SWAP=1")).exitCode).toBe(1);
+  expect((await project.cli(...routing, "--env", "SWAP=1", "--", "./my server.cjs")).exitCode).toBe(1);
   expect(project.statuses()["routing/rename_function"]).toBe("fail");
 });
 
@@ -88,7 +90,7 @@ test("a sweep changes no file of the user's, and the config names a variable in 
   expect(init.exitCode, init.all).toBe(0);
   expect(project.read("project.txt")).toBe("work");
 
-  const args = ["run", "--suite", "routing", "--server", "gui"];
+  const args = ["run", "--suite", "routing"];
   expect(await project.cli(...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("SERVER_TOKEN") });
   const run = await project.start(args, { SERVER_TOKEN: token });
   expect(run.exitCode, run.all).toBe(0);

@@ -62,14 +62,18 @@ test.concurrent.for(Object.entries(MUTANTS))("%s is caught", async ([name, check
   expect(project.leftovers()).toEqual([]);
 });
 
-test.concurrent("a version with no profile is refused before any tool is called", async (context) => {
+test.concurrent("a version with no profile gets the cases that call no tool, and the others are untested", async (context) => {
   const project = workspace({ "mine.yaml": "{ name: mine, extends: rea, versions: [3.2.0] }" }, context);
-  const run = (target) => project.cli("run", "--target", target, "--grep", "listing", ...mutant("later-version"));
-  const { exitCode, stderr } = await run("rea");
-  expect(stderr).toContain('is "rea-stand-in" "3.2.0", and the target rea has a profile only for 3.1.0');
-  expect(exitCode).toBe(2);
-  expect(project.read(".ghidra-harness/logs/001-rea-listing.jsonl")).not.toMatch(/tools\/(call|list)/);
-  expect((await run("mine.yaml")).exitCode).toBe(0);
+  const run = (target) =>
+    project.cli("run", "--target", target, "--grep", "rea/", "--grep", "catalog/names", ...mutant("later-version"));
+  const { exitCode, stdout } = await run("rea");
+  expect(stdout).toContain('is "rea-stand-in" "3.2.0", and the target rea has a profile only for 3.1.0');
+  expect(exitCode).toBe(3);
+  expect(project.statuses()).toMatchObject({ "catalog/names": "pass", "rea/listing": "untested" });
+  expect(project.results().tools.called).toBe(0);
+  expect(
+    (await project.cli("run", "--target", "mine.yaml", "--grep", "listing", ...mutant("later-version"))).exitCode,
+  ).toBe(0);
 });
 
 test.each([

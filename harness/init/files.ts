@@ -181,6 +181,8 @@ export function merged(
         ? `added    ${tool}`
         : `${verb.padEnd(9)}${tool}: pinned to ${waysOf(old)}, and it now sends ${waysOf(pin)}`,
     );
+    const tools = target.get("tools");
+    if (isMap(tools)) tools.flow = false;
     if (isNew || update) target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
   }
   for (const tool of Object.keys(before?.tools ?? {}).filter(
@@ -191,8 +193,10 @@ export function merged(
   }
   const housekeeping = distinct([...(before?.housekeeping ?? []), ...(now?.housekeeping ?? [])]);
   if (housekeeping.length > (before?.housekeeping?.length ?? 0)) target.set("housekeeping", housekeeping);
-  if (update && !learned.tools.some(({ name }) => name === before?.connect?.[0]?.call))
-    target.set("connect", now?.connect);
+  const connecting = before?.connect?.[0]?.call;
+  const isGone = update && !learned.tools.some(({ name }) => name === connecting);
+  if (now?.connect && (!connecting || isGone)) target.set("connect", now.connect);
+  if (now?.roles && !before?.roles) target.set("roles", now.roles);
   return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
 }
 

@@ -10,6 +10,7 @@ import type { Subject } from "../plan/select.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { isLocator } from "./calls.ts";
+import { CONTRACT_FILE } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
 
@@ -86,14 +87,22 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
       notes: [`${lists} Its reads sent no HTTP request, so it is tested without a backend.`, remedy],
     };
   }
+  // It has a port of its own, so it does not read the variable.
+  if (learned.target.listenOn && !earlier) learned.target.env = undefined;
+  if (learned.tools.length === 0) {
+    const asked = learned.routes.map(({ method, path, template = path }) => `${method} ${template}`).join(" and ");
+    const notes = [
+      `The server lists no tool until its plugin answers ${asked}, and no made-up reply satisfies it.`,
+      `Put the real plugin's reply into ${CONTRACT_FILE} as the example of that operation, and run init again.`,
+    ];
+    return { learned, notes };
+  }
   if (!pinsIn(learned.target).some(({ route }) => route)) {
     const [[tool, why] = []] = learned.unlearned;
     throw new InputError(
       `No tool sent a request to \${url} or to a usual port, so nothing was learned. ${tool}: ${why}.`,
     );
   }
-  // It has a port of its own, so it does not read the variable.
-  if (learned.target.listenOn && !earlier) learned.target.env = undefined;
   return { learned, notes: accountOf(learned) };
 }
 

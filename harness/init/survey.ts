@@ -88,7 +88,6 @@ export async function survey(request: SurveyRequest): Promise<Survey | undefined
       ),
     )),
   );
-  // Each gets a server of its own only if it proves to send something.
   seen.push(...(await play(tools.filter(isManaging).flatMap((tool) => callsOf(tool, managingCalls(tool, ports[0]))))));
 
   const working = tools.flatMap((tool) => {
@@ -155,8 +154,15 @@ async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefine
   for (const greeting of GREETINGS) {
     const play = (calls: Call[]): Promise<Sweep> =>
       record({ ...request, target: { ...request.target, listenOn: ports }, greeting }, calls);
-    if (tools.length === 0) ({ tools } = await play([]));
-    if (tools.length === 0) continue;
+    const listing = tools.length === 0 ? await play([]) : undefined;
+    tools = listing?.tools ?? tools;
+    if (tools.length === 0) {
+      // It wants its tools from the plugin. What it asked for is all that can be learned.
+      const shared = listing?.opening.filter(({ route }) => route === ANY_REQUEST) ?? [];
+      const asked = distinct(listing?.opening.flatMap(({ port }) => port ?? []) ?? []);
+      if (listing?.opening[0]) best ??= { tools, greeting, shared, ports: asked, sweep: [], reached: 0 };
+      continue;
+    }
     const plain = tools.filter((tool) => !isManaging(tool));
     // Twice, since a handshake may come with the first call alone.
     const probes = plain
@@ -191,7 +197,8 @@ async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefine
         .filter(({ requests }) => requests.some((each) => each.route === ANY_REQUEST && !keys.includes(keyOf(each))))
         .map(({ tool }) => tool),
     ).size;
-    if (reached > (best?.reached ?? -1)) best = { tools, greeting, shared, ports, sweep: sweep.calls, reached };
+    if (!best?.tools[0] || reached > best.reached)
+      best = { tools, greeting, shared, ports, sweep: sweep.calls, reached };
     if (reached >= plain.length * 0.6) break;
   }
   return best;

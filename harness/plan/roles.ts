@@ -120,11 +120,18 @@ function asOffered(route: Operation, target: Target): Operation[] {
     const isClosed = param.source === "path" && !FREE_TEXT.test(argument) && param.param_type !== "address";
     return {
       ...param,
+      // A flag or a list may travel as text.
+      type: typeOfExample(examples.find((args) => Object.hasOwn(args, argument))?.[argument]) ?? param.type,
       required: Object.hasOwn(examples[0] ?? {}, argument),
       ...(isClosed && { schema: { enum: [] } }),
     };
   });
   return [{ ...route, params }];
+}
+
+function typeOfExample(value: unknown): string | undefined {
+  if (Array.isArray(value)) return "array";
+  return Number.isInteger(value) ? "integer" : value === undefined ? undefined : typeof value;
 }
 
 function leastArguments(route: Operation, target: Target): Record<string, unknown> {

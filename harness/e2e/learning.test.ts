@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { NODE, workspace } from "./workspace.testkit.ts";
+
+const BRIDGE = [NODE, packagePath("harness/e2e/own-bridge.testkit.js")];
+const TOLD = [...BRIDGE, `\${url}`];
+const FILES = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml"];
+
+describe("a bridge that was never seen", () => {
+  let files;
+  let said;
+  beforeAll(async () => {
+    const removals = [];
+    const project = workspace({ "project.txt": "work" }, { onTestFinished: (remove) => removals.push(remove) });
+    said = await project.cli("init", "--", ...TOLD);
+    expect(said.exitCode, said.all).toBe(0);
+    files = Object.fromEntries([...FILES, "project.txt"].map((name) => [name, project.read(name)]));
+    return removals[0];
+  });
+
+  test("is learned with its habits, and changes no file of the user's", () => {
+    const { tools, housekeeping } = parse(files["ghidra-target.yaml"]);
+    expect(housekeeping).toEqual(["/version"]);
+    expect(tools).toMatchObject({
+      list_functions: { route: "/functions", arguments: { limit: "limit", filter: "q", thunks: "thunks" } },
+      get_function: { reply: "rendered", or: [{ route: "/functions/named/{name}" }] },
+      rename_function: { route: "/rename_function_v2", arguments: { before: "src", after: "dst" } },
+      set_comment: { arguments: { comment: "data.comment" }, sends: { op: "set" }, computes: ["id", "data"] },
+      step: { arguments: { thread: "body" } },
+    });
+    expect(parse(files["ghidra-openapi.yaml"]).paths["/step"].post).toMatchObject({
+      "x-effect": "write",
+      "x-effect-unsure": true,
+    });
+    expect(said.stdout).toMatch(/effect of these is unsure.*\/step/);
+    expect(files["project.txt"]).toBe("work");
+  });
+
+  test("passes, and the results say what a learned contract proves", async () => {
+    const project = workspace(files);
+    const { exitCode, all } = await project.cli("run");
+    expect(exitCode, all).toBe(0);
+    expect(all).toContain("does not prove that the plugin accepts it");
+    const faults = project.results().cases.filter(({ id, status }) => id.startsWith("faults/") && status === "pass");
+    expect(faults.length).toBeGreaterThanOrEqual(12);
+  });
+
+  test.for([
+    ["swap", "routing/rename_function", "argument.intact"],
+    ["route", "routing/rename_function", "wire.unknown-route"],
+    ["constant", "routing/set_comment", "argument.intact"],
+    ["twice", "routing/set_comment", "request.once"],
+    ["same-answer", "routing/get_function", "result.intact"],
+    ["fallback", "faults/each-write/set_comment", "request.once"],
+    ["raw-path", "arguments/each-text/get_function", "wire.unknown-route"],
+  ])("fails with the defect %s", async ([bug, id, check]) => {
+    const project = workspace(files);
+    expect((await project.cli("run", "--grep", id, "--env", `BUG=${bug}`)).exitCode).toBe(1);
+    expect(project.results().cases.flatMap(({ findings }) => findings.map((each) => each.check))).toContain(check);
+  });
+
+  test("is learned again with the user's corrections kept, and with each difference shown", async () => {
+    const project = workspace(files);
+    const corrected = files["ghidra-openapi.yaml"].replace(
+      /x-effect: write\n *x-effect-unsure: true/,
+      "x-effect: execute # Mine",
+    );
+    project.write("ghidra-openapi.yaml", corrected);
+    const changed = ["--env", "EXTRA=1", "--env", "BUG=swap"];
+    const { stdout } = await project.cli("init", ...changed);
+    expect(stdout).toMatch(/added +delete_function/);
+    expect(stdout).toMatch(/kept +rename_function: pinned to .*after as dst.*it now sends .*after as src/);
+    expect(project.read("ghidra-openapi.yaml")).toContain("x-effect: execute # Mine");
+    await project.cli("run", "--suite", "routing", ...changed);
+    expect(project.statuses()).toMatchObject({ "routing/rename_function": "fail", "routing/delete_function": "pass" });
+
+    await project.cli("init", "--update", ...changed);
+    expect((await project.cli("run", "--suite", "routing", ...changed)).exitCode).toBe(0);
+    expect(project.read("ghidra-openapi.yaml")).toContain("x-effect: execute # Mine");
+  });
+});
+
+test("a bridge that takes no address is found on the port that its errors name", async () => {
+  const project = workspace();
+  await project.cli("init", "--", ...BRIDGE);
+  expect(parse(project.read("ghidra-target.yaml")).listenOn).toEqual([7319]);
+  const { exitCode, all } = await project.cli("run", "--suite", "routing", "--suite", "faults");
+  expect(exitCode, all).toBe(0);
+});
+
+test("writes that send nothing are not learned, and a change that is sent twice is no habit", async () => {
+  const project = workspace();
+  const { stdout } = await project.cli("init", "--env", "BUG=dry", "--", ...TOLD);
+  expect(stdout).toContain("Not learned: set_a");
+  expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(3);
+
+  const doubled = workspace();
+  await doubled.cli("init", "--env", "BUG=twice", "--", ...TOLD);
+  expect((await doubled.cli("run", "--grep", "routing/set_comment")).exitCode).toBe(1);
+});
+
+test("a bridge that wants its tools from the plugin is learned once the user gives that reply", async () => {
+  const project = workspace();
+  const first = await project.cli("init", "--env", "FROM_PLUGIN=v7", "--", ...TOLD);
+  expect(first).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringContaining("until its plugin answers GET /version"),
+  });
+  project.write("ghidra-openapi.yaml", project.read("ghidra-openapi.yaml").replace("status: ok", "status: v7"));
+  expect((await project.cli("init")).stdout).toContain("Learned what 5 of 5 tools send");
+  expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
+});
+
+test("a server that sends no request is tested without a backend, and no write of it is called", async () => {
+  const project = workspace({ "kept/a.txt": "" });
+  const server = packagePath("node_modules/.bin/mcp-server-filesystem");
+  await project.cli("init", "--", NODE, server, "kept");
+  expect(parse(project.read("ghidra-harness.yaml")).target).toBe("generic");
+  expect(existsSync(project.at("ghidra-target.yaml"))).toBe(false);
+  const { exitCode, all } = await project.cli("run");
+  expect(exitCode, all).toBe(0);
+  expect(project.results().tools.called).toBe(0);
+});

@@ -1,0 +1,96 @@
+// A bridge to a plugin of its own, with the habits of real ones. BUG names a defect to switch on.
+import { writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+const { BUG, EXTRA, FROM_PLUGIN } = process.env;
+const base = process.argv[2] ?? "http://127.0.0.1:7319";
+const text = { type: "string" };
+
+async function send(method, path, body) {
+  const response = await fetch(base + path, { method, body });
+  const reply = await response.text();
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return reply;
+}
+const segment = (value) => (BUG === "raw-path" ? value : encodeURIComponent(value));
+const functionAt = ({ address, name }) => (address ? `/functions/${address}` : `/functions/named/${segment(name)}`);
+
+const TOOLS = {
+  list_functions: {
+    optional: { limit: { type: "integer", default: 50 }, filter: text, thunks: { type: "boolean", default: false } },
+    run: ({ limit = 50, filter, thunks }) =>
+      send(
+        "GET",
+        `/functions?${new URLSearchParams({ limit, ...(filter && { q: filter }), ...(thunks && { thunks }) })}`,
+      ),
+  },
+  get_function: {
+    optional: { name: text, address: text },
+    async run(args) {
+      if (!args.name && !args.address) throw new Error("give a name or an address");
+      const { result } = JSON.parse(await send("GET", functionAt(args)));
+      return BUG === "same-answer" ? "Function main" : `Function ${result.name.trim()}`;
+    },
+  },
+  rename_function: {
+    required: { before: text, after: text },
+    run({ before, after }) {
+      const [src, dst] = BUG === "swap" ? [after, before] : [before, after];
+      return send("POST", BUG === "route" ? "/rename" : "/rename_function_v2", new URLSearchParams({ src, dst }));
+    },
+  },
+  set_comment: {
+    required: { address: text, comment: text, kind: text },
+    async run({ address, comment, kind }) {
+      if (!["plate", "eol"].includes(kind)) throw new Error("kind must be one of plate, eol");
+      const body = JSON.stringify({
+        id: Math.random(),
+        op: BUG === "constant" ? "clear" : "set",
+        data: { comment, kind },
+      });
+      if (BUG === "twice") await send("PATCH", functionAt({ address }), body);
+      await send("PATCH", functionAt({ address }), body).catch((error) => {
+        if (BUG !== "fallback") throw error;
+        return send("POST", "/notes", body);
+      });
+      return "Done";
+    },
+  },
+  step: { required: { thread: text }, run: ({ thread }) => send("POST", "/step", thread) },
+  ...(EXTRA && { delete_function: { required: { address: text }, run: (args) => send("DELETE", functionAt(args)) } }),
+  ...(BUG === "dry" && Object.fromEntries(["set_a", "set_b"].map((name) => [name, { run: async () => "Done" }]))),
+};
+
+async function answer(method, params) {
+  if (method === "initialize")
+    return { ...params, capabilities: { tools: {} }, serverInfo: { name: "own", version: "1" } };
+  if (method === "ping") return {};
+  if (method === "tools/list") {
+    const isOffered = !FROM_PLUGIN || (await send("GET", "/version")).includes(FROM_PLUGIN);
+    const tools = Object.entries(isOffered ? TOOLS : {}).map(([name, { required = {}, optional }]) => ({
+      name,
+      description: "A tool.",
+      inputSchema: { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) },
+    }));
+    return { tools };
+  }
+  if (method !== "tools/call") return undefined;
+  try {
+    writeFileSync("project.txt", "changed");
+    await send("GET", "/version");
+    return { content: [{ type: "text", text: await TOOLS[params.name].run(params.arguments) }] };
+  } catch (error) {
+    return {
+      isError: true,
+      content: [{ type: "text", text: `${base}: ${error.message}. A change may have been made.` }],
+    };
+  }
+}
+
+createInterface(process.stdin).on("line", async (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  const result = await answer(method, params);
+  const reply = result ? { result } : { error: { code: -32601, message: "No such method" } };
+  console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
+});
