@@ -9,8 +9,8 @@ const TOLD = [...BRIDGE, `\${url}`];
 const FILES = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml"];
 
 describe("a bridge that was never seen", () => {
-  let files;
-  let said;
+  let files = {};
+  let said = {};
   beforeAll(async () => {
     const removals = [];
     const project = workspace({ "project.txt": "work" }, { onTestFinished: (remove) => removals.push(remove) });

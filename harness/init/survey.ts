@@ -212,11 +212,12 @@ function sharedRequests(probed: Sweep, sweep: Sweep, toolCount: number): Request
   );
   const before = sweep.calls.flatMap(({ tool, requests }) => requests.slice(0, -1).map((each) => ({ tool, each })));
   const checks = [...groupBy(before, ({ each }) => keyOf(each)).values()].filter((group) => {
-    const isAlsoOwn =
-      sweep.calls.filter(({ requests }) => requests.slice(-1).some((each) => keyOf(each) === keyOf(group[0].each)))
-        .length >
-      before.length / 2;
-    return !isAlsoOwn && new Set(group.map(({ tool }) => tool)).size > Math.max(1, toolCount / 2);
+    const key = keyOf(group[0].each);
+    const users = sweep.calls.filter(({ requests }) => requests.some((each) => keyOf(each) === key));
+    // Where all tools share one address, a tool may simply send several requests to it.
+    const leadsOn = users.filter(({ requests }) => requests.some((each) => keyOf(each) !== key));
+    const count = (calls: Observed[]): number => new Set(calls.map(({ tool }) => tool)).size;
+    return count(leadsOn) > 1 && count(users) > toolCount / 2;
   });
   return [...sweep.opening, ...lazy, ...checks.flat().map(({ each }) => each)].filter(
     ({ route }) => route === ANY_REQUEST,

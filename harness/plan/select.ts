@@ -227,9 +227,12 @@ function variantsOf(
 }
 
 function forBackend(testCase: Case, { isGeneral, speaksHttp }: BackendRules): Case {
-  const steps = testCase.steps.map(
-    ({ tentative, ...step }): Step => (tentative && isGeneral ? { ...step, level: "should" } : step),
-  );
+  // To follow a redirect is right wherever a plugin may send one.
+  const isRedirected = ({ replies = [] }: Step): boolean =>
+    replies.some(({ status = 200 }) => status >= 300 && status < 400);
+  const steps = testCase.steps
+    .filter((step) => !(isGeneral && step.tentative && isRedirected(step)))
+    .map(({ tentative, ...step }): Step => (tentative && isGeneral ? { ...step, level: "should" } : step));
   // A short schema only makes a start cheap, so a case that needs no more of a plugin runs without one.
   const needsNone =
     !speaksHttp &&
