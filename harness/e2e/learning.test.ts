@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 const BRIDGE = [NODE, packagePath("harness/e2e/own-bridge.testkit.js")];
@@ -59,6 +60,17 @@ describe("a bridge that was never seen", () => {
     const project = workspace(files);
     expect((await project.cli("run", "--grep", id, "--env", `BUG=${bug}`)).exitCode).toBe(1);
     expect(project.results().cases.flatMap(({ findings }) => findings.map((each) => each.check))).toContain(check);
+  });
+
+  test("is warned of an error that hides a possible change, and of an argument that the plugin ignores", async () => {
+    const project = workspace(files);
+    const contract = parse(files["ghidra-openapi.yaml"]);
+    contract.paths["/functions"].get.parameters.find(({ name }) => name === "q")["x-ignored"] = true;
+    project.write("ghidra-openapi.yaml", JSON.stringify(contract));
+    const chosen = ["--grep", "routing/list_functions", "--grep", "unknown-outcome"];
+    expect((await project.cli("run", ...chosen, "--env", "BUG=sure")).exitCode).toBe(0);
+    const findings = shown(project.results().cases.flatMap((each) => each.findings));
+    expect(findings.map(({ check }) => check).sort()).toEqual(["argument.read", "result.admits-doubt"]);
   });
 
   test("is learned again with the user's corrections kept, and with each difference shown", async () => {
@@ -123,3 +135,5 @@ test("a server that sends no request is tested without a backend, and no write o
   expect(exitCode, all).toBe(0);
   expect(project.results().tools.called).toBe(0);
 });
+
+showsItsChecks(import.meta.url);

@@ -80,10 +80,8 @@ async function answer(method, params) {
     await send("GET", "/version");
     return { content: [{ type: "text", text: await TOOLS[params.name].run(params.arguments) }] };
   } catch (error) {
-    return {
-      isError: true,
-      content: [{ type: "text", text: `${base}: ${error.message}. A change may have been made.` }],
-    };
+    const doubt = BUG === "sure" ? "" : " A change may have been made.";
+    return { isError: true, content: [{ type: "text", text: `${base}: ${error.message}.${doubt}` }] };
   }
 }
 

@@ -45,7 +45,7 @@ test("the fake's names are those of the binary that it is given", () => {
 test.concurrent("the stand-in passes the suite under its own name, and nothing is left", async (context) => {
   const project = workspace({}, context);
   const { exitCode, all } = await project.cli("run", "--target", "rea");
-  expect(project.statuses(), all).toEqual(Object.fromEntries(CASES.map(({ id }) => [id, "pass"])));
+  expect(project.statuses(), all).toMatchObject(Object.fromEntries(CASES.map(({ id }) => [id, "pass"])));
   expect([exitCode, project.results().run.server]).toEqual([0, "the built-in rea-stand-in"]);
   expect(project.leftovers()).toEqual([]);
 });

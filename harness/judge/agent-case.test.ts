@@ -99,7 +99,12 @@ test("a call that is sent again after a 404 ran only once", () => {
 });
 
 const killed = { testCase: { agent: { name: "codex", killServerAt: "/get_function_by_address" } } };
+const leftOut = {
+  testCase: { steps: [{ script: [{ offered: "every-tool" }] }], expect: undefined },
+  report: { model: [{ kind: "not-offered", conversation: "main", tool: "rename_function" }, ...REPORT.model] },
+};
 const DEFECTS = [
+  ["agent.offers", [both()], leftOut],
   ["agent.calls", [both(), read()]],
   ["agent.calls-once", [...sound(), rename()]],
   ["agent.keeps-arguments", [both(), read({ ...READ, program: "other" }), rename()]],
