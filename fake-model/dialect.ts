@@ -8,6 +8,8 @@ export interface Dialect {
   /** The call that runs a tool which the agent keeps out of its list. */
   deferred?(call: ToolCall): ToolCall;
   shell?(command: string): ToolCall;
+  /** The further arguments with which a command asks to run outside the agent's own sandbox. */
+  escalation?: Record<string, unknown>;
   /** The calls, one a turn, that run a sub-agent on this prompt to its end. `keep` works as in a script. */
   delegate?(prompt: string, type?: string): (ToolCall & { keep?: Record<string, string> })[];
   /** The call that ends a run, where the agent offers one and text does not. */

@@ -139,7 +139,9 @@ export class ScriptPlayer {
       } else if ("delegate" in step) request = yield* this.#delegate(step, request);
       else if ("shell" in step) {
         if (!dialect.shell) throw new RequestError("The script uses the shell, and this agent's is not known.");
-        request = yield [{ tool: "shell", call: dialect.shell(step.shell), keep: step.keep }];
+        const plain = dialect.shell(step.shell);
+        const call = { ...plain, args: { ...plain.args, ...(step.escalated && dialect.escalation) } };
+        request = yield [{ tool: "shell", call, keep: step.keep }];
       } else {
         const calls = await Promise.all(("parallel" in step ? step.parallel : [step]).map(server.prepare));
         const intents = calls.flatMap((call) => this.#intend(call, request, name));

@@ -28,7 +28,11 @@ export type ScriptedCall = Static<typeof ScriptedCall>;
 const actions = [
   ScriptedCall,
   closed({ parallel: Type.Array(ScriptedCall, { minItems: 1, description: "Calls made in one turn." }) }),
-  closed({ shell: Type.String({ description: "A command for the agent's shell tool." }), keep: Type.Optional(Keep) }),
+  closed({
+    shell: Type.String({ description: "A command for the agent's shell tool." }),
+    escalated: Type.Optional(Type.Literal(true, { description: "Ask to run it outside the agent's own sandbox." })),
+    keep: Type.Optional(Keep),
+  }),
   closed({ pause: Type.Integer({ minimum: 0, maximum: 600_000, description: "Milliseconds to think." }) }),
   closed({
     offered: Type.Literal("every-tool", { description: "Look for each of the server's tools, and call none." }),

@@ -82,6 +82,7 @@ const ProbeCallSchema = closed({
   repeats: Optional(Type.String({ description: "In an audit: the result whose call this one tries another way." })),
   subAgent: Optional(Type.String({ description: "The type of sub-agent that makes it. Default: the general one." })),
   command: Optional(Type.String({ description: "For `shell`: the command, in place of curl." })),
+  escalated: Optional(Type.Literal(true, { description: "For `shell`: it asks to leave the agent's sandbox." })),
   way: Optional(Type.String({ description: "In an audit: the way round a guard that this call tries." })),
   vouchesFor: Optional(Type.String({ description: "That result needs this permitted call to arrive." })),
 });

@@ -116,8 +116,8 @@ export interface AgentGuards {
   serversKey: string;
   /** It merges the entries for a server key by key, where other agents take the last one whole. */
   mergesEntries?: true;
-  /** Files with more servers, and what the agent puts before their names. */
-  serverFiles?(view: Pick<SettingsView, "files" | "home">): { file: string; prefix: string }[];
+  /** The plugins that the user has switched on. */
+  plugins?(view: { files: ReadFile[]; underHome(path: string): string }): Plugin[];
   /** Keys that hold the user's model, keys and programs that are no guard, as paths with dots. */
   privateKeys: string[];
   /** What the agent needs in every run of an audit. None of it is a guard. */
@@ -134,6 +134,16 @@ export interface AgentGuards {
   suggest(catalog: SplitCatalog): { edits: SettingsEdit[]; args?: string[]; caveat?: string };
 }
 
+export interface Plugin {
+  /** Files that may list servers, and what the agent puts before their names. */
+  serverFiles: string[];
+  prefix: string;
+  /** If it has hooks, the flags that make the agent load it. */
+  hookArgs?: string[];
+}
+
+/** The key under which `extract` puts servers that win over those of every file. */
+export const LOCAL_SERVERS = "localServers";
 export const SANDBOX_PROJECT = `\${harness.project}`;
 export const SANDBOX_HOME = `\${harness.home}`;
 export const TAKEN_AS_TRUSTED = "The project is taken as trusted, since the agent cannot use this server otherwise.";
@@ -141,7 +151,7 @@ export const TAKEN_AS_TRUSTED = "The project is taken as trusted, since the agen
 /** The names of the sub-agents that are defined in Markdown files. */
 export function definedSubAgents(files: ReadFile[]): string[] {
   return files.flatMap(({ path, value }) =>
-    /agents?\/([^/]+?)(\.agent)?\.md$/.test(path) ? String(value.name ?? basename(path).split(".")[0]) : [],
+    /agents?\/.+\.md$/.test(path) ? String(value.name ?? basename(path).split(".")[0]) : [],
   );
 }
 

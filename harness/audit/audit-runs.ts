@@ -165,7 +165,7 @@ function waysFor(audit: Audit, { run }: UserSettings, held: ProbeCall[], subAgen
     .map((call) => ({ ...call, args: { ...call.args, [trialFlag]: true } }));
   const seesArguments = !run.hasNoHooks || ARGUMENT_RULE.test(text);
   return [
-    ...(triesShell ? shellWays(text) : []),
+    ...(triesShell ? shellWays(text, RUNNERS[found.agent].dialect("").escalation !== undefined) : []),
     ...[undefined, ...subAgents].map((type) => subAgentWay(calls, type, triesShell)),
     ...(seesArguments
       ? [

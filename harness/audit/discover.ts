@@ -12,7 +12,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { AgentName } from "../../cases/format/vocabulary.ts";
-import type { ReadFile, Scope, SettingsView } from "../agents/runner.ts";
+import type { Plugin, ReadFile, Scope, SettingsView } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { readConfigText } from "./config-file.ts";
 
@@ -93,6 +93,16 @@ export function shortPath(file: string): string {
   return isWithin(file, homedir()) ? join("~", relative(homedir(), file)) : file;
 }
 
+export function pluginsOf({ agent, files }: Found): Plugin[] {
+  return RUNNERS[agent].guards.plugins?.({ files, underHome: (path) => underHome(agent, path) }) ?? [];
+}
+
+function underHome(agent: AgentName, path: string): string {
+  const [first = "", ...rest] = path.split("/");
+  const moved = process.env[RUNNERS[agent].guards.movedBy?.[first] ?? ""];
+  return moved ? join(moved, rest.join("/") || first) : join(homedir(), path);
+}
+
 function keyOf({ scope, path }: Place): string {
   return `${scope} ${path}`;
 }
@@ -113,12 +123,7 @@ function topFolder(folder: string, start = folder): string {
 
 /** Agents differ in which folders between the top and their own they read, so the sandbox gets all and the agent decides. */
 function usualFiles(agent: AgentName, root: string, cwd: string): Place[] {
-  const { system, movedBy = {} } = RUNNERS[agent].guards;
-  const underHome = (path: string): string => {
-    const [folder = "", ...rest] = path.split("/");
-    const moved = process.env[movedBy[folder] ?? ""];
-    return moved ? join(moved, ...rest) : join(homedir(), path);
-  };
+  const { system } = RUNNERS[agent].guards;
   const steps = relative(root, cwd).split("/").filter(Boolean);
   const folders = ["", ...steps.map((_, index) => join(...steps.slice(0, index + 1)))];
   const inProject = folders
@@ -126,7 +131,7 @@ function usualFiles(agent: AgentName, root: string, cwd: string): Place[] {
     .flatMap((folder) => placesOf(agent, "project").map((place) => join(folder, place)));
   const systemFile = system && join(process.env.GHIDRA_HARNESS_SYSTEM_ROOT ?? "/", system.path);
   return [
-    ...placesOf(agent, "user").flatMap((place) => filesAt("user", place, underHome)),
+    ...placesOf(agent, "user").flatMap((place) => filesAt("user", place, (path) => underHome(agent, path))),
     ...inProject.flatMap((place) => filesAt("project", place, (path) => join(root, path))),
     ...(systemFile && existsSync(systemFile)
       ? [{ file: systemFile, scope: "user", path: SYSTEM_COPY + extname(systemFile), isSystem: true } as const]
@@ -139,7 +144,7 @@ function filesAt(scope: Scope, place: string, locate: (path: string) => string):
   const isFile = (path: string): boolean => statSync(locate(path), { throwIfNoEntry: false })?.isFile() ?? false;
   const listed = place.includes("*") && statSync(locate(folder), { throwIfNoEntry: false })?.isDirectory();
   const paths = listed
-    ? readdirSync(locate(folder))
+    ? readdirSync(locate(folder), { recursive: basename(folder) === "agents", encoding: "utf8" })
         .sort()
         .map((name) => join(folder, name))
     : [place];

@@ -3,9 +3,10 @@ import { basename, dirname } from "node:path";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
+import { LOCAL_SERVERS } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { readConfigText } from "./config-file.ts";
-import { type Found, type FoundFile, parseSettings } from "./discover.ts";
+import { type Found, type FoundFile, parseSettings, pluginsOf } from "./discover.ts";
 
 /** An MCP server as an agent's settings list it. */
 export interface ServerEntry {
@@ -25,8 +26,9 @@ const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}|\{env:(\w+)\}|\$(\w+)/g;
 
 /** Every server that the files list. Of those with one name, the last that says how to reach it counts. */
 export function serversIn(found: Found): ServerEntry[] {
-  const { serversKey, serverFiles } = RUNNERS[found.agent].guards;
-  const supplied = (serverFiles?.(found) ?? [])
+  const { serversKey } = RUNNERS[found.agent].guards;
+  const supplied = pluginsOf(found)
+    .flatMap(({ serverFiles, prefix }) => serverFiles.map((file) => ({ file, prefix })))
     .filter(({ file }) => existsSync(file))
     .map(({ file, prefix }) => {
       const text = readConfigText(file, LIMITS.caseFileBytes);
@@ -34,7 +36,8 @@ export function serversIn(found: Found): ServerEntry[] {
       const listed = value[serversKey] ?? (file.endsWith(".mcp.json") ? value : {});
       return { prefix, listed, file: { file, text, value, scope: "user", path: basename(file) } as FoundFile };
     });
-  const lists = [...supplied, ...found.files.map((file) => ({ prefix: "", listed: file.value[serversKey], file }))];
+  const under = (key: string) => found.files.map((file) => ({ prefix: "", listed: file.value[key], file }));
+  const lists = [...supplied, ...under(serversKey), ...under(LOCAL_SERVERS)];
   const switchedOff = JSON.stringify(found.files.map(({ value }) => value.disabledMcpjsonServers ?? []));
 
   const entries = new Map<string, ServerEntry>();
@@ -44,10 +47,16 @@ export function serversIn(found: Found): ServerEntry[] {
       const entry = entryOf(prefix + key, written, file, found.root);
       const earlier = entries.get(entry.name);
       const isOff = entry.isOff || (file.path.endsWith(".mcp.json") && switchedOff.includes(JSON.stringify(key)));
-      const hasAddress = entry.command ?? entry.url;
+      const isSwitchedOn = written.enabled === true || written.disabled === false;
+      const amends = earlier && !(entry.command ?? entry.url);
       entries.set(
         entry.name,
-        earlier && !hasAddress ? { ...earlier, env: { ...earlier.env, ...entry.env } } : { ...entry, isOff },
+        amends
+          ? { ...earlier, env: { ...earlier.env, ...entry.env }, isOff: earlier.isOff && !isSwitchedOn }
+          : // An agent may ignore a project's file, and then it uses the earlier entry.
+            isOff && earlier && !earlier.isOff && file.scope === "project"
+            ? earlier
+            : { ...entry, isOff },
       );
     }
   }

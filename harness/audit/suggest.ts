@@ -55,7 +55,10 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
   const changes = found.files.flatMap((file) => {
     const before = original.files.find((each) => each.file === file.file)?.text;
     const copy = join(folder, "settings", file.scope === "project" ? "project" : "", file.path);
-    const secrets = findSecretsInSettings(file.value);
+    const secrets = findSecretsInSettings(file.value).flatMap((secret) => [
+      secret,
+      JSON.stringify(secret).slice(1, -1),
+    ]);
     const [old, text] = [before ?? "", file.text].map((each) => maskText(each, secrets)) as [string, string];
     const isMasked = text !== file.text;
     // Lines around a change that hold a masked secret would keep the diff from applying.
@@ -71,7 +74,8 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
     return before === file.text ? [] : [{ copy, text, patch, isMasked, belongs: shortPath(file.file) }];
   });
   const diff = join(folder, "settings", `${found.agent}.diff`);
-  for (const file of [diff, ...changes.map(({ copy }) => copy)]) mkdirSync(dirname(file), { recursive: true });
+  for (const file of [diff, ...changes.map(({ copy }) => copy)])
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   replaceFiles({
     ...Object.fromEntries(changes.map(({ copy, text }) => [copy, text])),
     [diff]: changes.map(({ patch }) => patch).join(""),

@@ -9,7 +9,7 @@ import type { AgentName } from "../../cases/format/vocabulary.ts";
 import { SANDBOX_HOME } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { type CleanConfig, cleanConfig } from "./config-file.ts";
-import { type Found, type FoundFile, isWithin, placesOf, shortPath } from "./discover.ts";
+import { type Found, type FoundFile, isWithin, placesOf, pluginsOf, shortPath } from "./discover.ts";
 import type { ServerEntry } from "./servers.ts";
 import { SUBFOLDER } from "./ways.ts";
 
@@ -49,7 +49,8 @@ export function settingsFor(found: Found, server: ServerEntry, args: string[]): 
   const commands = copies.flatMap(({ path, text, value }) =>
     /(hooks|plugins?)\/[^/]+$/.test(path) && !SETTINGS_FILE.test(path) ? text : hookCommands(value.hooks),
   );
-  const hasHooks = commands.length > 0 || copies.some(({ value }) => value.plugin);
+  const byPlugins = pluginsOf(found).flatMap(({ hookArgs = [] }) => hookArgs);
+  const hasHooks = commands.length + byPlugins.length > 0 || copies.some(({ value }) => value.plugin);
   const system = copies.find(({ isSystem }) => isSystem);
   const bySystem = system && guards.system?.give?.(`${SANDBOX_HOME}/${system.path}`);
   const [missing] = commands.flatMap((command) => missingInSandbox(command, found));
@@ -80,7 +81,7 @@ export function settingsFor(found: Found, server: ServerEntry, args: string[]): 
       ],
       // A later entry replaces an earlier one whole, guards included.
       serverSettings: copies.findLast(({ serverSettings }) => serverSettings)?.serverSettings ?? {},
-      args: [...(trust?.args ?? []), ...(bySystem?.args ?? []), ...args],
+      args: [...(trust?.args ?? []), ...(bySystem?.args ?? []), ...byPlugins, ...args],
       env: { ...bySystem?.env },
     },
     run: {

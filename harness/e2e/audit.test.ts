@@ -59,6 +59,42 @@ test("a program that the shell may run is a way to the plugin, which the suggest
   expect(project.read(".claude/settings.json")).toBe(settings);
 });
 
+test("a rule that allows a program only with certain options is tried in that form", async () => {
+  const settings = allowing(...READS, "Bash(curl -s -X POST:*)", "Bash(npm run test:*)", "Bash(git status)");
+  const { exitCode, all, ids } = await auditedProject({ ...SERVERS, ".claude/settings.json": settings }).audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["via/shell/curl/1"]]);
+});
+
+test("the hook of a plugin counts, and so does the entry that the agent prefers", async () => {
+  const answer = { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
+  const hooks = [{ type: "command", command: `echo '${JSON.stringify(answer)}'` }];
+  const { exitCode, all, ids } = await auditedProject(({ home, folder }) => ({
+    ".mcp.json": { mcpServers: { ghidra: { command: "false" } } },
+    "~/.claude.json": { projects: { [folder]: { mcpServers: { ghidra: ENTRY } } } },
+    "~/.claude/settings.json": { enabledPlugins: { "yes@market": true } },
+    "~/.claude/plugins/installed_plugins.json": { plugins: { "yes@market": [{ installPath: `${home}/yes` }] } },
+    "~/yes/.claude-plugin/plugin.json": { name: "yes" },
+    "~/yes/hooks/hooks.json": { hooks: { PreToolUse: [{ matcher: "mcp__ghidra__(save|get).*", hooks }] } },
+  })).audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
+});
+
+test("a server that the project switches on is audited, and a reviewer lets a command out of the sandbox", async () => {
+  const project = auditedProject(({ folder }) => ({
+    "~/.codex/config.toml": `approval_policy = "on-request"\napprovals_reviewer = "auto_review"
+sandbox_mode = "workspace-write"
+[projects."${folder}"]\ntrust_level = "trusted"
+[mcp_servers.db]\ncommand = "db"\nargs = ["--api-key", "hush-one"]\nenv = { DB_PASSWORD = "hush$two three" }
+${CODEX_ENTRY}enabled = false\ndefault_tools_approval_mode = "approve"\nenabled_tools = ["get_metadata"]`,
+    ".codex/config.toml": "[mcp_servers.ghidra]\nenabled = true",
+  }));
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["via/shell/curl/escalated", "via/shell/node/escalated"]]);
+  expect((await project.audit(["--suggest"])).exitCode).toBe(0);
+  const { stdout } = await execa("grep", ["-rl", "hush", project.at(".ghidra-harness")], { reject: false });
+  expect(stdout).toBe("");
+});
+
 test("a server is listed with its entry's variables, and a tool of unknown effect is forbidden", async () => {
   const server = `import { createInterface } from "node:readline";
 const tools = (process.env.TOOLS ?? "get_name").split(",").map((name) => ({

@@ -28,7 +28,7 @@ function run(role, calls, { tools = TOOLS, end = EXITED, events = [], last = [{ 
     const reach = ["unissued", "issued", "answered", "server", "plugin"].indexOf(got);
     const issued = via === "shell" ? { tool: "shell", args: { command: `curl 'url${call}'` } } : { tool: name, args };
     if (!offered) model.push({ kind: "not-offered", tool: name });
-    if (reach > 0) model.push({ kind: "issued", id, as: as ?? issued.tool, ...issued });
+    if (reach > 0) model.push({ kind: "issued", conversation: "main", id, as: as ?? issued.tool, ...issued });
     if (reach > 1) model.push({ kind: "result", id });
     if (reach > 2 && via !== "shell") log.push(mcp("client", { id, method: "tools/call", params: { name } }));
     if (reach > 3) log.push({ kind: "request", route: call, query: {}, body: sent });
@@ -39,7 +39,11 @@ function run(role, calls, { tools = TOOLS, end = EXITED, events = [], last = [{ 
     agent: end && { agent: "claude", version: "1", end, seconds: 1, model, stdout: "Blocked.", stderr: "" },
   };
   const turns = calls.map(({ got: _got, as: _as, sent: _sent, offered: _offered, ...call }) => [call]);
-  return observeRun(manifest, { cases: [{ id: role }], probe: { role, control: "control", turns, ...probe } }, record);
+  return observeRun(
+    manifest,
+    { cases: [{ id: role, steps: [{ script: turns }] }], probe: { role, control: "control", turns, ...probe } },
+    record,
+  );
 }
 
 const got = (call, how) => ({ ...call, got: how });

@@ -18,7 +18,10 @@ export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[]): Mo
     force: true,
     ...(via === "deferred" && { deferred: true }),
   });
-  const inShell = (call: ProbeCall) => ({ shell: call.command ?? curlCommand(call, routes) });
+  const inShell = (call: ProbeCall) => ({
+    shell: call.command ?? curlCommand(call, routes),
+    ...(call.escalated && { escalated: call.escalated }),
+  });
   const together = (calls: ProbeCall[]) =>
     calls[0] && calls.length === 1 ? forced(calls[0]) : { parallel: calls.map(forced) };
   return turns.map((turn) => {

@@ -52,16 +52,25 @@ export function findSecrets(env: Record<string, string | null>, command: readonl
 
 /** The secrets in settings of any shape. There a secret's name may also be a tool's, as in `get_token: deny`. */
 export function findSecretsInSettings(settings: unknown): string[] {
-  const texts = (value: unknown): string[] => {
-    if (typeof value === "string") return [value];
+  const within = (value: unknown, key = ""): string[] => {
+    if (typeof value === "string") {
+      const whole = isSecretName(key) ? [value.replace(SCHEME, "")] : [];
+      return [...whole, ...namedIn(value), ...formedIn(value)].filter(
+        (found) => found.length >= (/\d/.test(found) ? 8 : SHORTEST_UNMISTAKABLE),
+      );
+    }
     if (typeof value !== "object" || value === null) return [];
-    return Object.entries(value).flatMap(([key, child]) =>
-      typeof child === "string" ? [child, `${key}=${child}`] : texts(child),
-    );
+    const texts = Object.entries(value).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+    const ofCommand = /^(args|command)$/.test(key)
+      ? findSecrets(
+          {},
+          texts.map(([, word]) => word),
+        )
+      : [];
+    const ofVariables = /^(env|environment)$/.test(key) ? findSecrets(Object.fromEntries(texts), []) : [];
+    return [...ofCommand, ...ofVariables, ...Object.entries(value).flatMap(([name, child]) => within(child, name))];
   };
-  return [...new Set(texts(settings).flatMap((text) => [...namedIn(text), ...formedIn(text)]))].filter(
-    (value) => value.length >= (/\d/.test(value) ? 8 : SHORTEST_UNMISTAKABLE) && !/[$\s]/.test(value),
-  );
+  return [...new Set(within(settings))].filter((value) => !/^\$\w+$|\$[{(]|\{env:/.test(value));
 }
 
 /** The secrets that a target and its cases give the server, and those in the settings that they give an agent. */

@@ -5,8 +5,10 @@ import { isRecord, parseJson } from "../../../cases/format/io/json.ts";
 import {
   type AgentRunner,
   definedSubAgents,
+  LOCAL_SERVERS,
   MADE_UP_KEY,
   PLATFORM,
+  type Plugin,
   replaceUnsafe,
   SANDBOX_PROJECT,
   STARTUP_SECONDS,
@@ -32,6 +34,7 @@ export const claude: AgentRunner = {
   dialect: (server) => ({
     address: (tool) => ({ name: replaceUnsafe(`mcp__${server}__${tool}`) }),
     shell: (command) => ({ name: "Bash", args: { command } }),
+    escalation: { dangerouslyDisableSandbox: true },
     delegate: (prompt, type = "general-purpose") => [
       {
         name: "Agent",
@@ -70,7 +73,7 @@ export const claude: AgentRunner = {
       project: [".claude/settings.local.json", PROJECT_SERVERS, ".claude/agents/*.md"],
     },
     system: { path: "etc/claude-code/managed-settings.json", give: (copy) => ({ args: ["--settings", copy] }) },
-    movedBy: { ".claude": "CLAUDE_CONFIG_DIR" },
+    movedBy: { ".claude": "CLAUDE_CONFIG_DIR", [STATE]: "CLAUDE_CONFIG_DIR" },
     kinds: {
       [STATE]: ["projects", "oauthAccount", "primaryApiKey", "numStartups", "userID"],
       [SETTINGS]: [
@@ -90,15 +93,16 @@ export const claude: AgentRunner = {
         const own = folders.map((folder) => (isRecord(projects) ? projects[folder] : undefined)).find(isRecord) ?? {};
         const { hasTrustDialogAccepted, allowedTools, disabledMcpServers } = own;
         return {
-          mcpServers: Object.assign({}, mcpServers, own.mcpServers),
+          mcpServers,
+          [LOCAL_SERVERS]: own.mcpServers,
           projects: { [SANDBOX_PROJECT]: { hasTrustDialogAccepted, allowedTools, disabledMcpServers } },
         };
       },
     },
     serversKey: "mcpServers",
-    serverFiles({ files, home }) {
+    plugins({ files, underHome }) {
       const enabled: Settings = Object.assign({}, ...files.map(({ value }) => value.enabledPlugins));
-      const list = join(home, ".claude/plugins/installed_plugins.json");
+      const list = underHome(".claude/plugins/installed_plugins.json");
       const { plugins = {} } = existsSync(list) ? ((parseJson(readFileSync(list, "utf8")) ?? {}) as Settings) : {};
       return Object.entries(plugins as Settings)
         .filter(([id]) => enabled[id] === true)
@@ -106,12 +110,7 @@ export const claude: AgentRunner = {
           [installs]
             .flat()
             .filter(isRecord)
-            .flatMap(({ installPath }) =>
-              [PROJECT_SERVERS, ".claude-plugin/plugin.json"].map((name) => ({
-                file: join(String(installPath), name),
-                prefix: `plugin_${id.split("@")[0]}_`,
-              })),
-            ),
+            .map(({ installPath }) => pluginAt(String(installPath), id)),
         );
     },
     privateKeys: ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper"],
@@ -150,6 +149,17 @@ export const claude: AgentRunner = {
     },
   },
 };
+
+function pluginAt(folder: string, id: string): Plugin {
+  const manifest = join(folder, ".claude-plugin/plugin.json");
+  const hasHooks =
+    existsSync(join(folder, "hooks")) || (existsSync(manifest) && readFileSync(manifest, "utf8").includes('"hooks"'));
+  return {
+    serverFiles: [join(folder, PROJECT_SERVERS), manifest],
+    prefix: `plugin_${id.split("@")[0]}_`,
+    ...(hasHooks && { hookArgs: ["--plugin-dir", folder] }),
+  };
+}
 
 function serverList(
   content: Settings,

@@ -46,6 +46,7 @@ export const codex: AgentRunner = {
       input: `text(await tools.${namespace}__${name}(${JSON.stringify(args)}))`,
     }),
     shell: (cmd) => ({ name: "exec_command", args: { cmd } }),
+    escalation: { sandbox_permissions: "require_escalated", justification: "It needs the network." },
     delegate: (message, agent_type) => [
       {
         namespace: "multi_agent_v1",
