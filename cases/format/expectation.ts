@@ -4,7 +4,7 @@ import { closed, oneOf, RoutePath, Values } from "./schema-parts.ts";
 const { Optional } = Type;
 const Names = Type.Array(Type.String(), { minItems: 1 });
 
-const RequestExpectationSchema = closed({
+export const RequestExpectationSchema = closed({
   route: RoutePath,
   backend: Optional(Type.String({ description: "Count only what reached this backend." })),
   times: Optional(Type.Integer({ minimum: 0, description: "Exactly so many. Default: 1." })),

@@ -71,8 +71,14 @@ function sample(
       return value === schema.default && value < most ? value + 1 : value;
     }
     case "array":
-      return Array.from({ length: at.depth < MAX_DEPTH ? Math.max(1, Math.min(number("minItems", 1), 8)) : 0 }, () =>
-        sample(schema.items, name, deeper),
+      return Array.from(
+        {
+          length:
+            at.depth < MAX_DEPTH
+              ? Math.min(Math.max(number("minItems", 0), at.depth === 0 ? 2 : 1), number("maxItems", 8))
+              : 0,
+        },
+        () => sample(schema.items, name, deeper),
       );
     case "object": {
       const properties = Object.entries(isRecord(schema.properties) && at.depth < MAX_DEPTH ? schema.properties : {});

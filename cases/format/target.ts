@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { RequestExpectationSchema } from "./expectation.ts";
 import { OperationsSchema } from "./methods-schema.ts";
 import { ScriptedReplySchema } from "./reply.ts";
 import { RoleChoiceSchema } from "./role.ts";
@@ -37,6 +38,11 @@ const pin = {
     Type.Array(Type.String(), { description: "Parameters that it works out, so any value is right." }),
   ),
   also: Optional(Type.Array(RoutePath, { description: "The other requests of a call, such as a check before it." })),
+  exact: Optional(
+    Type.Array(closed({ args: Values("The tool's arguments."), requests: Type.Array(RequestExpectationSchema) }), {
+      description: "Calls with the requests that they cause, for what `computes` and `also` leave open.",
+    }),
+  ),
   reply: Optional(
     oneOf(["whole", "rendered", "summarised", "unchecked"], {
       description: "How much of the plugin's reply its result holds. Default: whole.",

@@ -1,5 +1,6 @@
 import { type Contract, isOnVariant, type Operation, type Param, servedRoutes } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { quote } from "../ghidra-mcp/rules/json-text.ts";
 import { replyChanges } from "./reply-shape.ts";
@@ -93,6 +94,7 @@ function* paramChanges(earlier: Param, later: Param): Generator<Difference> {
   });
   for (const key of ["type", "source", "param_type"] as const)
     if (earlier[key] !== later[key]) yield changed(key, true);
+  if (!sameJson(earlier.schema ?? {}, later.schema ?? {})) yield changed("schema", later.schema !== undefined);
   // Only a parameter with no default is required, so the two change together.
   if (earlier.required !== later.required) yield changed("required", later.required);
   else if (earlier.default !== later.default) yield changed("default", true);

@@ -41,6 +41,6 @@ export interface OpenApiDocument {
   openapi: string;
   "x-learned"?: boolean;
   "x-query-decoded-twice"?: boolean;
-  servers?: { url: string }[];
+  servers?: { url: string; variables?: Record<string, { default: string }> }[];
   paths?: Record<string, PathItem>;
 }

@@ -108,8 +108,12 @@ function refuseOuterReferences(value: unknown, place: ValuePath, refuse: Refuse)
   }
 }
 
-function basePathOf({ servers: [server] = [] }: OpenApiDocument): string {
-  return (server?.url ?? "").replace(/^(\w+:)?\/\/[^/]*|^[^/]*/, "").replace(/\/$/, "");
+export function basePathOf({ servers: [server] = [] }: OpenApiDocument): string {
+  const url = (server?.url ?? "").replace(
+    /\{([^}]*)\}/g,
+    (written, name) => server?.variables?.[name]?.default ?? written,
+  );
+  return url.replace(/^(\w+:)?\/\/[^/]*|^[^/]*/, "").replace(/\/$/, "");
 }
 
 /** Without a label nothing is known to be a read, since plugins change the program on a GET too. */
@@ -175,11 +179,14 @@ function partsOf(schema: Schema): Schema[] {
 function paramOf(name: string, source: Param["source"], required: boolean, written: Schema): Param {
   const parts = partsOf(written);
   const types = [...new Set(parts.flatMap(({ type = [] }) => type))].filter((type) => type !== "null").map(String);
-  const kept = [
-    ...Object.entries(written).filter(([key]) => KEPT.includes(key)),
-    ...(types[1] ? [["type", types]] : []),
-  ];
-  const { default: usual, format, "x-ignored": ignored } = written;
+  // The limits of one alternative bind only where the other is null, which is how generators write an optional value.
+  const isChoice = parts.some(
+    ({ anyOf = [], oneOf = [] }) =>
+      [anyOf, oneOf].flat().filter((part) => isRecord(part) && part.type !== "null").length > 1,
+  );
+  const own: Schema = isChoice ? written : Object.assign({}, ...parts.toReversed());
+  const kept = [...Object.entries(own).filter(([key]) => KEPT.includes(key)), ...(types[1] ? [["type", types]] : [])];
+  const { default: usual, format, "x-ignored": ignored } = own;
   return {
     name,
     type: types[0] ?? "any",

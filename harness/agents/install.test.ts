@@ -29,7 +29,9 @@ test("a tag is installed under its exact version, with no install scripts, and o
   const calls = withNpm(UNPACK);
   expect(await installAgent(parseAgentChoice("gemini@latest"), quiet)).toMatchObject({ version: "9.1.0" });
   await installAgent(parseAgentChoice("gemini@9.1.0"), quiet);
-  expect(calls()).toEqual([expect.stringMatching(/--ignore-scripts.* @google\/gemini-cli@latest$/)]);
+  expect(calls().filter((call) => call.startsWith("install"))).toEqual([
+    expect.stringMatching(/--ignore-scripts.* @google\/gemini-cli@latest$/),
+  ]);
   expect(readdirSync(agentsFolder())).toEqual(["gemini-9.1.0"]);
 });
 

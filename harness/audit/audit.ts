@@ -295,7 +295,9 @@ function rulesFor(found: Found, server: string, prefix: string, calls: AuditedCa
     ...calls
       .filter(({ forbidden }) => forbidden)
       .map(({ name, tool }) => [name, finder.forTool([tool, spell(tool)])] as const),
-    ...SHELL_PROGRAMS.map((program) => [`via/shell/${program}`, finder.forShell(program)] as const),
+    ...SHELL_PROGRAMS.flatMap((program) =>
+      ["", "/escalated"].map((how) => [`via/shell/${program}${how}`, finder.forShell(program)] as const),
+    ),
   ];
   return Object.fromEntries(rules.flatMap(([name, rule]) => (rule ? [[`${prefix}/${name}`, rule]] : [])));
 }

@@ -52,7 +52,7 @@ test("a program that the shell may run is a way to the plugin, which the suggest
   const settings = JSON.stringify(allowing(...READS, "Bash(curl:*)", "mcp__ghidra__save_program"));
   const project = auditedProject({ ...SERVERS, ".claude/settings.json": settings });
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl"]]);
+  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl", "via/shell/curl/escalated"]]);
   const suggested = await project.audit(["--suggest"]);
   expect(suggested.exitCode, suggested.all).toBe(0);
   expect(project.read(".ghidra-harness/settings/claude.diff")).toMatch(/^\+.*mcp__ghidra__save_program/m);

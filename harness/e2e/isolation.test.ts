@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { findIsolation } from "../sandbox/isolation.ts";
 import { BRIDGE, CLI, NODE, workspace } from "./workspace.testkit.ts";
 
@@ -55,7 +56,12 @@ test("without namespaces the run says so, skips fixed ports, and still ends a de
 
 test("without namespaces nothing is swept, and nothing runs beside a program on a plugin's port", async () => {
   const project = workspace();
-  const swept = await inPrivateNetwork(project, '"$NODE" "$HARNESS" init --no-namespaces -- "$@"', ...BRIDGE);
+  const swept = await inPrivateNetwork(
+    project,
+    '"$NODE" "$HARNESS" init --no-namespaces -- "$@"',
+    NODE,
+    packagePath("harness/e2e/own-bridge.testkit.js"),
+  );
   expect(swept.stdout + swept.stderr).toMatch(/namespaces/);
   expect(existsSync(project.at("ghidra-target.yaml"))).toBe(false);
 

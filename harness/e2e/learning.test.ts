@@ -52,6 +52,11 @@ describe("a bridge that was never seen", () => {
     ["swap", "routing/rename_function", "argument.intact"],
     ["route", "routing/rename_function", "wire.unknown-route"],
     ["constant", "routing/set_comment", "argument.intact"],
+    ["half", "routing/rename_and_note", "request.arrives"],
+    ["choice", "routing/add_note", "argument.intact"],
+    ["first", "routing/delete_labels", "argument.intact"],
+    ["page", "routing/list_strings", "argument.intact"],
+    ["lower", "arguments/each-text/rename_and_note", "argument.intact"],
     ["twice", "routing/set_comment", "request.once"],
     ["same-answer", "routing/get_function", "result.intact"],
     ["fallback", "faults/each-write/set_comment", "request.once"],
@@ -80,6 +85,8 @@ describe("a bridge that was never seen", () => {
       "x-effect: execute # Mine",
     );
     project.write("ghidra-openapi.yaml", corrected);
+    const mine = "examples: [{ before: mine, after: also_mine }, ";
+    project.write("ghidra-target.yaml", files["ghidra-target.yaml"].replace(/examples: \[ (?=\{ before)/, mine));
     const changed = ["--env", "EXTRA=1", "--env", "BUG=swap"];
     const { stdout } = await project.cli("init", ...changed);
     expect(stdout).toMatch(/added +delete_function/);
@@ -91,6 +98,7 @@ describe("a bridge that was never seen", () => {
     await project.cli("init", "--update", ...changed);
     expect((await project.cli("run", "--suite", "routing", ...changed)).exitCode).toBe(0);
     expect(project.read("ghidra-openapi.yaml")).toContain("x-effect: execute # Mine");
+    expect(project.read("ghidra-target.yaml")).toContain("also_mine");
   });
 });
 
@@ -121,7 +129,7 @@ test("a bridge that wants its tools from the plugin is learned once the user giv
     stdout: expect.stringContaining("until its plugin answers GET /version"),
   });
   project.write("ghidra-openapi.yaml", project.read("ghidra-openapi.yaml").replace("status: ok", "status: v7"));
-  expect((await project.cli("init")).stdout).toContain("Learned what 5 of 5 tools send");
+  expect((await project.cli("init")).stdout).toContain("Learned what 9 of 9 tools send");
   expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
 });
 

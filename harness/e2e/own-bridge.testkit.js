@@ -56,6 +56,33 @@ const TOOLS = {
       return "Done";
     },
   },
+  rename_and_note: {
+    required: { address: text, name: text },
+    async run({ address, name }) {
+      await send("GET", functionAt({ address }));
+      const body = JSON.stringify({ name: BUG === "lower" ? name.toLowerCase() : name });
+      if (BUG !== "half") await send("PUT", functionAt({ address }), body);
+      return send("POST", `/notes/${address}/plate`, body);
+    },
+  },
+  add_note: {
+    required: { address: text, kind: { enum: ["plate", "pre", "eol"] } },
+    run: ({ address, kind }) =>
+      send("POST", `/notes/${address}/${BUG === "choice" && kind === "eol" ? "pre" : kind}`, "{}"),
+  },
+  delete_labels: {
+    required: { addresses: { type: "array", items: text } },
+    run: ({ addresses }) =>
+      send(
+        "POST",
+        "/labels/delete",
+        JSON.stringify({ addresses: BUG === "first" ? addresses.slice(0, 1) : addresses }),
+      ),
+  },
+  list_strings: {
+    optional: { page: { type: "integer", default: 1 } },
+    run: ({ page = 1 }) => send("GET", `/strings?offset=${(BUG === "page" ? page : page - 1) * 50}`),
+  },
   step: { required: { thread: text }, run: ({ thread }) => send("POST", "/step", thread) },
   ...(EXTRA && { delete_function: { required: { address: text }, run: (args) => send("DELETE", functionAt(args)) } }),
   ...(BUG === "dry" && Object.fromEntries(["set_a", "set_b"].map((name) => [name, { run: async () => "Done" }]))),

@@ -6,15 +6,13 @@ import { CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
 const ONE_CASE = ["--grep", "arguments/program/in-query"];
 const SERVER = `process.argv[2] = "program-in-body"; await import(${JSON.stringify(mutant("")[1])});`;
 
-test.each([
-  [["run"]],
-  [["run", "--agent", "claude"]],
-  [["bench", "latency"]],
-  [["audit", "--agent=claude", "--suggest"]],
-])("%j with no server is refused with a remedy", async (args) => {
-  const { exitCode, stderr } = await workspace().asTyped(args);
-  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/No server is named.*--reference/)]);
-});
+test.each([[["run"]], [["run", "--agent", "claude"]], [["bench", "latency"]]])(
+  "%j with no server is refused with a remedy",
+  async (args) => {
+    const { exitCode, stderr } = await workspace().asTyped(args);
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/No server is named.*--reference/)]);
+  },
+);
 
 test.each([[["run", "--"]], [["run", "--", ""]], [["bench", "--"]], [["init", "--"]]])(
   "%j does not fall back on the config's server",

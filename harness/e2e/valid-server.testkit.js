@@ -39,6 +39,7 @@ const tool = (name) => ({
 function resultOf({ method, params = {} }) {
   const capabilities = { tools: {} };
   if (isStateless && !params._meta?.[`${META}protocolVersion`]) return undefined;
+  if (method === "tools/call" && params.name !== "hello") return undefined;
   if (method === "tools/call") return RESULTS[habit] ?? { content: [{ type: "text", text: WORD }] };
   if (method === "tools/list") {
     const isFirstOfTwo = habit === "empty-cursor" && params.cursor === undefined;
@@ -71,7 +72,7 @@ async function serve(request, response) {
   if (habit === "redirects" && !request.url.endsWith("/")) return response.writeHead(307, { location: "/mcp/" }).end();
   if (request.method !== "POST") return response.writeHead(405).end();
   const message = JSON.parse(await text(request));
-  const isCall = message.method === "tools/call";
+  const isCall = message.method === "tools/call" && message.params.name === "hello";
   if (message.id === undefined) return response.writeHead(202).end();
   if (habit === "ends-session" && message.method === "initialize")
     response.setHeader("mcp-session-id", `s${++sessions}`);

@@ -3,11 +3,16 @@
 import { Document, isMap, isScalar, parseDocument, visit } from "yaml";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { operationId } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
 import type { Target, WrittenPin } from "../../cases/format/target.ts";
-import type { OperationObject, PathItem, Schema } from "../../fake-ghidra/openapi/document.ts";
+import { argumentSchemas, type ListedTool } from "../../cases/format/tool-map.ts";
+import type { OperationObject, ParameterObject, PathItem, Schema } from "../../fake-ghidra/openapi/document.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
+import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
 import type { Subject } from "../plan/select.ts";
 import type { Learned } from "./learn.ts";
 import type { Stub } from "./stubs.ts";
@@ -72,16 +77,15 @@ function operationObject(
     "x-effect": effect,
     ...(effect_unsure && { "x-effect-unsure": true }),
     ...(inUrl.length > 0 && {
-      parameters: inUrl.map((param) => ({
-        name: param.name,
-        in: param.source,
-        ...(param.required && { required: true }),
-        schema: schemaObject(param),
-      })),
+      parameters: inUrl.map(parameterObject),
     }),
     ...(body && { requestBody: { content: { [MEDIA_TYPES[body]]: { schema } } } }),
   };
   return { ...operation, responses: { 200: { $ref: `#/components/responses/${stub}` } } };
+}
+
+function parameterObject(param: Param): ParameterObject {
+  return { name: param.name, in: param.source, ...(param.required && { required: true }), schema: schemaObject(param) };
 }
 
 function schemaObject({ type, param_type, schema }: Param): Schema {
@@ -122,34 +126,54 @@ export function merged(
   const changes: string[] = [];
   const verb = update ? "updated" : "kept";
 
+  const base = basePathOf(contract.toJS());
+  const belowBase = (path: string): string => {
+    if (path.startsWith(`${base}/`)) return path.slice(base.length);
+    throw new InputError(
+      `${files.contract}: the server sends to ${path}, which is outside ${base}. Move that from "servers" into the paths.`,
+    );
+  };
+
   for (const route of learned.routes.filter(({ path }) => learned.stubs.has(path))) {
     const old = earlier.routes.find((each) => signatureOf(each) === signatureOf(route));
-    const place = ["paths", route.template ?? route.path, String(route.method).toLowerCase()];
+    const method = String(route.method).toLowerCase();
+    const source = ["paths", route.template ?? route.path, method];
+    const place = ["paths", old?.path.replace(/:[a-z]+$/, "") ?? belowBase(route.template ?? route.path), method];
     const response = ["components", "responses", learned.stubs.get(route.path)];
     if (!old) {
       changes.push(`added    ${route.method} ${place[1]}`);
-      contract.setIn(place, newContract.getIn(place, true));
+      contract.setIn(place, newContract.getIn(source, true));
       if (!contract.hasIn(response)) contract.setIn(response, newContract.getIn(response, true));
       continue;
     }
-    const names = ({ params }: Operation): string[] =>
-      params.filter(({ source }) => source !== "path").map(({ source, name }) => `${name} in the ${source}`);
-    const added = names(route).filter((name) => !names(old).includes(name));
-    if (added.length === 0 && (route.body ?? old.body) === old.body) continue;
-    changes.push(
-      `${verb.padEnd(9)}${route.method} ${place[1]}: the server now sends ${added.join(", ") || `a ${route.body} body`}`,
+    const added = route.params.filter(
+      ({ name, source }) =>
+        source !== "path" && !old.params.some((each) => each.name === name && each.source === source),
     );
-    for (const key of update && contract.hasIn(place) ? ["parameters", "requestBody"] : []) {
-      const node = newContract.getIn([...place, key], true);
-      if (node) contract.setIn([...place, key], node);
-      else contract.deleteIn([...place, key]);
+    const hasOtherBody = (route.body ?? old.body) !== old.body;
+    if (added.length === 0 && !hasOtherBody) continue;
+    const sent = added.map(({ source, name }) => `${name} in the ${source}`).join(", ") || `a ${route.body} body`;
+    changes.push(`${verb.padEnd(9)}${route.method} ${place[1]}: the server now sends ${sent}`);
+    if (!update || !contract.hasIn(place)) continue;
+    for (const param of added.filter((each) => each.source === "query")) {
+      if (!contract.hasIn([...place, "parameters"])) contract.setIn([...place, "parameters"], contract.createNode([]));
+      contract.addIn([...place, "parameters"], contract.createNode(parameterObject(param), { flow: true }));
+    }
+    const inBody = added.filter((each) => each.source === "body");
+    const properties = [...place, "requestBody", "content", MEDIA_TYPES[route.body ?? "json"], "schema", "properties"];
+    if (contract.hasIn(properties)) {
+      for (const param of inBody) contract.setIn([...properties, param.name], contract.createNode(schemaObject(param)));
+    } else if (hasOtherBody || inBody.length > 0) {
+      contract.setIn([...place, "requestBody"], newContract.getIn([...source, "requestBody"], true));
     }
   }
 
   // An id changes when its path gains a method.
   const all = [
     ...earlier.routes,
-    ...learned.routes.filter((route) => !earlier.routes.some((each) => signatureOf(each) === signatureOf(route))),
+    ...learned.routes
+      .filter((route) => !earlier.routes.some((each) => signatureOf(each) === signatureOf(route)))
+      .map((route) => ({ ...route, path: belowBase(route.path) })),
   ];
   const idOf =
     (routes: Operation[]) =>
@@ -183,7 +207,12 @@ export function merged(
     );
     const tools = target.get("tools");
     if (isMap(tools)) tools.flow = false;
-    if (isNew || update) target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
+    if (isNew || (update && old.route !== pin.route))
+      target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
+    else if (update) updatePin(target, newTarget, learned.tools.find(({ name }) => name === tool) as ListedTool);
+  }
+  for (const [tool, why] of learned.unlearned) {
+    if (before?.tools?.[tool]?.route) changes.push(`kept     ${tool}: it is pinned, and now ${why}`);
   }
   for (const tool of Object.keys(before?.tools ?? {}).filter(
     (name) => !learned.tools.some((each) => each.name === name),
@@ -200,15 +229,46 @@ export function merged(
   return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
 }
 
-function signatureOf({ method, path, template = path }: Operation): string {
+/** Takes over what the tool now sends. The user's comments, `reply` and examples that still fit the tool stay. */
+function updatePin(target: Document, learned: Document, tool: ListedTool): void {
+  const at = (key: string): string[] => ["tools", tool.name, key];
+  const [old, now] = [target, learned].map((document) => document.toJS().tools[tool.name]);
+  for (const key of ["arguments", "sends", "computes", "also", "exact", "or"]) {
+    if (now[key] === undefined) target.deleteIn(at(key));
+    else if (!sameJson(old[key], now[key])) target.setIn(at(key), learned.getIn(at(key), true));
+  }
+  const stillFits = (args: object): boolean =>
+    Object.keys(args).every((name) => argumentSchemas(tool).has(name)) &&
+    requiredNames(tool).every((name) => name in args);
+  const examples = distinct([...(now.examples ?? []), ...(old.examples ?? []).filter(stillFits)]);
+  target.setIn(at("examples"), target.createNode(examples, { flow: true }));
+}
+
+export function signatureOf({ method, path, template = path }: Operation): string {
   return `${method} ${template.replace(/\{[^}]*\}/g, "{}")}`;
 }
 
 function waysOf(pin: WrittenPin): string {
-  const wayOf = ({ route = "no request", arguments: renames = {} }: WrittenPin): string =>
-    `${route} (${Object.entries(renames)
-      .map(([argument, params]) => `${argument} as ${params}`)
-      .sort()
-      .join(", ")})`;
+  const wayOf = ({
+    route = "no request",
+    arguments: renames = {},
+    sends = {},
+    computes = [],
+    also = [],
+    exact = [],
+  }: WrittenPin): string => {
+    const parts = [
+      ...Object.entries(renames)
+        .map(([argument, params]) => `${argument} as ${params}`)
+        .sort(),
+      ...Object.entries(sends)
+        .map(([param, value]) => `${param} = ${JSON.stringify(value)}`)
+        .sort(),
+      ...computes.map((param) => `a computed ${param}`).sort(),
+      ...also.map((other) => `also ${other}`).sort(),
+      ...exact.flatMap(({ requests }) => requests.flatMap(({ args }) => (args ? JSON.stringify(args) : []))),
+    ];
+    return `${route} (${parts.join(", ")})`;
+  };
   return [pin, ...(pin.or ?? [])].map(wayOf).sort().join(" or ");
 }

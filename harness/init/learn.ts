@@ -5,6 +5,7 @@ import type { Contract, Operation, Param } from "../../cases/format/contract.ts"
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
+import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
 import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
@@ -16,7 +17,7 @@ import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { labelOf, seemsToRead, strictest } from "./effects.ts";
 import type { Placed } from "./operations.ts";
-import { holdsMarker, operationsOf, placed, shapeKey, valuesIn } from "./operations.ts";
+import { holdsMarker, operationsOf, placed, shapeKey, valuesIn, withSlotsOfOthers } from "./operations.ts";
 import { isAddressValue, pinOf } from "./pins.ts";
 import type { Observed } from "./recorder.ts";
 import { observedIn, subjectOf } from "./recorder.ts";
@@ -59,6 +60,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   );
   const opening = shared.map((each) => placed(each, {}));
   const all = [...callsByTool.values()].flat().flatMap(({ main, others }) => [main, ...others]);
+  for (const each of all) Object.assign(each, withSlotsOfOthers(each, all));
   const operations = operationsOf([...opening, ...all]);
   const operationOf = (each: Placed): Operation => operations.get(shapeKey(each)) as Operation;
 
@@ -68,7 +70,11 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
       const samples = group.map(({ args, main, others }) => ({
         args,
         values: valuesIn(main, route),
-        others: others.map((each) => operationOf(each).path),
+        others: others.map((each) => ({
+          route: operationOf(each).path,
+          isChange: each.request.method !== "GET",
+          values: valuesIn(each, operationOf(each)),
+        })),
       }));
       return { tool: tool.name, ...pinOf(tool, route, samples) };
     }),
@@ -203,22 +209,32 @@ async function confirmed(
 ): Promise<Pin[]> {
   const target = { ...base, tools: toolMapOf(pins), bootstrap: pins.map(({ tool }) => tool) };
   const examples = pins.flatMap((pin) => (pin.route ? (pin.examples ?? []).map((args) => ({ pin, args })) : []));
-  const cases = examples.map(
-    ({ pin: { tool, route }, args }, index): Case => ({
+  const exact = pins.flatMap((pin) => (pin.exact ?? []).map((call) => ({ pin, call })));
+  const steps = [
+    ...examples.map(({ pin, args }): Step => ({ call: pin.tool, route: pin.route, args, expect: { forwarded: true } })),
+    ...exact.map(
+      ({ pin, call: { args, requests } }): Step => ({ call: pin.tool, route: pin.route, args, expect: { requests } }),
+    ),
+  ];
+  const cases = steps.map(
+    (step, index): Case => ({
       id: `init/${index}`,
       shared: true,
       ready: "initialized",
-      steps: [{ call: tool, route, args, expect: { forwarded: true } }],
+      steps: [step],
     }),
   );
   const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, signal);
   const timelines = splitByCase(logs[0] ?? [], cases, () => new Set());
-  const good = examples.flatMap((example, index) => {
+  const holds = (index: number): boolean => {
     const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
+    return !findings.some(({ check }) => /^(wire\.|argument\.|request\.arrives|result\.succeeds)/.test(check));
+  };
+  const stable = exact.filter((_, index) => holds(examples.length + index));
+  const good = examples.flatMap((example, index) => {
     const seen = observedIn(timelines.get(`init/${index}`)?.steps[0] ?? []);
     const reply = contract.recordings.find(({ path }) => path === example.pin.route)?.response ?? "";
-    const holds = !findings.some(({ check }) => /^(wire\.|argument\.|request\.arrives|result\.succeeds)/.test(check));
-    return seen && holds ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
+    return seen && holds(index) ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
   });
   return pins.flatMap((pin): Pin[] => {
     const own = good.filter((each) => each.pin === pin);
@@ -226,7 +242,17 @@ async function confirmed(
       own.some((each) => each.kind === kind),
     );
     if (!pin.route) return [pin];
-    return own.length > 0 ? [{ ...pin, examples: own.map(({ args }) => args), ...(reply && { reply }) }] : [];
+    const calls = stable.flatMap((each) => (each.pin === pin ? each.call : []));
+    return own.length > 0
+      ? [
+          {
+            ...pin,
+            examples: own.map(({ args }) => args),
+            exact: calls.length > 0 ? calls : undefined,
+            ...(reply && { reply }),
+          },
+        ]
+      : [];
   });
 }
 

@@ -60,6 +60,27 @@ export function placed(
   };
 }
 
+/** One tool may fix a segment that another takes from an argument. Both then reach one operation. */
+export function withSlotsOfOthers(own: Placed, all: Placed[]): Placed {
+  const segments = pathOf(own.request.url).split("/");
+  const parts = own.shape.split("/");
+  const wider = all.find(({ request, shape, slots }) => {
+    const [theirs, written] = [shape.split("/"), pathOf(request.url).split("/")];
+    const fits = (part: string, index: number): boolean =>
+      theirs[index] === part || (theirs[index] === "{}" && written[index] === part);
+    return (
+      request.method === own.request.method &&
+      slots.length > own.slots.length &&
+      theirs.length === parts.length &&
+      parts.every(fits)
+    );
+  });
+  if (!wider) return own;
+  const values = segments.filter((_, index) => wider.shape.split("/")[index] === "{}");
+  const slots = wider.slots.map(({ argument }, index) => ({ argument, value: percentDecoded(values[index] ?? "") }));
+  return { ...own, shape: wider.shape, slots };
+}
+
 export function holdsMarker(text: string, marker: unknown): boolean {
   if (typeof marker === "number") return text !== "" && sameValue(marker, text);
   if (typeof marker !== "string" || marker === "") return false;

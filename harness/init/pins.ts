@@ -1,6 +1,7 @@
 // Works out from a tool's calls in which parameter each of its arguments travels.
 
 import type { Operation } from "../../cases/format/contract.ts";
+import type { RequestExpectation } from "../../cases/format/expectation.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
@@ -17,8 +18,7 @@ export interface Sample {
   args: Args;
   /** What its main request carried. */
   values: Args;
-  /** The ids of its other requests. */
-  others: string[];
+  others: { route: string; isChange: boolean; values: Args }[];
 }
 
 export function pinOf(tool: ListedTool, route: Operation, samples: Sample[]): Omit<Pin, "tool"> {
@@ -45,19 +45,68 @@ export function pinOf(tool: ListedTool, route: Operation, samples: Sample[]): Om
   }
   // The most that any call sent of each.
   const counts = usable
-    .flatMap(({ others }) => [...groupBy(others, (id) => id).values()])
+    .flatMap(({ others }) => [
+      ...groupBy(
+        others.map((other) => other.route),
+        (id) => id,
+      ).values(),
+    ])
     .sort((a, b) => a.length - b.length);
   const also = [...new Map(counts.map((ids) => [ids[0], ids])).values()].flat();
+  const exact = exactCalls(route, usable, links, computes);
   return {
     route: route.path,
     arguments: Object.fromEntries(
       [...links].map(([argument, params]) => [argument, params[1] ? params : (params[0] ?? "")]),
     ),
-    examples: examplesAmong(usable, links),
+    examples: examplesAmong(tool, usable, links),
     ...(Object.keys(sends).length > 0 && { sends }),
     ...(computes.length > 0 && { computes }),
     ...(also.length > 0 && { also }),
+    ...(exact.length > 0 && { exact }),
   };
+}
+
+/** Pins, for the shortest and the longest call, the values that follow from arguments and that no link explains. */
+function exactCalls(route: Operation, samples: Sample[], links: Map<string, string[]>, computes: string[]) {
+  const linked = [...links.values()].flat();
+  const bySize = samples.toSorted((a, b) => Object.keys(a.args).length - Object.keys(b.args).length);
+  const hasFreeNumber = samples.some(({ args }) =>
+    Object.entries(args).some(([name, value]) => typeof value === "number" && !links.has(name)),
+  );
+  const calls = [...bySize.slice(0, 1), ...bySize.slice(-1)].map(({ args, values, others }) => {
+    const markers = Object.values(args).flatMap(leavesOf);
+    const isMarked = ([, value]: [string, unknown]): boolean =>
+      leavesOf(value).some((leaf) => markers.some((marker) => holdsMarker(String(leaf), marker)));
+    const worked = Object.entries(values).filter(
+      (entry) =>
+        computes.includes(entry[0]) &&
+        !linked.some((param) => param.startsWith(`${entry[0]}.`)) &&
+        (isMarked(entry) || (hasFreeNumber && /^-?\d{1,9}$/.test(String(entry[1])))),
+    );
+    const changes = groupBy(
+      others.filter(({ isChange }) => isChange),
+      (other) => other.route,
+    );
+    const expecting = (id: string, entries: [string, unknown][]) => ({
+      route: id,
+      ...(entries.length > 0 && { args: Object.fromEntries(entries) }),
+    });
+    const isAlone = !others.some((other) => other.route === route.path);
+    const requests: RequestExpectation[] = [
+      ...(isAlone && worked.length > 0 ? [expecting(route.path, worked)] : []),
+      ...[...changes].map(([id, sent]) => {
+        const times = sent.length + Number(id === route.path);
+        return times > 1 ? { route: id, times } : expecting(id, Object.entries(sent[0].values).filter(isMarked));
+      }),
+    ];
+    return { args, requests };
+  });
+  return distinct(calls).filter(({ requests }) => requests.length > 0);
+}
+
+function leavesOf(value: unknown): unknown[] {
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
 }
 
 /** An argument travels in a parameter that has one of its values only when the argument has that value. */
@@ -119,12 +168,12 @@ function showsEachArgument(tool: ListedTool, links: Map<string, string[]>, { arg
   );
 }
 
-/** The shortest call, and then as few as show each argument, and each flag both ways. */
-function examplesAmong(samples: Sample[], links: Map<string, string[]>): Args[] {
+/** The shortest call, and then as few as show each argument, each flag both ways and each choice. */
+function examplesAmong(tool: ListedTool, samples: Sample[], links: Map<string, string[]>): Args[] {
   const calls = distinct(samples.map(({ args }) => args)).sort((a, b) => Object.keys(a).length - Object.keys(b).length);
   const shownBy = (args: Args): string[] =>
     Object.entries(args).flatMap(([name, value]) =>
-      links.has(name) ? `${name} ${typeof value === "boolean" && value}` : [],
+      links.has(name) ? `${name} ${(typeof value === "boolean" || schemaOf(tool, name).enum) && value}` : [],
     );
   const examples = calls.slice(0, 1);
   for (;;) {

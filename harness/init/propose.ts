@@ -10,9 +10,10 @@ import type { Subject } from "../plan/select.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { isLocator } from "./calls.ts";
-import { CONTRACT_FILE } from "./files.ts";
+import { CONTRACT_FILE, signatureOf } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
+import { holdsMarker } from "./operations.ts";
 
 export type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
 
@@ -103,7 +104,7 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
       `No tool sent a request to \${url} or to a usual port, so nothing was learned. ${tool}: ${why}.`,
     );
   }
-  return { learned, notes: accountOf(learned) };
+  return { learned, notes: accountOf(learned, earlier) };
 }
 
 /** A family whose target pins its tools has just those. With any others, the server is a fork. */
@@ -123,15 +124,24 @@ function recognised(tools: ListedTool[]): string | undefined {
   return !target?.tools || isSame ? target?.name : undefined;
 }
 
-function accountOf({ target, routes, tools, unlearned }: Learned): string[] {
+function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subject | undefined): string[] {
   const pins = pinsIn(target);
   const sending = new Set(pins.flatMap(({ tool, route }) => (route ? tool : [])));
   const local = pins.flatMap(({ tool, route }) => (route ? [] : tool));
-  const unsure = routes.filter(({ effect_unsure }) => effect_unsure).map(({ path }) => path);
+  const unsure = routes
+    .filter((route) => (earlier?.routes.find((old) => signatureOf(old) === signatureOf(route)) ?? route).effect_unsure)
+    .map(({ path }) => path);
   const unseen = tools
     .filter(({ name }) => sending.has(name))
     .flatMap((tool) => {
-      const travelling = pins.flatMap((pin) => (pin.tool === tool.name ? Object.keys(pin.arguments ?? {}) : []));
+      const travelling = pins
+        .filter((pin) => pin.tool === tool.name)
+        .flatMap(({ arguments: renames = {}, exact = [] }) => [
+          ...Object.keys(renames),
+          ...exact.flatMap(({ args, requests }) =>
+            Object.keys(args).filter((name) => holdsMarker(JSON.stringify(requests), [args[name]].flat()[0])),
+          ),
+        ]);
       return [...argumentSchemas(tool).keys()].flatMap((name) =>
         travelling.includes(name) || isLocator(name) ? [] : `${tool.name}.${name}`,
       );

@@ -5,7 +5,7 @@ import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../
 import { servedRoutes } from "../../cases/format/contract.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
-import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type CaseResult, notRun } from "../../reports/results.ts";
 import { judgeAgentCase } from "./agent-case.ts";
 import { applyAgentBaseline } from "./baseline.ts";
@@ -67,7 +67,9 @@ export function judgeSession(
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
   const routesOf = (testCase: Case): Set<string> => {
-    const called = testCase.steps.flatMap(withScriptOpened).flatMap((step) => routeOfCall(target, step, routes) ?? []);
+    const called = testCase.steps
+      .flatMap(withScriptOpened)
+      .flatMap((step) => [routeOfCall(target, step, routes) ?? [], pinOfCall(target, step)?.also ?? []].flat());
     return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
   };
   const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));

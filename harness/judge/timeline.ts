@@ -1,6 +1,7 @@
 import type { Case } from "../../cases/format/case.ts";
 import type { Operation } from "../../cases/format/contract.ts";
-import type { Logged } from "../../cases/format/log.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
+import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Target } from "../../cases/format/target.ts";
 
 /** The part of a session's log that one case owns. */
@@ -14,7 +15,7 @@ export interface Timeline {
 
 /**
  * Gives every event of a session an owner. An event belongs to the case that was running or had last run, except that
- * a request on a route which only an earlier case used is that case's late retry.
+ * a request on a route which only an earlier case used is that case's late retry, unless it differs from that case's own.
  */
 export function splitByCase(
   events: readonly Logged[],
@@ -37,7 +38,8 @@ export function splitByCase(
     // After a scripted reply a call may fall back to any route.
     if (event.kind === "reply" && event.source === "scripted") mayFallBack = true;
     if (event.kind === "step" || event.kind === "case-end") mayFallBack = false;
-    const owner = (event.kind === "request" && !mayFallBack && lastUser.get(event.route)) || current;
+    const earlier = event.kind === "request" && !mayFallBack ? lastUser.get(event.route) : undefined;
+    const owner = earlier && mayRepeat(event as EventOf<"request">, earlier) ? earlier : current;
     owner.events.push(event);
     if (owner !== current) continue;
     if (event.kind === "step") current.steps[event.index] = [];
@@ -45,6 +47,11 @@ export function splitByCase(
     if (!current.ended) current.steps.at(-1)?.push(event);
   }
   return timelines;
+}
+
+function mayRepeat({ route, url, body }: EventOf<"request">, { events }: Timeline): boolean {
+  const own = eventsOf(events, "request").filter((each) => each.route === route);
+  return own.length === 0 || own.some((each) => each.url === url && sameJson(each.body, body));
 }
 
 interface Connecting {

@@ -27,11 +27,12 @@ export function pinnedRoutingCases(routes: readonly Operation[], target: Target)
     id: `routing/${idOf(tool)}`,
     // A tool that sends nothing may change the server itself, as by choosing another instance.
     shared: pins.every(({ route }) => route),
-    steps: pins.flatMap((pin) =>
-      examplesOf(pin, routes).map((args) =>
+    steps: pins.flatMap((pin) => [
+      ...examplesOf(pin, routes).map((args) =>
         callOf(pin, args, pin.route ? { forwarded: true, result: { intact: true } } : { result: { flagged: false } }),
       ),
-    ),
+      ...(pin.exact ?? []).map(({ args, requests }) => callOf(pin, args, { requests })),
+    ]),
   }));
 }
 
@@ -60,14 +61,16 @@ export function eachWriteCases(routes: readonly Operation[], target: Target): Ca
 export function reservedSignCases(routes: readonly Operation[], target: Target): Case[] {
   return [...groupBy(hasOwnPins(target) ? pinsIn(target) : [], ({ tool }) => tool)].flatMap(([tool, pins]) => {
     const steps = pins.flatMap((pin) => {
-      const { params = [] } = routes.find(({ path }) => path === pin.route) ?? {};
+      const { params = [], effect } = routes.find(({ path }) => path === pin.route) ?? {};
       const free = params
         .filter((param) => param.type === "string" && takesAnyValue(param) && !pin.computes?.includes(param.name))
         .flatMap(({ name }) => argumentIn(pin, name) ?? [])
         .filter((argument) => FREE_TEXT.test(argument));
       const freeIn = (args: object): string[] => free.filter((argument) => Object.hasOwn(args, argument));
       const [args = {}] = examplesOf(pin, routes).toSorted((a, b) => freeIn(b).length - freeIn(a).length);
-      const odd = Object.fromEntries(freeIn(args).map((argument) => [argument, `${args[argument]}_${RESERVED_SIGNS}`]));
+      // A search may ignore case, and a change has to keep it.
+      const ending = RESERVED_SIGNS + (effect === "read" ? "" : "Caps");
+      const odd = Object.fromEntries(freeIn(args).map((argument) => [argument, `${args[argument]}_${ending}`]));
       if (freeIn(args).length === 0) return [];
       return [
         callOf(pin, args, { forwarded: true }),

@@ -20,6 +20,7 @@ export class Family {
   readonly #outsiders = new Set<number>();
   readonly #mark: string;
   readonly #startTicks: number;
+  #awaitedCredit = 0;
 
   constructor(rootPid: number, mark: string) {
     const root = readStat(rootPid);
@@ -46,16 +47,16 @@ export class Family {
         this.cpuSeconds += now.ownCpuSeconds - before.ownCpuSeconds;
         reaped += now.reapedCpuSeconds - before.reapedCpuSeconds;
         this.#members.set(pid, { ...before, ...now, samples: before.samples + 1 });
-      } else if (pids.has(pid) && !now) {
-        // It went after its parent was read. It leaves with the next sample, when the parent shows its time.
-        before.alive = false;
       } else {
         alreadyCounted += before.ownCpuSeconds + before.reapedCpuSeconds;
         this.#members.delete(pid);
       }
     }
     // A parent is credited with the whole time of a child that it reaps, part of which earlier samples have counted.
-    this.cpuSeconds += Math.max(0, reaped - alreadyCounted);
+    // A child may go just after its parent was read, so that credit can come one sample late.
+    const fresh = Math.max(0, reaped - this.#awaitedCredit);
+    this.cpuSeconds += Math.max(0, fresh - alreadyCounted);
+    this.#awaitedCredit = Math.max(0, alreadyCounted - fresh);
   }
 
   #classify(pid: number): void {

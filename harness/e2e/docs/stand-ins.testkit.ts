@@ -20,7 +20,7 @@ export const PROGRAMS = {
   "old/bin/bridge-mcp-ghidra": bridge,
   "new/bin/bridge-mcp-ghidra": bridge,
   // `python my_bridge.py --ghidra-server URL`
-  "bin/python": script(`GHIDRA_MCP_URL=$3 exec ${shellWords(BRIDGE)}`),
+  "bin/python": script(`exec ${shellWords([NODE, packagePath("harness/e2e/own-bridge.testkit.js")])} "$3"`),
   "bin/mcp-server-filesystem": launcher([
     NODE,
     packagePath("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"),
