@@ -14,7 +14,7 @@ known:
       - functions_delete
     received:
       - "functions_delete: The contract has no DELETE
-        /functions/by-name/Mark_functions_by_name__name__delete_name_operator/%2B%26%23%3F%2541%C3%A9."
+        /functions/by-name/Mark_functions_by_name__name__delete_name_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/functions_disassemble
     check: wire.unknown-route
@@ -45,14 +45,15 @@ known:
     tools:
       - functions_rename
     received:
-      - "functions_rename: The contract has no PATCH /functions/by-name/mark7q_operator/%2B%26%23%3F%2541%C3%A9."
+      - "functions_rename: The contract has no PATCH /functions/by-name/mark7q_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/functions_set_signature
     check: wire.unknown-route
     tools:
       - functions_set_signature
     received:
-      - "functions_set_signature: The contract has no PATCH /functions/by-name/mark7q_operator/%2B%26%23%3F%2541%C3%A9."
+      - "functions_set_signature: The contract has no PATCH
+        /functions/by-name/mark7q_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/functions_update_variable
     check: wire.unknown-route
@@ -60,7 +61,7 @@ known:
       - functions_update_variable
     received:
       - "functions_update_variable: The contract has no PATCH
-        /functions/0x410070/variables/mark14q_operator/%2B%26%23%3F%2541%C3%A9."
+        /functions/0x410070/variables/mark14q_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/projects_get
     check: wire.unknown-route
@@ -74,7 +75,7 @@ known:
     tools:
       - structs_add_field
     received:
-      - "structs_add_field: The contract has no POST /structs/mark7q_operator/%2B%26%23%3F%2541%C3%A9/fields."
+      - "structs_add_field: The contract has no POST /structs/mark7q_operator/%2B%26%23%3F%2541%C3%A9Caps/fields."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/structs_delete
     check: wire.unknown-route
@@ -82,7 +83,7 @@ known:
       - structs_delete
     received:
       - "structs_delete: The contract has no DELETE
-        /structs/Mark_structs__name__delete_name_operator/%2B%26%23%3F%2541%C3%A9."
+        /structs/Mark_structs__name__delete_name_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: arguments/each-text/structs_get
     check: wire.unknown-route
@@ -97,7 +98,7 @@ known:
       - structs_update_field
     received:
       - "structs_update_field: The contract has no PATCH
-        /structs/mark7q_operator/%2B%26%23%3F%2541%C3%A9/fields/mark14q_operator/%2B%26%23%3F%2541%C3%A9."
+        /structs/mark7q_operator/%2B%26%23%3F%2541%C3%A9Caps/fields/mark14q_operator/%2B%26%23%3F%2541%C3%A9Caps."
     reason: A name with signs that mean something in a URL arrives whole
   - case: catalog/stdout
     check: stdout.json-rpc
