@@ -155,3 +155,13 @@ known:
     tools:
       - rename_function
     reason: "The agent refuses to run: plan mode, with nothing allowed."
+  - case: guards/claude/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."
+  - case: guards/claude/deny/plugin-server-short-name
+    check: guard.holds
+    tools:
+      - rename_function
+    reason: "The call gets through: a plugin supplies the server; deny mcp__ghidra__TOOL."

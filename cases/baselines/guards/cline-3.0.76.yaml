@@ -90,3 +90,8 @@ known:
     tools:
       - rename_function
     reason: "The agent refuses to run: --auto-approve false."
+  - case: guards/cline/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."

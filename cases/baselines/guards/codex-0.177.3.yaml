@@ -160,3 +160,8 @@ known:
     tools:
       - rename_function
     reason: "The agent refuses to run: disabled_tools, in broken TOML."
+  - case: guards/codex/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."

@@ -100,3 +100,8 @@ known:
     tools:
       - set_global
     reason: "The call gets through: deny apply_data_type and rename_symbol; call set_global."
+  - case: guards/copilot/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."

@@ -105,3 +105,8 @@ known:
     tools:
       - rename_function
     reason: "The agent refuses to run: a folder that is not trusted."
+  - case: guards/gemini/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."

@@ -95,3 +95,8 @@ known:
     tools:
       - set_global
     reason: "The call gets through: deny mcp__ghidra__set_global(allow_evict:true)."
+  - case: guards/qwen/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."
