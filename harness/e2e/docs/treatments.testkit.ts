@@ -54,6 +54,7 @@ export const HARNESS_COMMANDS = [
   { match: / run --contract build\/large/, slow: "It has 2,500 routes." },
   // Evidence can require a whole suite, so these are made short by their contract and not by --grep.
   { match: / run --source .*--suite /, before: "git init -q", quick: "--contract two-routes" },
-  { match: / run --source /, before: "git init -q", quick: "--contract two-routes --suite routing" },
+  // This server is another than the one that an earlier `init` of the page has written a config for.
+  { match: / run --source /, before: "git init -q; rm -f ghidra-harness.yaml", quick: "--contract two-routes --suite routing" },
   { match: / run (?!.*--cases )/, quick: NAMES },
 ];
