@@ -171,7 +171,7 @@ describe("with vitest and msw", () => {
   const entry = (id) => ({ case: id, check: "result.content", tools: ["get_metadata"], reason: "to be mended" });
   const suiteFile = (options) =>
     `import { describeSuites } from "ghidra-mcp-harness/vitest";
-    describeSuites("mine", ${JSON.stringify({ cases: ["cases.yaml"], ...options })});`;
+    describeSuites("mine", ${JSON.stringify({ cases: ["cases.yaml"], ...(!options.command && { reference: true }), ...options })});`;
 
   test("only a pass or a warning is green", async () => {
     write({

@@ -55,6 +55,10 @@ export const HARNESS_COMMANDS = [
   // Evidence can require a whole suite, so these are made short by their contract and not by --grep.
   { match: / run --source .*--suite /, before: "git init -q", quick: "--contract two-routes" },
   // This server is another than the one that an earlier `init` of the page has written a config for.
-  { match: / run --source /, before: "git init -q; rm -f ghidra-harness.yaml", quick: "--contract two-routes --suite routing" },
+  {
+    match: / run --source /,
+    before: "git init -q; rm -f ghidra-harness.yaml",
+    quick: "--contract two-routes --suite routing",
+  },
   { match: / run (?!.*--cases )/, quick: NAMES },
 ];
