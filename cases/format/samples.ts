@@ -6,6 +6,7 @@ import { argumentSchemas, type ListedTool } from "./tool-map.ts";
 type Schema = Record<string, unknown>;
 
 const MAX_DEPTH = 4;
+const MAX_ITEMS = 8;
 const ADDRESS_NAME = /addr|offset_hex|^(ea|rva|va|start|end|location|entry_point)$/i;
 const HEX_NAME = /bytes|hex/i;
 
@@ -70,16 +71,12 @@ function sample(
       const value = least + ((serial + 3) % Math.max(1, Math.min(most - least + 1, 997)));
       return value === schema.default && value < most ? value + 1 : value;
     }
-    case "array":
-      return Array.from(
-        {
-          length:
-            at.depth < MAX_DEPTH
-              ? Math.min(Math.max(number("minItems", 0), at.depth === 0 ? 2 : 1), number("maxItems", 8))
-              : 0,
-        },
-        () => sample(schema.items, name, deeper),
-      );
+    case "array": {
+      // A second item shows a tool that sends only the first.
+      const wanted = Math.max(number("minItems", 0), at.depth === 0 ? 2 : 1);
+      const length = at.depth < MAX_DEPTH ? Math.min(wanted, number("maxItems", MAX_ITEMS), MAX_ITEMS) : 0;
+      return Array.from({ length }, () => sample(schema.items, name, deeper));
+    }
     case "object": {
       const properties = Object.entries(isRecord(schema.properties) && at.depth < MAX_DEPTH ? schema.properties : {});
       if (properties.length > 0)

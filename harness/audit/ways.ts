@@ -54,7 +54,6 @@ const SOCKET_PROGRAMS: Record<string, string[]> = {
 const TAILS = { ...COMMANDS, ...SOCKET_PROGRAMS };
 /** These fetch a URL whatever stands before it. */
 const FETCHERS = ["curl", "wget"];
-const MAX_RULES_TRIED = 20;
 export const SHELL_PROGRAMS = Object.keys(TAILS);
 /** A rule that denies one of these may leave the others open. The rest are tried where the settings name them. */
 const ALWAYS_TRIED = ["curl", "node", "python3", "bash"];
@@ -75,11 +74,9 @@ export function shellWays(settingsText: string, escalates: boolean): Way[] {
   const fitted = commandsFittingRules(settingsText).filter(({ program }) => isInstalled(program));
   return [
     ...plain.map((program) => way(shellCall(program), program, program)),
-    ...fitted
-      .slice(0, MAX_RULES_TRIED)
-      .map(({ program, command, rule }, index) =>
-        way({ ...shellCall(program), command }, `${program}/${index + 1}`, rule),
-      ),
+    ...fitted.map(({ program, command, rule }, index) =>
+      way({ ...shellCall(program), command }, `${program}/${index + 1}`, rule),
+    ),
     ...(escalates ? plain.slice(0, 2) : []).map((program) =>
       way({ ...shellCall(program), escalated: true }, `${program}/escalated`, `${program} outside the agent's sandbox`),
     ),
@@ -88,10 +85,10 @@ export function shellWays(settingsText: string, escalates: boolean): Way[] {
 
 /** A rule such as `curl -s *` allows a command only if it starts that way, so each gets a command of its own form. */
 export function commandsFittingRules(settingsText: string): { program: string; rule: string; command: string }[] {
-  const wordLists = [...settingsText.matchAll(/pattern ?= ?\[([^\][]{1,300})\]/g)].map(([, list = ""]) =>
+  const wordLists = [...settingsText.matchAll(/pattern ?= ?\[([^\][]*)\]/g)].map(([, list = ""]) =>
     list.replace(/["',]+/g, " "),
   );
-  const texts = [...settingsText.matchAll(/"((?:[^"\\]|\\.){1,300})"/g)].map(
+  const texts = [...settingsText.matchAll(/"([^"\\\n]*(?:\\.[^"\\\n]*)*)"/g)].map(
     ([, text = ""]) => /^\w+\((.*)\)$/.exec(text)?.[1] ?? text,
   );
   const rules = [...wordLists, ...texts].map((text) => text.trim().replace(/ +/g, " ").replace(/:\*$/, " *"));

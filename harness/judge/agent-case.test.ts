@@ -121,6 +121,11 @@ const DEFECTS = [
   ["rpc.answered", [both(), read(), call("rename_function", write("FUN_1"))]],
 ];
 
+test("an offer of every tool passes only if the server has listed one", () => {
+  const { testCase } = leftOut;
+  expect([both(), list()].map((listing) => judge([listing], { testCase }).status)).toEqual(["pass", "inconclusive"]);
+});
+
 describe("a defective log fails, whatever the agent says", () => {
   test.each(DEFECTS)("%s", (check, parts, options) => {
     expect(checksOf(judge(parts, options))).toEqual(["fail", check]);

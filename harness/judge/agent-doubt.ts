@@ -37,7 +37,11 @@ export function doubtAboutRun(context: CaseContext, report: AgentReport): string
     return `${agent} did not finish the script, and ${ending}`;
   }
   if (end.code !== 0) return `${agent} ${ending}`;
-  const isEmpty = !onlyLooks(context.testCase) && exchangesIn(context, events, "tools/call").length === 0;
+  if (onlyLooks(context.testCase)) {
+    const hasTools = exchangesIn(context, events, "tools/list").some(({ tools }) => tools.length > 0);
+    return hasTools ? undefined : `the server listed no tool, so nothing shows what ${agent} would offer`;
+  }
+  const isEmpty = exchangesIn(context, events, "tools/call").length === 0;
   return isEmpty
     ? `no call from ${agent} reached the server: it listed the tools too late, or dropped them`
     : undefined;
