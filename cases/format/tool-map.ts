@@ -47,8 +47,10 @@ const pinsByMap = new WeakMap<object, Pin[]>();
 /** Each tool's usual pin comes before any tool's other ones. */
 export function pinsIn({ tools }: Pick<Target, "tools">): Pin[] {
   if (!tools) return [];
-  const entries = pinsByMap.has(tools) ? [] : Object.entries(tools);
-  const pins = pinsByMap.get(tools) ?? [
+  const known = pinsByMap.get(tools);
+  if (known) return known;
+  const entries = Object.entries(tools);
+  const pins = [
     ...entries.map(([tool, { or: _, ...pin }]) => ({ tool, ...pin })),
     ...entries.flatMap(([tool, { or = [] }]) => or.map((pin) => ({ tool, ...pin }))),
   ];

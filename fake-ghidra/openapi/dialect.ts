@@ -7,6 +7,7 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import type { ResponderOptions } from "../ghidra-mcp/responder.ts";
 import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
 import { BODY_FAULTS, refusal } from "../http/dialect.ts";
+import { MEDIA_TYPES } from "./document.ts";
 import { Router } from "./router.ts";
 import { misreading } from "./values.ts";
 
@@ -18,8 +19,6 @@ interface Body {
   /** Completes "The body …". */
   malformed?: string;
 }
-
-const FORM = "application/x-www-form-urlencoded";
 
 /** Holds requests to an OpenAPI contract, and answers them with its examples. */
 export class OpenApiDialect implements Dialect {
@@ -113,7 +112,7 @@ function decodeBody(content: RequestBody, contentType: string | undefined, route
 
 function bodyKindOf(isJson: boolean, text: string, contentType = ""): Operation["body"] {
   if (isJson) return "json";
-  return contentType.startsWith(FORM) && text.includes("=") ? "form" : "text";
+  return contentType.startsWith(MEDIA_TYPES.form) && text.includes("=") ? "form" : "text";
 }
 
 function* checkParams(route: Operation, inspection: Inspection, isUnread: boolean): Generator<Violation> {

@@ -48,16 +48,12 @@ export function serversIn(found: Found): ServerEntry[] {
       const earlier = entries.get(entry.name);
       const isOff = entry.isOff || (file.path.endsWith(".mcp.json") && switchedOff.includes(JSON.stringify(key)));
       const isSwitchedOn = written.enabled === true || written.disabled === false;
-      const amends = earlier && !(entry.command ?? entry.url);
-      entries.set(
-        entry.name,
-        amends
-          ? { ...earlier, env: { ...earlier.env, ...entry.env }, isOff: earlier.isOff && !isSwitchedOn }
-          : // An agent may ignore a project's file, and then it uses the earlier entry.
-            isOff && earlier && !earlier.isOff && file.scope === "project"
-            ? earlier
-            : { ...entry, isOff },
-      );
+      // An agent may ignore a project's file, and then it uses the earlier entry.
+      const leavesEarlierOn = isOff && file.scope === "project" && earlier?.isOff === false;
+      if (earlier && !(entry.command ?? entry.url)) {
+        const env = { ...earlier.env, ...entry.env };
+        entries.set(entry.name, { ...earlier, env, isOff: earlier.isOff && !isSwitchedOn });
+      } else if (!leavesEarlierOn) entries.set(entry.name, { ...entry, isOff });
     }
   }
   return [...entries.values()];

@@ -65,15 +65,11 @@ export function withSlotsOfOthers(own: Placed, all: Placed[]): Placed {
   const segments = pathOf(own.request.url).split("/");
   const parts = own.shape.split("/");
   const wider = all.find(({ request, shape, slots }) => {
+    if (request.method !== own.request.method || slots.length <= own.slots.length) return false;
     const [theirs, written] = [shape.split("/"), pathOf(request.url).split("/")];
     const fits = (part: string, index: number): boolean =>
       theirs[index] === part || (theirs[index] === "{}" && written[index] === part);
-    return (
-      request.method === own.request.method &&
-      slots.length > own.slots.length &&
-      theirs.length === parts.length &&
-      parts.every(fits)
-    );
+    return theirs.length === parts.length && parts.every(fits);
   });
   if (!wider) return own;
   const values = segments.filter((_, index) => wider.shape.split("/")[index] === "{}");

@@ -10,9 +10,10 @@ import type { Subject } from "../plan/select.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { isLocator } from "./calls.ts";
-import { CONTRACT_FILE, signatureOf } from "./files.ts";
+import { CONTRACT_FILE } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
+import { counterpartIn } from "./merge.ts";
 import { holdsMarker } from "./operations.ts";
 
 export type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
@@ -129,7 +130,7 @@ function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subje
   const sending = new Set(pins.flatMap(({ tool, route }) => (route ? tool : [])));
   const local = pins.flatMap(({ tool, route }) => (route ? [] : tool));
   const unsure = routes
-    .filter((route) => (earlier?.routes.find((old) => signatureOf(old) === signatureOf(route)) ?? route).effect_unsure)
+    .filter((route) => (counterpartIn(earlier?.routes ?? [], route) ?? route).effect_unsure)
     .map(({ path }) => path);
   const unseen = tools
     .filter(({ name }) => sending.has(name))

@@ -1,0 +1,189 @@
+// Merges a later learning into the files that the user has corrected.
+
+import { type Document, isMap, parseDocument, visit } from "yaml";
+import type { Operation } from "../../cases/format/contract.ts";
+import { operationId } from "../../cases/format/contract.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
+import { readText } from "../../cases/format/io/yaml-file.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
+import type { Target, WrittenPin } from "../../cases/format/target.ts";
+import { argumentSchemas, type ListedTool } from "../../cases/format/tool-map.ts";
+import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
+import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
+import type { Subject } from "../plan/select.ts";
+import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
+import type { Learned } from "./learn.ts";
+
+/**
+ * Adds to the user's files the tools and operations that they lack. An entry that differs stays as the user has it,
+ * unless `update` is set. Effects, replies and comments always stay.
+ */
+export function merged(
+  learned: Learned,
+  earlier: Subject,
+  files: { target: string; contract: string },
+  update: boolean,
+): { texts: Record<string, string>; changes: string[] } {
+  const [target, contract] = [parseDocument(readText(files.target)), parseDocument(readText(files.contract))];
+  const [newTarget, newContract] = [parseDocument(targetText(learned)), parseDocument(contractText(learned))];
+  const changes: string[] = [];
+  const verb = update ? "updated" : "kept";
+
+  const base = basePathOf(contract.toJS());
+  const belowBase = (path: string): string => {
+    if (path.startsWith(`${base}/`)) return path.slice(base.length);
+    throw new InputError(
+      `${files.contract}: the server sends to ${path}, which is outside ${base}. Move that from "servers" into the paths.`,
+    );
+  };
+
+  for (const route of learned.routes.filter(({ path }) => learned.stubs.has(path))) {
+    const old = counterpartIn(earlier.routes, route);
+    const method = String(route.method).toLowerCase();
+    const source = ["paths", route.template ?? route.path, method];
+    const place = ["paths", old ? writtenPathOf(old) : belowBase(route.template ?? route.path), method];
+    const response = ["components", "responses", learned.stubs.get(route.path)];
+    if (!old) {
+      changes.push(`added    ${route.method} ${place[1]}`);
+      contract.setIn(place, newContract.getIn(source, true));
+      if (!contract.hasIn(response)) contract.setIn(response, newContract.getIn(response, true));
+      continue;
+    }
+    const added = route.params.filter(
+      ({ name, source }) =>
+        source !== "path" && !old.params.some((each) => each.name === name && each.source === source),
+    );
+    const hasOtherBody = (route.body ?? old.body) !== old.body;
+    if (added.length === 0 && !hasOtherBody) continue;
+    const sent = added.map(({ source, name }) => `${name} in the ${source}`).join(", ") || `a ${route.body} body`;
+    changes.push(`${verb.padEnd(9)}${route.method} ${place[1]}: the server now sends ${sent}`);
+    if (!update || !contract.hasIn(place)) continue;
+    for (const param of added.filter((each) => each.source === "query")) {
+      if (!contract.hasIn([...place, "parameters"])) contract.setIn([...place, "parameters"], contract.createNode([]));
+      contract.addIn([...place, "parameters"], contract.createNode(parameterObject(param), { flow: true }));
+    }
+    const inBody = added.filter((each) => each.source === "body");
+    const properties = [...place, "requestBody", "content", MEDIA_TYPES[route.body ?? "json"], "schema", "properties"];
+    if (contract.hasIn(properties)) {
+      for (const param of inBody) contract.setIn([...properties, param.name], contract.createNode(schemaObject(param)));
+    } else if (hasOtherBody || inBody.length > 0) {
+      contract.setIn([...place, "requestBody"], newContract.getIn([...source, "requestBody"], true));
+    }
+  }
+
+  // An id changes when its path gains a method.
+  const all = [
+    ...earlier.routes,
+    ...learned.routes
+      .filter((route) => !counterpartIn(earlier.routes, route))
+      .map((route) => ({ ...route, path: belowBase(route.path) })),
+  ];
+  const idOf =
+    (routes: Operation[]) =>
+    (id: unknown): unknown => {
+      const route = routes.find(({ path }) => path === id);
+      const kept = route && counterpartIn(all, route);
+      const template = kept && writtenPathOf(kept);
+      const siblings = all.filter((each) => writtenPathOf(each) === template);
+      return template ? operationId(template, kept?.method ?? "", siblings.length) : id;
+    };
+  for (const [document, routes] of [
+    [target, earlier.routes],
+    [newTarget, learned.routes],
+  ] as const) {
+    visit(document, {
+      Scalar(_key, node) {
+        node.value = idOf(routes)(node.value);
+      },
+    });
+  }
+
+  const [before, now]: Target[] = [target.toJS(), newTarget.toJS()];
+  for (const [tool, pin] of Object.entries(now?.tools ?? {})) {
+    const old = before?.tools?.[tool];
+    const isNew = !old || (!old.route && pin.route !== undefined);
+    if (!isNew && waysOf(old) === waysOf(pin)) continue;
+    changes.push(
+      isNew
+        ? `added    ${tool}`
+        : `${verb.padEnd(9)}${tool}: pinned to ${waysOf(old)}, and it now sends ${waysOf(pin)}`,
+    );
+    const tools = target.get("tools");
+    if (isMap(tools)) tools.flow = false;
+    if (isNew || (update && old.route !== pin.route))
+      target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
+    else if (update) updatePin(target, newTarget, learned.tools.find(({ name }) => name === tool) as ListedTool);
+  }
+  for (const [tool, why] of learned.unlearned) {
+    if (before?.tools?.[tool]?.route) changes.push(`kept     ${tool}: it is pinned, and now ${why}`);
+  }
+  for (const tool of Object.keys(before?.tools ?? {}).filter(
+    (name) => !learned.tools.some((each) => each.name === name),
+  )) {
+    changes.push(`${update ? "removed  " : "kept     "}${tool}: the server no longer lists it`);
+    if (update) target.deleteIn(["tools", tool]);
+  }
+  const housekeeping = distinct([...(before?.housekeeping ?? []), ...(now?.housekeeping ?? [])]);
+  if (housekeeping.length > (before?.housekeeping?.length ?? 0)) target.set("housekeeping", housekeeping);
+  const connecting = before?.connect?.[0]?.call;
+  const isGone = update && !learned.tools.some(({ name }) => name === connecting);
+  if (now?.connect && (!connecting || isGone)) target.set("connect", now.connect);
+  if (now?.roles && !before?.roles) target.set("roles", now.roles);
+  return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
+}
+
+/** Takes over what the tool now sends. The user's comments, `reply` and examples that still fit the tool stay. */
+function updatePin(target: Document, learned: Document, tool: ListedTool): void {
+  const at = (key: string): string[] => ["tools", tool.name, key];
+  const [old, now] = [target, learned].map((document) => document.toJS().tools[tool.name]);
+  for (const key of ["arguments", "sends", "computes", "also", "exact", "or"]) {
+    if (now[key] === undefined) target.deleteIn(at(key));
+    else if (!sameJson(old[key], now[key])) target.setIn(at(key), learned.getIn(at(key), true));
+  }
+  const stillFits = (args: object): boolean =>
+    Object.keys(args).every((name) => argumentSchemas(tool).has(name)) &&
+    requiredNames(tool).every((name) => name in args);
+  const examples = distinct([...(now.examples ?? []), ...(old.examples ?? []).filter(stillFits)]);
+  target.setIn(at("examples"), target.createNode(examples, { flow: true }));
+}
+
+/** The same operation, whatever its id is and its path's parameters are called. */
+export function counterpartIn(routes: readonly Operation[], route: Operation): Operation | undefined {
+  return routes.find((each) => signatureOf(each) === signatureOf(route));
+}
+
+/** Its key under `paths`. */
+function writtenPathOf({ path }: Operation): string {
+  return path.replace(/:[a-z]+$/, "");
+}
+
+function signatureOf({ method, path, template = path }: Operation): string {
+  return `${method} ${template.replace(/\{[^}]*\}/g, "{}")}`;
+}
+
+function waysOf(pin: WrittenPin): string {
+  const wayOf = ({
+    route = "no request",
+    arguments: renames = {},
+    sends = {},
+    computes = [],
+    also = [],
+    exact = [],
+  }: WrittenPin): string => {
+    const parts = [
+      ...Object.entries(renames)
+        .map(([argument, params]) => `${argument} as ${params}`)
+        .sort(),
+      ...Object.entries(sends)
+        .map(([param, value]) => `${param} = ${JSON.stringify(value)}`)
+        .sort(),
+      ...computes.map((param) => `a computed ${param}`).sort(),
+      ...also.map((other) => `also ${other}`).sort(),
+      ...exact.flatMap(({ requests }) => requests.flatMap(({ args }) => (args ? JSON.stringify(args) : []))),
+    ];
+    return `${route} (${parts.join(", ")})`;
+  };
+  return [pin, ...(pin.or ?? [])].map(wayOf).sort().join(" or ");
+}
