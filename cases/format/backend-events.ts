@@ -34,6 +34,7 @@ const RequestEventSchema = Type.Object(
     body: Values("As the plugin binds it, with each alias under its declared name."),
     unread: Optional(Literal(true, { description: "A scripted fault dropped the connection before the body." })),
     violations: Type.Array(ViolationSchema),
+    holdsToken: Optional(Literal(true, { description: "It shows the plugin's token where that does not belong." })),
   },
   { description: "A request reached a fake backend. The Authorization header is never recorded." },
 );

@@ -22,6 +22,9 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
     yield { path: [], message: `${testCase.id} expects nothing, so it could never fail. Add "expect"` };
   }
   for (const message of agentMistakesIn(testCase)) yield { path: [], message };
+  if (testCase.ready === "listening" && !testCase.steps.every(({ http }) => http)) {
+    yield { path: ["ready"], message: 'a server that only listens has no session, so each step has to be "http"' };
+  }
   const backends = backendsOf(testCase);
   for (const [index, [name, { replaces }]] of backends.entries()) {
     if (replaces !== undefined && !backends.slice(0, index).some(([earlier]) => earlier === replaces)) {
@@ -53,6 +56,11 @@ function* stepMistakes(step: Step, index: number, testCase: Case): Generator<str
     } catch (error) {
       yield `${(error as Error).message}. Fix the mask`;
     }
+  }
+  const inexact = step.exact?.find((name) => !/^-?(0|[1-9]\d*)$/.test(String(step.args?.[name])));
+  if (inexact !== undefined) yield `"exact" names ${inexact}, which is no integer among "args". Write its digits there`;
+  if (step.close === "streams" && testCase.transports?.join() !== "http") {
+    yield 'closing streams needs "transports: [http]". Add it';
   }
   if (expect.pages && !step.pages) yield '"pages" is expected of a step that asks for one page. Give the step "pages"';
   if (step.pages && (step.background ?? expect.forwarded ?? step.extract)) {
@@ -113,8 +121,9 @@ function* extractionMistakes(step: Step, index: number, { steps }: Case): Genera
 }
 
 function* trafficMistakes(expectation: TrafficExpectation | undefined, testCase: Case): Generator<string> {
-  for (const { backend, times, atMost } of expectation?.requests ?? []) {
+  for (const { backend, times, atMost, ifAny } of expectation?.requests ?? []) {
     if (times !== undefined && atMost !== undefined) yield '"times" and "atMost" exclude each other. Keep one';
+    if (ifAny && (times ?? atMost) !== undefined) yield '"ifAny" takes any number of requests. Remove the count';
     yield* backendMistakes(backend, testCase);
   }
 }

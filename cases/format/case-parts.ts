@@ -1,6 +1,7 @@
 import type { Backend, Case } from "./case.ts";
 import type { Operation } from "./contract.ts";
 import type { TrafficExpectation } from "./expectation.ts";
+import { digestOfJson } from "./io/digest.ts";
 import { scriptedCalls } from "./model-script.ts";
 import type { ScriptedReply } from "./reply.ts";
 import type { Step } from "./step.ts";
@@ -83,4 +84,15 @@ export function callsTools({ steps }: Case): boolean {
 /** Its agent is to be offered the tools, and to call none. */
 export function onlyLooks(testCase: Case): boolean {
   return !callsTools(testCase) && (testCase.steps[0]?.script ?? []).some((step) => "offered" in step);
+}
+
+export function endsServer({ steps }: Case): boolean {
+  return steps.some(({ close }) => close === "stdin");
+}
+
+/** A value with a mark belongs to one case, so a late request shows whose it is. */
+export const CASE_MARK = /Mark\d{6}/g;
+
+export function markOf(caseId: string): string {
+  return `Mark${100_000 + (Number.parseInt(digestOfJson(caseId).slice(0, 8), 16) % 900_000)}`;
 }

@@ -12,7 +12,7 @@ const { Optional } = Type;
 
 const AddedRouteSchema = closed({
   path: RoutePath,
-  method: oneOf(["GET", "POST"]),
+  method: oneOf(["GET", "POST", "DELETE"]),
   category: Optional(Type.String()),
   effect: Optional(oneOf(EFFECTS, { description: "Default: write." })),
   params: Optional(Type.Array(ParamSchema)),
@@ -27,8 +27,16 @@ const BackendSchema = closed({
   replies: Optional(Type.Record(Type.String(), Type.Array(ScriptedReplySchema), { description: "By route." })),
   stopped: Optional(Type.Boolean({ description: "Wait for a `start` step." })),
   host: Optional(
-    Type.String({ pattern: "^(127(\\.\\d{1,3}){3}|::1)$", errorText: "must be a loopback address, such as 127.0.0.2" }),
+    Type.String({
+      pattern: "^(127(\\.\\d{1,3}){3}|::1|remote)$",
+      errorText: "must be a loopback address, such as 127.0.0.2, or remote",
+      description: "`remote` is an address beyond loopback, which only the sandbox's own network holds.",
+    }),
   ),
+  foreign: Optional(
+    Type.Boolean({ description: "It is another service than the plugin, and must not see its token." }),
+  ),
+  decoy: Optional(Type.Boolean({ description: "It is foreign, and no request at all may reach it." })),
   port: Optional(Type.Integer({ minimum: 1024, maximum: 65535, description: "A fixed port. Needs namespaces." })),
   replaces: Optional(Type.String({ description: "Listen on the TCP address of this earlier backend." })),
   folder: Optional(oneOf(["runtime", "tmpdir", "temp", "tmp", "run-user"], { description: "A socket's folder." })),
@@ -39,12 +47,23 @@ const settings = {
   cites: Optional(Type.Array(Type.String(), { description: "Where the expectations come from. Shown on a finding." })),
   level: Optional(oneOf(LEVELS, { description: "`should` turns unmet expectations into warnings." })),
   needs: Optional(Type.Array(Type.String(), { description: "Features that the target must declare and switch on." })),
+  wants: Optional(Type.Array(Type.String(), { description: "Features that are switched on where they can be." })),
   transports: Optional(Type.Array(oneOf(TRANSPORTS), { minItems: 1, description: "The first is the default." })),
   everyTransport: Optional(Type.Boolean({ description: "By default it runs on each of them, not just the first." })),
+  alsoOnSocket: Optional(
+    Type.Boolean({ description: "By default it also runs over the plugin's Unix socket, if the target uses that." }),
+  ),
   shared: Optional(Type.Boolean({ description: "May share a server process with cases that have the same setup." })),
-  slow: Optional(Type.Boolean({ description: "Mostly waits, so it runs beside the other slow cases." })),
+  slow: Optional(Type.Boolean({ description: "Mostly waits, so it runs beside the others, and not with --quick." })),
+  watch: Optional(
+    Type.Number({
+      minimum: 0,
+      maximum: 3600,
+      description: "Keep the server running for so many seconds after the case, to see what it sends late.",
+    }),
+  ),
   ready: Optional(
-    oneOf(["initialized", "connected", "loaded"], {
+    oneOf(["listening", "initialized", "connected", "loaded"], {
       description: "How far the server is taken before the first step. Default: loaded.",
     }),
   ),

@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
-import { PROFILES, TIERS, TRANSPORTS } from "./vocabulary.ts";
+import { MAX_EXPLORE_SECONDS, MAX_SEED, PROFILES, TIERS, TRANSPORTS } from "./vocabulary.ts";
 
 const Words = Type.Array(Type.String());
 const Seconds = Type.Number({ exclusiveMinimum: 0, maximum: 3600 });
@@ -27,6 +27,14 @@ export const ConfigSchema = Type.Partial(
     env: Type.Record(Type.String(), Type.String()),
     baseline: Type.String(),
     strict: Type.Boolean({ description: "Warnings fail too." }),
+    quick: Type.Boolean({ description: "Leave out the waits and the search." }),
+    "last-failed": Type.Boolean({ description: "Run only what failed in the last run of the out folder." }),
+    seed: Type.Integer({ minimum: 1, maximum: MAX_SEED, description: "Also explore with this seed." }),
+    explore: Type.Number({
+      exclusiveMinimum: 0,
+      maximum: MAX_EXPLORE_SECONDS,
+      description: "Search for so many seconds more.",
+    }),
     transport: Type.Array(oneOf(TRANSPORTS)),
     server: Type.Array(oneOf(PROFILES)),
     jobs: Type.Integer({ minimum: 1, maximum: 64 }),

@@ -9,6 +9,7 @@ export const RequestExpectationSchema = closed({
   backend: Optional(Type.String({ description: "Count only what reached this backend." })),
   times: Optional(Type.Integer({ minimum: 0, description: "Exactly so many. Default: 1." })),
   atMost: Optional(Type.Integer({ minimum: 1, description: "At least one, and no more than this." })),
+  ifAny: Optional(Type.Literal(true, { description: "Any number will do, and each has to carry the values." })),
   args: Optional(Values("Parameters that must travel where the contract declares them.")),
   query: Optional(Values("Parameters that must travel in the query.")),
   body: Optional(Values("Parameters that must travel in the body.")),
@@ -53,6 +54,8 @@ const CATALOG_RULES = [
   "descriptions",
   "dry-run",
   "providers",
+  "size",
+  "capability",
 ] as const;
 
 const ToolsExpectationSchema = closed(
@@ -77,6 +80,7 @@ const HttpExpectationSchema = closed(
     accepted: Optional(Type.Boolean({ description: "True for a 2xx, false for a 4xx." })),
     status: Optional(Type.Array(Type.Integer(), { minItems: 1 })),
     headers: Optional(Type.Record(Type.String(), Type.String(), { description: "Text that each header holds." })),
+    unreachable: Optional(Type.Literal(true, { description: "Nothing listens there." })),
     agreesWithPreflight: Optional(Type.Literal(true, { description: "Accepted just if the step before allowed it." })),
   },
   { minProperties: 1, description: "On the answer to an `http` step." },
@@ -107,6 +111,9 @@ export const StepExpectationSchema = closed(
       Type.Literal(true, { description: "One request arrives, with each argument in its place and nothing added." }),
     ),
     orRefused: Optional(Type.Literal(true, { description: "An error with no request is as good as the rest." })),
+    waits: Optional(
+      Type.Number({ minimum: 0, description: "The server gives up on a late reply no sooner than this, in seconds." }),
+    ),
     result: Optional(ResultExpectationSchema),
     pages: Optional(PagesExpectationSchema),
     tools: Optional(ToolsExpectationSchema),

@@ -39,6 +39,7 @@ const TAP_EVENTS = [
     method: Text,
     requestHeaders: Headers,
     rpcId: Optional(RpcId),
+    notice: Optional(Type.String({ description: "The method of the notification that the client posted." })),
     status: Optional(Integer({ description: "Absent when no response came." })),
     headers: Headers,
     error: Optional(Text),
@@ -49,6 +50,7 @@ const TAP_EVENTS = [
     from: oneOf(["client", "server"]),
     text: Text,
   }),
+  event("stderr", "The first line of the server's diagnostics that holds the plugin's token.", { text: Text }),
   event("dial", "The server opened a WebSocket.", { ...onConnection, token: oneOf(["valid", "invalid", "none"]) }),
   event("closed", "A WebSocket was closed.", { ...onConnection, code: Integer() }),
   event("stdin-closed", "The client closed the server's stdin.", { process }),
@@ -65,6 +67,7 @@ const TAP_EVENTS = [
 const RUNNER_EVENTS = [
   event("begin", "The first line.", { format: FormatVersion, session: Text }),
   event("backend", "A fake went up or down.", { backend: Text, state: oneOf(["up", "down"]) }),
+  event("tampered", "A file of a running fake is not as the fake left it.", { backend: Text, change: Text }),
   event("case", "A case begins.", { id: Text }),
   event("turn", "The model of a probe began this step of its script.", { index: Integer() }),
   event("step", "A step of that case begins.", { index: Integer() }),
@@ -83,8 +86,8 @@ const RUNNER_EVENTS = [
 export const EVENT_SCHEMAS = [...RUNNER_EVENTS, ...TAP_EVENTS, ...BACKEND_EVENT_SCHEMAS] as const;
 
 export const StoredFieldSchema = Type.Object(
-  { field: Text, sha256: Type.String({ pattern: "^[0-9a-f]{64}$" }), bytes: Integer() },
-  { description: "Stands for a large field, which is stored beside the log under its digest." },
+  { field: Text, sha256: Type.String({ pattern: "^[0-9a-f]{64}$" }), bytes: Integer(), gzip: Optional(Literal(true)) },
+  { description: "Stands for a large field, which is stored beside the log under the digest of its JSON." },
 );
 
 /** One line of a call log. */
@@ -93,6 +96,7 @@ export const LogLineSchema = Type.Object(
     seq: Integer({ minimum: 1, description: "The line number." }),
     ms: Type.Number({ description: "The time since the log began." }),
     stored: Optional(StoredFieldSchema),
+    holdsToken: Optional(Literal(true, { description: "The plugin's token was masked in this line." })),
   },
   { title: "ghidra-mcp-harness log line", anyOf: EVENT_SCHEMAS.map(asWritten) },
 );

@@ -10,7 +10,7 @@ export type ExitEvent = Extract<LogEvent, { kind: "exit" }>;
 export type SetupFailedEvent = Extract<LogEvent, { kind: "setup-failed" }>;
 
 /** An event in a log. `seq` is its line number, and `ms` the time since the log began. */
-export type Logged<Event = LogEvent> = Event & { seq: number; ms: number };
+export type Logged<Event = LogEvent> = Event & { seq: number; ms: number; holdsToken?: true };
 
 export type EventOf<Kind extends LogEvent["kind"]> = Logged<Extract<LogEvent, { kind: Kind }>>;
 

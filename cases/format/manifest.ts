@@ -67,6 +67,7 @@ export const ManifestSchema = closed(
     ),
     audits: Type.Optional(Type.Array(AuditedSchema)),
     strict: Type.Optional(Type.Literal(true, { description: "Warnings fail too." })),
+    quick: Type.Optional(Type.Literal(true, { description: "The waits and the search were left out." })),
     namedSuites: Type.Optional(Type.Array(Type.String(), { description: "Something has to run in each of these." })),
     sessions: Type.Array(SessionSchema),
     skipped: Type.Array(

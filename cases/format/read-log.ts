@@ -2,8 +2,10 @@ import { createHash } from "node:crypto";
 import { createReadStream, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
+import { gunzipSync } from "node:zlib";
 import { InputError } from "./io/input-error.ts";
 import { parseExact } from "./io/json.ts";
+import { MIB } from "./io/limits.ts";
 import { type Logged, type StoredField, storedFieldsFolder } from "./log.ts";
 
 /** An event as its line has it. */
@@ -28,8 +30,8 @@ export async function* readLog(file: string, { withStored = true } = {}): AsyncG
   }
 }
 
-export function storedFieldFile(logFile: string, { sha256 }: StoredField): string {
-  return join(storedFieldsFolder(logFile), basename(sha256));
+export function storedFieldFile(logFile: string, { sha256, gzip }: StoredField): string {
+  return join(storedFieldsFolder(logFile), `${basename(sha256)}${gzip ? ".gz" : ""}`);
 }
 
 function parseLine(line: string, lineNumber: number): LogLine {
@@ -39,7 +41,8 @@ function parseLine(line: string, lineNumber: number): LogLine {
 }
 
 function readStored(logFile: string, stored: StoredField): unknown {
-  const bytes = readFileSync(storedFieldFile(logFile, stored));
+  const saved = readFileSync(storedFieldFile(logFile, stored));
+  const bytes = stored.gzip ? gunzipSync(saved, { maxOutputLength: stored.bytes, chunkSize: MIB }) : saved;
   const isIntact = createHash("sha256").update(bytes).digest("hex") === stored.sha256;
   if (!isIntact) throw new Error(`its stored ${stored.field} has changed`);
   return parseExact(bytes.toString());

@@ -22,6 +22,7 @@ const HttpRequestSchema = closed({
   text: Optional(Type.String({ description: "The body, as it is written." })),
   query: Optional(Type.String({ description: "The URL's query." })),
   token: Optional(oneOf(["none", "wrong"], { description: "Default: the server's bearer token, if it has one." })),
+  remote: Optional(Type.Literal(true, { description: "Send it to the sandbox's address beyond loopback." })),
   upgrade: Optional(Type.Literal(true, { description: "Ask for a WebSocket, and close it again." })),
 });
 
@@ -62,7 +63,7 @@ const actions = {
   stop: Optional(Type.String({ description: "Stop this backend." })),
   script: Optional(ModelScript),
   inspect: Optional(oneOf(INSPECTED, { description: "The binary must be unchanged, and of the others none left." })),
-  close: Optional(oneOf(["stdin", "connection"])),
+  close: Optional(oneOf(["stdin", "connection", "streams"])),
 };
 export type Action = keyof typeof actions;
 const actionNames = Object.keys(actions) as Action[];
@@ -71,6 +72,11 @@ export const StepSchema = closed(
   {
     ...actions,
     args: Optional(Values("The tool's arguments, or the method's params.")),
+    exact: Optional(
+      Type.Array(Type.String(), {
+        description: "Integer arguments that are written as text, and are sent as JSON numbers with every digit.",
+      }),
+    ),
     defaults: Optional(Type.Literal(true, { description: "Also pass every default that the tool advertises." })),
     extract: Optional(
       Type.Record(Type.String(), Type.String({ minLength: 1 }), {
@@ -125,11 +131,12 @@ interface Usage {
 const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   call: ({ pages, background, extract, requires }) => ({
     keys: [
-      ...["args", "defaults", "extract", "requires", "pages", "background", "replies", "route", "omit", "ifOffered"],
+      ...["args", "exact", "defaults", "extract", "requires", "pages", "background", "replies", "route"],
+      ...["omit", "ifOffered"],
       ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
       ...ON_CONNECTION,
     ],
-    expectations: ["forwarded", "orRefused", "result", "pages"],
+    expectations: ["forwarded", "orRefused", "waits", "result", "pages"],
   }),
   rpc: ({ rpc }) =>
     rpc === "tools/list"
@@ -148,7 +155,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
       "within",
     ],
   }),
-  close: ({ close }) => ({ keys: close === "connection" ? ["client", "over"] : [] }),
+  close: ({ close }) => ({ keys: close === "stdin" ? [] : ["client", "over"] }),
   await: () => ({ keys: ["within"] }),
   inspect: () => ({ keys: ["within"] }),
   script: () => ({ keys: ["within"] }),

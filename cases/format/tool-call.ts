@@ -1,5 +1,5 @@
 import type { Operation } from "./contract.ts";
-import { isRecord } from "./io/json.ts";
+import { isRecord, parseExact } from "./io/json.ts";
 import { operationsWith, toolCallOf } from "./methods.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
@@ -40,7 +40,13 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
   const own = Object.entries(least).filter(
     ([argument]) => !declared.some(({ name }) => [renames[argument]].flat().includes(name)),
   );
-  return { name, arguments: Object.fromEntries([...defaults, ...own, ...given]) };
+  const made = { name, arguments: Object.fromEntries([...defaults, ...own, ...given]) };
+  if (!step.exact) return made;
+  const json = step.exact.reduce((text, key) => {
+    const member = `${JSON.stringify((byRoute && argumentForParam(target, call, key)) || key)}:`;
+    return text.replace(`${member}"${args[key]}"`, () => `${member}${args[key]}`);
+  }, JSON.stringify(made));
+  return parseExact(json) as ToolCallParams;
 }
 
 function takesOnlyText(schema: unknown): boolean {

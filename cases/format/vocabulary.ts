@@ -47,3 +47,6 @@ export type ViolationCode = (typeof VIOLATION_CODES)[number];
 // Apart from the schemas, so that the command line can list the agents without loading those.
 export const AGENTS = ["claude", "codex", "gemini", "opencode", "qwen", "copilot", "kimi", "cline"] as const;
 export type AgentName = (typeof AGENTS)[number];
+
+export const MAX_SEED = 1e12;
+export const MAX_EXPLORE_SECONDS = 6 * 3600;

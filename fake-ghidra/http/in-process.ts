@@ -45,6 +45,7 @@ export function inProcessPlugin(options: PluginOptions, { origin, port }: URL): 
       }
       plugin.scripts.set(route, replies);
     },
+    holdAgain: (hold) => plugin.scripts.holdAgain(hold),
     release: (hold) => plugin.scripts.release(hold),
     async close() {
       closed = true;

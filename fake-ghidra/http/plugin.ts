@@ -12,6 +12,8 @@ export interface PluginOptions extends ResponderOptions {
   /** Names this backend in its events. */
   name: string;
   onEvent(event: BackendEvent): void;
+  /** Another backend's token, which no header of a request to this one may hold. */
+  foreignToken?: string | undefined;
   /** Answers the valid requests, in the place of the recordings. */
   forward?: Forward | undefined;
 }
@@ -73,7 +75,7 @@ export class Plugin {
   /** Bytes that are no request still reach the log. Returns their answer, or nothing if the connection is to be closed. */
   receiveJunk(connection: number, reason: string): Answer | undefined {
     const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
-    const request = this.#logRequest(connection, { method: "", url: "" }, inspection, false);
+    const request = this.#logRequest(connection, { method: "", url: "", headers: {} }, inspection, false);
     const answer = this.#dialect.turnAway(inspection);
     const hangsUp = this.#dialect.hangsUpOn(inspection);
     const sent = hangsUp ? { fault: "drop-after-read", text: "" } : { status: answer.status, text: answer.text };
@@ -138,7 +140,7 @@ export class Plugin {
     );
   }
 
-  #logRequest(connection: number, head: Omit<RequestHead, "headers">, inspection: Inspection, unread: boolean): number {
+  #logRequest(connection: number, head: RequestHead, inspection: Inspection, unread: boolean): number {
     const event: RequestEvent = {
       kind: "request",
       backend: this.#options.name,
@@ -157,6 +159,8 @@ export class Plugin {
     if (inspection.bodyKind) event.bodyKind = inspection.bodyKind;
     if (head.port) event.port = head.port;
     if (unread) event.unread = true;
+    const { foreignToken } = this.#options;
+    if (foreignToken && JSON.stringify(head.headers).includes(foreignToken)) event.holdsToken = true;
     this.#emit(event);
     return event.request;
   }

@@ -64,6 +64,11 @@ export class Scripts {
     };
   }
 
+  /** Later replies under this name are held again. */
+  holdAgain(hold: string): void {
+    this.#released.delete(hold);
+  }
+
   cancelAll(): void {
     this.#held.clear();
     for (const timer of this.#timers) clearTimeout(timer);

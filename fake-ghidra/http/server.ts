@@ -24,6 +24,8 @@ export interface FakePlugin {
   script(route: string, replies: ScriptedReply[]): void;
   /** Sends the replies held under this name, and lets later ones pass. */
   release(hold: string): void;
+  /** Makes later replies under this name wait again. */
+  holdAgain(hold: string): void;
   /** Drops every connection, with no further event. */
   close(): Promise<void>;
 }
@@ -48,6 +50,7 @@ export async function startFakePlugin(options: FakePluginOptions): Promise<FakeP
     ...address,
     script: (route, replies) => scripts.set(route, replies),
     release: (hold) => scripts.release(hold),
+    holdAgain: (hold) => scripts.holdAgain(hold),
     close: () => listener.close(),
   };
 }

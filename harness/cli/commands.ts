@@ -1,3 +1,4 @@
+import { MAX_EXPLORE_SECONDS, MAX_SEED } from "../../cases/format/vocabulary.ts";
 // Each action imports its code only when it runs, so that no command pays for another's start-up.
 
 import { Command, InvalidArgumentError } from "commander";
@@ -19,6 +20,10 @@ export function runCommand(): Command {
     .option("--baseline <file>", "accept the failures that this file lists")
     .option("--update-baseline", "write this run's failures to the --baseline file")
     .option("--strict", "let warnings fail too; a baseline can then hold them")
+    .option("--quick", "leave out the waits and the search; such a run gives no evidence")
+    .option("--last-failed", "run only the cases that failed in the last run of the --out folder")
+    .option("--seed <n>", "also explore with this seed", whole(MAX_SEED))
+    .option("--explore <seconds>", "then go on exploring, with one seed after another", whole(MAX_EXPLORE_SECONDS))
     .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
     .option("--source <path...>", "fingerprint these paths of the repository, for evidence; repeatable")
     .option("--shard <i/n>", "run only this part of the cases, such as 2/4; `report` merges the parts")

@@ -30,6 +30,7 @@ export async function examineRun(path: string, release: string): Promise<{ claim
   if (shard) {
     return { problems: [`${path} is only shard ${shard.index}/${shard.total}. Merge all shards with \`report\`.`] };
   }
+  if (manifest.quick) return { problems: [`${path}: a quick run gives no evidence. Run it again without --quick.`] };
   if (!provenance) return { problems: [`${path}: the run fingerprinted no source. Run it again with --source.`] };
 
   const facts = new LogFacts();

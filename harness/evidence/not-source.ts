@@ -8,7 +8,7 @@ import { RUN_FILES } from "../store/run-folder.ts";
 const CHANGELOG = /(^|\/)changelog(\.(md|rst|adoc|txt))?$/i;
 const CAPITAL_CHANGELOG = /(^|\/)(CHANGES|HISTORY|NEWS|RELEASE[-_]?NOTES)(\.(md|rst|adoc|txt))?$/;
 const DEFAULT_OUT = /(^|\/)\.ghidra-harness\//;
-const SESSION_FILE = /^(.*\/)?logs\/\d+-[\w-]+\.(?:jsonl|stderr\.txt|agent\.json|blobs\/[\da-f]{64})$/s;
+const SESSION_FILE = /^(.*\/)?logs\/\d+-[\w-]+\.(?:jsonl|stderr\.txt|agent\.json|blobs\/[\da-f]{64}(?:\.gz)?)$/s;
 const SIGNATURE = /\.(sig|asc|minisig|bundle|sigstore|sigstore\.json)$/;
 
 /**

@@ -1,6 +1,7 @@
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import type { BackendRules } from "../../cases/format/backend.ts";
-import type { Param } from "../../cases/format/contract.ts";
-import { sameJson } from "../../cases/format/io/json.ts";
+import type { Operation, Param } from "../../cases/format/contract.ts";
+import { sameJson, stringifyExact } from "../../cases/format/io/json.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
@@ -8,13 +9,14 @@ import { argumentIn, argumentSchemas, pinOfCall } from "../../cases/format/tool-
 import type { CaseContext, Request } from "./context.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 
-function paramsOf({ routes, backend: { trialFlag } }: CaseContext, path: string): Param[] {
-  const params = routes.find((route) => route.path === path)?.params ?? [];
+function paramsOf({ routes, servedBy, backend: { trialFlag } }: CaseContext, request: Request): Param[] {
+  const isIt = ({ path }: Operation): boolean => path === request.route;
+  const params = (servedBy?.get(request.backend)?.find(isIt) ?? routes.find(isIt))?.params ?? [];
   return !trialFlag || params.some(({ name }) => name === trialFlag.name) ? params : [...params, trialFlag];
 }
 
-export function declaredParam(context: CaseContext, path: string, name: string): Param {
-  const params = paramsOf(context, path);
+export function declaredParam(context: CaseContext, request: Request, name: string): Param {
+  const params = paramsOf(context, request);
   const declared = params.find((param) => param.name === name) ?? params.find(({ aliases }) => aliases?.includes(name));
   return declared ?? { name, type: "any", source: "body", required: false };
 }
@@ -29,23 +31,24 @@ export function* judgeForwarding(
   const pin = pinOfCall(context.target, step);
   const sent = new Map(
     valuesByParam(step, pin, context.backend).map(([name, value]) => [
-      declaredParam(context, request.route, name).name,
+      declaredParam(context, request, name).name,
       value,
     ]),
   );
   const advertised = argumentSchemas(pin && listedTool(context, pin.tool));
   const names = new Set([
-    ...paramsOf(context, request.route).map(({ name }) => name),
+    ...paramsOf(context, request).map(({ name }) => name),
     ...sent.keys(),
     ...Object.keys(pin?.sends ?? {}),
   ]);
   for (const name of [...names].filter((each) => !pin?.computes?.includes(each))) {
-    const param = declaredParam(context, request.route, name);
+    const param = declaredParam(context, request, name);
     const given = sent.get(name);
     const usual = advertised.get(argumentIn(pin, name) ?? "")?.default;
     const [meant, ...asGood] = pin ? acceptable(param, given, usual, pin) : [given];
     const isAs = (value: unknown): boolean => context.backend.same(param, value, arrivedFor(param, request));
-    if (!asGood.some(isAs)) yield* judgeValue(context, param, meant, request, cited);
+    if (step.exact?.some((key) => step.args?.[key] === given)) yield* judgeDigits(param, String(given), request, cited);
+    else if (!asGood.some(isAs)) yield* judgeValue(context, param, meant, request, cited);
     if (param.ignored && given !== undefined) {
       yield {
         ...cited,
@@ -55,6 +58,22 @@ export function* judgeForwarding(
       };
     }
   }
+}
+
+/** As numbers, an integer that was rounded would equal the one that was sent. */
+function* judgeDigits(
+  param: Param,
+  digits: string,
+  request: Request,
+  cited: Pick<Observation, "tool" | "events">,
+): Generator<Observation> {
+  const place = stringifyExact(request[param.source] ?? {});
+  const node = findNodeAtLocation(parseTree(place) as Node, [param.name]);
+  const arrived = node && place.slice(node.offset, node.offset + node.length).replaceAll('"', "");
+  if (arrived === digits) return;
+  const where = `${param.name} in the ${param.source}`;
+  const check = arrived === undefined ? "argument.arrives" : "argument.intact";
+  yield { ...cited, check, expected: `${where}: ${digits}`, received: `${where}: ${arrived ?? "nothing"}` };
 }
 
 function valuesByParam(

@@ -30,7 +30,10 @@ export function* judgeCall(
   const own = requests.filter((request) =>
     route === undefined ? !isHousekeeping(context.target, request) : request.route === route,
   );
-  const needsRequest = expect.forwarded || expectedRequests(expect).some(({ times }) => times !== 0);
+  const needsRequest =
+    expect.forwarded ||
+    expect.waits !== undefined ||
+    expectedRequests(expect).some(({ times, ifAny }) => times !== 0 && !ifAny);
 
   if (
     !listed &&
@@ -63,6 +66,11 @@ export function* judgeCall(
       .slice(0, most)
       .map((request) => [...judgeForwarding(context, step, request, { tool, events: [asked, request] })]);
     if (verdicts.every(({ length }) => length > 0)) yield* verdicts[0] ?? [];
+  }
+  if (expect.waits !== undefined && route !== undefined && response && result) {
+    if (!expect.forwarded && own.length === 0) yield* judgeCount(context, { route }, own, [asked]);
+    const given = own[0] && judgePatience(context, expect.waits, own, { response, result });
+    if (given) yield { ...given, tool, events: [asked, own[0], response] };
   }
   if (!response || !result || (needsRequest && own.length === 0 && route !== undefined)) return;
 
@@ -98,6 +106,27 @@ export function* judgeCall(
   for (const observation of observations) yield { ...cited, ...observation };
 }
 
+/** A server may give up on a late reply, after a fair time. The log's own times decide, so no deadline races another. */
+function judgePatience(
+  context: CaseContext,
+  seconds: number,
+  requests: Request[],
+  { response, result }: { response: Logged; result: ToolResult },
+): Observation | undefined {
+  const outcomes = requests
+    .map((request) => outcomeOf(context, request))
+    .filter((each) => each && each.seq < response.seq);
+  const [first] = outcomes;
+  if (first?.kind === "reply" && first.request === requests[0]?.request) return undefined;
+  const waited = ((first ?? response).ms - (requests[0]?.ms ?? 0)) / 1000;
+  if (waited < seconds) {
+    const expected = `a wait of at least ${seconds} s`;
+    return { check: "request.awaited", expected, received: `an end after ${Math.round(waited)} s` };
+  }
+  const isMadeUp = !outcomes.some((outcome) => outcome?.kind === "reply");
+  return isMadeUp ? [...judgeResult({ error: true }, result, undefined, context.backend)][0] : undefined;
+}
+
 /** Calls that overlap share a stretch of the log. Among the requests in it, a call's own carry its arguments. */
 function eventsOfBackgroundCall(
   context: CaseContext,
@@ -122,7 +151,20 @@ export function* judgeStructure(outputSchema: unknown, result: ToolResult, insis
     const received = outputSchema === undefined ? "none" : compiled;
     yield { check: "tool.schema", expected: "a valid outputSchema", received };
   } else if (insists && flagged) yield { check: "result.succeeds", expected: "no error", received: showWhole(text) };
+  const unsafe = unsafeIntegerIn(structured);
+  if (unsafe !== undefined) yield { check: "result.precision", expected: "the value as text", received: unsafe };
   if (outputSchema === undefined || flagged) return;
   const breach = structured === undefined ? "is missing" : schemaBreach(outputSchema, structured);
   if (breach) yield { check: "result.schema", expected: show(outputSchema), received: `structuredContent ${breach}` };
+}
+
+/** The path of one. */
+function unsafeIntegerIn(value: unknown, path = "structuredContent"): string | undefined {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? `a number at ${path}` : undefined;
+  if (typeof value !== "object" || value === null) return undefined;
+  for (const [key, child] of Object.entries(value)) {
+    const found = typeof child === "string" ? undefined : unsafeIntegerIn(child, `${path}.${key}`);
+    if (found) return found;
+  }
+  return undefined;
 }

@@ -3,6 +3,7 @@ import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectati
 import { isRecord } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { isStateless } from "../../cases/format/mcp.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Pin } from "../../cases/format/tool-map.ts";
 import {
   argumentIn,
@@ -17,7 +18,7 @@ import type { Exchange } from "./exchanges.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOffers } from "./offers.ts";
-import { judgeProviders } from "./providers.ts";
+import { judgeProviders, judgeSize } from "./providers.ts";
 
 const PORTABLE_NAME = /^[\w-]{1,64}$/;
 const MCP_NAME = /^[\w.-]{1,128}$/;
@@ -182,6 +183,18 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
   },
 
   providers: ({ tools }) => judgeProviders(tools),
+
+  size: ({ tools }) => judgeSize(tools),
+
+  *capability({ context }) {
+    const greeting = [...context.exchanges.byLine.values()].findLast(
+      ({ request, response }) =>
+        /^(initialize|server\/discover)$/.test(`${request.message.method}`) && response?.message.result,
+    );
+    const declared = valueAt(greeting?.response?.message.result, "capabilities");
+    if (isRecord(valueAt(declared, "tools"))) return;
+    yield { check: "catalog.capability", expected: "capabilities with tools", received: showWhole(declared) };
+  },
 
   *"dry-run"({ context, offers }) {
     const { name: flag = "" } = context.backend.trialFlag ?? {};

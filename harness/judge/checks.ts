@@ -52,6 +52,7 @@ export const CHECKS = {
   "result.content": must("The result does not say what it should."),
   "result.snapshot": must("The result differs from its snapshot."),
   "result.schema": must("structuredContent breaks the tool's outputSchema, so strict clients reject the result."),
+  "result.precision": should("structuredContent holds an integer above 2^53, which many clients round or refuse."),
   "pages.exact": must("Paging loses or repeats an item, so a listing cannot be trusted."),
 
   "tool.listed": must("A tool is missing from the list, so agents cannot use it."),
@@ -67,6 +68,8 @@ export const CHECKS = {
   "tool.dry-run": must("A dry run is offered where the plugin ignores it, so the trial makes the change."),
   "tool.provider": should("A model API refuses a tool's definition, unless the agent rewrites it."),
   "tool.prefix": must("The tools do not have the configured prefix, so a call may go to another binary's server."),
+  "catalog.size": should("The server lists more tools than a model API takes, so some agents refuse every prompt."),
+  "catalog.capability": must("The server does not declare that it has tools, so clients never ask for them."),
   "catalog.agrees": must("The server's accounts of what it offers disagree, so a client that trusts one is misled."),
 
   "list-changed.sent": must("The tool list changes and a client is not told, so it keeps a wrong list."),
@@ -78,11 +81,14 @@ export const CHECKS = {
   "http.accepts": must("The HTTP server refuses a request that it must accept."),
   "http.status": must("The HTTP server answers with a status that clients do not expect."),
   "http.header": must("The HTTP server leaves out a header that browsers need."),
+  "http.transport": must("The HTTP server breaks a rule of MCP's transport, on which strict clients give up."),
   "http.preflight": should("Preflight and the request disagree about an Origin, so a browser client fails late."),
   "dial.token": must(
     "The server dials out without its bearer token, so a listener that checks it refuses the session.",
   ),
 
+  "token.kept": must("The plugin's token is shown outside the header of a request to the plugin."),
+  "plugin.files": must("A file of the running plugin is removed or changed, so no client can reach it any more."),
   "binary.unchanged": must("The file that was opened for analysis is changed."),
   "cleanup.processes": must("A process is left running, with the memory that it holds."),
   "cleanup.files": must("Temporary files are left behind, which may hold a copy of the binary."),

@@ -5,6 +5,7 @@ import type { EventOf, Logged } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { conventionalName, pinFor } from "../../cases/format/tool-map.ts";
+import type { Transport } from "../../cases/format/vocabulary.ts";
 import type { Exchange, Exchanges } from "./exchanges.ts";
 import { resultOfStep } from "./step-result.ts";
 import type { Timeline } from "./timeline.ts";
@@ -21,6 +22,9 @@ export interface CaseContext {
   routes: Operation[];
   /** The routes in the schema of the first backend. */
   served: Operation[];
+  /** Those of each backend, whose schemas may differ on one route. */
+  servedBy?: ReadonlyMap<string, Operation[]>;
+  transport?: Transport;
   timeline: Timeline;
   exchanges: Exchanges;
 }

@@ -1,5 +1,7 @@
 import type { HttpExpectation } from "../../cases/format/expectation.ts";
 import type { EventOf } from "../../cases/format/log.ts";
+import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import type { Level } from "../../cases/format/vocabulary.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 
 /** `previous` is the exchange of the step before, which `agreesWithPreflight` takes for the preflight. */
@@ -12,6 +14,11 @@ export function* judgeHttp(
   const cited = { received: exchange.error ?? `status ${status}`, events: [exchange] };
   const accepted = isSuccess(status) || status === 101;
 
+  if (expectation.unreachable) {
+    const message = "The server listens on more addresses than it was told to, so other machines can drive it.";
+    if (exchange.status !== undefined) yield { ...cited, check: "http.refuses", message, expected: "no connection" };
+    return;
+  }
   if (expectation.accepted === true && !accepted) {
     yield { ...cited, check: "http.accepts", expected: "a 2xx status" };
     return;
@@ -42,6 +49,34 @@ export function* judgeHttp(
       allowedOrigin === "*" || (Boolean(allowedOrigin) && allowedOrigin === exchange.requestHeaders.origin);
     const expected = `a ${allowed ? "2xx" : "4xx"} status, as in the preflight`;
     if (allowed !== accepted) yield { ...cited, check: "http.preflight", expected, events: [previous, exchange] };
+  }
+}
+
+/** What MCP's streamable HTTP asks of every exchange of a session. A refusal is judged by the step that met it. */
+export function* judgeTransport(events: readonly Logged[]): Generator<Observation> {
+  for (const exchange of eventsOf(events, "http")) {
+    const { connection, method, notice, rpcId, status = 0, headers } = exchange;
+    if (connection === "raw") continue;
+    const type = headers["content-type"]?.toLowerCase() ?? "no Content-Type";
+    const broken = (expected: string, received: string, level?: Level): Observation => ({
+      check: "http.transport",
+      level,
+      expected,
+      received,
+      events: [exchange],
+    });
+    if (notice !== undefined && status !== 404 && status !== 0) {
+      const expected = `status 202 and no body for ${notice}`;
+      // The clients that insist on 202 also take 204.
+      if (status !== 202) yield broken(expected, `status ${status}`, status === 204 ? "should" : "must");
+      else if (Number(headers["content-length"]) > 0) yield broken(expected, "a body", "should");
+    } else if (method === "GET" && isSuccess(status) && !type.startsWith("text/event-stream")) {
+      yield broken("an event stream or status 405 for a GET", type, "should");
+    }
+    const id = headers["mcp-session-id"];
+    if (rpcId !== undefined && id !== undefined && !/^[!-~]+$/.test(id)) {
+      yield broken("a session id of visible ASCII characters", "other characters");
+    }
   }
 }
 

@@ -6,6 +6,8 @@ import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import type { Request } from "./context.ts";
 import { type CaseContext, exchangesIn, isHousekeeping, toolOf } from "./context.ts";
 import { type Observation, showWhole } from "./finding.ts";
+import { judgeTransport } from "./http.ts";
+import { judgeLeaks, reachedDecoy } from "./leaks.ts";
 import { expectedRequests, judgeCount } from "./traffic.ts";
 import { LIST_CHANGED } from "./waits.ts";
 
@@ -34,12 +36,16 @@ export function* judgeInvariants(context: CaseContext, reported: Set<number>): G
     const received = `another for id ${showWhole(reply.message.id)}`;
     yield { check: "rpc.one-reply", expected: "one reply for each request", received, events: [reply] };
   }
+  yield* judgeLeaks(context);
+  if (context.transport === "http")
+    yield* judgeTransport(events.slice(events.findIndex(({ kind }) => kind === "case")));
   yield* judgeWire(context);
   yield* judgeSurplus(context, reported);
 }
 
 function* judgeWire(context: CaseContext): Generator<Observation> {
   for (const request of eventsOf(context.timeline.events, "request")) {
+    if (reachedDecoy(context, request)) continue;
     for (const { code, message, parameter } of request.violations) {
       // Asking a server for a route that it may lack is how a bridge finds out which one it is.
       const isProbe = (code === "unknown-route" || code === "wrong-profile") && isHousekeeping(context.target, request);
@@ -64,7 +70,7 @@ function* judgeWire(context: CaseContext): Generator<Observation> {
 function* judgeSurplus(context: CaseContext, reported: Set<number>): Generator<Observation> {
   const { testCase, target, timeline } = context;
   const requests = eventsOf(timeline.events, "request").filter(
-    (request) => request.violations.length === 0 && !isHousekeeping(target, request),
+    (request) => request.violations.length === 0 && !isHousekeeping(target, request) && !reachedDecoy(context, request),
   );
   for (const [route, arrived] of groupBy(requests, (request) => request.route)) {
     const bySteps = testCase.steps
@@ -112,7 +118,7 @@ function accountedFor(context: CaseContext, step: Step, index: number, route: st
 function mostExpected(expectation: TrafficExpectation | undefined, route: string): number {
   const byCount = expectedRequests(expectation)
     .filter((expected) => expected.route === route)
-    .reduce((sum, { atMost, times = 1 }) => sum + (atMost ?? times), 0);
+    .reduce((sum, { ifAny, atMost, times = 1 }) => sum + (ifAny ? Number.POSITIVE_INFINITY : (atMost ?? times)), 0);
   return Math.max(byCount, expectation?.order?.filter((listed) => listed === route).length ?? 0);
 }
 

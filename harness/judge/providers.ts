@@ -41,6 +41,16 @@ export function* judgeProviders(tools: ListedTool[]): Generator<Observation> {
   }
 }
 
+export function* judgeSize(tools: ListedTool[]): Generator<Observation> {
+  const caps = breachesOf(tools).flatMap((breach) => {
+    const test = testOf(breach);
+    return "maxTools" in test ? Number(test.maxTools) : [];
+  });
+  if (caps.length === 0) return;
+  const expected = `at most ${Math.min(...caps)} tools, less the agent's own, or a way to load them in groups`;
+  yield { check: "catalog.size", expected, received: "more" };
+}
+
 /** What the definitions add to every request of an agent that sends them all. */
 export function costOfCatalog(context: CaseContext): Pick<CaseResult, "cost"> {
   const step = context.testCase.steps.findIndex(({ expect }) => expect?.tools?.rules?.includes("providers"));

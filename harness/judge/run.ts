@@ -21,6 +21,9 @@ import { type JudgedSession, notRunBecause } from "./session.ts";
 const LEARNED =
   "The contract was learned. It pins what the bridge sends, and does not prove that the plugin accepts it.";
 
+const QUICK =
+  "This was a quick run. It left out the waits and the search, so it sees no timeout or late retry, and gives no evidence.";
+
 /** Puts the sessions' verdicts, the skips and the baseline together. */
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
   const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
@@ -36,7 +39,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
   const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
   const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
-  const note = [target.note, contract.learned && LEARNED].filter(Boolean).join(" ");
+  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK].filter(Boolean).join(" ");
   return {
     format: 1,
     summary: summarize(cases),
@@ -55,7 +58,8 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
     },
     tools: toolCoverage(sessions.map(({ tools }) => tools)),
     ...(manifest.audits && { audits: manifest.audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
-    staleBaseline: [...stale, ...staleOfAgents],
+    // A case that did not wait may pass where the baseline knows better.
+    staleBaseline: [...(manifest.quick ? [] : stale), ...staleOfAgents],
     cases,
   };
 }

@@ -60,9 +60,9 @@ export function judgeSession(
   const { probe } = session;
   if (probe) return { cases: [], probeRun: observeRun(manifest, { ...session, probe }, record), tools };
 
-  const backends = backendsOf(session.cases[0] as Case).map(([, backend]) => {
+  const backends = backendsOf(session.cases[0] as Case).map(([name, backend]) => {
     const all = backendRoutes(contract.routes, backend);
-    return { all, served: servedRoutes(all, backend.server ?? rules.variants[0]) };
+    return { name, all, served: servedRoutes(all, backend.server ?? rules.variants[0]) };
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
@@ -70,7 +70,9 @@ export function judgeSession(
     const called = testCase.steps
       .flatMap(withScriptOpened)
       .flatMap((step) => [routeOfCall(target, step, routes) ?? [], pinOfCall(target, step)?.also ?? []].flat());
-    return new Set([...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)));
+    const polled = (testCase.expect?.requests ?? []).flatMap(({ route, ifAny }) => (ifAny ? route : []));
+    const own = [...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route));
+    return new Set([...own, ...polled]);
   };
   const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));
   const ownEvents = withoutConnectReads(events, { target, routes, connectRoutes, underTest });
@@ -90,6 +92,8 @@ export function judgeSession(
         backend: rules,
         routes,
         served: backends[0]?.served ?? [],
+        servedBy: new Map(backends.map(({ name, served }) => [name, served])),
+        transport: session.transport,
         timeline,
         exchanges,
       };
@@ -186,7 +190,7 @@ function isCaseStart({ kind }: Logged): boolean {
 /** A `should` case or step softens its own expectations and the values that it provokes, but not a crash or a stray write. */
 function atCaseLevel({ testCase, timeline }: CaseContext, observation: Observation, unmet: Observation[]): Observation {
   const isOwn = unmet.includes(observation);
-  if (!isOwn && !observation.check.startsWith("wire.")) return observation;
+  if (!isOwn && !/^wire\.|^request\.never$/.test(observation.check)) return observation;
   const [first] = observation.events ?? [];
   const provokedBy = isOwn ? -1 : timeline.steps.findIndex((events) => first && events.includes(first));
   const step = testCase.steps[testCase.steps.length === 1 ? 0 : (observation.step ?? provokedBy)];

@@ -132,7 +132,7 @@ function wasAnswered(
   { exchange, http, events }: { exchange: Exchange | undefined; http: HttpEvent | undefined; events: Logged[] },
   later: Step[],
 ): boolean {
-  if (step.http) return step.http.upgrade ? http !== undefined : http?.status !== undefined;
+  if (step.http) return step.http.upgrade || step.http.remote ? http !== undefined : http?.status !== undefined;
   if (step.send !== undefined) return rawReplyIn(events) !== undefined;
   if (!step.call && !step.rpc) return true;
   const wasGivenUp =

@@ -1,4 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
+import { CASE_MARK } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
@@ -16,6 +17,7 @@ export interface Timeline {
 /**
  * Gives every event of a session an owner. An event belongs to the case that was running or had last run, except that
  * a request on a route which only an earlier case used is that case's late retry, unless it differs from that case's own.
+ * So is one that holds an earlier case's mark.
  */
 export function splitByCase(
   events: readonly Logged[],
@@ -25,6 +27,7 @@ export function splitByCase(
   const byId = new Map(cases.map((testCase) => [testCase.id, testCase]));
   const timelines = new Map<string, Timeline>();
   const lastUser = new Map<string, Timeline>();
+  const byMark = new Map<string, Timeline>();
   let current: Timeline = { events: [], steps: [], ended: false };
 
   let mayFallBack = false;
@@ -34,11 +37,16 @@ export function splitByCase(
       timelines.set(event.id, current);
       const testCase = byId.get(event.id);
       for (const route of testCase ? routesUsedBy(testCase) : []) lastUser.set(route, current);
+      for (const mark of marksIn(testCase?.watch === undefined ? [] : testCase.steps)) byMark.set(mark, current);
     }
     // After a scripted reply a call may fall back to any route.
     if (event.kind === "reply" && event.source === "scripted") mayFallBack = true;
     if (event.kind === "step" || event.kind === "case-end") mayFallBack = false;
-    const earlier = event.kind === "request" && !mayFallBack ? lastUser.get(event.route) : undefined;
+    const request = event.kind === "request" ? event : undefined;
+    const marked =
+      request && byMark.size > 0 ? marksIn([request.url, request.body]).map((mark) => byMark.get(mark)) : [];
+    const byRoute = request && !mayFallBack ? lastUser.get(request.route) : undefined;
+    const earlier = marked.includes(current) ? undefined : (marked.find(Boolean) ?? byRoute);
     const owner = earlier && mayRepeat(event as EventOf<"request">, earlier) ? earlier : current;
     owner.events.push(event);
     if (owner !== current) continue;
@@ -47,6 +55,10 @@ export function splitByCase(
     if (!current.ended) current.steps.at(-1)?.push(event);
   }
   return timelines;
+}
+
+function marksIn(value: unknown): string[] {
+  return JSON.stringify(value).match(CASE_MARK) ?? [];
 }
 
 function mayRepeat({ route, url, body }: EventOf<"request">, { events }: Timeline): boolean {
@@ -74,7 +86,7 @@ export function withoutConnectReads(
   return events.filter((event) => {
     if (event.kind === "spawn" || event.kind === "case") isStarting = event.kind === "spawn";
     if (event.kind === "step" || event.kind === "case-end") isReconnecting = false;
-    if (event.kind !== "request") return true;
+    if (event.kind !== "request" || event.holdsToken) return true;
     const { route, method, effect, violations } = event;
     if (connectedBy.includes(route)) isReconnecting = true;
     // The plugin would run a route with which this one starts.

@@ -59,12 +59,12 @@ export function wasRefused({ target }: CaseContext, request: Request): boolean {
 
 export function* judgeCount(
   context: CaseContext,
-  { route, backend, atMost, times = 1 }: RequestExpectation,
+  { route, backend, ifAny, atMost, times = 1 }: RequestExpectation,
   arrived: Request[],
   cause: (Logged | undefined)[],
 ): Generator<Observation> {
   const [least, most] = atMost === undefined ? [times, times] : [1, atMost];
-  if (arrived.length >= least && arrived.length <= most) return;
+  if (ifAny || (arrived.length >= least && arrived.length <= most)) return;
   const tooMany = most === 0 ? "request.never" : "request.once";
   const amount = least === most ? `${most}` : `1 to ${most}`;
   yield {
@@ -85,7 +85,7 @@ function* judgeValues(
   for (const source of ["args", "query", "body"] as const) {
     for (const [name, value] of Object.entries(expected[source] ?? {})) {
       // A case that names a place wants the value there, even where the plugin's default would do.
-      const { default: _, ...declared } = declaredParam(context, request.route, name);
+      const { default: _, ...declared } = declaredParam(context, request, name);
       const param: Param = { ...declared, ...(source !== "args" && { source }), allow_empty: true };
       yield* judgeValue(context, param, value, request, {
         tool: toolOf(context, request.route),

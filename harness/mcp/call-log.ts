@@ -1,16 +1,20 @@
 import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { constants, gzipSync } from "node:zlib";
 import { stringifyExact } from "../../cases/format/io/json.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
+import { storedFieldFile } from "../../cases/format/read-log.ts";
 
-const LARGE_FIELD_CHARS = 64 * 1024;
+const LARGE_FIELD_CHARS = 16 * 1024;
 const FLUSH_CHARS = 64 * 1024;
 
 /** The one writer of a call log. The runner also waits on it, which is how steps are ordered by events. */
 export class CallLog {
+  /** The plugin's token. A line in which it was masked says so, or the judge could not see a leak. */
+  token: string | undefined;
   readonly #file: string;
+  readonly #stored = new Set<string>();
   readonly #secrets: readonly string[];
   readonly #descriptor: number;
   readonly #began = performance.now();
@@ -88,25 +92,28 @@ export class CallLog {
     this.#lines += 1;
     const stamp = { seq: this.#lines, ms: Math.round((at - this.#began) * 10) / 10 };
     const field = PAYLOAD_FIELDS[event.kind];
-    if (field === undefined) return `${this.#json({ ...stamp, ...event })}\n`;
+    const head = JSON.stringify({ ...stamp, ...event, ...(field && { [field]: undefined }) });
+    const payload = field === undefined ? "" : stringifyExact(Reflect.get(event, field));
+    const { token } = this;
+    const isFlagged =
+      token !== undefined && !("holdsToken" in event) && [head, payload].some((json) => json.includes(token));
+    const opening = `${maskJson(head, this.#secrets).slice(0, -1)}${isFlagged ? ',"holdsToken":true' : ""}`;
+    if (field === undefined) return `${opening}}\n`;
 
-    const head = this.#json({ ...stamp, ...event, [field]: undefined }).slice(0, -1);
-    const payload = this.#json(Reflect.get(event, field));
-    if (payload.length < LARGE_FIELD_CHARS) return `${head},"${field}":${payload}}\n`;
-    return `${head},"stored":${JSON.stringify(this.#store(field, payload))}}\n`;
-  }
-
-  #json(value: unknown): string {
-    return maskJson(stringifyExact(value), this.#secrets);
+    const masked = maskJson(payload, this.#secrets);
+    if (masked.length < LARGE_FIELD_CHARS) return `${opening},"${field}":${masked}}\n`;
+    return `${opening},"stored":${JSON.stringify(this.#store(field, masked))}}\n`;
   }
 
   #store(field: string, json: string): StoredField {
     const bytes = Buffer.from(json);
     const sha256 = createHash("sha256").update(bytes).digest("hex");
-    const folder = storedFieldsFolder(this.#file);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, sha256), bytes);
-    return { field, sha256, bytes: bytes.length };
+    const stored = { field, sha256, bytes: bytes.length, gzip: true } as const;
+    if (this.#stored.has(sha256)) return stored;
+    this.#stored.add(sha256);
+    mkdirSync(storedFieldsFolder(this.#file), { recursive: true });
+    writeFileSync(storedFieldFile(this.#file, stored), gzipSync(bytes, { level: constants.Z_BEST_SPEED }));
+    return stored;
   }
 
   #flush(): void {

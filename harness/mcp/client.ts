@@ -1,4 +1,4 @@
-import { isRecord } from "../../cases/format/io/json.ts";
+import { isRecord, withExactMember } from "../../cases/format/io/json.ts";
 import { DEFAULT_STEP_SECONDS, MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { HttpEvent, JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
 import { HANDSHAKE_VERSIONS, INITIALIZE_PARAMS, statelessParams, withPage } from "../../cases/format/mcp.ts";
@@ -84,6 +84,11 @@ export class McpClient {
     else this.notify("notifications/cancelled", { requestId: id });
   }
 
+  /** Breaks off every open response, as a network may. The session goes on. */
+  dropStreams(): void {
+    this.#channel.dropStreams?.();
+  }
+
   #transmit(request: PendingRequest, given: unknown): void {
     this.#pending.delete(request.id);
     this.#lastId += 1;
@@ -93,7 +98,8 @@ export class McpClient {
     const params = this.isStateless ? statelessParams(given) : given;
     const call = method === "tools/call" && isRecord(params) ? params : {};
     const headers = argumentHeaders(this.tools.find(({ name }) => name === call.name)?.inputSchema, call.arguments);
-    this.#channel.send({ jsonrpc: "2.0", id, method, ...(params !== undefined && { params }) }, headers);
+    const envelope: JsonRpcMessage = { jsonrpc: "2.0", id, method };
+    this.#channel.send(params === undefined ? envelope : withExactMember(envelope, "params", params), headers);
   }
 
   /** The response, or undefined if none came in time. */

@@ -15,6 +15,8 @@ export interface Channel {
   hangUp?(id: number): void;
   /** On HTTP: forgets the session, so that the next `initialize` starts another. */
   forgetSession?(): void;
+  /** On HTTP: breaks off every open response, and opens none again. */
+  dropStreams?(): void;
   close(): void | Promise<void>;
   /** On a WebSocket: sends a frame as it is. */
   sendText?(text: string): void;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { stringifyExact } from "../../cases/format/io/json.ts";
 import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage } from "../../cases/format/log.ts";
 import type { ConnectionTap } from "./connection-tap.ts";
@@ -36,15 +37,15 @@ export async function exchange(
   redirects = 0,
 ): Promise<IncomingMessage | undefined> {
   const { method, headers, message, text, readsRefusal, signal } = outline;
-  const rpcId = message?.method && message.id !== undefined && { rpcId: message.id };
-  const sent = { method, requestHeaders: headers, ...rpcId };
+  const carried = message?.method && (message.id === undefined ? { notice: message.method } : { rpcId: message.id });
+  const sent = { method, requestHeaders: headers, ...carried };
   try {
     // With a connection for each request, none is reused just as the server closes it.
     const outgoing = request(url, { method, headers, agent: false });
     const abort = (): void => void outgoing.destroy();
     signal.addEventListener("abort", abort);
     outgoing.on("error", () => {}).on("close", () => signal.removeEventListener("abort", abort));
-    const [response] = (await once(outgoing.end(message ? JSON.stringify(message) : text), "response")) as [
+    const [response] = (await once(outgoing.end(message ? stringifyExact(message) : text), "response")) as [
       IncomingMessage,
     ];
     const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);

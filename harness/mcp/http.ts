@@ -13,7 +13,7 @@ const RECONNECT_MS = 1000;
 
 /** MCP's streamable HTTP transport, with a session or, for a request of 2026-07-28, without. */
 export function streamableChannel(url: URL, given: Record<string, string>, tap: ConnectionTap): Channel {
-  const { signal, close } = lifetime();
+  let life = lifetime();
   let session: Record<string, string> = {};
   const unanswered = new Set<unknown>();
   const streams = new Map<unknown, AbortController>();
@@ -27,7 +27,7 @@ export function streamableChannel(url: URL, given: Record<string, string>, tap: 
 
   const request = async (method: string, headers: Record<string, string>, message?: JsonRpcMessage) => {
     const readsRefusal = message?.method === "initialize";
-    const sent = { method, headers: { ...given, ...headers, ...session }, message, readsRefusal, signal };
+    const sent = { method, headers: { ...given, ...headers, ...session }, message, readsRefusal, signal: life.signal };
     const response = await exchange(url, sent, tap);
     const id = response?.headers["mcp-session-id"];
     if (typeof id === "string" && message?.method === "initialize") session["mcp-session-id"] = id;
@@ -38,6 +38,7 @@ export function streamableChannel(url: URL, given: Record<string, string>, tap: 
 
   /** A server may close a stream at any time, and the client then asks for the rest. */
   const follow = async (first: IncomingMessage | undefined, goesOn: (lastEventId?: string) => boolean) => {
+    const { signal } = life;
     let place: { lastEventId?: string; retryMs?: number } = {};
     for (let response = first; response; response = await openStream(place.lastEventId)) {
       const { isStream, ...reached } = await tapResponse(response, tap);
@@ -81,6 +82,10 @@ export function streamableChannel(url: URL, given: Record<string, string>, tap: 
         void follow(await openStream(), () => session === opened);
       }),
     hangUp: (id) => streams.get(id)?.abort(),
+    dropStreams() {
+      life.close();
+      life = lifetime();
+    },
     forgetSession() {
       session = {};
     },
@@ -89,7 +94,7 @@ export function streamableChannel(url: URL, given: Record<string, string>, tap: 
     },
     close() {
       unsubscribe();
-      close();
+      life.close();
       for (const stream of streams.values()) stream.abort();
     },
   };

@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { isRecord, parseJson } from "../../cases/format/io/json.ts";
+import { isRecord, parseJson, stringifyExact } from "../../cases/format/io/json.ts";
 import type { Channel, ConnectionTap } from "./connection-tap.ts";
 
 export function stdioChannel({ stdin, stdout }: ChildProcessWithoutNullStreams, tap: ConnectionTap): Channel {
@@ -8,7 +8,7 @@ export function stdioChannel({ stdin, stdout }: ChildProcessWithoutNullStreams, 
   return {
     send(message) {
       tap.message("client", message);
-      stdin.write(`${JSON.stringify(message)}\n`);
+      stdin.write(`${stringifyExact(message)}\n`);
     },
     sendText(text) {
       for (const line of text.split("\n")) {

@@ -7,7 +7,15 @@ import { suiteNames } from "./suites.ts";
  * that `--tier` turned into a skip is left out, and so is a built-in one whose id a user's case has taken.
  */
 export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
-  const wide: Selection = { ...selection, grep: [], transports: [], profiles: [], agents: [], tiers: undefined };
+  const wide: Selection = {
+    ...selection,
+    grep: [],
+    transports: [],
+    profiles: [],
+    agents: [],
+    tiers: undefined,
+    ids: undefined,
+  };
   const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
   const suites = suiteNames(subject.target).filter((name) => touched.has(name));
   const whole = [

@@ -1,3 +1,5 @@
+import type { Case } from "../../cases/format/case.ts";
+import { backendsOf, endsServer } from "../../cases/format/case-parts.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -8,15 +10,18 @@ import { type Capabilities, skipReasons } from "./skips.ts";
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
 /** Sets aside the cases that cannot run, each with its reason, and puts the rest into sessions. */
-export function planRun(variants: Variant[], subject: Subject, around: Capabilities): Plan {
+export function planRun(variants: Variant[], subject: Subject, around: Capabilities, earlierSessions = 0): Plan {
   const { target } = subject;
   const reasonToSkip = skipReasons(subject, around);
   const skipped: Skip[] = [];
-  const runnable = variants.filter((variant) => {
-    const found = reasonToSkip(variant);
-    if (found) skipped.push({ id: variant.testCase.id, ...found });
-    return found === undefined;
-  });
+  const canSwitch = !around.attached && !subject.live;
+  const runnable = variants
+    .map((variant) => withWanted(variant, canSwitch ? target : undefined))
+    .filter((variant) => {
+      const found = reasonToSkip(variant);
+      if (found) skipped.push({ id: variant.testCase.id, ...found });
+      return found === undefined;
+    });
 
   const groups = [
     ...groupBy(
@@ -27,15 +32,37 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   const sessions = groups.map((group, index): Session => {
     const [{ testCase, transport }] = group;
     const label = group.length > 1 ? "shared" : testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
-    const name = `${String(index + 1).padStart(3, "0")}-${label}`;
-    return { name, transport, cases: group.map((variant) => variant.testCase) };
+    const name = `${String(earlierSessions + index + 1).padStart(3, "0")}-${label}`;
+    return { name, transport, cases: onOneServer(group) };
   });
-  return { sessions: [...sessions, ...probeSessions(runnable, subject, sessions.length)], skipped };
+  return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
+}
+
+function withWanted(variant: Variant, target: Target | undefined): Variant {
+  const { wants, ...testCase } = variant.testCase;
+  if (!wants) return variant;
+  const needs = [...(testCase.needs ?? []), ...wants.filter((name) => Object.hasOwn(target?.features ?? {}, name))];
+  return { ...variant, testCase: needs.length > 0 ? { ...testCase, needs: [...new Set(needs)] } : testCase };
 }
 
 /** Cases share a server if they allow it and would start it in just the same way. */
-function sharingKey({ testCase, transport }: Variant, target: Target): string {
-  const { id, shared, slow, ready, env, flags, bind, backends, needs = [] } = testCase;
-  const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0);
+function sharingKey({ testCase, transport, takesAnySchema }: Variant, target: Target): string {
+  const { id, shared, slow = false, ready = "loaded", env, flags, bind, needs = [] } = testCase;
+  const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0).sort();
+  const backends = backendsOf(testCase).map(([name, backend]) => [
+    name,
+    takesAnySchema ? { ...backend, only: undefined } : backend,
+  ]);
   return shared ? JSON.stringify([transport, slow, ready, env, flags, bind, backends, switchedOn]) : id;
+}
+
+/** Gives the cases one schema that serves them all, and puts those last that end the server. */
+function onOneServer(group: Variant[]): Case[] {
+  const cases = group.map(({ testCase }) => testCase).sort((a, b) => Number(endsServer(a)) - Number(endsServer(b)));
+  if (!group.some(({ takesAnySchema }) => takesAnySchema)) return cases;
+  const joined = backendsOf(cases[0] as Case).map(([name, { only: _, ...backend }]) => {
+    const lists = cases.map(({ backends }) => backends?.[name]?.only);
+    return [name, lists.includes(undefined) ? backend : { ...backend, only: [...new Set(lists.flat())] }];
+  });
+  return cases.map((testCase) => ({ ...testCase, backends: Object.fromEntries(joined) }));
 }

@@ -1,3 +1,4 @@
+import { markOf } from "../../cases/format/case-parts.ts";
 // Turns a case that names roles into an ordinary one, so that neither the runner nor the judge knows of roles.
 
 import type { Case } from "../../cases/format/case.ts";
@@ -49,7 +50,7 @@ export function bindRoles(
   testCase: Case,
   routes: readonly Operation[],
   target: Target,
-): { testCase: Case; lacks?: string } {
+): { testCase: Case; lacks?: string; takesAnySchema?: boolean } {
   const used = rolesUsed(testCase);
   if (used.size === 0) return { testCase };
   const roles = rolesOf(testCase);
@@ -67,7 +68,8 @@ export function bindRoles(
     const free = role.each ? offered : offered.filter((route) => !taken.has(route));
     const players = playersOf(role, [...(used.get(name) ?? [])], free, { target, choice: target.roles?.[name] });
     if (needsWhole) players.sort((a, b) => Number(rendersReplies(a.route.path)) - Number(rendersReplies(b.route.path)));
-    bindings.set(name, role.each ? players : players.slice(0, 1));
+    const cast = role.each ? players : players.slice(0, 1);
+    bindings.set(name, testCase.watch === undefined ? cast : cast.map((each) => withMark(each, testCase.id, target)));
     if (players[0]) taken.add(players[0].route);
   }
 
@@ -99,7 +101,22 @@ export function bindRoles(
     name,
     backend.only?.length === 0 ? { ...backend, only: [...new Set(played)] } : backend,
   ]);
-  return { testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) } };
+  const takesAnySchema = backendsOf(bound).every(([, { only, add }]) => only?.length === 0 && !add);
+  return { testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) }, takesAnySchema };
+}
+
+/** Puts the case's mark into the texts that are made up for it. */
+function withMark(binding: Binding, id: string, target: Target): Binding {
+  const { route, least } = binding;
+  const isFree = (name: string): boolean =>
+    FREE_TEXT.test(argumentForParam(target, route.path, name) ?? "") &&
+    route.params.some((param) => param.name === name && takesAnyValue(param));
+  const marked = Object.entries(least).map(([name, value]) => {
+    if (typeof value !== "string") return [name, value];
+    if (/^Mark\d+/.test(value)) return [name, value.replace(/^Mark\d+/, markOf(id))];
+    return [name, isFree(name) ? `${value}_${markOf(id)}` : value];
+  });
+  return { ...binding, least: Object.fromEntries(marked) };
 }
 
 function isOwnSuccess({ status = 200, text, json, rows, bytes }: ScriptedReply): boolean {
@@ -107,7 +124,7 @@ function isOwnSuccess({ status = 200, text, json, rows, bytes }: ScriptedReply):
 }
 
 /** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
-function asOffered(route: Operation, target: Target): Operation[] {
+export function asOffered(route: Operation, target: Target): Operation[] {
   if (!target.tools) return [route];
   const pin = pinFor(target, route.path);
   if (!pin?.examples) return pin ? [route] : [];
@@ -134,7 +151,7 @@ function typeOfExample(value: unknown): string | undefined {
   return Number.isInteger(value) ? "integer" : value === undefined ? undefined : typeof value;
 }
 
-function leastArguments(route: Operation, target: Target): Record<string, unknown> {
+export function leastArguments(route: Operation, target: Target): Record<string, unknown> {
   const pin = pinFor(target, route.path);
   const [least] = pin?.examples ?? [];
   if (!least) return requiredArguments(route);

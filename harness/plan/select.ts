@@ -20,11 +20,14 @@ import {
 } from "../../cases/format/vocabulary.ts";
 import { anyCaseOf, suiteOf } from "../../reports/results.ts";
 import { agentVariants } from "./agent-cases.ts";
+import { scenariosOf, seedOf } from "./explore/generate.ts";
+import type { Scenario } from "./explore/scenario.ts";
 import { refuseUnknownFeatures, refuseUnknownNames, refuseUnknownRoles } from "./names.ts";
 import { probeVariants, type Row } from "./probes.ts";
 import { bindRoles, rolesUsed } from "./roles.ts";
 import { everyToolReachedCase } from "./routing.ts";
 import { reasonInTarget, UNPINNED } from "./skips.ts";
+import type { Search } from "./suites.ts";
 import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, suiteNames, writtenCases } from "./suites.ts";
 
 /** What the user asked for. An empty list means the default. */
@@ -36,6 +39,14 @@ export interface Selection {
   agents?: AgentName[];
   /** A case is kept if its id holds any of these. */
   grep?: string[];
+  /** Only the cases with just these ids. */
+  ids?: string[] | undefined;
+  /** Leave out the waits and the search. */
+  quick?: boolean | undefined;
+  /** The seeds with which to explore. Default: the default run's. */
+  seeds?: number[] | undefined;
+  /** The run cannot choose how the server reaches the plugin: one of the two is already running. */
+  hasOneWayOut?: boolean;
   /** For ghidra-mcp's own cases. */
   tiers?: Tier[] | undefined;
   permissions?: Permissions;
@@ -62,6 +73,8 @@ export interface Variant {
   writtenFor?: BackendKind | "any";
   /** Set if nothing plays one of its roles. */
   lacks?: string;
+  /** Its `only` just keeps a start cheap, so it can share a server with a longer schema. */
+  takesAnySchema?: boolean;
 }
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
@@ -72,17 +85,49 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
     if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
     ids.add(testCase.id);
   }
-  const { grep = [] } = selection;
-  return variants.filter(({ testCase }) => grep.length === 0 || grep.some((text) => testCase.id.includes(text)));
+  const { grep = [], ids: wanted, quick } = selection;
+  const chosen = variants.filter(
+    ({ testCase: { id } }) =>
+      (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true),
+  );
+  if (!quick) return chosen;
+  return chosen
+    .filter(({ testCase }) => !testCase.slow)
+    .map(({ testCase: { watch: _, ...testCase }, ...variant }) => ({ ...variant, testCase }));
 }
 
-/** Every id that some choice of suite, transport and profile would give. */
-export function everyCaseId(casePaths: string[], subject: Subject): Set<string> {
+/** The scenario from which a case of the `explore` suite was made. */
+export function scenarioOf(id: string, selection: Selection, subject: Subject): Scenario | undefined {
+  const { routes, target } = subject;
+  const profile = profileOf(id, selection, subject);
+  const ground = { ...searchOn(profile, selection, subject), target, routes: routesOn(routes, profile) };
+  const plain = id.replace(/@(?!seed-)[\w-]+/g, "");
+  return scenariosOf(ground, seedOf(id)).find(({ setup }) => setup.id === plain);
+}
+
+/** Cases on the transport and the profile that the case with this id has. */
+export function placed(cases: Case[], id: string, selection: Selection, subject: Subject): Variant[] {
+  const transports = TRANSPORTS.filter((transport) => id.split("@").includes(transport));
+  const casesOn = (): Written[] => cases.map((testCase) => ({ testCase }));
+  return variantsOf(casesOn, [profileOf(id, selection, subject)], { ...selection, transports }, subject);
+}
+
+function profileOf(id: string, selection: Selection, subject: Subject): Profile | undefined {
+  return (
+    PROFILES.find((profile) => id.split("@").includes(profile)) ??
+    profilesFor({ ...selection, profiles: [] }, subject)[0]
+  );
+}
+
+/** Every id that some choice of suite, transport and profile would give, with the seeds of the ids that are `named`. */
+export function everyCaseId(casePaths: string[], subject: Subject, named: string[] = []): Set<string> {
   const everything = {
     suites: suiteNames(subject.target),
     casePaths,
     transports: [...TRANSPORTS],
     profiles: [...PROFILES],
+    // To generate takes a moment.
+    seeds: [...new Set(named.filter((id) => suiteOf(id) === "explore").map(seedOf))],
   };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
   return new Set([...ids, ...everything.suites.map(anyCaseOf)]);
@@ -151,12 +196,45 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
       ];
       const casesOn = (profile: Profile | undefined): Written[] => [
         ...written,
-        ...(generate?.(routesOn(routes, profile ?? profilesOf(routes)[0]), target) ?? []).map(
-          (testCase): Written => ({ testCase, writtenFor: "any" }),
-        ),
+        ...(choosesSocket(selection, subject) ? written.flatMap(onSocket) : []),
+        ...(
+          generate?.(
+            routesOn(routes, profile ?? profilesOf(routes)[0]),
+            target,
+            searchOn(profile, selection, subject),
+          ) ?? []
+        ).map((testCase): Written => ({ testCase, writtenFor: "any" })),
       ];
       return variantsOf(casesOn, profilesFor(selection, subject, sweeps), selection, subject);
     });
+}
+
+function choosesSocket({ profiles, hasOneWayOut }: Selection, { backend, target }: Subject): boolean {
+  return (
+    profiles.length === 0 &&
+    !hasOneWayOut &&
+    backend.variants.includes("socket") &&
+    "sockets" in (target.features ?? {})
+  );
+}
+
+function onSocket({ testCase, ...rest }: Written): Written[] {
+  const { id, alsoOnSocket, needs = [] } = testCase;
+  if (!alsoOnSocket || firstBackend(testCase).server) return [];
+  const backends = Object.fromEntries(
+    backendsOf(testCase).map(([name, setup], index) => [
+      name,
+      index === 0 ? { ...setup, server: "socket" as const } : setup,
+    ]),
+  );
+  return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];
+}
+
+function searchOn(profile: Profile | undefined, selection: Selection, subject: Subject): Search {
+  const { quick, seeds = [0] } = selection;
+  const { backend, routes } = subject;
+  const socketRoutes = choosesSocket(selection, subject) ? routesOn(routes, "socket") : undefined;
+  return { backend, profile, socketRoutes, seeds: quick || !backend.speaksHttp ? [] : seeds };
 }
 
 /** Refuses the mistakes that would make a user's case pass, or be skipped, for ever. */
@@ -178,9 +256,10 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
   const { cases: loaded, corpus } = loadUserCases(casePaths);
   const cases = checked(loaded, subject);
   const casesOn = (profile: Profile | undefined): Written[] =>
-    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].map((testCase) => ({
-      testCase,
-    }));
+    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].flatMap((testCase) => [
+      { testCase },
+      ...(choosesSocket(selection, subject) ? onSocket({ testCase }) : []),
+    ]);
   return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
 }
 
@@ -214,14 +293,15 @@ function variantsOf(
           { ...setup, ...(profile && { server }) },
         ]),
       );
+      const { alsoOnSocket: _, ...unplaced } = written;
       const id = isPinned || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
-      const placed = forBackend({ ...written, backends, id }, rules);
-      const { testCase, lacks } =
-        rolesUsed(placed).size > 0 ? bindRoles(placed, playable(placed, routes), target) : { testCase: placed };
+      const located = forBackend({ ...unplaced, backends, id }, rules);
+      const { testCase, ...bound } =
+        rolesUsed(located).size > 0 ? bindRoles(located, playable(located, routes), target) : { testCase: located };
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, { agents, transports: chosen }, target)
         : onTransports(testCase, chosen);
-      return variants.map((variant) => ({ ...variant, writtenFor, ...(lacks && { lacks }) }));
+      return variants.map((variant) => ({ ...variant, writtenFor, ...bound }));
     }),
   );
 }

@@ -42,6 +42,7 @@ export interface Capabilities {
   ipv6: boolean;
   /** The sandbox has a private /run/user/UID. */
   runUserFolder: boolean;
+  hasRemoteAddress?: boolean;
 }
 
 /** Says of a case why it cannot run, if it cannot. */
@@ -164,6 +165,9 @@ function reasonInMachine(testCase: Case, { target, backend }: Subject, around: C
     return "it needs namespaces, for a fixed address or so that the server cannot fall back to a real Ghidra";
   }
   const hosts = [testCase.bind, ...backends.map(({ host }) => host)];
+  if (!around.hasRemoteAddress && (hosts.includes("remote") || testCase.steps.some(({ http }) => http?.remote))) {
+    return "it needs a sandbox that holds an address beyond loopback, which takes namespaces and the program ip";
+  }
   if (!around.ipv6 && hosts.some((host) => host?.includes(":"))) return "this machine has no IPv6 loopback";
   if (!around.runUserFolder && backends.some(({ folder }) => folder === "run-user")) return "there is no /run/user";
   return undefined;
@@ -287,6 +291,7 @@ function stepNeedsBackend({ call = "", route, replies, start, stop, release, exp
       release,
       expect.forwarded,
       expect.orRefused,
+      expect.waits,
       expect.result?.intact,
       calledByName,
     ].some(Boolean) ||

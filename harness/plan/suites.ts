@@ -8,14 +8,18 @@ import { loadCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase } from "./agent-cases.ts";
+import { type Ground, scenariosOf } from "./explore/generate.ts";
+import { caseOf } from "./explore/scenario.ts";
 import { eachWriteCases, hasOwnPins, pinnedRoutingCases, reservedSignCases } from "./pinned.ts";
 import { catalogOnlyCases, routingCases } from "./routing.ts";
+
+export type Search = Omit<Ground, "routes" | "target"> & { seeds: number[] };
 
 interface GeneralSuite {
   /** It runs on each variant of the backend that is swept, and not only on the usual one. */
   sweeps?: true;
   /** Cases beside the written ones. `routes` are those of one variant. */
-  generate?(routes: readonly Operation[], target: Target): Case[];
+  generate?(routes: readonly Operation[], target: Target, search: Search): Case[];
 }
 
 /** The suites of `cases/suites/`, which are about any server. A family adds cases to them, and suites of its own. */
@@ -27,6 +31,10 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   },
   arguments: { generate: reservedSignCases },
   faults: { generate: eachWriteCases },
+  explore: {
+    generate: (routes, target, { seeds, ...ground }) =>
+      seeds.flatMap((seed) => scenariosOf({ ...ground, routes, target }, seed).map(caseOf)),
+  },
   http: {},
   slow: {},
   agents: { generate: everyToolCase },

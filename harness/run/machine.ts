@@ -38,7 +38,8 @@ export async function surveyMachine(
     ? existsSync("/proc/net/if_inet6")
     : Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ address }) => address === "::1"));
   const reach = attached && { reachable: Object.keys(server.url), lacksToken: server.bearer === undefined };
-  return { isolation, around: { isolated, attached, ...reach, ipv6, runUserFolder: existsSync("/run/user") } };
+  const own = { ipv6, runUserFolder: existsSync("/run/user"), hasRemoteAddress: isolation.hasRemoteAddress };
+  return { isolation, around: { isolated, attached, ...reach, ...own } };
 }
 
 export function refuseMissingProgram(program: string, path = process.env.PATH ?? ""): void {

@@ -10,6 +10,7 @@ import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { corpusCases } from "../../fake-ghidra/ghidra-mcp/corpus-cases.ts";
 import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
+import { seedOf } from "../plan/explore/generate.ts";
 import type { Selection, Subject } from "../plan/select.ts";
 import type { Options } from "./config-file.ts";
 
@@ -35,6 +36,9 @@ export function rerunFlags(options: Options): string[] {
     command: _command,
     cwd: _cwd,
     grep: _grep,
+    "last-failed": _lastFailed,
+    explore: _explore,
+    seed: _seed,
     out: _out,
     shard: _shard,
     source: _source,
@@ -63,7 +67,19 @@ export function selectionOf(options: Config): Selection {
   const grep = [options.grep ?? []].flat();
   const agents = requestedAgents(options.agent, options["agent-path"]).map(({ name }) => name);
   const forCorpus = { tiers: options.tier, permissions: permissionsOf(options) };
-  return { suites: suite, casePaths: cases, transports: transport, profiles: server, agents, grep, ...forCorpus };
+  // The id of a case names its seed, so the command that runs it again needs no --seed.
+  const seeds = [...new Set([0, options.seed ?? 0, ...grep.map(seedOf)])];
+  const scope = { quick: options.quick, seeds, hasOneWayOut: Boolean(options.url ?? options.backend) };
+  return {
+    ...scope,
+    suites: suite,
+    casePaths: cases,
+    transports: transport,
+    profiles: server,
+    agents,
+    grep,
+    ...forCorpus,
+  };
 }
 
 /** Undefined for a whole run, which is also what the only shard of one is. */

@@ -1,13 +1,16 @@
+import pLimit from "p-limit";
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf } from "../../cases/format/case-parts.ts";
-import { groupBy } from "../../cases/format/io/lists.ts";
+import { backendsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { RunSettings, SessionOutcome } from "../session/settings.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
-/** More waiting servers than this would slow each other's start past its deadline. */
-const MAX_SIDE_BY_SIDE = 6;
+/** Each waiting server holds its memory. */
+const MAX_SIDE_BY_SIDE = 16;
+const LONG_WAIT_SECONDS = 30;
+/** For a slow case that does not say how long it takes. */
+const USUAL_WAIT_SECONDS = 3;
 
 interface PoolOptions {
   settings: RunSettings;
@@ -18,7 +21,8 @@ interface PoolOptions {
 }
 
 /**
- * Runs sessions on workers, one at a time on each, so that each has its network to itself.
+ * Runs sessions on workers, `jobs` at a time, and each with a network to itself. One that mostly waits starts early, on
+ * a worker that such sessions share, and gives its place to the next as soon as it is idle.
  * Returns the sessions whose logs count. If the first shows that the server does not work at all,
  * that is the only one: the others would each wait out the same deadline.
  */
@@ -38,32 +42,47 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     workers.push(worker);
     return worker;
   };
-  const drain = async (queue: Session[], worker: WorkerHandle): Promise<void> => {
-    for (let session = queue.shift(); session && !stopped; session = queue.shift()) {
-      const outcome = await worker.run(session).catch((error) => {
+  const spare: WorkerHandle[] = [];
+  let shared: WorkerHandle | undefined;
+  const workerFor = (waits: boolean): WorkerHandle => {
+    // A plugin on a fixed port needs a network of its own.
+    if (!waits || settings.target.listenOn) return spare.pop() ?? newWorker();
+    shared ??= newWorker();
+    return shared;
+  };
+
+  const [working, alive] = [pLimit(jobs), pLimit(jobs + MAX_SIDE_BY_SIDE)];
+  const takePlace = (): Promise<() => void> => new Promise((take) => working(() => new Promise<void>(take)));
+  const play = async (session: Session): Promise<void> => {
+    const leavePlace = await takePlace();
+    try {
+      if (stopped) return;
+      const waits = canWaitSideBySide(session, settings);
+      const worker = workerFor(waits);
+      const outcome = await worker.run(session, waits ? leavePlace : undefined).catch((error) => {
         if (!stopped) throw error;
       });
       if (!outcome || stopped) return;
+      if (worker !== shared) spare.push(worker);
       if (session === gate && showsBrokenServer(session, outcome)) {
         gateClosed = true;
         void stop();
       }
-      await onFinished(session);
+    } finally {
+      leavePlace();
     }
+    await onFinished(session);
   };
 
-  const queues = groupBy(sessions, (session) => (canWaitSideBySide(session, settings) ? "waiting" : "working"));
-  const [waiting, working] = [queues.get("waiting") ?? [], queues.get("working") ?? []];
-  const lanes = (queue: Session[], most: number): number => Math.min(most, queue.length);
-  // A plugin on a fixed port needs a network of its own.
-  const waitingWorker = waiting.length > 0 && !settings.target.listenOn ? newWorker() : undefined;
-  const laneWorkers = [
-    ...Array.from({ length: lanes(working, jobs) }, () => [working, newWorker()] as const),
-    ...Array.from({ length: lanes(waiting, MAX_SIDE_BY_SIDE) }, () => [waiting, waitingWorker ?? newWorker()] as const),
-  ];
+  // The longest wait sets the time of the whole run. Next comes the gate, which can call the rest off.
+  const urgency = (session: Session): number => {
+    const seconds = canWaitSideBySide(session, settings) ? secondsWaited(session) : 0;
+    return session === gate ? Math.max(seconds, LONG_WAIT_SECONDS) : seconds;
+  };
+  const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a));
   signal.addEventListener("abort", stop);
   try {
-    await Promise.all(laneWorkers.map(([queue, worker]) => drain(queue, worker)));
+    await Promise.all(queue.map((session) => alive(play, session)));
   } finally {
     signal.removeEventListener("abort", stop);
     await stop();
@@ -77,9 +96,17 @@ export function showsBrokenServer({ cases: [setup] }: Session, { failedAt }: Ses
   return failedAt === "start" || (failedAt === "connect" && onTcp && !setup?.env);
 }
 
-/** Slow sessions share a worker, unless they need an address to themselves. */
-function canWaitSideBySide({ cases: [setup] }: Session, { server, target, isolated }: RunSettings): boolean {
-  if (target.listenOn && !isolated) return false;
-  if (!setup?.slow || "url" in server || Object.values(setup.env ?? {}).includes(null)) return false;
+function secondsWaited({ cases }: Session): number {
+  const ownWait = (testCase: Case): number =>
+    Math.max(USUAL_WAIT_SECONDS, ...scriptedReplies(testCase).map(({ delayMs = 0 }) => delayMs / 1000));
+  const waits = cases.filter(({ slow }) => slow).reduce((sum, testCase) => sum + ownWait(testCase), 0);
+  return cases.reduce((most, { watch = 0 }) => Math.max(most, waits + watch), 0);
+}
+
+/** Sessions that wait share a worker, unless they need an address to themselves. */
+function canWaitSideBySide(session: Session, { server, target, isolated, relay }: RunSettings): boolean {
+  const setup = session.cases[0] as Case;
+  if ((target.listenOn && !isolated) || "url" in server || relay !== undefined) return false;
+  if (secondsWaited(session) === 0 || Object.values(setup.env ?? {}).includes(null)) return false;
   return backendsOf(setup).every(([, { port, folder }]) => port === undefined && folder !== "run-user");
 }

@@ -11,6 +11,7 @@ import { plain, shellWords } from "../../reports/plain-text.ts";
 import { knownShortcomings } from "../agents/baselines.ts";
 import { parseAgentChoice } from "../agents/install.ts";
 import { obtainAgents, requestedAgents } from "../agents/obtain.ts";
+import type { Plan } from "../plan/plan.ts";
 import { planRun } from "../plan/plan.ts";
 import type { Subject, Variant } from "../plan/select.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
@@ -30,6 +31,8 @@ export interface PreparedRun {
   settings: RunSettings;
   isolation: Isolation;
   secrets: string[];
+  /** Plans further cases, as sessions that follow the manifest's. */
+  planMore(variants: Variant[]): Plan;
 }
 
 /** Settles everything about a run before any server starts. */
@@ -67,6 +70,8 @@ export async function prepareRun(
   // A built-in server holds nothing that could be lost.
   const permissions = named.length > 0 ? permissionsOf(options) : { writes: true, destructive: true };
   const placeholders = [...JSON.stringify([command, env]).matchAll(/\$\{(\w+)\}/g)].map(([, name = ""]) => name);
+  const plan = (cases: Variant[], earlierSessions: number): Plan =>
+    planRun(cases, { ...subject, routes: contract.routes, permissions }, { ...around, placeholders }, earlierSessions);
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),
@@ -79,7 +84,7 @@ export async function prepareRun(
     target: { ...target, suiteFolders: undefined },
     contract: { source: contract.source, routes: contract.routes, ...(contract.learned && { learned: true }) },
     ...(live && { live }),
-    ...planRun(variants, { ...subject, routes: contract.routes, permissions }, { ...around, placeholders }),
+    ...plan(variants, 0),
   };
   const settings: RunSettings = {
     server,
@@ -93,7 +98,7 @@ export async function prepareRun(
     outFolder: resolve(outFolder),
     writable: (options.writable ?? []).map(existingFolder),
   };
-  return { manifest, settings, isolation, secrets };
+  return { manifest, settings, isolation, secrets, planMore: (more) => plan(more, manifest.sessions.length) };
 }
 
 function existingFolder(path: string): string {

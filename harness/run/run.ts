@@ -4,21 +4,26 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
+import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
 import { updatedBaseline } from "../judge/baseline.ts";
 import { judgeRun, underPolicy } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
+import { seedOf } from "../plan/explore/generate.ts";
 import { filteredOut } from "../plan/filtered-out.ts";
+import type { Selection } from "../plan/select.ts";
 import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
 import { withTransportOfUrl } from "./attach.ts";
 import { type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
+import { exploreFurther, shrinkFailures } from "./search.ts";
 
 export interface RunRequest {
   signal: AbortSignal;
@@ -41,14 +46,18 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const options = withTransportOfUrl(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
-  if (part && wroteBaseline) {
-    throw new InputError(
-      "--update-baseline needs the whole run, as each shard would write its own. Leave out --shard.",
-    );
-  }
+  refuseClashes(options, wroteBaseline);
   const subject = { ...described, ...(await surveyBackend(options, described)) };
-  const selection = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
+  const selected = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
+  const selection = options["last-failed"] ? onlyLastFailed(selected, folder, say) : selected;
   const variants = selectCases(selection, subject);
+  const lost = selection.ids?.find((id) => !variants.some(({ testCase }) => testCase.id === id));
+  if (lost !== undefined) {
+    throw new InputError(`--last-failed: these options do not select ${lost}. Give the options of the last run.`);
+  }
+  if (options.explore && !variants.some(({ testCase }) => suiteOf(testCase.id) === "explore")) {
+    throw new InputError("--explore: no case of the suite explore is selected. Add --suite explore.");
+  }
   // This comes before the folder is cleared, so that a slip of the pen costs no earlier run.
   const unmatched = selection.grep?.find((text) => !variants.some(({ testCase }) => testCase.id.includes(text)));
   if (unmatched !== undefined)
@@ -65,13 +74,15 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   await provideAgents(prepared, options, request);
   if (baseline) manifest.baseline = baseline;
   if (options.strict) manifest.strict = true;
+  if (options.quick) manifest.quick = true;
   // A --grep on the command line narrows the config file's suites on purpose.
   const namedSuites = given.suite ?? (given.grep ? undefined : options.suite);
-  if (namedSuites) manifest.namedSuites = [...new Set(namedSuites)];
+  if (namedSuites && !selection.ids) manifest.namedSuites = [...new Set(namedSuites)];
 
   // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
   const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
+  const search = { options: repeatable, selection, subject, signal, say };
   const endRelay = await relayBackend(prepared, options);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
@@ -81,6 +92,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const onJudged = ({ cases, probeRun }: JudgedSession): void =>
       progress?.advance(underPolicy(cases, manifest).cases, probeRun ? 1 : cases.length);
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
+    if (judged.some(({ tools }) => tools.called.length > 0))
+      judged.push(...(await exploreFurther(search, prepared, play)));
 
     if (baseline && wroteBaseline) {
       const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
@@ -93,7 +106,36 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
     return provenance;
   }).finally(endRelay);
+  // A trial on a live plugin would repeat its calls there.
+  if (!subject.live) await shrinkFailures(search, results.cases, folder);
   return { results, folder };
+}
+
+function refuseClashes(options: Options, updatesBaseline: boolean): void {
+  const isShard = shardChosen(options) !== undefined;
+  const clashes: [unknown, string][] = [
+    [
+      updatesBaseline && isShard,
+      "--update-baseline needs the whole run, as each shard would write its own. Leave out --shard.",
+    ],
+    [
+      updatesBaseline && options.quick,
+      "--update-baseline would drop the failures that take a wait to see. Leave out --quick.",
+    ],
+    [
+      options.quick && (options.explore ?? options.seed),
+      "--quick leaves out the search that --seed and --explore ask for. Give one of them.",
+    ],
+    [options.explore && isShard, "--explore gives each shard another plan, so they could not be merged. Use --seed."],
+  ];
+  const [, message] = clashes.find(([applies]) => applies) ?? [];
+  if (message) throw new InputError(message);
+}
+
+function onlyLastFailed(selection: Selection, folder: string, say: (line: string) => void): Selection {
+  const ids = new RunFolder(folder).failedIds();
+  if (ids.length === 0) say("Nothing failed in the last run, so every case runs.");
+  return ids.length > 0 ? { ...selection, ids, seeds: [...new Set(ids.map(seedOf))] } : selection;
 }
 
 /** These suites measure agents, so any server that works will do. */
@@ -125,7 +167,7 @@ function loadBaseline(
     return undefined;
   }
   const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
-  const ids = everyCaseId(cases, subject);
   const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
+  const ids = everyCaseId(cases, subject, [...named]);
   return { file, ...baseline, unknownCases: [...named].filter((id) => !ids.has(id)) };
 }

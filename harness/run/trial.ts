@@ -7,7 +7,7 @@ import type { ListedTool } from "../../cases/format/tool-map.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { SETUP_CHECKS } from "../judge/checks.ts";
 import { pairExchanges } from "../judge/exchanges.ts";
-import type { Subject } from "../plan/select.ts";
+import type { Subject, Variant } from "../plan/select.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { Options } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
@@ -19,12 +19,17 @@ export interface Trial {
   logs: (readonly Logged[])[];
 }
 
-/** Runs cases on stdio for what their logs show, and keeps nothing. */
-export async function runTrial(options: Options, subject: Subject, cases: Case[], signal: AbortSignal): Promise<Trial> {
+/** Runs cases for what their logs show, and keeps nothing. A plain case runs on stdio. */
+export async function runTrial(
+  options: Options,
+  subject: Subject,
+  cases: (Case | Variant)[],
+  signal: AbortSignal,
+): Promise<Trial> {
   const folder = mkdtempSync(join(tmpdir(), "gh-trial-"));
   const remove = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
   try {
-    const variants = cases.map((testCase) => ({ testCase, transport: "stdio" as const }));
+    const variants = cases.map((each): Variant => ("testCase" in each ? each : { testCase: each, transport: "stdio" }));
     const prepared = await prepareRun(options, subject, variants, folder);
     const logs: Trial["logs"] = [];
     const results = await recordRun(prepared, { folder, signal }, async (play, saved) => {

@@ -40,10 +40,12 @@ export class WorkerHandle {
     this.#send({ settings: { ...settings, outFolder: scratch ?? outFolder } });
   }
 
-  run(session: Session): Promise<SessionOutcome> {
+  /** `onIdle`: from now on the session mostly waits. */
+  run(session: Session, onIdle?: () => void): Promise<SessionOutcome> {
     if (this.#failure) return Promise.reject(new Error(this.#failure));
     return new Promise((resolve, reject) => {
       this.#waiting.set(session.name, (message) => {
+        if ("idle" in message) return onIdle?.();
         this.#waiting.delete(session.name);
         if ("error" in message) reject(new (message.isBadInput ? InputError : Error)(message.error));
         else resolve(message.outcome);

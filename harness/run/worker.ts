@@ -9,7 +9,7 @@ let settings: RunSettings;
 
 async function play(session: Session): Promise<SessionOutcome> {
   const agent = session.cases[0]?.agent?.name;
-  if (!agent) return runSession(settings, session);
+  if (!agent) return runSession(settings, session, () => report({ session: session.name, idle: true }));
   // The fake model and the agents' runners take time to load, which most sessions do without.
   return (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
 }

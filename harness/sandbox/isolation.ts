@@ -7,7 +7,13 @@ export interface Isolation {
   kind: Manifest["isolation"];
   /** Put before a command to run it in private network, mount and pid namespaces. */
   prefix: string[];
+  /** Its network holds `REMOTE_ADDRESS`. */
+  hasRemoteAddress?: boolean;
 }
+
+/** An address that is kept for documentation. In the sandbox it stands for another machine. */
+export const REMOTE_ADDRESS = "192.0.2.1";
+const ADD_ADDRESS = `PATH="$PATH:/usr/sbin:/sbin" ip address add ${REMOTE_ADDRESS}/32 dev lo`;
 
 export const NO_ISOLATION: Isolation = { kind: "none", prefix: [] };
 
@@ -19,6 +25,7 @@ const AGENT_SETTINGS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-
 // The shell stays as pid 1, where it reaps orphans. Its exit ends every process in the namespace.
 const UNSHARE_SETUP = `set -e
 PATH="$PATH:/usr/sbin:/sbin" ip link set lo up
+${ADD_ADDRESS}
 while [ "$1" != -- ]; do mount -n -t tmpfs -o mode=755 hidden "$1"; shift; done
 shift
 setpriv --ambient-caps=-all --inh-caps=-all "$@"`;
@@ -32,6 +39,7 @@ function candidates(): Isolation[] {
   const hidden = foldersToHide();
   const unshare = (...userFlags: string[]): Isolation => ({
     kind: "unshare",
+    hasRemoteAddress: true,
     prefix: [
       ...["unshare", ...userFlags, "--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"],
       ...["sh", "-c", UNSHARE_SETUP, "sh", ...hidden, "--"],
@@ -45,9 +53,15 @@ function candidates(): Isolation[] {
       "--",
     ],
   };
+  const setup = `${ADD_ADDRESS} && exec setpriv --ambient-caps=-all --inh-caps=-all "$@"`;
+  const withAddress: Isolation = {
+    ...bubblewrap,
+    hasRemoteAddress: true,
+    prefix: [...bubblewrap.prefix.slice(0, -1), "--cap-add", "CAP_NET_ADMIN", "--", "sh", "-c", setup, "sh"],
+  };
   // In a user namespace root could no longer read other users' files, so root first tries without one.
   const asRoot = process.getuid?.() === 0 ? [unshare()] : [];
-  return [...asRoot, unshare("--user", "--map-current-user", "--keep-caps"), bubblewrap];
+  return [...asRoot, unshare("--user", "--map-current-user", "--keep-caps"), withAddress, bubblewrap];
 }
 
 /** A network namespace does not hide socket files, so their folders are covered with empty ones. */

@@ -62,7 +62,9 @@ export class CaseRun {
     } finally {
       log.append({ kind: "case-end", id: this.#case.id });
       unsubscribe();
-      for (const { hold } of scriptedReplies(this.#case)) if (hold !== undefined) backends.release(hold);
+      const holds = scriptedReplies(this.#case).flatMap(({ hold }) => hold ?? []);
+      for (const hold of holds) backends.release(hold);
+      backends.afterCase?.(holds);
       for (const route of this.#scriptedRoutes) backends.script(route, undefined);
       for (const [name, client] of this.#clients) if (name !== "main") await client.close();
     }
@@ -108,6 +110,7 @@ export class CaseRun {
         inspect: ({ inspect: subject }) => inspect(subject, this.#environment, server, seconds),
         close: ({ close }) => {
           this.#background.clear();
+          if (close === "streams") return client.dropStreams();
           return close === "stdin" ? server.closeStdin() : client.close();
         },
         script: () => {

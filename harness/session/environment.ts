@@ -4,7 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { findSecretsIn, maskJson, maskText } from "../../cases/format/io/secrets.ts";
+import { findSecretsIn, maskJson, maskText, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
@@ -21,6 +21,7 @@ import { Server } from "./server.ts";
 import type { RunSettings } from "./settings.ts";
 
 const DIAGNOSTICS_BYTES = 64 * 1024;
+const EXCERPT_CHARS = 120;
 
 /** Everything around the server in one session: its log, its home and its fakes. */
 export interface Environment {
@@ -60,11 +61,14 @@ export async function withEnvironment<Result>(
   let diagnostics = Buffer.alloc(0);
   let backends: Backends | undefined;
   let greeting: unknown;
+  let leaked: string | undefined;
   try {
     backends = await RESERVE[backendOf(settings.target)](setup, { settings, log, home });
     const variables = { ...backends.variables, token };
     const launch = await planLaunch(settings, { setup, transport: session.transport, home }, variables);
     await backends.startAll(launch.token);
+    // A server's own bearer token is no plugin's, and a short one may be any word.
+    if (hasBackend(settings.target) && Number(launch.token?.length) >= SHORTEST_UNMISTAKABLE) log.token = launch.token;
     const environment: Environment = {
       settings,
       setup,
@@ -84,6 +88,11 @@ export async function withEnvironment<Result>(
       unknownVersion: () => refusalOf(settings.target, greeting),
       mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
+        const { token: watched } = log;
+        if (watched !== undefined && leaked === undefined) {
+          const recent = Buffer.concat([diagnostics.subarray(-watched.length), chunk]).toString();
+          leaked = recent.includes(watched) ? aroundFirst(watched, recent) : undefined;
+        }
         diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
       },
     };
@@ -106,9 +115,16 @@ export async function withEnvironment<Result>(
     await Promise.all(servers.map((server) => server.stop()));
     await backends?.close();
     home.remove();
+    // Nothing orders stderr against the other events, so it has a fixed place.
+    if (leaked !== undefined) log.append({ kind: "stderr", text: leaked });
     writeFileSync(join(settings.outFolder, files.diagnostics), maskText(diagnostics.toString(), secrets));
     log.close();
   }
+}
+
+function aroundFirst(part: string, text: string): string {
+  const at = text.indexOf(part);
+  return text.slice(Math.max(text.lastIndexOf("\n", at) + 1, at - EXCERPT_CHARS), at + part.length);
 }
 
 /** A fake of a private protocol is true to some versions only. On any other, a verdict would mean nothing. */

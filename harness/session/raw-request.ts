@@ -7,6 +7,7 @@ import type { ConnectionTap } from "../mcp/connection-tap.ts";
 import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../mcp/http-exchange.ts";
 import { statelessHeaders } from "../mcp/request-headers.ts";
 import { dial, hangUp } from "../mcp/websocket.ts";
+import { REMOTE_ADDRESS } from "../sandbox/isolation.ts";
 import type { Launch } from "./launch.ts";
 
 interface Context {
@@ -19,13 +20,14 @@ interface Context {
 
 /** Sends an `http` step as it is written. Says whether the server dealt with it in time. */
 export async function sendRawRequest(request: HttpRequest, context: Context): Promise<boolean> {
-  const { method = "POST", headers: written = {}, send, session, json, token, query, upgrade } = request;
+  const { method = "POST", headers: written = {}, send, session, json, token, query, remote, upgrade } = request;
   const { launch, tap, client, seconds } = context;
   const { sessionId, greeting } = client;
   const message = send && messageFor(send, client);
   const version = (send === "ping" || session) && isRecord(greeting) && greeting.protocolVersion;
   const url = new URL(context.url);
   if (query !== undefined) url.search = query;
+  if (remote) url.hostname = REMOTE_ADDRESS;
   const text = json === undefined ? request.text : JSON.stringify(json);
   const headers = {
     ...((send ?? text) !== undefined && POST_HEADERS),
@@ -48,7 +50,7 @@ export async function sendRawRequest(request: HttpRequest, context: Context): Pr
   const body = response && text !== undefined ? await jsonBody(response, tap) : undefined;
   if (body) tap.frame("server", body);
   response?.destroy();
-  return response !== undefined;
+  return response !== undefined || (remote === true && !signal.aborted);
 }
 
 /** 2026-07-28 has neither of the two, and one request that stands for both. */

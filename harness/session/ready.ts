@@ -29,6 +29,7 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
     return server.family ? notStarted(task) : { ...notStarted(task), reason: `it does not ${task}` };
   }
   const client = server.connect("main");
+  if (ready === "listening") return { server, client };
   const { task, refusal } = (await client.open(startSeconds)) ?? {};
   if (refusal !== undefined) return { ...notStarted(""), reason: `it refused ${task}: ${refusal}` };
   if (task) return notStarted(task);

@@ -1,3 +1,4 @@
+import { endsServer } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { CaseRun } from "./case-run.ts";
 import { withEnvironment } from "./environment.ts";
@@ -5,29 +6,52 @@ import { type ReadyServer, readyServer } from "./ready.ts";
 import type { RunSettings, SessionOutcome } from "./settings.ts";
 
 /** A crash or hang in one case should not hide the next, but a server that always hangs must not take all day. */
-const MAX_RESTARTS = 3;
+const MAX_RESTARTS = { inARow: 5, inAll: 15 };
 
-/** Runs a session's cases. All that it produces is a log: judging comes later. */
-export async function runSession(settings: RunSettings, session: Session): Promise<SessionOutcome> {
+/** Runs a session's cases. All that it produces is a log: judging comes later. `onIdle`: from now on it mostly waits. */
+export async function runSession(
+  settings: RunSettings,
+  session: Session,
+  onIdle?: () => void,
+): Promise<SessionOutcome> {
   return withEnvironment(settings, session, async (environment) => {
     let current: ReadyServer | undefined;
-    let starts = 0;
-    for (const testCase of session.cases) {
+    const failures = { inARow: 0, inAll: 0 };
+    let watchEnds = 0;
+    const finishWatch = async ({ server }: ReadyServer): Promise<void> => {
+      const seconds = (watchEnds - performance.now()) / 1000;
+      if (seconds <= 0) return;
+      onIdle?.();
+      await environment.log.until(() => server.exit !== undefined, seconds);
+    };
+
+    for (const [position, testCase] of session.cases.entries()) {
+      if (position > 0) await environment.backends.restore?.();
       if (!current) {
-        if (starts > MAX_RESTARTS) break;
-        starts += 1;
+        if (failures.inARow > MAX_RESTARTS.inARow || failures.inAll > MAX_RESTARTS.inAll) break;
         const ready = await readyServer(environment);
         if ("kind" in ready) {
           environment.log.append(ready);
-          return starts === 1 ? { failedAt: ready.stage } : {};
+          return position === 0 ? { failedAt: ready.stage } : {};
         }
         current = ready;
       }
+      if (testCase.slow) onIdle?.();
+      if (endsServer(testCase)) await finishWatch(current);
       const finished = await new CaseRun(testCase, environment, current).play();
-      if (finished && !current.server.exit) continue;
+      if (finished && !current.server.exit) {
+        failures.inARow = 0;
+        watchEnds = Math.max(watchEnds, performance.now() + (testCase.watch ?? 0) * 1000);
+        continue;
+      }
+      // The earlier cases' late requests would end with the server.
+      await finishWatch(current);
       await current.server.stop();
       current = undefined;
+      failures.inARow += 1;
+      failures.inAll += 1;
     }
+    if (current) await finishWatch(current);
     return {};
   });
 }

@@ -52,4 +52,8 @@ export interface SessionOutcome {
 }
 
 export type ToWorker = { settings: RunSettings } | { session: Session };
-export type FromWorker = { session: string } & ({ outcome: SessionOutcome } | { error: string; isBadInput?: boolean });
+export type FromWorker = { session: string } & (
+  | { idle: true }
+  | { outcome: SessionOutcome }
+  | { error: string; isBadInput?: boolean }
+);

@@ -1,19 +1,22 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { constants, gunzipSync } from "node:zlib";
 import { isRecord } from "../../cases/format/io/json.ts";
-import type { Logged } from "../../cases/format/log.ts";
+import type { Logged, StoredField } from "../../cases/format/log.ts";
 import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
 import type { Row } from "../../reports/html/page-data.ts";
 import { counted, shortened } from "../../reports/plain-text.ts";
 import { describeEvent } from "../judge/finding.ts";
 
 const MAX_VIOLATIONS = 5;
+/** What comes before the first packed byte. */
+const GZIP_TABLE_BYTES = 400;
 /** How `describeEvent` begins for anything that one party sent to another. */
 const DIRECTION = /^([\w -]+) → ([\w -]+?) {2}/;
 
 /** One line of a call log for a timeline, in the words that findings use for it. */
 export function rowOf(logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
   const event = (stored ? { ...line, [stored.field]: "" } : line) as Logged;
-  const beginning = stored ? ` ${beginningOf(storedFieldFile(logFile, stored), mostChars)}` : "";
+  const beginning = stored ? ` ${beginningOfField(logFile, stored, mostChars)}` : "";
   const description = (markOf(event) ?? describeEvent(withMetaLast(event))) + beginning;
   const [direction = "", from, to] = DIRECTION.exec(description) ?? [];
   const text = description.slice(direction.length).trimStart();
@@ -51,11 +54,22 @@ function isFailure(event: Logged): boolean {
 }
 
 /** A stored field can be 256 MiB, so it is never read whole. */
+function beginningOfField(logFile: string, stored: StoredField, bytes: number): string {
+  const file = storedFieldFile(logFile, stored);
+  if (!stored.gzip) return beginningOf(file, bytes);
+  const packed = firstBytes(file, bytes + GZIP_TABLE_BYTES);
+  return gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH }).toString("utf8", 0, bytes);
+}
+
 export function beginningOf(file: string, bytes: number): string {
+  return firstBytes(file, bytes).toString();
+}
+
+function firstBytes(file: string, bytes: number): Buffer {
   const buffer = Buffer.alloc(bytes);
   const descriptor = openSync(file, "r");
   try {
-    return buffer.toString("utf8", 0, readSync(descriptor, buffer));
+    return buffer.subarray(0, readSync(descriptor, buffer));
   } finally {
     closeSync(descriptor);
   }

@@ -24,6 +24,14 @@ const REPORTS: Record<string, (results: Results) => string> = {
 /** Every file that a run writes outside `logs/`. */
 export const RUN_FILES = [MANIFEST, ...Object.keys(REPORTS), PAGE];
 
+/** Where the smallest form of a generated case that failed is saved. */
+export function shrunkFile(caseId: string): string {
+  return `shrunk/${caseId
+    .replace(/^explore\//, "")
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 120)}.yaml`;
+}
+
 /** The folder of one run. It removes and overwrites only files that an earlier run's manifest accounts for. */
 export class RunFolder {
   readonly path: string;
@@ -93,7 +101,7 @@ export class RunFolder {
     for (const file of Object.values(files)) rmSync(this.#at(file), { force: true });
     const stored = storedFieldsFolder(this.#at(files.log));
     if (!existsSync(stored)) return;
-    for (const name of readdirSync(stored)) if (/^[\da-f]{64}$/.test(name)) rmSync(join(stored, name));
+    for (const name of readdirSync(stored)) if (/^[\da-f]{64}(\.gz)?$/.test(name)) rmSync(join(stored, name));
     if (readdirSync(stored).length === 0) rmdirSync(stored);
   }
 
@@ -108,6 +116,13 @@ export class RunFolder {
   async savePage(results = this.#savedResults()): Promise<void> {
     const { contract } = (this.#json(MANIFEST) ?? {}) as Partial<Manifest>;
     await saveReportPage(this.path, results && { results, routes: contract?.routes ?? [] });
+  }
+
+  /** The ids of the cases that the run in this folder failed or left inconclusive. */
+  failedIds(): string[] {
+    const results = this.#savedResults();
+    if (!results) throw new InputError(`--last-failed: ${this.path} holds no finished run. Run the cases first.`);
+    return results.cases.filter(({ status }) => status === "fail" || status === "inconclusive").map(({ id }) => id);
   }
 
   #savedResults(): Results | undefined {

@@ -2,7 +2,7 @@
 # A bridge to the ghidra-mcp plugin that takes the flags and variables of bethington/ghidra-mcp.
 format: 1
 name: ghidra-mcp
-suites: [catalog, routing, arguments, faults, discovery, groups, http]
+suites: [catalog, routing, arguments, faults, explore, discovery, groups, http]
 env:
   GHIDRA_MCP_URL: ${url}
 transports:
@@ -53,6 +53,8 @@ features:
   eager-groups: { flags: [--no-lazy] }
   default-groups: { flags: [--lazy, --default-groups, comment] }
   auth-token: { env: { GHIDRA_MCP_AUTH_TOKEN: "${token}" } }
+  debug-log: { env: { GHIDRA_MCP_LOG_LEVEL: DEBUG } }
+  many-requests-at-a-time: { env: { GHIDRA_MCP_MAX_CONCURRENT_REQUESTS: "16" } }
   program-selectors: { env: { GHIDRA_MCP_REQUIRE_PROGRAM_SELECTORS: "1" } }
   one-request-at-a-time: { env: { GHIDRA_MCP_MAX_CONCURRENT_REQUESTS: "1" } }
   debugger-proxies: {} # Reads GHIDRA_DEBUGGER_URL and GHIDRA_DEBUGGER_TOOLS.

@@ -4,7 +4,7 @@ format: 1
 name: ghydra
 backend: http
 contract: openapi.yaml
-suites: [catalog, routing, arguments, faults]
+suites: [catalog, routing, arguments, faults, explore]
 suiteFolders: [own-suites]
 listenOn: [8192]
 pluginPorts:

@@ -3,6 +3,6 @@
 format: 1
 name: http
 backend: http
-suites: [catalog, routing, arguments, faults]
+suites: [catalog, routing, arguments, faults, explore]
 transports:
   stdio: {}

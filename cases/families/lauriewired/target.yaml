@@ -4,7 +4,7 @@ format: 1
 name: lauriewired
 backend: http
 contract: openapi.yaml
-suites: [catalog, routing, arguments, faults, http]
+suites: [catalog, routing, arguments, faults, explore, http]
 suiteFolders: [own-suites]
 listenOn: [8080]
 transports:

@@ -18,6 +18,17 @@ export function stringifyExact(value: unknown): string {
   return source?.replace(/[\r\n]+/g, " ") ?? JSON.stringify(value);
 }
 
+/** An object with a further member, whose numbers `stringifyExact` keeps. */
+export function withExactMember<Value extends object>(value: Value, key: string, member: unknown): Value {
+  const joined = { ...value, [key]: member };
+  if (!isRecord(member) || !sources.has(member)) return joined;
+  sources.set(
+    joined,
+    `${JSON.stringify({ ...value, [key]: undefined }).slice(0, -1)},"${key}":${stringifyExact(member)}}`,
+  );
+  return joined;
+}
+
 function remember(value: unknown, node: Node | undefined, text: string): void {
   if (typeof value !== "object" || value === null || !node?.children) return;
   const source = text.slice(node.offset, node.offset + node.length);

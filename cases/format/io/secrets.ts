@@ -6,7 +6,7 @@ const SECRET_NAME =
   /token(?!s)|secret|passw|credential|authorization|cookie|auth[_-]?header|(^|[_-])(auth|pass|pwd|pat)$|(^|[_-]|api|access|private|licen[cs]e)key$/i;
 const SHORTEST_SECRET = 4;
 /** A shorter secret may well be an ordinary word, such as one of a format's own keys. */
-const SHORTEST_UNMISTAKABLE = 12;
+export const SHORTEST_UNMISTAKABLE = 12;
 
 /** Keys that their makers mark. Each repeat is bounded, so that no text can make a search quadratic. */
 const KNOWN_FORM = new RegExp(

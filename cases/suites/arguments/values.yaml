@@ -54,6 +54,12 @@ cases:
       - { <<: *arrivesOrRefused, call: $page, args: { $numbers: 2.5 } }
       - { <<: *arrives, call: $comment, args: { $text: plain } }
       - { <<: *arrivesOrRefused, call: $comment, args: { $text: 42 } }
+  - id: arguments/flag-as-text
+    title: A flag that a model wrote as text is refused or keeps its meaning
+    steps:
+      - { <<: *arrives, call: $toggle, args: { $flag: true } }
+      - { <<: *arrivesOrRefused, call: $toggle, args: { $flag: "false" } }
+      - { <<: *arrivesOrRefused, call: $toggle, args: { $flag: "true" } }
 
   - id: arguments/text/looks-like-json
     title: Text that looks like JSON stays text

@@ -33,8 +33,17 @@ cases:
     steps: [{ rpc: tools/list, expect: { tools: { rules: [dry-run] } } }]
   - id: catalog/providers
     title: No model API would refuse a tool. The result also says what the catalog costs
-    covers: [ghidra-mcp#155, ghidra-mcp#440, copilot-intellij-feedback#1842, gemini-cli#4536]
+    covers: [ghidra-mcp#155, gemini-cli#4536]
     steps: [{ rpc: tools/list, expect: { tools: { rules: [providers] } } }]
+  - id: catalog/size
+    title: No model API would refuse the catalog for its size
+    covers: [ghidra-mcp#440, copilot-intellij-feedback#1842]
+    backends: &once { main: { server: gui } }
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [size] } } }]
+  - id: catalog/capability
+    title: The server declares that it has tools
+    backends: *once
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [capability] } } }]
   - id: catalog/sdk-client
     title: The official SDK's client connects and lists the tools
     steps: [{ rpc: tools/list, sdk: true }]
@@ -68,3 +77,20 @@ cases:
           {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "none"}}
           {"jsonrpc": "2.0", "id": "second", "method": "ping"}
         expect: { reply: { id: second } }
+  - id: catalog/notifications
+    title: A notification is not answered, whether the server knows it or not
+    transports: [stdio]
+    backends: *once
+    steps:
+      - send: |-
+          {"jsonrpc": "2.0", "method": "notifications/roots/list_changed"}
+          {"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": "none", "progress": 1}}
+          {"jsonrpc": "2.0", "id": "after", "method": "ping"}
+        expect: { reply: { id: after } }
+      - { send: "{\"jsonrpc\": \"2.0\", \"id\": \"crlf\", \"method\": \"ping\"}\r", expect: { reply: { id: crlf } } }
+  - id: catalog/request-forms
+    title: A request may carry empty params, or a _meta that the server does not know
+    backends: *once
+    steps:
+      - { rpc: ping, args: {} }
+      - { rpc: ping, args: { _meta: { progressToken: 7, example.test/trace: a } } }

@@ -1,7 +1,10 @@
 # yaml-language-server: $schema=../../schemas/case.json
 format: 1
+# While a call is stalled, each deadline is 3 s. That is well below any bridge's own timeout, which would end the call.
 defaults:
   backends: { main: { only: [] } }
+  wants: [auth-token, debug-log]
+  shared: true
 cases:
   - id: faults/overlap/ping
     title: A slow call does not keep ping from being answered
@@ -13,7 +16,6 @@ cases:
         replies: [{ hold: stall }]
         expect: &whole { forwarded: true, result: { intact: true } }
       - &arrived { until: request, route: $read }
-      # The deadline is below any bridge's own timeout, which would end the call.
       - { rpc: ping, within: 3, tentative: true }
       - release: stall
   - id: faults/overlap/other-calls
@@ -27,6 +29,7 @@ cases:
   - id: faults/overlap/own-replies
     title: Overlapping calls that finish in another order each get their own reply
     covers: [ghidra-mcp#91]
+    alsoOnSocket: true
     steps:
       - call: $lookup
         args: { $key: "0x401000" }
@@ -67,7 +70,7 @@ cases:
       - { <<: *stalled, expect: { forwarded: true } }
       - *arrived
       - cancel: stalled
-      - { call: $other-read, within: 5, expect: *whole }
+      - { call: $other-read, within: 3, expect: *whole }
   - id: faults/cancel/hangs-up
     title: Cancelling a call closes its connection to the plugin
     needs: [cancellation]
@@ -76,7 +79,7 @@ cases:
       - { <<: *stalled, expect: { forwarded: true } }
       - *arrived
       - cancel: stalled
-      - { until: hangup, route: $read, within: 5 }
+      - { until: hangup, route: $read, within: 3 }
   - id: faults/cancel/queued
     title: A write that is cancelled while it waits its turn never arrives
     needs: [cancellation, one-request-at-a-time]
@@ -85,9 +88,9 @@ cases:
       - *arrived
       - { call: $write, args: { $text: cancelled }, background: queued }
       # Each ping shows that the server has read what came before it.
-      - { rpc: ping, within: 5 }
+      - { rpc: ping, within: 3 }
       - cancel: queued
-      - { rpc: ping, within: 5 }
+      - { rpc: ping, within: 3 }
       - release: stall
       - await: stalled
       - { call: $write, args: { $text: control } }
@@ -109,4 +112,4 @@ cases:
       - { <<: *stalled, expect: { forwarded: true } }
       - *arrived
       - close: stdin
-      - { until: exit, within: 5 }
+      - { until: exit, within: 3 }

@@ -1,8 +1,12 @@
 # yaml-language-server: $schema=../../schemas/case.json
 format: 1
-# Each case ends with a call that works: the server must recover.
+# Each case ends with a call that works: the server must recover. The cases then watch together for a late retry.
 defaults:
   backends: { main: { only: [] } }
+  wants: [auth-token, debug-log]
+  shared: true
+  alsoOnSocket: true
+  watch: 10.5
 cases:
   - id: faults/write/status-5xx
     title: A write answered with a server error is not sent again
@@ -11,17 +15,20 @@ cases:
       - &write
         call: $write
         replies: [{ status: 500, text: broken }]
+        within: 15 # A server that sends it again after a pause has to get that far.
         expect: &failsOnce { forwarded: true, result: { error: true } }
       - { <<: *write, replies: [{ status: 503, text: busy, headers: { Retry-After: "0" } }] }
+      - { <<: *write, replies: [{ status: 502, text: no gateway }] }
+      - { <<: *write, replies: [{ status: 504, text: too late }] }
       - &works { call: $read, expect: { forwarded: true, result: { intact: true } } }
   - id: faults/write/late-retry
     title: A write that was reported as failed is not sent again in the background
-    slow: true
     steps:
       - *write
+      - { <<: *write, replies: [{ status: 501, text: not here }] }
+      - { <<: *write, replies: [{ status: 503, text: busy, headers: { Retry-After: "3" } }] }
       - { <<: *write, replies: [{ fault: drop-after-read }] }
-      # The slow reply keeps the session open, so that a retry on a timer has time to show.
-      - &lingers { <<: *works, replies: [{ delayMs: 2500 }] }
+      - *works
   - id: faults/write/dropped
     title: A write whose connection drops after it was read is not sent again
     covers: [write-resent-after-drop-tcp]
@@ -54,12 +61,15 @@ cases:
     steps:
       - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }], tentative: true }
       - { <<: *write, replies: [{ status: 404, text: "<h1>404 Not Found</h1>" }] }
+      - { <<: *write, replies: [{ status: 408, text: too slow }] }
+      - { <<: *write, replies: [{ status: 409, text: locked }] }
       - { <<: *write, replies: [{ status: 429, text: later, headers: { Retry-After: "0" } }] }
       - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: "" }, times: 1 }], tentative: true }
       - *works
   - id: faults/write/get-status-5xx
     title: A GET that changes state is not sent again after a server error
     slow: true
+    alsoOnSocket: false
     steps:
       - { call: $get-write, replies: [{ status: 500, text: broken }], expect: *failsOnce }
       - *works
@@ -78,6 +88,7 @@ cases:
   - id: faults/read/status-5xx
     title: Retries of a read after a server error are bounded, and the failure is reported
     slow: true
+    alsoOnSocket: false
     steps:
       - call: $read
         replies: [{ status: 500, text: broken }]
@@ -93,11 +104,13 @@ cases:
       - *works
   - id: faults/refused-connection
     title: A write to a plugin that is down is reported, and is not delivered later
+    shared: false # A server may forget a plugin that was down.
     slow: true
+    alsoOnSocket: false
     steps:
       - { <<: *write, replies: [], expect: { forwarded: true } }
       - stop: main
       - { <<: *write, replies: [], within: 20, expect: { result: { error: true } } }
       - start: main
-      - *lingers
+      - *works
     expect: { requests: [{ route: $write, times: 1 }] }

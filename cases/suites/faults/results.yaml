@@ -2,9 +2,12 @@
 format: 1
 defaults:
   backends: { main: { only: [] } }
+  wants: [auth-token, debug-log]
+  shared: true
 cases:
   - id: faults/result/flagged
     title: A failure carries isError
+    alsoOnSocket: true
     steps:
       - call: $write
         replies: [{ status: 500, text: broken }]
@@ -28,9 +31,24 @@ cases:
       - { <<: *import, replies: [{ json: { data: null } }] }
   - id: faults/result/large
     title: Results of 30,000 rows and of 26 MB arrive whole
+    wants: []
     steps:
       - { call: $read, replies: [{ rows: 30000 }], within: 30, tentative: true, expect: *whole }
       - { call: $read, replies: [{ bytes: 26000000 }], within: 60, tentative: true, expect: *whole }
+  - id: faults/result/large-write
+    title: A result of more than a megabyte arrives whole, from a write as from a read
+    alsoOnSocket: true
+    steps:
+      - { call: $write, replies: [{ bytes: 1200000 }], tentative: true, expect: *whole }
+      - { call: $read, replies: [{ bytes: 1200000 }], ifOffered: true, tentative: true, expect: *whole }
+  - id: faults/result/long-numbers
+    title: A 64-bit value comes back with every digit, and not as a bare number that clients round
+    covers: [ida-pro-mcp#510]
+    steps:
+      - call: $read
+        replies: [{ text: '{"address":18446744073709551557,"values":[9007199254740993]}' }]
+        tentative: true
+        expect: *whole
   - id: faults/result/line-ends
     title: A row that holds a Unicode line separator stays one row
     level: should

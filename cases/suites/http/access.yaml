@@ -3,7 +3,6 @@ format: 1
 # Each refusal stands beside a request that differs only in the header under test, and is accepted.
 defaults:
   transports: [http]
-  ready: initialized
   shared: true
   backends: { main: { server: gui, only: [$read] } }
 cases:
@@ -25,6 +24,9 @@ cases:
       - &foreignOrigin { http: { send: initialize, headers: { Origin: "http://other.test" } }, expect: *refused }
       - { http: { send: initialize, headers: { Origin: "null" } }, expect: *refused }
       - { http: { send: initialize, headers: { Origin: "http://localhost.other.test:6274" } }, expect: *refused }
+  - id: http/loopback/address
+    title: A loopback bind cannot be reached from another machine
+    steps: [*accepted, { http: { send: initialize, remote: true }, expect: { http: { unreachable: true } } }]
   - id: http/preflight/local
     title: A local page passes preflight and can read the session id
     needs: [cors]
@@ -92,20 +94,65 @@ cases:
     steps:
       - { http: { send: ping, session: true }, expect: *ok }
       - { http: { send: ping, session: true, headers: { MCP-Protocol-Version: "1999-01-01" } }, expect: *refused }
+  - id: http/handshake/initialized
+    title: A new client's initialized notification gets status 202 and no body
+    covers: [GhidraMCP#42]
+    steps: [{ rpc: ping, client: new }]
+  - id: http/handshake/negotiation
+    title: A client that asks for an older or an unknown version of MCP is offered one
+    steps:
+      - http:
+          json:
+            jsonrpc: "2.0"
+            id: 1
+            method: initialize
+            params: &hello { protocolVersion: "2025-03-26", capabilities: {}, clientInfo: { name: old, version: "1" } }
+        level: should # A server may speak only the newest, and say so in an error.
+        expect: *ok
+      - http:
+          { json: { jsonrpc: "2.0", id: 1, method: initialize, params: { <<: *hello, protocolVersion: "2025-01-01" } } }
+        level: should
+        expect: *ok
+  - id: http/framing/media-types
+    title: A charset in the Content-Type, and either order in Accept, are accepted
+    steps:
+      - {
+          http: { send: ping, session: true, headers: { Content-Type: "application/json; charset=utf-8" } },
+          expect: *ok,
+        }
+      - { http: { send: ping, session: true, headers: { Accept: "text/event-stream,application/json" } }, expect: *ok }
+  - id: http/stream/dropped
+    title: A session outlives its event stream, and the stream can be opened again
+    covers: [reverse-engineering-assistant#259]
+    steps:
+      - { <<: *inSession, client: second }
+      - { close: streams, client: second }
+      - { rpc: tools/list, client: second }
+      - { <<: *inSession, client: second }
+      - http: { method: GET, session: true, headers: { Accept: text/event-stream } }
+        client: second
+        level: should # A server may take a while to notice that the first one has gone.
+        expect: { http: { status: [200, 405] } }
+      - { <<: *inSession, client: second }
+  - id: http/stream/dropped-call
+    title: A call whose stream breaks is not sent again, and its session goes on
+    steps:
+      - { call: $read, client: second, background: lost, replies: [{ hold: lost }], expect: { forwarded: true } }
+      - { until: request, route: $read }
+      - { close: streams, client: second }
+      - release: lost
+      - { rpc: tools/list, client: second }
+      - { <<: *inSession, client: second }
   - id: http/round-trip
     title: The handshake and a call work on streamable HTTP
-    covers: [GhidraMCP#42]
-    ready: loaded
     steps: [&works { call: $read, expect: { forwarded: true, result: { intact: true } } }]
   - id: http/sse/round-trip
     title: The handshake and a call work on the old SSE transport
     transports: [sse]
-    ready: loaded
     steps: [*works]
   - id: http/sse/host-and-origin
     title: The event stream refuses a foreign Host or Origin
     transports: [sse]
-    ready: loaded
     steps:
       - { http: { method: GET, headers: { Accept: text/event-stream } }, expect: *ok }
       - { http: { method: GET, headers: { Accept: text/event-stream, Host: "other.test:${port}" } }, expect: *refused }
@@ -114,6 +161,7 @@ cases:
   - id: http/wildcard/host
     title: On a wildcard bind a foreign Host or Origin is still refused
     covers: [wildcard-bind-no-host-check]
+    wants: [allowed-hosts]
     bind: 0.0.0.0
     steps: &guarded [*accepted, *foreignHost, *foreignOrigin]
   - id: http/wildcard/allowed-host
@@ -123,6 +171,18 @@ cases:
     steps:
       - { http: { send: initialize, headers: { Host: "allowed.test:${port}" } }, expect: *ok }
       - *foreignHost
+  - id: http/wildcard/token
+    title: A server that holds the plugin's token and listens beyond loopback asks its clients for one
+    covers: [ghidra-mcp#438]
+    needs: [auth-token]
+    wants: [debug-log]
+    bind: 0.0.0.0
+    ready: listening
+    steps:
+      - { http: { send: initialize, token: none }, expect: *refused }
+      - { http: { send: initialize, token: wrong }, expect: *refused }
+      # It may ask for another token than the plugin's.
+      - { http: { send: initialize, headers: { Authorization: "Bearer ${token}" } }, level: should, expect: *ok }
   - id: http/wildcard/protection-off
     title: On a wildcard bind the user can switch the protection off
     needs: [no-rebind-protection]

@@ -5,10 +5,11 @@ defaults:
   backends: { main: { only: [] } }
 cases:
   - id: slow/write-times-out
-    title: A write that outlasts the server's patience is not sent again
+    title: A write that outlasts a patience of a minute is not sent again
+    watch: 10.5
     steps:
       - call: $comment
-        replies: [{ delayMs: 36000, times: 1 }]
-        within: 60
+        replies: [{ delayMs: 65000, times: 1 }]
+        within: 90
         expect: { forwarded: true }
       - { call: $other-read, expect: { forwarded: true, result: { intact: true } } }

@@ -20,6 +20,10 @@ export interface Backends {
   /** Replaces a route's replies. Undefined brings back those that the session began with. */
   script(route: string, replies: ScriptedReply[] | undefined): void;
   release(hold: string): void;
+  /** Logs the harm that a case did to the fakes' files, and frees the names of its holds for the next. */
+  afterCase?(holds: string[]): void;
+  /** Starts and stops the fakes, so that each is as the session began. */
+  restore?(): Promise<void>;
   /** What is amiss among the things that only this backend knows of. */
   inspect?(subject: Inspected): string[];
   close(): Promise<void>;

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { linkSync, mkdirSync, rmSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend, Case } from "../../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
@@ -8,18 +8,24 @@ import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
 import { cleanUpOnExit } from "../../sandbox/cleanup.ts";
+import { REMOTE_ADDRESS } from "../../sandbox/isolation.ts";
 import { runUserFolder } from "../../sandbox/plugin-sockets.ts";
 import { freePort, httpOrigin } from "../../sandbox/ports.ts";
 import { type Backends, refuseLongSocket, type SessionContext } from "./backend.ts";
 
+interface Socket {
+  path: string;
+  state: string | undefined;
+}
+
 /** The fake plugins of one session. */
 export class Plugins implements Backends {
-  /** `url` is the first TCP backend's, and `NAME.url` each one's. */
+  /** `url` is the first TCP plugin's, and `NAME.url` each one's. */
   readonly variables: Record<string, string> = {};
   readonly #context: SessionContext;
   readonly #declared: Map<string, Backend>;
   readonly #addresses = new Map<string, { host: string; port: number }>();
-  readonly #running = new Map<string, { fake: FakePlugin; owner?: ChildProcess }>();
+  readonly #running = new Map<string, { fake: FakePlugin; owner?: ChildProcess; socket?: Socket }>();
   readonly #cleanUps: (() => void)[] = [];
   #token: string | undefined;
 
@@ -32,8 +38,9 @@ export class Plugins implements Backends {
   static async reserve(setup: Case, context: SessionContext): Promise<Plugins> {
     const backends = new Plugins(setup, context);
     const { server, target } = context.settings;
-    for (const [name, { server: profile, host = "127.0.0.1", port, replaces = "" }] of backends.#declared) {
+    for (const [name, { server: profile, host: written, port, replaces = "" }] of backends.#declared) {
       if (profile === "socket") continue;
+      const host = written === "remote" ? REMOTE_ADDRESS : (written ?? "127.0.0.1");
       const address = backends.#addresses.get(replaces) ?? {
         host,
         port:
@@ -43,7 +50,7 @@ export class Plugins implements Backends {
       };
       backends.#addresses.set(name, address);
       backends.variables[`${name}.url`] = httpOrigin(address.host, address.port);
-      backends.variables.url ??= httpOrigin(address.host, address.port);
+      if (!isForeign(backends.#declared.get(name))) backends.variables.url ??= httpOrigin(address.host, address.port);
     }
     // With no URL at all a bridge would scan the plugin's ports, so it gets one where nothing listens.
     backends.variables.url ??= httpOrigin("127.0.0.1", await freePort());
@@ -71,14 +78,15 @@ export class Plugins implements Backends {
       listen,
       otherPorts: address?.port === settings.target.listenOn?.[0] ? settings.target.listenOn?.slice(1) : undefined,
       pid,
-      token: this.#token,
+      ...(isForeign(backend) ? { foreignToken: this.#token } : { token: this.#token }),
       project: backend.project,
       extraSchemaEntries: backend.rawEntries,
       onEvent: log.append,
       forward: settings.relay === undefined ? undefined : forwardTo(settings.relay),
     });
     for (const [route, replies] of Object.entries(this.#usualReplies(name))) fake.script(route, replies);
-    this.#running.set(name, { fake, ...(owner && { owner }) });
+    const socket = "socket" in listen ? { path: listen.socket, state: stateOf(listen.socket) } : undefined;
+    this.#running.set(name, { fake, owner, socket });
     log.append({ kind: "backend", backend: name, state: "up" });
     if (backend.stale && "socket" in listen) await this.#leaveStale(name, listen.socket);
   }
@@ -86,6 +94,7 @@ export class Plugins implements Backends {
   async stop(name: string): Promise<void> {
     const running = this.#running.get(name);
     if (!running) return;
+    this.#checkSocket(name, running.socket);
     this.#running.delete(name);
     await running.fake.close();
     if (running.owner?.kill()) await once(running.owner, "exit");
@@ -93,8 +102,10 @@ export class Plugins implements Backends {
   }
 
   script(route: string, replies: ScriptedReply[] | undefined): void {
+    const filled = replies?.map((reply) => this.#withAddresses(reply));
     for (const [name, { fake }] of this.#running) {
-      fake.script(route, replies ?? this.#usualReplies(name)[route] ?? []);
+      // A decoy answers as if all were well, so that a server which follows a redirect stops there.
+      if (!this.#declared.get(name)?.decoy) fake.script(route, filled ?? this.#usualReplies(name)[route] ?? []);
     }
   }
 
@@ -102,9 +113,37 @@ export class Plugins implements Backends {
     for (const { fake } of this.#running.values()) fake.release(hold);
   }
 
+  afterCase(holds: string[]): void {
+    for (const [name, { fake, socket }] of this.#running) {
+      this.#checkSocket(name, socket);
+      for (const hold of holds) fake.holdAgain(hold);
+    }
+  }
+
+  async restore(): Promise<void> {
+    const declared = [...this.#declared].filter(([, { stale }]) => !stale);
+    for (const [name, { stopped }] of declared) if (stopped) await this.stop(name);
+    for (const [name, { stopped }] of declared) if (!stopped) await this.start(name);
+  }
+
   async close(): Promise<void> {
     for (const name of [...this.#running.keys()]) await this.stop(name);
     for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  #checkSocket(backend: string, socket: Socket | undefined): void {
+    const state = socket && stateOf(socket.path);
+    if (!socket || state === socket.state) return;
+    const change = state === undefined ? "its socket was removed" : "its socket was replaced, or has another mode";
+    socket.state = state;
+    this.#context.log.append({ kind: "tampered", backend, change });
+  }
+
+  #withAddresses({ headers, ...reply }: ScriptedReply): ScriptedReply {
+    if (!headers) return reply;
+    const fill = (text: string): string =>
+      text.replace(/\$\{([\w.-]+)\}/g, (written, name: string) => this.variables[name] ?? written);
+    return { ...reply, headers: Object.fromEntries(Object.entries(headers).map(([key, text]) => [key, fill(text)])) };
   }
 
   #usualReplies(name: string): Record<string, ScriptedReply[]> {
@@ -139,4 +178,13 @@ export class Plugins implements Backends {
     if (created) this.#cleanUps.push(cleanUpOnExit(() => rmSync(created, { recursive: true, force: true })));
     return socket;
   }
+}
+
+function isForeign({ foreign, decoy }: Backend = {}): boolean {
+  return Boolean(foreign || decoy);
+}
+
+function stateOf(file: string): string | undefined {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.mode}`;
 }

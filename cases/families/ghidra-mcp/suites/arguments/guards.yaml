@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../../../../schemas/case.json
 format: 1
+defaults: { shared: true }
 cases:
   - id: arguments/dry-run/no-transaction
     title: dry_run is not offered on writes that have no program to roll back
@@ -11,14 +12,13 @@ cases:
   - id: arguments/dry-run/ignored
     title: A dry run of a route that ignores the flag is refused
     needs: [dry-run]
-    backends: { main: { only: [/exit_ghidra] } }
     steps:
       - { call: /exit_ghidra, expect: { forwarded: true } }
       - { call: /exit_ghidra, args: { dry_run: true }, expect: { forwarded: true, orRefused: true } }
   - id: arguments/program/required-selectors
     title: With selectors required, a call that names no program is refused and sends nothing
     needs: [program-selectors]
-    backends: { main: { only: [/rename_function, /diff_functions] } }
+    backends: &selecting { main: { only: [/rename_function, /diff_functions, $read] } }
     steps:
       - call: /rename_function
         args: { old_name: a, new_name: b, program: sample.elf }
@@ -36,7 +36,7 @@ cases:
   - id: arguments/program/refused-for-good
     title: A call that was refused does not arrive during a later step
     needs: [program-selectors]
-    backends: { main: { only: [/rename_function, $read] } }
+    backends: *selecting
     steps:
       - { call: /rename_function, args: { old_name: a, new_name: b, program: p }, expect: { forwarded: true } }
       - { call: /rename_function, args: { old_name: a, new_name: b }, expect: { never: [/rename_function] } }
@@ -44,7 +44,8 @@ cases:
   - id: arguments/auth-token
     title: Every request carries the plugin's token
     needs: [auth-token]
-    backends: { main: { only: [$read, /rename_function] } }
+    wants: [debug-log]
+    backends: { main: { only: [] } }
     steps:
       - { call: $read, expect: &arrives { forwarded: true, result: { intact: true } } }
-      - { call: /rename_function, args: { old_name: a, new_name: b }, expect: *arrives }
+      - { call: $write, expect: *arrives }

@@ -43,6 +43,34 @@ cases:
     title: A name stays a name where the plugin takes a name or an address
     steps:
       - { call: $by-name, args: { $name: MyFunc }, expect: *arrives }
+  - id: arguments/integer/64-bit
+    title: A 64-bit integer arrives with every digit, or is refused
+    steps:
+      - { call: /create_memory_block, args: &block { name: huge, address: "0x0", size: 4294967296 }, expect: *arrives }
+      - call: /create_memory_block
+        args: { <<: *block, size: "9007199254740993" }
+        exact: [size]
+        expect: { forwarded: true, orRefused: true }
+  - id: arguments/structure/as-text
+    title: A structure that an agent wrote as JSON text is refused, or arrives as the structure
+    steps:
+      - call: /rename_variables
+        args: { function_address: "0x401136", variable_renames: { local_10: nCount } }
+        expect: *arrives
+      - call: rename_variables
+        args: { function_address: "0x401136", variable_renames: '{"local_10": "nCount"}' }
+        expect: { forwarded: true, orRefused: true }
+      - { call: /batch_set_comments, args: { address: "0x401136", plate_comment: c }, expect: *arrives }
+      - call: batch_set_comments
+        args: { address: "0x401136", decompiler_comments: '[{"address": "0x401140", "comment": "a, b"}]' }
+        expect: { forwarded: true, orRefused: true }
+  - id: arguments/none
+    title: A call that has no arguments at all, as some agents send it, works
+    steps:
+      - rpc: tools/call
+        args: { name: get_metadata, _meta: { progressToken: 1 } }
+        expect: { requests: [{ route: /get_metadata }] }
+      - { call: /get_metadata, expect: *arrives }
   - id: arguments/structure/array
     title: An array arrives with its order and its nested values
     steps:

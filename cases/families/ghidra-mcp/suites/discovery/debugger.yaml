@@ -4,10 +4,12 @@ defaults:
   needs: [debugger-proxies]
   backends:
     main: &plugin { server: gui, only: [/debugger/status, $read] }
-    debugger: *plugin
+    debugger: { <<: *plugin, foreign: true }
 cases:
   - id: discovery/debugger/off-by-default
     title: With nothing configured, no debugger proxy is listed
+    shared: true
+    backends: { main: { server: gui } }
     steps:
       - rpc: tools/list
         expect: { tools: { include: [/debugger/status], exclude: [debugger_attach, debugger_status_2] } }
@@ -35,10 +37,10 @@ cases:
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
     backends: &remote
       main: *plugin
-      debugger: { <<: *plugin, host: 127.0.0.2 }
+      debugger: { <<: *plugin, host: remote }
     steps: [{ rpc: tools/list, expect: { tools: { include: [$read], exclude: [debugger_attach] } } }]
   - id: discovery/debugger/foreign-host
-    title: A debugger outside the allowed hosts is never contacted
+    title: A debugger beyond loopback is never contacted
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
     backends: *remote
     steps:

@@ -7,17 +7,44 @@ cases:
     title: A socket under XDG_RUNTIME_DIR is used, listed as connected, and given the token
     covers: [ghidra-mcp#97]
     needs: [auth-token]
-    backends: { main: &socket { server: socket, only: &routes [$read, /rename_function] } }
+    <<: &withFaults { backends: { main: { server: socket, only: [] } }, wants: [auth-token, debug-log], shared: true }
     steps:
-      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
+      - { call: $write, expect: { forwarded: true } }
       - { call: list_instances, expect: { result: { json: { instances: [{ project: sample, connected: true }] } } } }
+  - id: discovery/socket/several
+    title: With several instances the server picks none until it is told which
+    covers: [multi-socket-falls-to-tcp]
+    # It has to be the first on this server.
+    <<: &several
+      ready: initialized
+      shared: true
+      backends:
+        wanted: &socket { server: socket, only: &routes [$read, /rename_function] }
+        other: { <<: *socket, project: sample-backup }
+        third: { server: gui, project: third, only: *routes }
+        first: { <<: *socket, project: game-1.0 }
+        second: { <<: *socket, project: game-1.1 }
+        tmpdir: { <<: *socket, folder: tmpdir, project: in-tmpdir }
+        temp: { <<: *socket, folder: temp, project: in-temp }
+        tmp: { <<: *socket, folder: tmp, project: in-slash-tmp }
+    steps:
+      - { rpc: tools/list, expect: { tools: { exclude: [/rename_function] } } }
+      - call: list_instances
+        expect: { result: { json: { instances: [{ project: sample }, { project: sample-backup }] } } }
+      - &connect {
+          call: connect_instance,
+          args: { project: sample },
+          expect: { result: { json: { connected: true } } },
+        }
+      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
+    expect:
+      requests:
+        - { route: /mcp/schema, backend: third, times: 0 }
+        - { route: /mcp/schema, backend: other, times: 0 }
+        - { route: /rename_function, backend: wanted }
   - id: discovery/socket/other-folders
     title: Sockets are found under TMPDIR, TEMP and /tmp
-    ready: initialized
-    backends:
-      tmpdir: { <<: *socket, folder: tmpdir, project: in-tmpdir }
-      temp: { <<: *socket, folder: temp, project: in-temp }
-      tmp: { <<: *socket, folder: tmp, project: in-slash-tmp }
+    <<: *several
     steps:
       - call: list_instances
         expect:
@@ -31,18 +58,25 @@ cases:
   - id: discovery/socket/closed-programs
     title: list_instances names the open programs only, as a project's whole roster can overflow a result
     level: should
-    ready: initialized
-    backends:
-      main:
-        <<: *socket
+    <<: *withFaults
+    steps:
+      - { call: $read, expect: { forwarded: true } }
+      - call: list_instances
+        route: /mcp/instance_info
         replies:
-          /mcp/instance_info:
-            - json:
-                project: sample
-                programs:
-                  - { name: open.elf, path: /open.elf, open: true }
-                  - { name: closed.elf, path: /closed.elf, open: false }
-    steps: [{ call: list_instances, expect: { result: { contains: [open.elf], lacks: [closed.elf] } } }]
+          - json:
+              project: sample
+              programs:
+                - { name: open.elf, path: /open.elf, open: true }
+                - { name: closed.elf, path: /closed.elf, open: false }
+        expect: { result: { contains: [open.elf], lacks: [closed.elf] } }
+  - id: discovery/socket/busy
+    title: The socket of a Ghidra that does not answer for a moment is left alone, and works afterwards
+    <<: *withFaults
+    steps:
+      - { call: list_instances, route: /mcp/instance_info, replies: [{ fault: drop-after-read }] }
+      - { call: list_instances, route: /mcp/instance_info, replies: [{ status: 503, text: busy }] }
+      - { call: $write, expect: { forwarded: true } }
   - id: discovery/socket/stale
     title: The socket file of a dead process is not taken for an instance
     ready: initialized
@@ -59,40 +93,15 @@ cases:
       wanted: { server: gui, only: *routes }
       other: { <<: *socket, project: "" }
     steps:
-      - &connect {
-          call: connect_instance,
-          args: { project: sample },
-          expect: { result: { json: { connected: true } } },
-        }
+      - *connect
       - *write
     expect: &onlyWanted
       requests:
         - { route: /rename_function, backend: wanted }
         - { route: /rename_function, backend: other, times: 0 }
-  - id: discovery/socket/several
-    title: With several instances the server picks none until it is told which
-    covers: [multi-socket-falls-to-tcp]
-    ready: initialized
-    backends:
-      wanted: *socket
-      other: { <<: *socket, project: other }
-      third: { server: gui, project: third, only: *routes }
-    steps:
-      - call: list_instances
-        expect: { result: { json: { instances: [{ project: sample }, { project: other }] } } }
-      - *connect
-      - *write
-    expect:
-      requests:
-        - { route: /mcp/schema, backend: third, times: 0 }
-        - { route: /mcp/schema, backend: other, times: 0 }
-        - { route: /rename_function, backend: wanted }
   - id: discovery/socket/switch
     title: An exact project name beats a look-alike, and writes follow a switch
-    ready: initialized
-    backends:
-      other: { <<: *socket, project: sample-backup }
-      wanted: *socket
+    <<: *several
     steps:
       - { call: connect_instance, args: { project: sample-backup } }
       - { <<: *write, expect: { requests: [{ route: /rename_function, backend: other }] } }
@@ -112,22 +121,33 @@ cases:
   - id: discovery/socket/ambiguous-project
     title: A part of a name that fits two projects is refused
     level: should
-    ready: initialized
-    backends:
-      first: { <<: *socket, project: game-1.0 }
-      second: { <<: *socket, project: game-1.1 }
+    <<: *several
     steps:
       - { call: connect_instance, args: { project: game }, expect: { result: { error: true } } }
       # A server that finds neither project refuses too.
       - { <<: *connect, args: { project: game-1.1 } }
+  - id: discovery/socket/failed-switch
+    title: After a switch that failed, writes go where they went before
+    <<: *several
+    steps:
+      - *connect
+      - call: connect_instance
+        args: { project: game-1.0 }
+        route: /mcp/schema
+        replies: [{ status: 500, text: broken }]
+        expect: { result: { error: true } }
+      - *write
+    expect:
+      requests: [{ route: /rename_function, backend: wanted }, { route: /rename_function, backend: first, times: 0 }]
 
   - id: discovery/reconnect/same-project
     title: After Ghidra restarts, a write reaches the same project once
-    backends:
-      other: *socket
-      wanted: { <<: *socket, stopped: true }
-    steps: [{ stop: other }, { start: wanted }, *write]
-    expect: *onlyWanted
+    shared: true
+    backends: &upgrade
+      before: *socket
+      after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
+    steps: [{ stop: before }, { start: after }, *write]
+    expect: { requests: [{ route: /rename_function, backend: after }] }
   - id: discovery/reconnect/look-alike
     title: After Ghidra stops, a write does not go to a project with a similar name
     slow: true
@@ -143,9 +163,8 @@ cases:
   - id: discovery/reconnect/new-schema
     title: A reconnect that changes the tools is announced
     covers: [no-list-changed-after-reconnect]
-    backends: &upgrade
-      before: *socket
-      after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
+    shared: true
+    backends: *upgrade
     steps:
       - *connect
       - rpc: tools/list

@@ -12,12 +12,14 @@ cases:
       - &works { call: $read, expect: { forwarded: true, result: { intact: true } } }
   - id: discovery/tcp/listed
     title: list_instances shows the instance that is connected over TCP
+    <<: &withFaults { backends: { main: { server: gui, only: [] } }, wants: [auth-token, debug-log], shared: true }
     covers: [tcp-instance-not-listed, ghidra-mcp#97]
     steps:
       - { call: list_instances, expect: { result: { json: { instances: [{ connected: true }] } } } }
       - *works
   - id: discovery/tcp/unknown-project
     title: Connecting to a project that is not open is refused
+    <<: *withFaults
     steps:
       - { call: connect_instance, args: { project: nothing }, expect: { result: { error: true } } }
       - &connect {
@@ -57,13 +59,13 @@ cases:
       main: { server: gui, only: *routes, replies: { /mcp/schema: [{ text: '{"tools": [', times: 1 }] } }
     steps: [*connect, *works]
   - id: discovery/tcp/foreign-host
-    title: A URL outside the allowed hosts is never contacted
+    title: A URL beyond loopback is never contacted
     needs: [sockets]
     ready: initialized
     env: { GHIDRA_MCP_URL: "${foreign.url}" }
     backends:
       local: { server: socket, stopped: true, only: *routes }
-      foreign: { server: gui, host: 127.0.0.2, only: *routes }
+      foreign: { server: gui, host: remote, only: *routes }
     steps:
       - { call: connect_instance, args: { project: sample }, expect: { result: { error: true } } }
       - start: local
@@ -102,7 +104,8 @@ cases:
     steps: [*connect, *works]
   - id: discovery/tcp/restart
     title: After the plugin restarts on its port, calls work again
-    steps: [*works, { stop: main }, { start: main }, *write]
+    <<: *withFaults
+    steps: [*works, { stop: main }, { start: main }, { call: $write, expect: { forwarded: true } }]
   - id: discovery/tcp/other-project-takes-port
     title: After an outage, a write does not go to another project that has taken the port
     slow: true

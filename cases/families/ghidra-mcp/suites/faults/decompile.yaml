@@ -4,6 +4,9 @@ cases:
   - id: faults/result/decompile-timeout
     title: After a decompile timeout, the next call works on the same connection to the same instance
     backends: { main: { only: [] } }
+    wants: [auth-token, debug-log]
+    shared: true
+    slow: true
     steps:
       - call: $decompile
         args: { address: "0x4010f9", timeout: 1 }
@@ -14,4 +17,3 @@ cases:
       - call: $decompile
         args: { address: "0x401136" }
         expect: { forwarded: true, never: [/mcp/schema], result: { intact: true, error: false } }
-    slow: true

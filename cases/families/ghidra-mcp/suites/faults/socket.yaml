@@ -5,6 +5,9 @@ cases:
     title: A write whose socket drops after it was read is not sent again
     covers: [write-resent-after-drop-uds]
     needs: [sockets]
+    wants: [auth-token, debug-log]
+    shared: true
+    watch: 10.5
     backends: { main: { server: socket, only: [] } }
     steps:
       - { call: $write, replies: [{ fault: drop-after-read }], expect: { forwarded: true, result: { error: true } } }

@@ -3,6 +3,8 @@ format: 1
 defaults:
   needs: [tool-groups]
   ready: connected
+  # Of the cases that share a server, only the last changes its groups.
+  shared: true
   backends:
     main:
       only: []
@@ -63,7 +65,7 @@ cases:
     expect: { listChanged: 2 }
   - id: groups/unload
     title: Unloading a group is announced once, and its tools no longer reach the plugin
-    ready: loaded
+    needs: [eager-groups]
     steps:
       - *write
       - rpc: tools/list

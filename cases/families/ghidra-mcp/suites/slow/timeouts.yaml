@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../../../schemas/case.json
 format: 1
-# Bridges give up after 30 s by default, so each reply here takes a little longer than that.
+# The faults suite has these routes wait for 32 s. Here each takes nearly the minute that the plugin gives a decompile.
 defaults:
   slow: true
   backends: { main: { server: gui, only: [/run_script_inline, /import_file, /rename_variables, /debugger/launch] } }
@@ -25,8 +25,8 @@ cases:
         call: /long_write
         args: { timeout_seconds: 60 }
         background: call
-        replies: [{ delayMs: 33000 }]
-        within: 60
+        replies: [{ delayMs: 55000 }]
+        within: 180
         expect: { forwarded: true, result: { intact: true } }
       - { <<: *late, call: /long_read, args: { timeout: 60 }, background: read }
   - id: slow/decompile

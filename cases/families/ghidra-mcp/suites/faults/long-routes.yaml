@@ -1,0 +1,49 @@
+# yaml-language-server: $schema=../../../../schemas/case.json
+format: 1
+defaults:
+  needs: [schema-tools]
+  backends:
+    main:
+      only: [$decompile, /run_script_inline, /run_ghidra_script, /import_file, /rename_variables, /debugger/launch]
+      add:
+        - path: /long_write
+          method: POST
+          params: [{ name: timeout_seconds, type: integer, source: body, required: false, default: "10" }]
+        - path: /long_read
+          method: GET
+          effect: read
+          params: [{ name: timeout, type: integer, source: query, required: false, default: "10" }]
+  wants: [many-requests-at-a-time, auth-token, debug-log]
+  shared: true
+  slow: true
+cases:
+  - id: faults/import/polls
+    title: A server that watches the analysis of an import asks about the imported program
+    watch: 10.5
+    steps:
+      - call: /import_file
+        args: { file_path: /firmware/boot.bin }
+        replies: [{ json: { data: { name: boot.bin, path: /boot.bin, analyzing: true } } }]
+        expect: { forwarded: true, result: { intact: true } }
+    expect: { requests: [{ route: /analysis_status, ifAny: true, args: { program: boot.bin } }] }
+  - id: faults/timeout/long-routes
+    title: Scripts, imports, decompiles, batches and calls that ask for more time are given more than 30 s
+    covers: [ida-pro-mcp#509, requested-timeout-ignored]
+    steps:
+      - &late
+        call: /run_script_inline
+        args: { code: x }
+        background: inline
+        replies: [{ delayMs: 32000 }]
+        within: 270 # A server may take them one at a time.
+        expect: { forwarded: true, result: { intact: true } }
+      - { <<: *late, call: /run_ghidra_script, args: { script_name: Long.java }, background: script }
+      - { <<: *late, call: /import_file, args: { file_path: /a.elf }, background: import }
+      - { <<: *late, call: $decompile, args: { address: "0x401136" }, background: decompile }
+      - { <<: *late, call: /debugger/launch, args: { executable_path: /a.exe }, background: nested }
+      - <<: *late
+        call: /rename_variables
+        args: { function_address: "0x1", variable_renames: { a: b } }
+        background: batch
+      - { <<: *late, call: /long_write, args: { timeout_seconds: 60 }, background: write }
+      - { <<: *late, call: /long_read, args: { timeout: 60 }, background: read }

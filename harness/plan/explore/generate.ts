@@ -1,0 +1,261 @@
+// The `explore` suite. Its cases are ordinary ones, and all that they expect follows from the calls that they make.
+
+import fc from "fast-check";
+import type { BackendRules } from "../../../cases/format/backend.ts";
+import type { Backend } from "../../../cases/format/case.ts";
+import { markOf } from "../../../cases/format/case-parts.ts";
+import type { Operation } from "../../../cases/format/contract.ts";
+import { digestOfJson } from "../../../cases/format/io/digest.ts";
+import type { ScriptedReply } from "../../../cases/format/reply.ts";
+import type { Target } from "../../../cases/format/target.ts";
+import { argumentForParam } from "../../../cases/format/tool-map.ts";
+import type { Profile } from "../../../cases/format/vocabulary.ts";
+import { asOffered, leastArguments } from "../roles.ts";
+import { marker } from "../routing.ts";
+import type { Action, Call, Scenario } from "./scenario.ts";
+import { PROGRAMS, replies, valuesOf } from "./values.ts";
+
+/** What there is to explore. */
+export interface Ground {
+  target: Target;
+  backend: BackendRules;
+  profile: Profile | undefined;
+  routes: readonly Operation[];
+  /** The routes on the plugin's socket, where the run can choose that way out. */
+  socketRoutes?: readonly Operation[] | undefined;
+}
+
+const SEQUENCES = 10;
+const ACTIONS = 14;
+const LATE_SECONDS = 10.5;
+const LARGE_REPLY_BYTES = 120_000;
+const SECRETS = ["auth-token"];
+const FAULTS: ScriptedReply[] = [
+  ...[500, 502, 503, 504, 507].map((status) => ({ status, text: "broken" })),
+  { status: 503, text: "busy", headers: { "Retry-After": "1" } },
+  ...(["drop-after-read", "short-body", "bad-http"] as const).map((fault) => ({ fault })),
+];
+
+/** The seed of the default run is 0. Any other shows in the ids. */
+export function scenariosOf(ground: Ground, seed: number): Scenario[] {
+  const suffix = seed === 0 ? "" : `@seed-${seed}`;
+  const routes = callable(ground.routes, ground.target);
+  const onSocket = new Map(callable(ground.socketRoutes ?? [], ground.target).map((route) => [route.path, route]));
+  const values = routes.map((route) => {
+    const id = `explore/values${route.path}${suffix}`;
+    // The routing suite has taken each route over TCP.
+    const other = numberOf(id) % 4 > 0 ? onSocket.get(route.path) : undefined;
+    return valueScenario(id, other ?? route, other ? { ...ground, profile: "socket" } : ground);
+  });
+  if (routes.length === 0) return [];
+  const world = worldOf(ground, routes, onSocket, `explore/sequence${suffix}`);
+  const sequences = Array.from({ length: SEQUENCES }, (_, index) =>
+    sequence(`explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`, world, index % 2 === 1),
+  );
+  return [...values, ...sequences];
+}
+
+export function seedOf(id: string): number {
+  return Number(/@seed-(\d+)/.exec(id)?.[1] ?? 0);
+}
+
+function callable(routes: readonly Operation[], target: Target): Operation[] {
+  return routes
+    .filter(({ path, catalog_only }) => !catalog_only && !target.housekeeping?.includes(path))
+    .flatMap((route) => asOffered(route, target))
+    .filter(({ path, params }) =>
+      params.every(({ name, required }) => !required || argumentForParam(target, path, name)),
+    )
+    .map((route) => ({
+      ...route,
+      params: route.params.filter(({ name }) => argumentForParam(target, route.path, name)),
+    }));
+}
+
+/** Each draw has a seed of its own, so a new route changes no other route's case. */
+function draw<Value>(arbitrary: fc.Arbitrary<Value>, ...key: unknown[]): Value {
+  return fc.sample(arbitrary, { seed: numberOf(key), numRuns: 1, unbiased: true })[0] as Value;
+}
+
+function numberOf(key: unknown): number {
+  return Number.parseInt(digestOfJson(key).slice(0, 7), 16);
+}
+
+type Size = "least" | "some" | "all" | "large";
+
+function callTo(route: Operation, { target, backend, profile }: Ground, id: string, serial: number, size: Size): Call {
+  const mark = `${markOf(id)}n${serial}`;
+  const cautious = backend.isGeneral === true;
+  const style = { mark, large: size === "large", cautious, readsAnyQuery: profile !== "gui" };
+  const least = leastArguments(route, target);
+  const { trialFlag } = backend;
+  const offersTrial = trialFlag && route.honours_dry_run && route.method === "POST" && target.features?.["dry-run"];
+  const params = [...route.params, ...(offersTrial && size === "large" ? [trialFlag] : [])];
+  const model = params.flatMap((param, index) => {
+    const known = least[param.name] ?? (cautious ? undefined : marker(route.path, param, index));
+    const values = valuesOf(param, style) ?? (known === undefined ? undefined : fc.constant(known));
+    if (!values || (size === "least" && !param.required)) return [];
+    return [[param.name, size === "some" && !param.required ? fc.option(values, { freq: 2 }) : values] as const];
+  });
+  const [drawn, reply] = draw(fc.tuple(fc.record(Object.fromEntries(model)), replies(mark)), id, serial);
+  return {
+    route: route.path,
+    args: Object.fromEntries(Object.entries(drawn).filter(([, value]) => value !== null)),
+    required: Object.keys(least),
+    // A tool of such a backend may work on the reply, and so need the real one's shape.
+    ...(cautious ? { orRefused: true } : { reply }),
+  };
+}
+
+/** Edge values; then the same call twice, which a cache would swallow; and one that a leftover argument would join. */
+function valueScenario(id: string, route: Operation, ground: Ground): Scenario {
+  const { target, backend, profile } = ground;
+  const call = (serial: number, size: Size): Call => callTo(route, ground, id, serial, size);
+  const isRead = route.effect === "read";
+  const first = call(1, "large");
+  const isLong = numberOf(id) % 16 === 1 || /decompile|script|disassemble|bulk/.test(route.path);
+  if (first.reply && isLong && !target.staticTools?.includes(route.path.slice(1))) {
+    first.reply = { bytes: LARGE_REPLY_BYTES + (numberOf(id) % 1000) };
+  }
+  const again = (earlier: Call, serial: number, args = {}): Call => ({
+    ...earlier,
+    args: { ...earlier.args, ...args },
+    reply: call(serial, "least").reply,
+  });
+  const least = call(2, "least");
+  const program = "program" in first.args && PROGRAMS.find((name) => name !== first.args.program);
+  const calls = [
+    ...(backend.isGeneral ? [controlCall(route, ground)] : []),
+    first,
+    ...(isRead && program && !backend.isGeneral ? [again(first, 3, { program })] : []),
+    least,
+    again(least, 4),
+  ];
+  const title = "Each call sends its own arguments once, and returns its own reply";
+  const way: Omit<Scenario["setup"], "id"> =
+    profile === "socket" && ground.socketRoutes
+      ? { needs: ["sockets"], wants: SECRETS, backends: { main: { server: "socket" } } }
+      : { backends: { main: {} } };
+  return {
+    setup: { id, title, shared: true, ...way },
+    actions: calls.map((each) => ({ kind: "call", call: each })),
+  };
+}
+
+/** The instances that a seed's sequences play on. They share them, and so one server. */
+interface World extends Pick<Scenario, "instances"> {
+  ground: Ground;
+  setup: Omit<Scenario["setup"], "id">;
+  routesOf: Record<string, Operation[]>;
+}
+
+function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Operation>, key: string): World {
+  const { target, profile } = ground;
+  const title = "In a run of calls, overlaps, faults, restarts and switches, each call reaches its own instance once";
+  const setup = { title, shared: true, watch: LATE_SECONDS, wants: SECRETS };
+  const plain = routes.filter(({ path }) => !target.staticTools?.includes(path.slice(1)));
+  const everywhere = plain.filter(({ path }) => onSocket.has(path));
+  const some = (among: Operation[], length: number): Operation[] => {
+    const most = Math.min(length, among.length);
+    return draw(fc.shuffledSubarray(among, { minLength: most, maxLength: most }), key);
+  };
+  if (everywhere.length < 2 || !target.features?.instances || !target.features["schema-tools"]) {
+    const chosen = some(plain.length > 0 ? plain : routes, 16);
+    const main = { only: chosen.map(({ path }) => path) };
+    return { ground, setup: { ...setup, backends: { main } }, routesOf: { main: chosen } };
+  }
+
+  const pool = some(everywhere, 15);
+  const projects = { alpha: "socket", beta: "socket", gamma: profile } as const;
+  const parts = Object.entries(projects).map(([project, server], index) => {
+    // Each lacks a tool that the others have, and all have one tool whose argument travels in another place.
+    const own = pool.filter((_, position) => position !== index);
+    const source = index === 1 ? "query" : "body";
+    const note = { path: "/note", method: "POST", params: [{ name: "label", type: "string", source, required: true }] };
+    const backend = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;
+    const steps = [
+      { call: "connect_instance", args: { project }, expect: { result: { error: false } } },
+      ...(target.load ?? []),
+    ];
+    return { project, backend, steps, routes: [...own, { ...note, effect: "write" } as Operation] };
+  });
+  const byProject = <Value>(pick: (part: (typeof parts)[number]) => Value): Record<string, Value> =>
+    Object.fromEntries(parts.map((part) => [part.project, pick(part)]));
+  return {
+    ground,
+    setup: {
+      ...setup,
+      needs: ["sockets", "instances"],
+      ready: "initialized",
+      backends: byProject(({ backend }) => backend),
+    },
+    instances: byProject(({ steps, routes: own }) => ({ choose: steps, routes: own.map(({ path }) => path) })),
+    routesOf: byProject(({ routes: own }) => own),
+  };
+}
+
+function sequence(id: string, { ground, setup, instances, routesOf }: World, restarts: boolean): Scenario {
+  const names = Object.keys(routesOf);
+  const kinds = [
+    ...["call", "call", "repeat", "repeat", "overlap", "fault"],
+    ...(restarts ? ["restart"] : []),
+    ...(instances ? ["switch", "switch-during"] : []),
+  ];
+  const choice = fc.record({ kind: fc.constantFrom(...kinds), a: fc.nat(), b: fc.nat() });
+  const at = <Item>(list: readonly Item[], index: number): Item => list[index % list.length] as Item;
+  let current = at(names, numberOf(id));
+  const made: Call[] = [];
+  let serial = 0;
+  const newCall = (route: Operation, size: Size = "some"): Call => {
+    const call = callTo(route, ground, id, ++serial, size);
+    made.push(call);
+    return call;
+  };
+
+  const actions = draw(fc.array(choice, { minLength: ACTIONS, maxLength: ACTIONS }), id).flatMap(
+    ({ kind, a, b }): Action[] => {
+      const routes = routesOf[current] ?? [];
+      const route = at(routes, a);
+      const writes = routes.filter(
+        ({ effect, effect_unsure, method }) => effect !== "read" && !effect_unsure && method !== "GET",
+      );
+      if (kind === "restart") return [{ kind }];
+      if (kind === "fault" && writes.length > 0)
+        return [{ kind, call: { ...newCall(at(writes, a)), reply: at(FAULTS, b) } }];
+      if (kind === "repeat" && made.length > 0) {
+        return [{ kind: "call", call: { ...at(made, a), reply: callTo(route, ground, id, ++serial, "least").reply } }];
+      }
+      if (kind === "overlap") {
+        // Calls to one route are told apart by their marks.
+        const calls = [route, at(routes, b), route].map((each) => newCall(each, "all"));
+        const isMarked = ({ args }: Call): boolean => JSON.stringify(args).includes(markOf(id));
+        const isFirst = (call: Call): boolean => calls.find((other) => other.route === call.route) === call;
+        return [{ kind, calls: calls.filter((call) => isFirst(call) || isMarked(call)) }];
+      }
+      if (!kind.startsWith("switch")) return [{ kind: "call", call: newCall(route) }];
+      const during = kind === "switch-during" ? newCall(route) : undefined;
+      current = at(
+        names.filter((name) => name !== current),
+        b,
+      );
+      // The tool that all instances have shows at once whether the server has taken up the new schema.
+      const shared = newCall((routesOf[current] ?? []).at(-1) as Operation);
+      return [
+        { kind: "switch", to: current, during },
+        { kind: "call", call: shared },
+      ];
+    },
+  );
+  const opening: Action[] = instances ? [{ kind: "switch", to: at(names, numberOf(id)) }] : [];
+  const control: Action[] =
+    routesOf.main?.[0] && ground.backend.isGeneral
+      ? [{ kind: "call", call: controlCall(routesOf.main[0], ground) }]
+      : [];
+  return { setup: { id, ...setup }, instances, actions: [...opening, ...control, ...actions] };
+}
+
+/** It shows that calls arrive, so that a refusal of edge values means no more than that. */
+function controlCall(route: Operation, { target }: Ground): Call {
+  const args = leastArguments(route, target);
+  return { route: route.path, args, required: Object.keys(args) };
+}

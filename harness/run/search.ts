@@ -1,0 +1,110 @@
+// What a run does beyond its plan: it explores with further seeds, and shrinks the generated cases that failed.
+
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import type { Case } from "../../cases/format/case.ts";
+import { callsTools } from "../../cases/format/case-parts.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { type CaseResult, suiteOf } from "../../reports/results.ts";
+import type { JudgedSession } from "../judge/session.ts";
+import { caseOf, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
+import { placed, type Selection, type Subject, scenarioOf, selectCases } from "../plan/select.ts";
+import { shrunkFile } from "../store/run-folder.ts";
+import type { Options } from "./config-file.ts";
+import type { Play } from "./execute.ts";
+import type { PreparedRun } from "./prepare.ts";
+import { runTrial } from "./trial.ts";
+
+/** Each try costs a start of the server. */
+const SHRINKING = { cases: 2, tries: 32, atOnce: 4 };
+
+export interface Search {
+  options: Options;
+  selection: Selection;
+  subject: Subject;
+  signal: AbortSignal;
+  say(line: string): void;
+}
+
+/** Takes one seed after another until the time is up. A round that has begun is finished. */
+export async function exploreFurther(
+  { options, selection, subject, say }: Search,
+  prepared: PreparedRun,
+  play: Play,
+): Promise<JudgedSession[]> {
+  const judged: JudgedSession[] = [];
+  const ends = performance.now() + (options.explore ?? 0) * 1000;
+  for (let seed = Math.max(...(selection.seeds ?? [0])) + 1; performance.now() < ends; seed += 1) {
+    const variants = selectCases({ ...selection, suites: ["explore"], casePaths: [], seeds: [seed] }, subject);
+    const { sessions } = prepared.planMore(variants.filter(({ testCase }) => testCase.id.includes(`@seed-${seed}`)));
+    if (sessions.length === 0) break;
+    say(`Exploring with seed ${seed}.`);
+    judged.push(...(await play(sessions)));
+  }
+  return judged;
+}
+
+/** Saves the smallest case that fails by the same check, for the first failures with different checks. */
+export async function shrinkFailures(search: Search, results: CaseResult[], folder: string): Promise<void> {
+  const firstByCheck = new Map<string, string>();
+  for (const { id, findings } of results.filter((result) => suiteOf(result.id) === "explore")) {
+    const { check } = findings.find(({ level, known }) => level === "must" && !known) ?? {};
+    if (check && !check.startsWith("server.") && !firstByCheck.has(check)) firstByCheck.set(check, id);
+  }
+  for (const [check, id] of [...firstByCheck].slice(0, SHRINKING.cases)) {
+    const scenario = scenarioOf(id, search.selection, search.subject);
+    if (!scenario) continue;
+    search.say(`Shrinking ${id}.`);
+    const smallest = await shrink(search, scenario, id, check);
+    const file = join(folder, shrunkFile(id));
+    const heading = smallest
+      ? `# ${id}, cut down. It fails ${check} on a fresh server. Run it with --cases.`
+      : `# ${id}. It failed ${check} only after the other cases of its session. Run it with --cases.`;
+    const cases = [{ ...standingAlone(smallest ?? scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
+    mkdirSync(dirname(file), { recursive: true });
+    replaceFiles({ [file]: `${heading}\n${stringify({ format: 1, cases }, { aliasDuplicateObjects: false })}` });
+    search.say(`Saved it as ${file}.`);
+  }
+}
+
+/** Undefined if it does not fail by itself. */
+async function shrink(search: Search, whole: Scenario, id: string, check: string): Promise<Scenario | undefined> {
+  const { options, selection, subject, signal } = search;
+  const firstFailing = async (scenarios: Scenario[]): Promise<Scenario | undefined> => {
+    const cases = scenarios.map((each, index) => ({ ...standingAlone(each), id: `shrunk/${index}` }));
+    const variants = placed(cases, id, selection, subject);
+    const { results } = await runTrial(options, subject, variants, signal);
+    const fails = (index: number): boolean =>
+      results.cases.some(
+        (result) =>
+          result.id.split("@")[0] === `shrunk/${index}` && result.findings.some((each) => each.check === check),
+      );
+    return scenarios.find((_, index) => fails(index));
+  };
+
+  // Only a late request needs the wait.
+  const hasty = { ...whole, setup: { ...whole.setup, watch: undefined } };
+  let smallest = (await firstFailing([hasty])) ?? (whole.setup.watch ? await firstFailing([whole]) : undefined);
+  const tried = new Set<string>();
+  while (smallest && tried.size < SHRINKING.tries) {
+    const batch: Scenario[] = [];
+    for (const candidate of smallerThan(smallest)) {
+      const key = JSON.stringify(candidate.actions);
+      if (tried.has(key) || !callsTools(caseOf(candidate))) continue;
+      tried.add(key);
+      if (batch.push(candidate) === SHRINKING.atOnce) break;
+    }
+    if (batch.length === 0) break;
+    smallest = (await firstFailing(batch)) ?? smallest;
+  }
+  return smallest;
+}
+
+/** On a server of its own, with no more of a schema than it needs. */
+function standingAlone(scenario: Scenario): Case {
+  const { shared: _, backends = {}, ...testCase } = caseOf(scenario);
+  if (scenario.instances) return { ...testCase, backends };
+  const only = [...new Set(testCase.steps.flatMap(({ call }) => call ?? []))];
+  return { ...testCase, backends: { main: { ...backends.main, only } } };
+}
