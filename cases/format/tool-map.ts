@@ -79,8 +79,9 @@ export function toolForRoute(
   if (pin) return pin.tool;
   const name = conventionalName(route.path);
   const names = conventionalNames(tools);
+  const dotted = `${name}.`;
   const candidates = tools.filter(
-    (tool, index) => mayStandFor(names[index] ?? "", name) || tool.name.startsWith(`${name}.`),
+    (tool, index) => mayStandFor(names[index] ?? "", name) || tool.name.startsWith(dotted),
   );
   // A server settles clashes and long names its own way. It has to keep the arguments, and may keep the description.
   const params = (route.params ?? []).map((param) => param.name);
@@ -118,7 +119,16 @@ function conventionalNames(tools: ListedTool[]): string[] {
 export function routeOfCall(target: Target, { call, route }: Step, routes: readonly Operation[]): string | undefined {
   if (call === undefined) return undefined;
   if (call.startsWith("/")) return call;
-  return route ?? target.tools?.[call]?.route ?? routes.find(({ path }) => conventionalName(path) === call)?.path;
+  return route ?? target.tools?.[call]?.route ?? routesByName(routes).get(call);
+}
+
+const routesByList = new WeakMap<readonly Operation[], Map<string, string>>();
+
+function routesByName(routes: readonly Operation[]): Map<string, string> {
+  const known =
+    routesByList.get(routes) ?? new Map(routes.toReversed().map(({ path }) => [conventionalName(path), path]));
+  routesByList.set(routes, known);
+  return known;
 }
 
 /** The name under which a route's tool takes a parameter. Undefined if its pin leaves the parameter out. */

@@ -116,7 +116,7 @@ function listing(rows: number): string {
 
 /** JSON of an exact size. Each block spells its own offset, so that a lost or moved piece shows. */
 function filler(bytes: number): string {
-  const block = 64;
+  const block = 512;
   const buffer = Buffer.alloc(bytes, ".");
   for (let at = 0; at < bytes; at += block) buffer.write(`@${at}`, at, "latin1");
   buffer.write('{"data":"');

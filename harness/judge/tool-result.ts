@@ -64,36 +64,39 @@ export function* judgeResult(
   backend: BackendRules,
   handedOn: Pin["reply"] = "whole",
 ): Generator<Observation> {
-  const received = showWhole(result.text);
+  // A result can be many megabytes.
+  const shown = (): string => showWhole(result.text);
   const failed = looksFailed(result);
   if ((expectation.error || expectation.flagged) && !failed && !(backend.isGeneral && tellsOfFailure(result, reply))) {
-    yield { check: "result.shows-failure", expected: "an error", received };
+    yield { check: "result.shows-failure", expected: "an error", received: shown() };
   } else if (expectation.flagged && !result.flagged) {
-    yield { check: "result.flags-failure", expected: "isError: true", received: `no isError, and ${received}` };
+    yield { check: "result.flags-failure", expected: "isError: true", received: `no isError, and ${shown()}` };
   } else if (expectation.error === false && failed) {
-    yield { check: "result.succeeds", expected: "no error", received };
+    yield { check: "result.succeeds", expected: "no error", received: shown() };
   }
 
   if (expectation.admitsDoubt && failed && !DOUBT_WORDS.test(result.text)) {
-    yield { check: "result.admits-doubt", expected: "a warning that the change may have been made", received };
+    yield { check: "result.admits-doubt", expected: "a warning that the change may have been made", received: shown() };
   }
 
   if (expectation.intact && handedOn === "whole") yield* judgeIntact(result, reply, backend);
   else if (expectation.intact && reply && !reportsFailure(reply.text, backend)) {
-    if (handedOn !== "unchecked" && failed) yield { check: "result.succeeds", expected: "no error", received };
+    if (handedOn !== "unchecked" && failed) yield { check: "result.succeeds", expected: "no error", received: shown() };
     else if (handedOn === "rendered" && !showsPartOf(result, reply.text)) {
-      yield { check: "result.intact", expected: `some of ${show(reply.text)}`, received };
+      yield { check: "result.intact", expected: `some of ${show(reply.text)}`, received: shown() };
     }
   }
   for (const part of expectation.contains ?? []) {
-    if (!result.text.includes(part)) yield { check: "result.content", expected: `text with ${show(part)}`, received };
+    if (!result.text.includes(part))
+      yield { check: "result.content", expected: `text with ${show(part)}`, received: shown() };
   }
   for (const part of expectation.lacks ?? []) {
-    if (result.text.includes(part)) yield { check: "result.content", expected: `text without ${show(part)}`, received };
+    if (result.text.includes(part))
+      yield { check: "result.content", expected: `text without ${show(part)}`, received: shown() };
   }
   const { json } = expectation;
   if (json !== undefined && !holds(jsonOf(result), json)) {
-    yield { check: "result.content", expected: `JSON with ${show(json)}`, received };
+    yield { check: "result.content", expected: `JSON with ${show(json)}`, received: shown() };
   }
 }
 

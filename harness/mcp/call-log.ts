@@ -6,7 +6,7 @@ import { maskJson } from "../../cases/format/io/secrets.ts";
 import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
 import { storedFieldFile } from "../../cases/format/read-log.ts";
 
-const LARGE_FIELD_CHARS = 16 * 1024;
+const LARGE_FIELD_CHARS = 6 * 1024;
 const FLUSH_CHARS = 64 * 1024;
 
 /** The one writer of a call log. The runner also waits on it, which is how steps are ordered by events. */

@@ -47,18 +47,23 @@ function withWanted(variant: Variant, target: Target | undefined): Variant {
 
 /** Cases share a server if they allow it and would start it in just the same way. */
 function sharingKey({ testCase, transport, takesAnySchema }: Variant, target: Target): string {
-  const { id, shared, slow = false, ready = "loaded", env, flags, bind, needs = [] } = testCase;
+  const { id, shared, ready = "loaded", env, flags, bind, needs = [] } = testCase;
   const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0).sort();
   const backends = backendsOf(testCase).map(([name, backend]) => [
     name,
     takesAnySchema ? { ...backend, only: undefined } : backend,
   ]);
-  return shared ? JSON.stringify([transport, slow, ready, env, flags, bind, backends, switchedOn]) : id;
+  return shared ? JSON.stringify([transport, ready, env, flags, bind, backends, switchedOn]) : id;
 }
 
-/** Gives the cases one schema that serves them all, and puts those last that end the server. */
+/** A server may not get over a plugin that was down, and nothing can follow its own end. */
+function upset(testCase: Case): number {
+  return endsServer(testCase) ? 2 : Number(testCase.steps.some(({ stop }) => stop !== undefined));
+}
+
+/** Gives the cases one schema that serves them all, and puts those last that upset the server most. */
 function onOneServer(group: Variant[]): Case[] {
-  const cases = group.map(({ testCase }) => testCase).sort((a, b) => Number(endsServer(a)) - Number(endsServer(b)));
+  const cases = group.map(({ testCase }) => testCase).sort((a, b) => upset(a) - upset(b));
   if (!group.some(({ takesAnySchema }) => takesAnySchema)) return cases;
   const joined = backendsOf(cases[0] as Case).map(([name, { only: _, ...backend }]) => {
     const lists = cases.map(({ backends }) => backends?.[name]?.only);

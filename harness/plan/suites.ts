@@ -53,9 +53,9 @@ let folders: SuiteFolder[] | undefined;
 export function suiteFolders(suite?: string): SuiteFolder[] {
   folders ??= [undefined, ...builtInTargets()].flatMap((family) => {
     const parent = packagePath("cases", ...(family ? ["families", family] : []), "suites");
+    if (!existsSync(parent)) return [];
     const writtenFor = family ? backendOf(loadTarget(family)) : undefined;
-    const names = existsSync(parent) ? readdirSync(parent) : [];
-    return names.map((name) => ({ suite: name, path: join(parent, name), writtenFor }));
+    return readdirSync(parent).map((name) => ({ suite: name, path: join(parent, name), writtenFor }));
   });
   return folders.filter((folder) => folder.suite === (suite ?? folder.suite));
 }
@@ -81,12 +81,22 @@ export function suiteNames(target: Pick<Target, "suiteFolders"> = {}): string[] 
   return [...new Set([...defaultSuites({}), ...all])];
 }
 
+let usualSuites: string[] | undefined;
+
 export function defaultSuites({ suites }: Pick<Target, "suites">): string[] {
-  return suites ?? loadTarget(DEFAULT_TARGET).suites ?? [];
+  if (suites) return suites;
+  usualSuites ??= loadTarget(DEFAULT_TARGET).suites ?? [];
+  return usualSuites;
 }
 
+const written = new Map<string, { testCase: Case; writtenFor?: BackendKind }[]>();
+
 export function writtenCases(suite: string): { testCase: Case; writtenFor?: BackendKind }[] {
-  return suiteFolders(suite).flatMap(({ path, writtenFor }) =>
-    loadCases(path).map(({ value }) => ({ testCase: value, writtenFor })),
-  );
+  const cases =
+    written.get(suite) ??
+    suiteFolders(suite).flatMap(({ path, writtenFor }) =>
+      loadCases(path).map(({ value }) => ({ testCase: value, writtenFor })),
+    );
+  written.set(suite, cases);
+  return cases;
 }

@@ -232,9 +232,11 @@ export class CaseRun {
     return this.#case.steps[index]?.within ?? this.#environment.settings.stepSeconds;
   }
 
-  #missed(index: number): false {
+  /** Says whether the server is still fit for the next case, as one is that only failed to send a sign. */
+  #missed(index: number): boolean {
     this.#environment.log.append({ kind: "deadline", index, seconds: this.#seconds(index) });
-    return false;
+    const { until } = this.#case.steps[index] ?? {};
+    return until === "hangup" || until === "list-changed";
   }
 }
 

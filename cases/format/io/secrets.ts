@@ -21,6 +21,10 @@ const KNOWN_FORM = new RegExp(
   "g",
 );
 
+/** A piece of each of those forms. To look for these first is ten times as fast. */
+const SIGN_OF_FORM =
+  /Bearer |Authorization|sk-|gh[pousr]_|github_pat_|glpat-|xox|hf_|npm_|AIza|A[KS]IA|eyJ|PRIVATE KEY/;
+
 /** `NAME=value`, `"name": "value"`, `Name: Scheme value` and `--name value`, wherever in a text they stand. */
 const NAMED_VALUE =
   /(?<![\w-])(?=(-{0,2}[\w-]{1,80})(?:["']? ?[=:] ?|(?<=-[\w-]{1,80}) )(?:"(?:Bearer |Basic )?([^"\n]+)"|'(?:Bearer |Basic )?([^'\n]+)'|(?:Bearer |Basic |Token )?([^\s"'&#,;]+)))/g;
@@ -119,9 +123,8 @@ export function maskJson(json: string, secrets: readonly string[], mask = MASK):
   const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
   // A string may itself hold JSON, in which a secret is escaped once more.
   const forms = [...new Set([...secrets, ...secrets.map(escaped), ...secrets.map(inUrl)])];
-  if (!forms.some((secret) => json.includes(escaped(secret))) && json.replace(/\\[nrt]/g, " ").search(KNOWN_FORM) < 0) {
-    return json;
-  }
+  const holdsKey = (): boolean => SIGN_OF_FORM.test(json) && json.replace(/\\[nrt]/g, " ").search(KNOWN_FORM) >= 0;
+  if (!forms.some((secret) => json.includes(escaped(secret))) && !holdsKey()) return json;
   const inKeys = forms.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE);
   return json.replace(JSON_STRING, (_, quoted: string, colon = "") => {
     return JSON.stringify(maskText(JSON.parse(quoted), colon ? inKeys : forms, mask)) + colon;

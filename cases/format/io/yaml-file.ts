@@ -3,6 +3,7 @@ import type { Static, TSchema } from "@sinclair/typebox";
 import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { InputError } from "./input-error.ts";
 import { LIMITS, MIB, nestsTooDeep } from "./limits.ts";
+import { packagePath } from "./package-path.ts";
 import { type Locate, type ValuePath, validated } from "./validate.ts";
 
 const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
@@ -22,7 +23,8 @@ export function readYamlFile<Schema extends TSchema>(
 ): { value: Static<Schema>; locate: Locate } {
   const text = readText(file);
   const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
-  if (opensTooManyLevels(text)) throw tooDeep;
+  // The test parses the text once more, which the package's own files need not wait for.
+  if (!file.startsWith(packagePath("cases/")) && opensTooManyLevels(text)) throw tooDeep;
 
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {

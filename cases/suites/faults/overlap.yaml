@@ -97,6 +97,7 @@ cases:
     expect: { requests: [{ route: $write, args: { $text: control } }] }
   - id: faults/stdin/idle
     title: Closing stdin ends the process
+    wants: [] # Another server than the next case's.
     transports: [stdio]
     steps:
       - { call: $other-read, expect: *whole }

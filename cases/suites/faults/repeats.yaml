@@ -104,7 +104,6 @@ cases:
       - *works
   - id: faults/refused-connection
     title: A write to a plugin that is down is reported, and is not delivered later
-    shared: false # A server may forget a plugin that was down.
     slow: true
     alsoOnSocket: false
     steps:

@@ -134,7 +134,7 @@ function valueScenario(id: string, route: Operation, ground: Ground): Scenario {
   const title = "Each call sends its own arguments once, and returns its own reply";
   const way: Omit<Scenario["setup"], "id"> =
     profile === "socket" && ground.socketRoutes
-      ? { needs: ["sockets"], wants: SECRETS, backends: { main: { server: "socket" } } }
+      ? { needs: ["sockets"], wants: [...SECRETS, "debug-log"], backends: { main: { server: "socket" } } }
       : { backends: { main: {} } };
   return {
     setup: { id, title, shared: true, ...way },

@@ -276,3 +276,9 @@ known:
     received:
       - "rename_function: 1"
     reason: After an outage, a write does not go to another project that has taken the port
+  - case: http/wildcard/token
+    check: http.refuses
+    received:
+      - "step 1: status 200"
+      - "step 2: status 200"
+    reason: Bound beyond loopback, the bridge lends the plugin's token to any client.

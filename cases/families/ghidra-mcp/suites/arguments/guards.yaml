@@ -5,7 +5,9 @@ cases:
   - id: arguments/dry-run/no-transaction
     title: dry_run is not offered on writes that have no program to roll back
     covers: [dry-run-unscoped-write]
-    backends: { main: { only: [/server/version_control/checkin, /exit_ghidra] } }
+    wants: [program-selectors] # To share the server of the cases below.
+    backends: &few
+      main: { only: [/server/version_control/checkin, /exit_ghidra, /rename_function, /diff_functions, $read] }
     steps:
       - rpc: tools/list
         expect: { tools: { include: [/server/version_control/checkin, /exit_ghidra], rules: [dry-run] } }
@@ -18,7 +20,7 @@ cases:
   - id: arguments/program/required-selectors
     title: With selectors required, a call that names no program is refused and sends nothing
     needs: [program-selectors]
-    backends: &selecting { main: { only: [/rename_function, /diff_functions, $read] } }
+    backends: *few
     steps:
       - call: /rename_function
         args: { old_name: a, new_name: b, program: sample.elf }
@@ -36,7 +38,7 @@ cases:
   - id: arguments/program/refused-for-good
     title: A call that was refused does not arrive during a later step
     needs: [program-selectors]
-    backends: *selecting
+    backends: *few
     steps:
       - { call: /rename_function, args: { old_name: a, new_name: b, program: p }, expect: { forwarded: true } }
       - { call: /rename_function, args: { old_name: a, new_name: b }, expect: { never: [/rename_function] } }

@@ -2,25 +2,11 @@
 format: 1
 defaults: { needs: [schema-tools] }
 cases:
-  - id: arguments/schema/declares-dry-run
-    title: A route that declares dry_run itself registers, and its flag travels where it says
-    covers: [dry-run-name-collision, ghidra-mcp#187]
-    backends:
-      main:
-        only: []
-        add:
-          - path: /merge
-            method: POST
-            params: [{ name: dry_run, type: boolean, source: body, required: false, default: "false" }]
-          - { path: /zz_after, method: GET, effect: read }
-    steps:
-      - { rpc: tools/list, expect: { tools: { rules: [routes] } } }
-      - { call: /merge, args: { dry_run: true }, expect: &arrives { forwarded: true, result: { intact: true } } }
   - id: arguments/schema/entry-without-path
     title: An entry with no path costs only that entry
     level: should # The plugin serves no such entry.
     backends: { main: { only: [$read], rawEntries: [{ method: GET, category: listing, params: [] }] } }
-    steps: [{ call: $read, expect: *arrives }]
+    steps: [{ call: $read, expect: &arrives { forwarded: true, result: { intact: true } } }]
   - id: arguments/schema/entry-without-name
     title: An entry whose path gives no tool name costs only that entry
     level: should
@@ -62,6 +48,10 @@ cases:
               - { name: method, type: string, source: query, required: true }
               - { name: params, type: string, source: body, required: true }
               - { name: constructor, type: string, source: body, required: false }
+          - path: /merge
+            method: POST
+            params: [{ name: dry_run, type: boolean, source: body, required: false, default: "false" }]
+          - { path: /zz_after, method: GET, effect: read }
     steps:
       - { rpc: tools/list, expect: { tools: { rules: [names] } } }
       - { call: /pair/one, expect: *arrives }
@@ -81,3 +71,11 @@ cases:
     shared: true
     backends: *awkward
     steps: [{ call: /keywords, args: { from: a, a-b: b }, expect: *arrives }]
+  - id: arguments/schema/declares-dry-run
+    title: A route that declares dry_run itself registers, and its flag travels where it says
+    covers: [dry-run-name-collision, ghidra-mcp#187]
+    shared: true
+    backends: *awkward
+    steps:
+      - { rpc: tools/list, expect: { tools: { include: [/merge, /zz_after] } } }
+      - { call: /merge, args: { dry_run: true }, expect: *arrives }

@@ -203,6 +203,7 @@ cases:
   - id: discovery/debugger/timeout
     title: A slow debugger is given 25 s, and a step that outlasts the server's patience is not sent again
     slow: true
+    shared: false # Its wait is the longest, so nothing comes before it.
     steps:
       - &late
         call: debugger_step_over

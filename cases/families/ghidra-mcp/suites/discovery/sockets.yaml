@@ -140,42 +140,43 @@ cases:
     expect:
       requests: [{ route: /rename_function, backend: wanted }, { route: /rename_function, backend: first, times: 0 }]
 
-  - id: discovery/reconnect/same-project
-    title: After Ghidra restarts, a write reaches the same project once
-    shared: true
-    backends: &upgrade
-      before: *socket
-      after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
-    steps: [{ stop: before }, { start: after }, *write]
-    expect: { requests: [{ route: /rename_function, backend: after }] }
-  - id: discovery/reconnect/look-alike
-    title: After Ghidra stops, a write does not go to a project with a similar name
+  - id: discovery/reconnect/new-schema-unprompted
+    title: A reconnect that changes the tools is announced also to a client that never used a connect or group tool
+    # It has to be the first on this server.
+    <<: &restarts
+      ready: connected
+      wants: [eager-groups]
+      shared: true
+      backends:
+        before: *socket
+        after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
+        other: { <<: *socket, project: sample-backup, stopped: true }
     slow: true
-    backends:
-      wanted: *socket
-      other: { <<: *socket, project: sample-backup, stopped: true }
     steps:
-      - *write
-      - stop: wanted
-      - start: other
-      - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
-    expect: *onlyWanted
-  - id: discovery/reconnect/new-schema
-    title: A reconnect that changes the tools is announced
-    covers: [no-list-changed-after-reconnect]
-    shared: true
-    backends: *upgrade
-    steps:
-      - *connect
-      - rpc: tools/list
       - stop: before
       - start: after
       - &read { call: $read, expect: { forwarded: true } }
       - &announced { until: list-changed, within: 5 }
       - &newTool { call: $other-read, expect: { forwarded: true } }
-  - id: discovery/reconnect/new-schema-unprompted
-    title: The change is announced also to a client that never used a connect or group tool
-    ready: connected
+  - id: discovery/reconnect/new-schema
+    title: A reconnect that changes the tools is announced
+    covers: [no-list-changed-after-reconnect]
+    <<: *restarts
+    steps: [*connect, { rpc: tools/list }, { stop: before }, { start: after }, *read, *announced, *newTool]
+  - id: discovery/reconnect/same-project
+    title: After Ghidra restarts, a write reaches the same project once
+    <<: *restarts
+    steps: [*connect, { stop: before }, { start: after }, *write]
+    expect: { requests: [{ route: /rename_function, backend: after }] }
+  - id: discovery/reconnect/look-alike
+    title: After Ghidra stops, a write does not go to a project with a similar name
+    <<: *restarts
     slow: true
-    backends: *upgrade
-    steps: [{ stop: before }, { start: after }, *read, *announced, *newTool]
+    steps:
+      - *connect
+      - *write
+      - stop: before
+      - start: other
+      - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
+    expect:
+      requests: [{ route: /rename_function, backend: before }, { route: /rename_function, backend: other, times: 0 }]

@@ -6,6 +6,7 @@ defaults:
 cases:
   - id: discovery/tcp/connects-by-itself
     title: Given a URL, the server connects at its start
+    shared: true
     ready: initialized
     steps:
       - { rpc: tools/list, expect: { tools: { include: [$read] } } }
@@ -19,7 +20,8 @@ cases:
       - *works
   - id: discovery/tcp/unknown-project
     title: Connecting to a project that is not open is refused
-    <<: *withFaults
+    ready: initialized
+    shared: true
     steps:
       - { call: connect_instance, args: { project: nothing }, expect: { result: { error: true } } }
       - &connect {
@@ -78,6 +80,8 @@ cases:
   - id: discovery/tcp/default-port
     title: With no URL, the plugin is found on port 8089
     needs: [port-scan]
+    wants: [auth-token]
+    shared: true
     env: { GHIDRA_MCP_URL: null }
     backends: { main: { server: gui, port: 8089, only: *routes } }
     steps: [*works]
@@ -99,6 +103,7 @@ cases:
   - id: discovery/tcp/scan-with-token
     title: The port scan carries the token, or it finds no project
     needs: [port-scan, auth-token]
+    shared: true
     env: { GHIDRA_MCP_URL: null }
     backends: { main: { server: gui, port: 8089, only: *routes } }
     steps: [*connect, *works]
