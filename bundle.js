@@ -2,10 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
-const BUNDLED = "fixtures/bundled";
-
 /** The bundle holds other packages' code, so their licences travel with it. */
-const licences = {
+const licencesIn = (folder) => ({
   name: "licences",
   generateBundle() {
     const roots = [...this.getModuleIds()].flatMap((id) => /^.*node_modules.(@[^/\\]+.)?[^/\\]+/.exec(id)?.[0] ?? []);
@@ -14,11 +12,11 @@ const licences = {
       const file = readdirSync(root).find((each) => /^licen[cs]e/i.test(each)) ?? this.error(`${name} has no licence.`);
       return `${name} ${version}\n\n${readFileSync(join(root, file), "utf8").trim()}\n`;
     });
-    this.emitFile({ type: "asset", fileName: `${BUNDLED}/LICENSES.txt`, source: texts.join("\n---\n\n") });
+    this.emitFile({ type: "asset", fileName: `${folder}/LICENSES.txt`, source: texts.join("\n---\n\n") });
   },
-};
+});
 
-// A run starts the reference bridge about 80 times, and most of a start was spent loading the SDK's modules one by one.
+// A run starts the reference bridge about 40 times, and most of a start was spent loading the SDK's modules one by one.
 // These bundles replace the entry files that tsc wrote, which behave alike and only start more slowly.
 await build({
   input: {
@@ -30,6 +28,15 @@ await build({
     "fixtures/rea-stand-in/mutants": "fixtures/rea-stand-in/mutants.ts",
   },
   platform: "node",
-  plugins: [licences],
-  output: { dir: "dist", chunkFileNames: `${BUNDLED}/[name].js` },
+  plugins: [licencesIn("fixtures/bundled")],
+  output: { dir: "dist", chunkFileNames: "fixtures/bundled/[name].js" },
+});
+
+// The command and each of its workers load some 600 small modules, most of them TypeBox's and YAML's.
+await build({
+  input: { "harness/cli/main": "harness/cli/main.ts", "harness/run/worker": "harness/run/worker.ts" },
+  platform: "node",
+  external: (id) => /^[^./]/.test(id) && !/^(@sinclair\/typebox|yaml)\b/.test(id),
+  plugins: [licencesIn("harness/bundled")],
+  output: { dir: "dist", chunkFileNames: "harness/bundled/[name].js" },
 });

@@ -55,6 +55,9 @@ const settings = {
   ),
   shared: Optional(Type.Boolean({ description: "May share a server process with cases that have the same setup." })),
   slow: Optional(Type.Boolean({ description: "Mostly waits, so it runs beside the others, and not with --quick." })),
+  costly: Optional(
+    Type.Boolean({ description: "It spends much time on a rare setup or size, so --quick leaves it out." }),
+  ),
   watch: Optional(
     Type.Number({
       minimum: 0,

@@ -24,6 +24,7 @@ const SessionSchema = closed({
   transport: oneOf(TRANSPORTS),
   cases: Type.Array(CaseSchema, { minItems: 1 }),
   probe: Type.Optional(ProbeRunSchema),
+  brief: Type.Optional(Type.Literal(true, { description: "Its server is killed as soon as the last case has ended." })),
 });
 
 /** A real plugin in the fake's place, and what the user let through to it besides reads. */

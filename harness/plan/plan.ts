@@ -1,8 +1,9 @@
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, endsServer } from "../../cases/format/case-parts.ts";
+import { backendsOf, endsServer, scriptedReplies } from "../../cases/format/case-parts.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
+import { suiteOf } from "../../reports/results.ts";
 import { probeSessions } from "./probes.ts";
 import type { Subject, Variant } from "./select.ts";
 import { type Capabilities, skipReasons } from "./skips.ts";
@@ -33,7 +34,7 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
     const [{ testCase, transport }] = group;
     const label = group.length > 1 ? "shared" : testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
     const name = `${String(earlierSessions + index + 1).padStart(3, "0")}-${label}`;
-    return { name, transport, cases: onOneServer(group) };
+    return { name, transport, cases: onOneServer(group), ...(isBrief(group, subject) && { brief: true }) };
   });
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
 }
@@ -54,6 +55,16 @@ function sharingKey({ testCase, transport, takesAnySchema }: Variant, target: Ta
     takesAnySchema ? { ...backend, only: undefined } : backend,
   ]);
   return shared ? JSON.stringify([transport, ready, env, flags, bind, backends, switchedOn]) : id;
+}
+
+/** An orderly exit costs a fifth of a start. The built-in cases with faults show what a server sends as it ends. */
+function isBrief(group: Variant[], { backend }: Subject): boolean {
+  const isPlain = ({ testCase, writtenFor }: Variant): boolean =>
+    writtenFor !== undefined &&
+    !testCase.agent &&
+    scriptedReplies(testCase).length === 0 &&
+    suiteOf(testCase.id) !== "routing";
+  return backend.speaksHttp === true && group.every(isPlain);
 }
 
 /** A server may not get over a plugin that was down, and nothing can follow its own end. */

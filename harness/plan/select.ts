@@ -92,7 +92,7 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
   );
   if (!quick) return chosen;
   return chosen
-    .filter(({ testCase }) => !testCase.slow)
+    .filter(({ testCase }) => !testCase.slow && !testCase.costly)
     .map(({ testCase: { watch: _, ...testCase }, ...variant }) => ({ ...variant, testCase }));
 }
 

@@ -8,7 +8,7 @@ import { WorkerHandle } from "./worker-handle.ts";
 
 /** Each waiting server holds its memory. */
 const MAX_SIDE_BY_SIDE = 16;
-const LONG_WAIT_SECONDS = 30;
+const LONG_WAIT_SECONDS = 40;
 /** For a slow case that does not say how long it takes. */
 const USUAL_WAIT_SECONDS = 3;
 
@@ -99,8 +99,12 @@ export function showsBrokenServer({ cases: [setup] }: Session, { failedAt }: Ses
 function secondsWaited({ cases }: Session): number {
   const ownWait = (testCase: Case): number =>
     Math.max(USUAL_WAIT_SECONDS, ...scriptedReplies(testCase).map(({ delayMs = 0 }) => delayMs / 1000));
-  const waits = cases.filter(({ slow }) => slow).reduce((sum, testCase) => sum + ownWait(testCase), 0);
-  return cases.reduce((most, { watch = 0 }) => Math.max(most, waits + watch), 0);
+  let [now, end] = [0, 0];
+  for (const testCase of cases) {
+    now += testCase.slow ? ownWait(testCase) : 0;
+    end = Math.max(end, now + (testCase.watch ?? 0));
+  }
+  return end;
 }
 
 /** Sessions that wait share a worker, unless they need an address to themselves. */

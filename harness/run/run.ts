@@ -11,7 +11,7 @@ import { judgeRun, underPolicy } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { seedOf } from "../plan/explore/generate.ts";
 import { filteredOut } from "../plan/filtered-out.ts";
-import type { Selection } from "../plan/select.ts";
+import type { Selection, Variant } from "../plan/select.ts";
 import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
@@ -62,7 +62,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const unmatched = selection.grep?.find((text) => !variants.some(({ testCase }) => testCase.id.includes(text)));
   if (unmatched !== undefined)
     throw new Error(`--grep ${unmatched}: no selected case has this in its id. Nothing was run.`);
-  const baseline = loadBaseline(options, described, wroteBaseline);
+  const baseline = loadBaseline(options, described, variants, wroteBaseline);
   const { format: _, ...repeatable } = options;
   const prepared = await prepareRun(repeatable, subject, variants, folder);
   const { manifest, isolation, secrets } = prepared;
@@ -160,6 +160,7 @@ function heading(
 function loadBaseline(
   { baseline: file, cases = [] }: Config,
   subject: Subject,
+  selected: Variant[],
   updating: boolean,
 ): Manifest["baseline"] {
   if (file === undefined) {
@@ -168,6 +169,8 @@ function loadBaseline(
   }
   const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
   const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
-  const ids = everyCaseId(cases, subject, [...named]);
+  for (const { testCase } of selected) named.delete(testCase.id);
+  // To plan every suite takes a second or two.
+  const ids = named.size > 0 ? everyCaseId(cases, subject, [...named]) : named;
   return { file, ...baseline, unknownCases: [...named].filter((id) => !ids.has(id)) };
 }

@@ -77,7 +77,7 @@ export class Server {
     this.family?.child.stdin?.end();
   }
 
-  /** Kills the server with no warning, as a case may ask. */
+  /** Kills the server with no warning. */
   async crash(): Promise<void> {
     this.#askedToEnd = true;
     this.family?.kill();

@@ -52,6 +52,8 @@ export async function runSession(
       failures.inAll += 1;
     }
     if (current) await finishWatch(current);
+    // Where its files outlast it, a server gets the time to finish them.
+    if (session.brief && settings.isolated && !settings.writable?.length) await current?.server.crash();
     return {};
   });
 }

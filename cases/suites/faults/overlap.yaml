@@ -62,15 +62,6 @@ cases:
       - rpc: ping
       - release: stall
     expect: { order: [$write, $other-write] }
-  - id: faults/cancel/frees-slot
-    title: Cancelling a call frees its place for the next
-    needs: [cancellation, one-request-at-a-time]
-    slow: true
-    steps:
-      - { <<: *stalled, expect: { forwarded: true } }
-      - *arrived
-      - cancel: stalled
-      - { call: $other-read, within: 3, expect: *whole }
   - id: faults/cancel/hangs-up
     title: Cancelling a call closes its connection to the plugin
     needs: [cancellation]
@@ -95,6 +86,15 @@ cases:
       - await: stalled
       - { call: $write, args: { $text: control } }
     expect: { requests: [{ route: $write, args: { $text: control } }] }
+  - id: faults/cancel/frees-slot
+    title: Cancelling a call frees its place for the next
+    needs: [cancellation, one-request-at-a-time]
+    slow: true
+    steps:
+      - { <<: *stalled, expect: { forwarded: true } }
+      - *arrived
+      - cancel: stalled
+      - { call: $other-read, within: 3, expect: *whole }
   - id: faults/stdin/idle
     title: Closing stdin ends the process
     wants: [] # Another server than the next case's.

@@ -6,7 +6,7 @@ defaults:
   wants: [auth-token, debug-log]
   shared: true
   alsoOnSocket: true
-  watch: 10.5
+  watch: 10.3
 cases:
   - id: faults/write/status-5xx
     title: A write answered with a server error is not sent again

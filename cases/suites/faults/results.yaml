@@ -31,6 +31,7 @@ cases:
       - { <<: *import, replies: [{ json: { data: null } }] }
   - id: faults/result/large
     title: Results of 30,000 rows and of 26 MB arrive whole
+    costly: true
     wants: []
     steps:
       - { call: $read, replies: [{ rows: 30000 }], within: 30, tentative: true, expect: *whole }

@@ -8,7 +8,7 @@ cases:
     wants: [auth-token, debug-log]
     alsoOnSocket: true
     slow: true
-    watch: 10.5
+    watch: 10.3
     steps:
       # Many servers give up after 30 s, and the reply comes well after that.
       - &late

@@ -185,18 +185,22 @@ cases:
       - { http: { send: initialize, headers: { Authorization: "Bearer ${token}" } }, level: should, expect: *ok }
   - id: http/wildcard/protection-off
     title: On a wildcard bind the user can switch the protection off
+    costly: true
     needs: [no-rebind-protection]
     bind: 0.0.0.0
     steps: [{ <<: *foreignHost, expect: *ok }]
   - id: http/wildcard/ipv6
     title: An IPv6 wildcard bind takes the IPv6 loopback, and refuses a foreign Host or Origin
+    costly: true
     bind: "::"
     steps: *guarded
   - id: http/loopback/ipv6
     title: An IPv6 loopback bind takes its own address, and refuses a foreign Host or Origin
+    costly: true
     bind: "::1"
     steps: *guarded
   - id: http/one-address
     title: A bind to one other address takes that address, and refuses a foreign Host or Origin
+    costly: true
     bind: 127.0.0.2
     steps: *guarded

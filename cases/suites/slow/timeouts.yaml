@@ -6,7 +6,7 @@ defaults:
 cases:
   - id: slow/write-times-out
     title: A write that outlasts a patience of a minute is not sent again
-    watch: 10.5
+    watch: 10.3
     steps:
       - call: $comment
         replies: [{ delayMs: 65000, times: 1 }]

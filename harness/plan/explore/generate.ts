@@ -27,7 +27,7 @@ export interface Ground {
 
 const SEQUENCES = 10;
 const ACTIONS = 14;
-const LATE_SECONDS = 10.5;
+const LATE_SECONDS = 10.3;
 const LARGE_REPLY_BYTES = 120_000;
 const SECRETS = ["auth-token"];
 const FAULTS: ScriptedReply[] = [

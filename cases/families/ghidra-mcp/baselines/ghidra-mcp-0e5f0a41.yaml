@@ -50,14 +50,14 @@ known:
       - list_functions
     reason: One malformed entry discards the whole schema.
     received:
-      - "list_functions: none"
+      - "step 4, list_functions: none"
   - case: arguments/schema/entry-without-path
     check: tool.listed
     tools:
       - list_functions
     reason: One malformed entry discards the whole schema.
     received:
-      - "list_functions: none"
+      - "step 4, list_functions: none"
   - case: arguments/structure/declared-as-text
     check: result.succeeds
     tools:

@@ -1,24 +1,12 @@
 # yaml-language-server: $schema=../../../../schemas/case.json
 format: 1
-defaults: { needs: [schema-tools] }
+defaults: { needs: [schema-tools], shared: true }
 cases:
-  - id: arguments/schema/entry-without-path
-    title: An entry with no path costs only that entry
-    level: should # The plugin serves no such entry.
-    backends: { main: { only: [$read], rawEntries: [{ method: GET, category: listing, params: [] }] } }
-    steps: [{ call: $read, expect: &arrives { forwarded: true, result: { intact: true } } }]
-  - id: arguments/schema/entry-without-name
-    title: An entry whose path gives no tool name costs only that entry
-    level: should
-    backends: { main: { only: [$read], rawEntries: [{ path: /???, method: GET, params: [] }] } }
-    steps: [{ call: $read, expect: *arrives }]
-
   - id: arguments/schema/awkward-paths
     title: Nested, dotted, upper-case, long and clashing paths get valid names that reach the right route
-    shared: true
     backends: &awkward
       main:
-        only: []
+        only: [$other-read]
         add:
           # Each route of a clash has a parameter of its own, by which its tool is known whatever it is named.
           - path: /pair/one
@@ -52,30 +40,46 @@ cases:
             method: POST
             params: [{ name: dry_run, type: boolean, source: body, required: false, default: "false" }]
           - { path: /zz_after, method: GET, effect: read }
+      pathless: &next { replaces: main, stopped: true, only: [$read], rawEntries: [{ method: GET, params: [] }] }
+      nameless: { <<: *next, rawEntries: [{ path: /???, method: GET, params: [] }] }
     steps:
       - { rpc: tools/list, expect: { tools: { rules: [names] } } }
-      - { call: /pair/one, expect: *arrives }
+      - { call: /pair/one, expect: &arrives { forwarded: true, result: { intact: true } } }
       - { call: /pair_one, expect: *arrives }
       - { call: /Mixed.Case, expect: *arrives }
       - { call: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_a, expect: *arrives }
       - { call: /long_0123456789_0123456789_0123456789_0123456789_0123456789_0123456789_b, expect: *arrives }
   - id: arguments/schema/own-words
     title: Parameters named like a bridge's own variables, with an optional one first, arrive
-    shared: true
     backends: *awkward
     steps: [{ call: /own_words, args: { endpoint: /x, method: DELETE, params: p }, expect: *arrives }]
   - id: arguments/schema/keywords
     title: A parameter whose name is no identifier does not cost its tool
     # No route of the plugin has such a parameter today.
     level: should
-    shared: true
     backends: *awkward
     steps: [{ call: /keywords, args: { from: a, a-b: b }, expect: *arrives }]
   - id: arguments/schema/declares-dry-run
     title: A route that declares dry_run itself registers, and its flag travels where it says
     covers: [dry-run-name-collision, ghidra-mcp#187]
-    shared: true
     backends: *awkward
     steps:
       - { rpc: tools/list, expect: { tools: { include: [/merge, /zz_after] } } }
       - { call: /merge, args: { dry_run: true }, expect: *arrives }
+
+  - id: arguments/schema/entry-without-path
+    title: An entry with no path costs only that entry
+    level: should # The plugin serves no such entry.
+    needs: [instances]
+    backends: *awkward
+    steps:
+      - stop: main
+      - start: pathless
+      - &connect { call: connect_instance, args: { project: sample } }
+      - { call: $read, expect: *arrives }
+  - id: arguments/schema/entry-without-name
+    title: An entry whose path gives no tool name costs only that entry
+    level: should
+    needs: [instances]
+    backends: *awkward
+    steps: [{ stop: main }, { start: nameless }, *connect, { call: $read, expect: *arrives }]

@@ -6,7 +6,7 @@ defaults:
   wants: [auth-token, debug-log]
   env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
   shared: true
-  watch: 10.5
+  watch: 10.3
   backends:
     main: { server: gui, only: [$read] }
     debugger:

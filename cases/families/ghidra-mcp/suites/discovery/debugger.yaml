@@ -15,6 +15,7 @@ cases:
         expect: { tools: { include: [/debugger/status], exclude: [debugger_attach, debugger_status_2] } }
   - id: discovery/debugger/does-not-shadow
     title: debugger_status reaches the plugin unless the proxies were switched on
+    costly: true
     covers: [debugger-proxies-shadow-plugin]
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
     steps:
@@ -27,12 +28,14 @@ cases:
       - { call: /debugger/status, expect: *reachesPlugin }
   - id: discovery/debugger/switched-on
     title: Switched on, the proxies are listed and the plugin's tool is still there
+    costly: true
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
     steps:
       - { rpc: tools/list, expect: { tools: { include: [debugger_attach], rules: [routes, names] } } }
       - { call: /debugger/status, expect: *reachesPlugin }
   - id: discovery/debugger/refused-url
     title: A debugger URL that the proxies would refuse registers none of them
+    costly: true
     level: should
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
     backends: &remote

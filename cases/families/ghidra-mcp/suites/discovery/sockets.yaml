@@ -51,9 +51,13 @@ cases:
           { result: { json: { instances: [{ project: in-tmpdir }, { project: in-temp }, { project: in-slash-tmp }] } } }
   - id: discovery/socket/run-user-folder
     title: A socket under /run/user is found by a server that was not given XDG_RUNTIME_DIR
-    env: { XDG_RUNTIME_DIR: null }
-    ready: initialized
-    backends: { main: { <<: *socket, folder: run-user } }
+    <<: &untold
+      ready: initialized
+      env: { XDG_RUNTIME_DIR: null, GHIDRA_MCP_URL: null }
+      shared: true
+      backends:
+        wanted: { <<: *socket, folder: run-user }
+        other: { server: gui, port: 8089, project: other, only: *routes }
     steps: [{ call: list_instances, expect: { result: { json: { instances: [{ project: sample }] } } } }]
   - id: discovery/socket/closed-programs
     title: list_instances names the open programs only, as a project's whole roster can overflow a result
@@ -77,28 +81,6 @@ cases:
       - { call: list_instances, route: /mcp/instance_info, replies: [{ fault: drop-after-read }] }
       - { call: list_instances, route: /mcp/instance_info, replies: [{ status: 503, text: busy }] }
       - { call: $write, expect: { forwarded: true } }
-  - id: discovery/socket/stale
-    title: The socket file of a dead process is not taken for an instance
-    ready: initialized
-    backends:
-      live: *socket
-      dead: { <<: *socket, stale: true, project: gone }
-    steps:
-      - { rpc: tools/list, expect: &connected { tools: { include: [/rename_function] } } }
-      - *write
-  - id: discovery/socket/nameless
-    title: A socket that names no project does not keep a project on TCP from being reached
-    ready: initialized
-    backends:
-      wanted: { server: gui, only: *routes }
-      other: { <<: *socket, project: "" }
-    steps:
-      - *connect
-      - *write
-    expect: &onlyWanted
-      requests:
-        - { route: /rename_function, backend: wanted }
-        - { route: /rename_function, backend: other, times: 0 }
   - id: discovery/socket/switch
     title: An exact project name beats a look-alike, and writes follow a switch
     <<: *several
@@ -106,15 +88,17 @@ cases:
       - { call: connect_instance, args: { project: sample-backup } }
       - { <<: *write, expect: { requests: [{ route: /rename_function, backend: other }] } }
       - *connect
-      - { <<: *write, expect: *onlyWanted }
+      - <<: *write
+        expect: &onlyWanted
+          requests:
+            - { route: /rename_function, backend: wanted }
+            - { route: /rename_function, backend: other, times: 0 }
   - id: discovery/socket/unknown-project
     title: An unknown project is refused, and the connection stays where it was
     needs: [port-scan]
-    env: { GHIDRA_MCP_URL: null }
-    backends:
-      wanted: *socket
-      other: { server: gui, port: 8089, project: other, only: *routes }
+    <<: *untold
     steps:
+      - *connect
       - { call: connect_instance, args: { project: nothing }, expect: { result: { error: true } } }
       - *write
     expect: *onlyWanted
@@ -140,17 +124,22 @@ cases:
     expect:
       requests: [{ route: /rename_function, backend: wanted }, { route: /rename_function, backend: first, times: 0 }]
 
-  - id: discovery/reconnect/new-schema-unprompted
-    title: A reconnect that changes the tools is announced also to a client that never used a connect or group tool
-    # It has to be the first on this server.
+  # The first two have to be the first on their server.
+  - id: discovery/socket/stale
+    title: The socket file of a dead process is not taken for an instance
     <<: &restarts
-      ready: connected
+      ready: initialized
       wants: [eager-groups]
       shared: true
       backends:
         before: *socket
         after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
         other: { <<: *socket, project: sample-backup, stopped: true }
+        dead: { <<: *socket, stale: true, project: gone }
+    steps: [{ rpc: tools/list, expect: { tools: { include: [/rename_function] } } }, *write]
+  - id: discovery/reconnect/new-schema-unprompted
+    title: A reconnect that changes the tools is announced also to a client that never used a connect or group tool
+    <<: *restarts
     slow: true
     steps:
       - stop: before

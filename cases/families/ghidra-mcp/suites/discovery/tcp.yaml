@@ -32,13 +32,20 @@ cases:
       - *works
   - id: discovery/tcp/ipv6
     title: A plugin on the IPv6 loopback is reached
+    costly: true
     backends: { main: { server: gui, host: "::1", only: *routes } }
     steps: [*works]
   - id: discovery/tcp/starts-later
     title: With no plugin the static tools say so, and connecting works once it is there
     needs: [tool-groups]
-    ready: initialized
-    backends: { main: { server: gui, stopped: true, only: *routes } }
+    # It has to be the first on this server.
+    <<: &noPlugin
+      ready: initialized
+      shared: true
+      backends:
+        main: &later { server: gui, stopped: true, only: *routes }
+        other: { <<: *later, project: other, replaces: main }
+        nameless: { <<: *later, server: socket, project: "" }
     steps:
       - { call: list_instances, expect: { result: { json: { instances: [] } } } }
       - { call: list_tool_groups, expect: { result: { error: true } } }
@@ -53,8 +60,20 @@ cases:
       - *connect
       - { until: list-changed, within: 5 }
       - *works
+  - id: discovery/socket/nameless
+    title: A socket that names no project does not keep a project on TCP from being reached
+    needs: [sockets]
+    <<: *noPlugin
+    steps:
+      - start: main
+      - start: nameless
+      - *connect
+      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
+    expect:
+      requests: [{ route: /rename_function, backend: main }, { route: /rename_function, backend: nameless, times: 0 }]
   - id: discovery/tcp/schema-fails
     title: A schema that fails at first leaves a server that can connect later
+    costly: true
     level: should # The plugin sends no whole reply that holds half a schema.
     ready: initialized
     backends:
@@ -87,6 +106,7 @@ cases:
     steps: [*works]
   - id: discovery/tcp/fallback-port
     title: With no URL, a project is found on a fallback port, and its exact name beats a look-alike
+    costly: true
     needs: [port-scan]
     env: { GHIDRA_MCP_URL: null }
     ready: initialized
@@ -95,8 +115,8 @@ cases:
       wanted: { server: gui, port: 8091, only: *routes }
     steps:
       - *connect
-      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
-    expect: &onlyWanted
+      - *write
+    expect:
       requests:
         - { route: /rename_function, backend: wanted }
         - { route: /rename_function, backend: lookalike, times: 0 }
@@ -113,14 +133,15 @@ cases:
     steps: [*works, { stop: main }, { start: main }, { call: $write, expect: { forwarded: true } }]
   - id: discovery/tcp/other-project-takes-port
     title: After an outage, a write does not go to another project that has taken the port
+    <<: *noPlugin
     slow: true
-    backends:
-      wanted: { server: gui, only: *routes }
-      lookalike: { server: gui, project: other, replaces: wanted, stopped: true, only: *routes }
     steps:
+      - start: main
+      - *connect
       - *write
-      - stop: wanted
+      - stop: main
       - { call: $read, within: 20, expect: { result: { error: true } } }
-      - start: lookalike
+      - start: other
       - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
-    expect: *onlyWanted
+    expect:
+      requests: [{ route: /rename_function, backend: main }, { route: /rename_function, backend: other, times: 0 }]

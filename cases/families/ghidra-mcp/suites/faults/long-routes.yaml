@@ -19,7 +19,7 @@ defaults:
 cases:
   - id: faults/import/polls
     title: A server that watches the analysis of an import asks about the imported program
-    watch: 10.5
+    watch: 10.3
     steps:
       - call: /import_file
         args: { file_path: /firmware/boot.bin }

@@ -7,7 +7,7 @@ cases:
     needs: [sockets]
     wants: [auth-token, debug-log]
     shared: true
-    watch: 10.5
+    watch: 10.3
     backends: { main: { server: socket, only: [] } }
     steps:
       - { call: $write, replies: [{ fault: drop-after-read }], expect: { forwarded: true, result: { error: true } } }

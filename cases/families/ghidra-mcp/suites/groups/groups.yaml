@@ -46,6 +46,7 @@ cases:
     expect: { listChanged: 0 }
   - id: groups/default-groups
     title: The default groups can be chosen
+    costly: true
     needs: [default-groups]
     steps: [{ rpc: tools/list, expect: { tools: { include: [/write_remark], exclude: [/list_things] } } }]
   - id: groups/load
