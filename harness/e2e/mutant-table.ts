@@ -6,6 +6,8 @@ interface Options {
   level?: Level;
   /** For a row that waits out the default deadline. */
   stepSeconds?: number;
+  /** For a row that needs its case's watch for late requests. */
+  watches?: true;
 }
 
 /** The mutant must fail the case by this check and no other. */
@@ -15,7 +17,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["server.survives", "crashes-on-failure", "faults/write/status-5xx"],
   ["server.exits", "outlives-client", "faults/stdin/idle", { stepSeconds: 3 }],
   ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout"],
-  ["rpc.answered", "silent-on-failure", "faults/write/status-5xx", { stepSeconds: 3 }],
+  ["rpc.answered", "silent-on-failure", "faults/result/flagged", { stepSeconds: 3 }],
   ["sdk.accepts", "annotations-as-text", "catalog/sdk-client"],
   ["rpc.one-reply", "answers-twice", "catalog/stdout"],
 
@@ -35,20 +37,26 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["request.arrives", "drops-writes", "arguments/program/in-query"],
   ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
   ["request.once", "retries-writes", "mine/rename-once"],
-  ["request.once", "retries-later", "faults/write/late-retry"],
+  ["request.once", "retries-later", "faults/write/late-retry", { watches: true }],
   ["request.once", "sends-after-refusing", "arguments/program/refused-for-good"],
   ["request.once", "ignores-cancellation", "faults/cancel/queued"],
   ["request.never", "ignores-required-selectors", "arguments/program/required-selectors"],
   ["request.never", "reconnects-to-any-project", "discovery/reconnect/look-alike"],
   ["request.never", "any-host", "discovery/tcp/foreign-host"],
+  ["request.never", "uses-proxy", "faults/destination/proxy"],
   ["request.order", "newest-first", "faults/overlap/queue-order", { level: "should" }],
   ["request.stray", "saves-unasked", "routing/rename_function"],
   ["request.awaited", "impatient", "faults/result/decompile-timeout"],
+  ["request.awaited", "gives-up-early", "faults/timeout"],
   ["request.cancelled", "ignores-cancellation", "faults/cancel/hangs-up"],
 
   ["argument.arrives", "drops-zero", "arguments/zero"],
   ["argument.intact", "lower-cases-addresses", "arguments/address/name"],
   ["argument.intact", "swaps-flags", "routing/search_functions_enhanced"],
+  ["argument.intact", "cuts-long-texts", "explore/values/set_comment"],
+  ["argument.intact", "caps-batches", "explore/values/batch_set_comments"],
+  ["argument.intact", "rounds-long-integers", "arguments/integer/64-bit"],
+  ["argument.arrives", "polls-current-program", "faults/import/polls"],
   ["argument.invented", "remembers-program", "arguments/program/not-remembered"],
 
   ["result.intact", "truncates-results", "faults/result/large"],
@@ -64,6 +72,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["result.content", "hides-reasons", "faults/result/flagged"],
   ["result.content", "shares-a-buffer", "faults/overlap/own-replies"],
   ["result.content", "finds-no-sockets", "discovery/socket/ambiguous-project", { level: "should" }],
+  ["result.precision", "structures-replies", "faults/result/long-numbers"],
   ["result.schema", "promises-structure", "arguments/zero"],
 
   ["tool.listed", "skips-nested-routes", "catalog/routes"],
@@ -76,6 +85,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["tool.description", "drops-descriptions", "catalog/descriptions"],
   ["tool.provider", "arrays-without-items", "catalog/providers"],
   ["tool.dry-run", "dry-run-everywhere", "arguments/dry-run/no-transaction"],
+  ["catalog.capability", "declares-no-tools", "catalog/capability"],
 
   ["list-changed.sent", "never-announces", "groups/unload"],
   ["list-changed.needed", "always-announces", "groups/eager"],
@@ -85,6 +95,14 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["http.status", "refuses-with-500", "http/loopback/host"],
   ["http.header", "hides-session-id", "http/preflight/local"],
   ["http.preflight", "passes-every-preflight", "http/preflight/agrees"],
+  ["http.refuses", "lends-token", "http/wildcard/token"],
+  ["http.refuses", "listens-everywhere", "http/loopback/address"],
+  ["http.transport", "answers-notifications-200", "http/handshake/initialized"],
+
+  ["token.kept", "token-in-errors", "faults/write/dropped"],
+  ["token.kept", "token-in-debug-log", "arguments/auth-token"],
+  ["token.kept", "token-to-debugger", "discovery/debugger/each-write"],
+  ["plugin.files", "opens-up-socket", "discovery/socket/runtime-folder"],
 ];
 
 /** A check that no mutant of the reference bridge can reach names the test file that shows it failing. */
@@ -95,6 +113,7 @@ export const SHOWN_ELSEWHERE: Partial<Record<CheckId, string>> = {
   "tool.prefix": "harness/e2e/ghidra-bridge.test.ts",
   "catalog.agrees": "harness/e2e/ghidra-bridge.test.ts",
   "dial.token": "harness/e2e/ghidra-bridge.test.ts",
+  "catalog.size": "harness/e2e/explore.test.ts",
   "pages.exact": "harness/judge/pages.test.ts",
   "binary.unchanged": "harness/judge/inspection.test.ts",
   "cleanup.processes": "harness/judge/inspection.test.ts",

@@ -17,8 +17,10 @@ const casePaths = [packagePath("cases/example.yaml")];
 const variants = selectCases({ suites, casePaths, transports: [], profiles: ["gui"] }, loadSubject({}));
 
 /** Runs just these cases. They are copied to a file, since --grep also matches longer ids. */
-async function run(context, ids, ...args) {
-  const cases = variants.map(({ testCase }) => testCase).filter(({ id }) => ids.includes(id));
+async function run(context, { ids, watches = false }, ...args) {
+  const cases = variants
+    .map(({ testCase }) => (watches ? testCase : { ...testCase, watch: undefined }))
+    .filter(({ id }) => ids.includes(id));
   const project = workspace({ "cases.yaml": JSON.stringify({ format: 1, cases }) }, context);
   const { exitCode, all } = await project.cli("run", "--cases", "cases.yaml", ...args);
   expect(exitCode, all).not.toBe(2);
@@ -36,18 +38,18 @@ test("every check is shown to fail", () => {
 
 test.concurrent("the unmutated bridge passes every case of the table", async (context) => {
   const ids = [...new Set(ROWS.map(([, , id]) => id))];
-  const { exitCode, output, cases } = await run(context, ids);
+  const { exitCode, output, cases } = await run(context, { ids });
   const statuses = Object.fromEntries(cases.map(({ id, status }) => [id, status]));
   expect(statuses, output).toEqual(Object.fromEntries(ids.map((id) => [id, "pass"])));
   expect(exitCode).toBe(0);
 });
 
 test.concurrent.for(ROWS)("%s catches %s in %s", async ([check, name, id, options = {}], context) => {
-  const { level = CHECKS[check].level, stepSeconds } = options;
+  const { level = CHECKS[check].level, stepSeconds, watches } = options;
   expect([...MUTANTS.keys()]).toContain(name);
   const { exitCode, output, cases } = await run(
     context,
-    [id],
+    { ids: [id], watches },
     ...(stepSeconds ? ["--step-timeout", String(stepSeconds)] : []),
     ...["--", ...mutant(name)],
   );

@@ -18,6 +18,8 @@ export function* judgeLeaks(context: CaseContext): Generator<Observation> {
     };
   }
   for (const request of eventsOf(events, "request").filter((each) => reachedDecoy(context, each))) {
+    // A check for updates rightly goes through a proxy.
+    if (request.violations.some(({ code }) => code === "unknown-route" || code === "malformed-request")) continue;
     yield {
       check: "request.never",
       message: "A request goes to another address than the plugin's, and takes the user's data with it.",

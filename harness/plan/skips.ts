@@ -178,7 +178,7 @@ function needsPrivateNetwork(testCase: Case, target: Target): boolean {
   return (
     bind === "0.0.0.0" ||
     bind === "::" ||
-    Object.keys(env).some((name) => name in (target.env ?? {})) ||
+    Object.keys(env).some((name) => name in (target.env ?? {}) || /proxy/i.test(name)) ||
     steps.some(({ stop }) => stop !== undefined) ||
     backendsOf(testCase).some(([, { port, folder }]) => port !== undefined || folder === "run-user")
   );

@@ -7,10 +7,10 @@ import { readLog } from "../../../cases/format/read-log.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import type { BareSession } from "./bare-client.ts";
 import { harnessMemory } from "./memory.ts";
-import { atMost, harness, interleaved, type Row, type Workbench } from "./workbench.ts";
+import { atMost, harness, interleaved, limitFor, type Row, type Workbench } from "./workbench.ts";
 
 const ROUNDS = 3;
-const LIMIT = 1.25;
+const ALLOWED = { share: 0.25, fixedMs: 1.5 };
 
 /** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */
 export async function measureRouting({ command, folder, isolation }: Workbench): Promise<Row[]> {
@@ -37,7 +37,7 @@ export async function measureRouting({ command, folder, isolation }: Workbench):
 
   const row = (name: string, own: number) => {
     const detail = `${own.toFixed(2)} s against ${seconds.bare.toFixed(2)} s for ${calls} calls on ${sessions.length} servers`;
-    return atMost(name, own / seconds.bare, LIMIT, "×", detail);
+    return atMost(name, own / seconds.bare, limitFor((1000 * seconds.bare) / calls, ALLOWED), "×", detail);
   };
   return [row("routing suite / bare SDK script", seconds.usual), row("the same, --jobs 1", seconds.serial), memory];
 }

@@ -27,6 +27,14 @@ export function atMost(name: string, value: number, limit: number, unit: "×" | 
   return { name, measured, target: `at most ${limit}${unit}`, holds: value <= limit, detail };
 }
 
+/**
+ * The ratio that the harness may reach: a share of the server's own time, or a fixed cost for each call where that is
+ * more. A fast server does not make the harness's work on a call any less.
+ */
+export function limitFor(callMs: number, { share, fixedMs }: { share: number; fixedMs: number }): number {
+  return Number((1 + Math.max(share, fixedMs / callMs)).toFixed(2));
+}
+
 /** Runs the command line. Findings are allowed, as a real bridge has some; a run with no verdict is not. */
 export function harness(...args: string[]) {
   const child = execa(process.execPath, [CLI, ...args], { reject: false, stdin: "ignore" });
