@@ -50,7 +50,7 @@ const TAP_EVENTS = [
     from: oneOf(["client", "server"]),
     text: Text,
   }),
-  event("stderr", "The first line of the server's diagnostics that holds the plugin's token.", { text: Text }),
+  event("stderr", "The first line on stderr, in one case, that holds the plugin's token.", { text: Text }),
   event("dial", "The server opened a WebSocket.", { ...onConnection, token: oneOf(["valid", "invalid", "none"]) }),
   event("closed", "A WebSocket was closed.", { ...onConnection, code: Integer() }),
   event("stdin-closed", "The client closed the server's stdin.", { process }),

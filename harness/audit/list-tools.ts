@@ -71,7 +71,7 @@ export async function listInSandbox(
       steps: [{ rpc: "tools/list" }],
     }),
   );
-  const trial = await runTrial(options, subject, cases, signal);
+  const trial = await runTrial(options, subject, cases, { signal });
   const problem = setupProblem(trial);
   const tools = [...new Map(trial.logs.flatMap(toolsListedIn).map((tool) => [tool.name, tool])).values()];
   return problem && tools.length === 0 ? { problem } : { tools, family: subject };
@@ -102,7 +102,7 @@ async function listByCommand(entry: ServerEntry, given: Options, cwd: string, si
     optionsFor(usual),
     usual,
     [{ id: "audit/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
-    signal,
+    { signal },
   );
   const problem = setupProblem(first);
   if (problem) return { problem };

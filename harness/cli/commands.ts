@@ -1,9 +1,8 @@
-import { MAX_EXPLORE_SECONDS, MAX_SEED } from "../../cases/format/vocabulary.ts";
 // Each action imports its code only when it runs, so that no command pays for another's start-up.
 
 import { Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { AGENTS, PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+import { AGENTS, MAX_EXPLORE_SECONDS, MAX_SEED, PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 
 export const REFERENCE = "use the built-in reference server of the target, in place of a COMMAND";
 

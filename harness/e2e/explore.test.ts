@@ -100,6 +100,19 @@ test.concurrent("--seed adds cases, --explore goes on from there, and an id alon
   expect(project.statuses()).toEqual({ [`${id}@seed-41`]: "pass" });
 });
 
+test.concurrent("a token on stderr counts for each case that made the server print it", async (context) => {
+  const project = workspace({}, context);
+  const some = ["--server", "gui", "--grep", "faults/write/status-", "--quick"];
+  await project.cli("run", ...some, "--", ...mutant("token-in-debug-log"));
+  expect(project.statuses()).toEqual({ "faults/write/status-5xx": "fail", "faults/write/status-4xx": "fail" });
+});
+
+test.concurrent("the cases that share a server also pass when all of them run on HTTP", async (context) => {
+  const project = workspace({}, context);
+  const run = await project.cli("run", "--suite", "groups", "--transport", "http");
+  expect(run.exitCode, run.all).toBe(0);
+});
+
 test.concurrent("a late retry counts for its own case, and not for those that ran meanwhile", async (context) => {
   const project = workspace({}, context);
   const ids = ["faults/write/status-5xx", "faults/write/dropped-unread", "faults/write/status-4xx"];

@@ -224,7 +224,7 @@ async function confirmed(
       steps: [step],
     }),
   );
-  const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, signal);
+  const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
   const timelines = splitByCase(logs[0] ?? [], cases, () => new Set());
   const holds = (index: number): boolean => {
     const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};

@@ -35,7 +35,7 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
     options,
     usual,
     [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
-    signal,
+    { signal },
   );
   const [events = []] = listing.logs;
   const tools = toolsListedIn(events);

@@ -70,7 +70,7 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
   // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
   const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
-  const trial = await runTrial(options, subject, [listing, ...cases], signal);
+  const trial = await runTrial(options, subject, [listing, ...cases], { signal });
 
   const [events = []] = trial.logs;
   const timelines = splitByCase(events, cases, () => new Set());

@@ -4,6 +4,8 @@ import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 
+const INITIALIZED = "notifications/initialized";
+
 /** `previous` is the exchange of the step before, which `agreesWithPreflight` takes for the preflight. */
 export function* judgeHttp(
   expectation: HttpExpectation,
@@ -52,7 +54,7 @@ export function* judgeHttp(
   }
 }
 
-/** What MCP's streamable HTTP asks of every exchange of a session. A refusal is judged by the step that met it. */
+/** What MCP's streamable HTTP asks of every exchange of a session. A server may refuse any notification but the first. */
 export function* judgeTransport(events: readonly Logged[]): Generator<Observation> {
   for (const exchange of eventsOf(events, "http")) {
     const { connection, method, notice, rpcId, status = 0, headers } = exchange;
@@ -65,7 +67,7 @@ export function* judgeTransport(events: readonly Logged[]): Generator<Observatio
       received,
       events: [exchange],
     });
-    if (notice !== undefined && status !== 404 && status !== 0) {
+    if (notice !== undefined && (isSuccess(status) || (notice === INITIALIZED && status >= 400 && status !== 404))) {
       const expected = `status 202 and no body for ${notice}`;
       // The clients that insist on 202 also take 204.
       if (status !== 202) yield broken(expected, `status ${status}`, status === 204 ? "should" : "must");

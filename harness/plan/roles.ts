@@ -1,8 +1,7 @@
-import { markOf } from "../../cases/format/case-parts.ts";
 // Turns a case that names roles into an ordinary one, so that neither the runner nor the judge knows of roles.
 
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
+import { backendsOf, markOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";

@@ -27,7 +27,13 @@ interface Execution {
 const MAX_DEFAULT_JOBS = 8;
 
 /** Runs sessions, which may be new to the manifest, and judges them. */
-export type Play = (sessions: Session[], how?: Pick<Execution, "gate" | "onJudged">) => Promise<JudgedSession[]>;
+export type Play = (
+  sessions: Session[],
+  how?: Pick<Execution, "gate" | "onJudged"> & {
+    /** If this says no, the sessions that were new leave no trace in the run. */
+    keeps?(judged: JudgedSession[]): boolean;
+  },
+) => Promise<JudgedSession[]>;
 
 interface Recording extends Pick<Manifest, "shard"> {
   folder: string;
@@ -59,7 +65,9 @@ export async function recordRun(
       folder.saveUnfinished(masked(), []);
     }
     const results = await executeRun({ ...manifest, sessions }, folder, { settings, isolation, jobs, signal, ...how });
-    judged.push(...results);
+    if (how?.keeps?.(results) === false) {
+      for (const session of manifest.sessions.splice(-added.length, added.length)) folder.removeSession(session);
+    } else judged.push(...results);
     return results;
   };
 

@@ -82,7 +82,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
   const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
-  const search = { options: repeatable, selection, subject, signal, say };
+  const search = { options: repeatable, selection, subject, signal, jobs, say };
   const endRelay = await relayBackend(prepared, options);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
@@ -127,6 +127,10 @@ function refuseClashes(options: Options, updatesBaseline: boolean): void {
       "--quick leaves out the search that --seed and --explore ask for. Give one of them.",
     ],
     [options.explore && isShard, "--explore gives each shard another plan, so they could not be merged. Use --seed."],
+    [
+      options.explore && options["last-failed"],
+      "--last-failed runs no new case, and --explore runs only new ones. Give one of them.",
+    ],
   ];
   const [, message] = clashes.find(([applies]) => applies) ?? [];
   if (message) throw new InputError(message);

@@ -7,6 +7,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools } from "../../cases/format/case-parts.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { type CaseResult, suiteOf } from "../../reports/results.ts";
+import { counts } from "../../reports/terminal.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { caseOf, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
 import { placed, type Selection, type Subject, scenarioOf, selectCases } from "../plan/select.ts";
@@ -16,6 +17,8 @@ import type { Play } from "./execute.ts";
 import type { PreparedRun } from "./prepare.ts";
 import { runTrial } from "./trial.ts";
 
+/** A round takes about 8 MB. Of the later ones, only the first that fails is kept, and it ends the search. */
+const KEPT_ROUNDS = 3;
 /** Each try costs a start of the server. */
 const SHRINKING = { cases: 2, tries: 32, atOnce: 4 };
 
@@ -24,6 +27,7 @@ export interface Search {
   selection: Selection;
   subject: Subject;
   signal: AbortSignal;
+  jobs: number | undefined;
   say(line: string): void;
 }
 
@@ -33,16 +37,22 @@ export async function exploreFurther(
   prepared: PreparedRun,
   play: Play,
 ): Promise<JudgedSession[]> {
-  const judged: JudgedSession[] = [];
+  const rounds: JudgedSession[][] = [];
   const ends = performance.now() + (options.explore ?? 0) * 1000;
   for (let seed = Math.max(...(selection.seeds ?? [0])) + 1; performance.now() < ends; seed += 1) {
     const variants = selectCases({ ...selection, suites: ["explore"], casePaths: [], seeds: [seed] }, subject);
-    const { sessions } = prepared.planMore(variants.filter(({ testCase }) => testCase.id.includes(`@seed-${seed}`)));
+    const { sessions } = prepared.planMore(variants);
     if (sessions.length === 0) break;
-    say(`Exploring with seed ${seed}.`);
-    judged.push(...(await play(sessions)));
+    const isFull = rounds.length >= KEPT_ROUNDS;
+    const passes = (judged: JudgedSession[]): boolean =>
+      judged.every(({ cases }) => cases.every(({ status }) => status !== "fail" && status !== "inconclusive"));
+    const round = await play(sessions, { keeps: (judged) => !isFull || !passes(judged) });
+    say(`Seed ${seed}: ${counts(round.flatMap(({ cases }) => cases))}.`);
+    if (isFull && passes(round)) continue;
+    rounds.push(round);
+    if (isFull) break;
   }
-  return judged;
+  return rounds.flat();
 }
 
 /** Saves the smallest case that fails by the same check, for the first failures with different checks. */
@@ -56,12 +66,16 @@ export async function shrinkFailures(search: Search, results: CaseResult[], fold
     const scenario = scenarioOf(id, search.selection, search.subject);
     if (!scenario) continue;
     search.say(`Shrinking ${id}.`);
-    const smallest = await shrink(search, scenario, id, check);
+    const smallest = await shrink(search, scenario, id, check).catch((error: Error) => {
+      // The run has its verdict, which this must not take away.
+      search.signal.throwIfAborted();
+      search.say(`It could not be shrunk: ${error.message}`);
+    });
     const file = join(folder, shrunkFile(id));
     const heading = smallest
       ? `# ${id}, cut down. It fails ${check} on a fresh server. Run it with --cases.`
-      : `# ${id}. It failed ${check} only after the other cases of its session. Run it with --cases.`;
-    const cases = [{ ...standingAlone(smallest ?? scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
+      : `# ${id}. It failed ${check} after the other cases of its session, and not by itself. Run it with --cases.`;
+    const cases = [{ ...standingAlone(smallest || scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
     mkdirSync(dirname(file), { recursive: true });
     replaceFiles({ [file]: `${heading}\n${stringify({ format: 1, cases }, { aliasDuplicateObjects: false })}` });
     search.say(`Saved it as ${file}.`);
@@ -70,11 +84,11 @@ export async function shrinkFailures(search: Search, results: CaseResult[], fold
 
 /** Undefined if it does not fail by itself. */
 async function shrink(search: Search, whole: Scenario, id: string, check: string): Promise<Scenario | undefined> {
-  const { options, selection, subject, signal } = search;
+  const { options, selection, subject } = search;
   const firstFailing = async (scenarios: Scenario[]): Promise<Scenario | undefined> => {
     const cases = scenarios.map((each, index) => ({ ...standingAlone(each), id: `shrunk/${index}` }));
     const variants = placed(cases, id, selection, subject);
-    const { results } = await runTrial(options, subject, variants, signal);
+    const { results } = await runTrial(options, subject, variants, search);
     const fails = (index: number): boolean =>
       results.cases.some(
         (result) =>

@@ -24,7 +24,7 @@ export async function runTrial(
   options: Options,
   subject: Subject,
   cases: (Case | Variant)[],
-  signal: AbortSignal,
+  { signal, jobs }: { signal: AbortSignal; jobs?: number | undefined },
 ): Promise<Trial> {
   const folder = mkdtempSync(join(tmpdir(), "gh-trial-"));
   const remove = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
@@ -32,7 +32,7 @@ export async function runTrial(
     const variants = cases.map((each): Variant => ("testCase" in each ? each : { testCase: each, transport: "stdio" }));
     const prepared = await prepareRun(options, subject, variants, folder);
     const logs: Trial["logs"] = [];
-    const results = await recordRun(prepared, { folder, signal }, async (play, saved) => {
+    const results = await recordRun(prepared, { folder, signal, jobs }, async (play, saved) => {
       await play(prepared.manifest.sessions);
       for (const session of prepared.manifest.sessions) logs.push((await saved.readSession(session))?.events ?? []);
       return undefined;

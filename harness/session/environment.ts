@@ -61,7 +61,8 @@ export async function withEnvironment<Result>(
   let diagnostics = Buffer.alloc(0);
   let backends: Backends | undefined;
   let greeting: unknown;
-  let leaked: string | undefined;
+  /** Whether the present case has shown the token on stderr. */
+  let hasLeaked = false;
   try {
     backends = await RESERVE[backendOf(settings.target)](setup, { settings, log, home });
     const variables = { ...backends.variables, token };
@@ -89,15 +90,18 @@ export async function withEnvironment<Result>(
       mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
         const { token: watched } = log;
-        if (watched !== undefined && leaked === undefined) {
-          const recent = Buffer.concat([diagnostics.subarray(-watched.length), chunk]).toString();
-          leaked = recent.includes(watched) ? aroundFirst(watched, recent) : undefined;
+        const recent =
+          watched && !hasLeaked && Buffer.concat([diagnostics.subarray(1 - watched.length), chunk]).toString();
+        if (watched && recent && recent.includes(watched)) {
+          hasLeaked = true;
+          log.append({ kind: "stderr", text: aroundFirst(watched, recent) });
         }
         diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
       },
     };
     const { connectedBy = [] } = settings.target;
     log.subscribe((event) => {
+      if (event.kind === "case-end") hasLeaked = false;
       if (event.kind === "request")
         environment.connected ||= connectedBy.length === 0 || connectedBy.includes(event.route);
       const result = event.kind === "mcp" && event.from === "server" && event.message.result;
@@ -115,8 +119,6 @@ export async function withEnvironment<Result>(
     await Promise.all(servers.map((server) => server.stop()));
     await backends?.close();
     home.remove();
-    // Nothing orders stderr against the other events, so it has a fixed place.
-    if (leaked !== undefined) log.append({ kind: "stderr", text: leaked });
     writeFileSync(join(settings.outFolder, files.diagnostics), maskText(diagnostics.toString(), secrets));
     log.close();
   }

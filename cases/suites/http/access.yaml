@@ -161,11 +161,11 @@ cases:
   - id: http/wildcard/host
     title: On a wildcard bind a foreign Host or Origin is still refused
     covers: [wildcard-bind-no-host-check]
-    wants: [allowed-hosts]
     bind: 0.0.0.0
     steps: &guarded [*accepted, *foreignHost, *foreignOrigin]
   - id: http/wildcard/allowed-host
     title: On a wildcard bind a host that the user allowed is accepted, and no other
+    costly: true
     needs: [allowed-hosts]
     bind: 0.0.0.0
     steps:

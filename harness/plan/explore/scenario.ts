@@ -71,8 +71,16 @@ export function caseOf({ setup, instances, actions }: Scenario): Case {
       case "fault":
         return has(action.call) ? [stepOf(action.call, action.kind === "fault")] : [];
       case "overlap": {
-        const steps = action.calls.filter(has).map((call, position, { length }) => ({
-          ...stepOf({ ...call, reply: { ...call.reply, delayMs: (length - 1 - position) * OVERLAP_MS, times: 1 } }),
+        const calls = action.calls.filter(has);
+        const due = calls.map(({ reply }, position) => ({
+          ...reply,
+          delayMs: (calls.length - 1 - position) * OVERLAP_MS,
+          times: 1,
+        }));
+        const steps = calls.map((call, position) => ({
+          ...stepOf(call),
+          // A step replaces its route's script before the earlier steps' requests have arrived.
+          replies: due.filter((_, other) => calls[other]?.route === call.route),
           background: `${name}-${position + 1}`,
         }));
         return [...steps, ...steps.map(({ background }) => ({ await: background }))];

@@ -50,7 +50,7 @@ known:
       - list_functions
     reason: One malformed entry discards the whole schema.
     received:
-      - "step 4, list_functions: none"
+      - "step 5, list_functions: none"
   - case: arguments/schema/entry-without-path
     check: tool.listed
     tools:

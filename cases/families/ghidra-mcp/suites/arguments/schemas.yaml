@@ -82,4 +82,5 @@ cases:
     level: should
     needs: [instances]
     backends: *awkward
-    steps: [{ stop: main }, { start: nameless }, *connect, { call: $read, expect: *arrives }]
+    # The first connect takes away the tool that the case before has left.
+    steps: [*connect, { stop: main }, { start: nameless }, *connect, { call: $read, expect: *arrives }]

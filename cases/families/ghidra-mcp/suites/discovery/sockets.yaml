@@ -93,6 +93,15 @@ cases:
           requests:
             - { route: /rename_function, backend: wanted }
             - { route: /rename_function, backend: other, times: 0 }
+  - id: discovery/socket/nameless
+    title: A socket that names no project does not keep a project on TCP from being reached
+    costly: true
+    ready: initialized
+    backends:
+      wanted: { server: gui, only: *routes }
+      other: { <<: *socket, project: "" }
+    steps: [*connect, *write]
+    expect: *onlyWanted
   - id: discovery/socket/unknown-project
     title: An unknown project is refused, and the connection stays where it was
     needs: [port-scan]
@@ -134,7 +143,6 @@ cases:
       backends:
         before: *socket
         after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
-        other: { <<: *socket, project: sample-backup, stopped: true }
         dead: { <<: *socket, stale: true, project: gone }
     steps: [{ rpc: tools/list, expect: { tools: { include: [/rename_function] } } }, *write]
   - id: discovery/reconnect/new-schema-unprompted
@@ -159,13 +167,13 @@ cases:
     expect: { requests: [{ route: /rename_function, backend: after }] }
   - id: discovery/reconnect/look-alike
     title: After Ghidra stops, a write does not go to a project with a similar name
-    <<: *restarts
     slow: true
+    backends:
+      wanted: *socket
+      other: { <<: *socket, project: sample-backup, stopped: true }
     steps:
-      - *connect
       - *write
-      - stop: before
+      - stop: wanted
       - start: other
       - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
-    expect:
-      requests: [{ route: /rename_function, backend: before }, { route: /rename_function, backend: other, times: 0 }]
+    expect: *onlyWanted

@@ -38,14 +38,8 @@ cases:
   - id: discovery/tcp/starts-later
     title: With no plugin the static tools say so, and connecting works once it is there
     needs: [tool-groups]
-    # It has to be the first on this server.
-    <<: &noPlugin
-      ready: initialized
-      shared: true
-      backends:
-        main: &later { server: gui, stopped: true, only: *routes }
-        other: { <<: *later, project: other, replaces: main }
-        nameless: { <<: *later, server: socket, project: "" }
+    ready: initialized
+    backends: { main: { server: gui, stopped: true, only: *routes } }
     steps:
       - { call: list_instances, expect: { result: { json: { instances: [] } } } }
       - { call: list_tool_groups, expect: { result: { error: true } } }
@@ -60,17 +54,6 @@ cases:
       - *connect
       - { until: list-changed, within: 5 }
       - *works
-  - id: discovery/socket/nameless
-    title: A socket that names no project does not keep a project on TCP from being reached
-    needs: [sockets]
-    <<: *noPlugin
-    steps:
-      - start: main
-      - start: nameless
-      - *connect
-      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
-    expect:
-      requests: [{ route: /rename_function, backend: main }, { route: /rename_function, backend: nameless, times: 0 }]
   - id: discovery/tcp/schema-fails
     title: A schema that fails at first leaves a server that can connect later
     costly: true
@@ -115,8 +98,8 @@ cases:
       wanted: { server: gui, port: 8091, only: *routes }
     steps:
       - *connect
-      - *write
-    expect:
+      - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }
+    expect: &onlyWanted
       requests:
         - { route: /rename_function, backend: wanted }
         - { route: /rename_function, backend: lookalike, times: 0 }
@@ -133,15 +116,14 @@ cases:
     steps: [*works, { stop: main }, { start: main }, { call: $write, expect: { forwarded: true } }]
   - id: discovery/tcp/other-project-takes-port
     title: After an outage, a write does not go to another project that has taken the port
-    <<: *noPlugin
     slow: true
+    backends:
+      wanted: { server: gui, only: *routes }
+      lookalike: { server: gui, project: other, replaces: wanted, stopped: true, only: *routes }
     steps:
-      - start: main
-      - *connect
       - *write
-      - stop: main
+      - stop: wanted
       - { call: $read, within: 20, expect: { result: { error: true } } }
-      - start: other
+      - start: lookalike
       - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
-    expect:
-      requests: [{ route: /rename_function, backend: main }, { route: /rename_function, backend: other, times: 0 }]
+    expect: *onlyWanted

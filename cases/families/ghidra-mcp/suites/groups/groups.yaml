@@ -83,6 +83,7 @@ cases:
     needs: [lazy-groups]
     transports: [http, sse]
     slow: true
+    shared: false
     steps:
       - { rpc: tools/list, client: second }
       - *load
