@@ -48,7 +48,7 @@ test("the sequences hold each kind of event, on both ways out", () => {
   const sequences = generated([0]).filter(({ id }) => id.includes("/sequence/"));
   const steps = sequences.flatMap((each) => each.steps);
   const projects = steps.flatMap(({ args }) => args?.project ?? []);
-  expect(new Set(projects)).toEqual(new Set(["alpha", "beta", "gamma"]));
+  expect(new Set(projects)).toEqual(new Set(["game", "game-backup", "firmware"]));
   for (const key of ["stop", "background", "release"])
     expect(
       steps.some((step) => key in step),

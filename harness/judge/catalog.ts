@@ -15,6 +15,7 @@ import {
 } from "../../cases/format/tool-map.ts";
 import type { CaseContext } from "./context.ts";
 import type { Exchange } from "./exchanges.ts";
+import { capabilitiesOf } from "./exchanges.ts";
 import { type Observation, show, showWhole } from "./finding.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { judgeOffers } from "./offers.ts";
@@ -187,11 +188,7 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
   size: ({ tools }) => judgeSize(tools),
 
   *capability({ context }) {
-    const greeting = [...context.exchanges.byLine.values()].findLast(
-      ({ request, response }) =>
-        /^(initialize|server\/discover)$/.test(`${request.message.method}`) && response?.message.result,
-    );
-    const declared = valueAt(greeting?.response?.message.result, "capabilities");
+    const declared = capabilitiesOf(context.exchanges);
     if (isRecord(valueAt(declared, "tools"))) return;
     yield { check: "catalog.capability", expected: "capabilities with tools", received: showWhole(declared) };
   },

@@ -61,3 +61,13 @@ export function calledTool({ request }: Exchange): string {
   if (method !== "tools/call") return method;
   return isRecord(params) ? String(params.name) : "";
 }
+
+/** What the server declared when a client last opened a connection. */
+export function capabilitiesOf({ byLine }: Exchanges): unknown {
+  const { response } =
+    [...byLine.values()].findLast(
+      (each) =>
+        /^(initialize|server\/discover)$/.test(`${each.request.message.method}`) && each.response?.message.result,
+    ) ?? {};
+  return isRecord(response?.message.result) ? response.message.result.capabilities : undefined;
+}

@@ -1,7 +1,10 @@
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { type CaseContext, outcomeOf, toolOf } from "./context.ts";
+import { capabilitiesOf } from "./exchanges.ts";
 import type { Observation } from "./finding.ts";
+import { showWhole } from "./finding.ts";
 import { judgeReply } from "./reply.ts";
 import { wasRefused } from "./traffic.ts";
 
@@ -37,6 +40,12 @@ export function* judgeWait(
     },
   } as const;
   const { check, seen, awaited } = wait[until ?? "exit"];
+  const declared = capabilitiesOf(context.exchanges);
+  if (until === "list-changed" && seen > 0 && declared && valueAt(declared, "tools.listChanged") !== true) {
+    const message = "The server changes its tools and does not declare that it may, so clients ignore the notice.";
+    const received = showWhole(valueAt(declared, "tools"));
+    yield { check: "catalog.capability", message, expected: "tools with listChanged: true", received };
+  }
   if ((missedAfter === undefined && seen >= count) || crashed(context)) return;
   if (until === "request" && allRequests.some((request) => wasRefused(context, request))) return;
   yield {

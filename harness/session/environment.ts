@@ -54,7 +54,7 @@ export async function withEnvironment<Result>(
   const setup = session.cases[0] as Case;
   const files = sessionFiles(session);
   const token = madeUpToken();
-  const secrets = [token, ...settings.secrets, ...findSecretsIn(settings.target, [setup])];
+  const secrets = [token, token.replace(/=+$/, ""), ...settings.secrets, ...findSecretsIn(settings.target, [setup])];
   const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
   const home = createPrivateHome();
   const servers: Server[] = [];
@@ -68,8 +68,9 @@ export async function withEnvironment<Result>(
     const variables = { ...backends.variables, token };
     const launch = await planLaunch(settings, { setup, transport: session.transport, home }, variables);
     await backends.startAll(launch.token);
-    // A server's own bearer token is no plugin's, and a short one may be any word.
-    if (hasBackend(settings.target) && Number(launch.token?.length) >= SHORTEST_UNMISTAKABLE) log.token = launch.token;
+    // A server's own bearer token is no plugin's, and a short one may be any word. In a URL its padding is escaped.
+    if (hasBackend(settings.target) && Number(launch.token?.length) >= SHORTEST_UNMISTAKABLE)
+      log.token = launch.token?.replace(/=+$/, "");
     const environment: Environment = {
       settings,
       setup,
@@ -89,12 +90,10 @@ export async function withEnvironment<Result>(
       unknownVersion: () => refusalOf(settings.target, greeting),
       mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
-        const { token: watched } = log;
-        const recent =
-          watched && !hasLeaked && Buffer.concat([diagnostics.subarray(1 - watched.length), chunk]).toString();
-        if (watched && recent && recent.includes(watched)) {
-          hasLeaked = true;
-          log.append({ kind: "stderr", text: aroundFirst(watched, recent) });
+        if (log.token !== undefined && !hasLeaked) {
+          const recent = Buffer.concat([diagnostics.subarray(1 - log.token.length), chunk]).toString();
+          hasLeaked = recent.includes(log.token);
+          if (hasLeaked) log.append({ kind: "stderr", text: aroundFirst(log.token, recent) });
         }
         diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
       },

@@ -25,8 +25,9 @@ export interface Launch {
   expand(text: string): string;
 }
 
+/** It begins and ends with what a careless trim of "Bearer " or of padding would eat, and has both cases. */
 export function madeUpToken(): string {
-  return `made-up-${randomBytes(12).toString("hex")}`;
+  return `Bare.made-up-${randomBytes(12).toString("hex")}_Z==`;
 }
 
 /** Layers the target, the user's variables, the transport, the case's features and the case, later over earlier. */

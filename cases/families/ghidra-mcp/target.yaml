@@ -51,7 +51,7 @@ features:
   tool-groups: {} # Has the tools that list, load, unload, search and check groups.
   lazy-groups: { flags: [--lazy] }
   eager-groups: { flags: [--no-lazy] }
-  default-groups: { flags: [--lazy, --default-groups, comment] }
+  default-groups: { flags: [--lazy, --default-groups, "xref, comment"] }
   auth-token: { env: { GHIDRA_MCP_AUTH_TOKEN: "${token}" } }
   debug-log: { env: { GHIDRA_MCP_LOG_LEVEL: DEBUG } }
   many-requests-at-a-time: { env: { GHIDRA_MCP_MAX_CONCURRENT_REQUESTS: "16" } }
@@ -59,7 +59,7 @@ features:
   one-request-at-a-time: { env: { GHIDRA_MCP_MAX_CONCURRENT_REQUESTS: "1" } }
   debugger-proxies: {} # Reads GHIDRA_DEBUGGER_URL and GHIDRA_DEBUGGER_TOOLS.
   cors: {} # Answers preflight requests.
-  allowed-hosts: { env: { GHIDRA_MCP_ALLOWED_HOSTS: allowed.test } }
+  allowed-hosts: { env: { GHIDRA_MCP_ALLOWED_HOSTS: "first.test, allowed.test" } }
   no-rebind-protection: { env: { GHIDRA_MCP_DISABLE_REBIND_PROTECTION: "1" } }
 # Version 7.0.0 has dropped the first route of each list.
 roles:

@@ -17,6 +17,16 @@ cases:
         ifOffered: true
         tentative: true
         expect: { forwarded: true, result: { flagged: true, contains: ["Function not found: a"] } }
+  - id: faults/result/reason
+    title: The plugin's reason for a refusal comes back
+    steps:
+      - &refused
+        call: $write
+        replies: [{ status: 400, text: The name is taken }]
+        ifOffered: true
+        tentative: true
+        expect: { forwarded: true, result: { contains: [The name is taken] } }
+      - { <<: *refused, call: $read }
   - id: faults/result/odd-shapes
     title: A reply of an unusual shape comes back, so a write that was made is not reported as failed
     covers: [ida-pro-mcp#328]

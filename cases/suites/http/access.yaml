@@ -171,6 +171,8 @@ cases:
     steps:
       - { http: { send: initialize, headers: { Host: "allowed.test:${port}" } }, expect: *ok }
       - *foreignHost
+      - { http: { send: initialize, headers: { Host: "not-allowed.test:${port}" } }, expect: *refused }
+      - *foreignOrigin
   - id: http/wildcard/token
     title: A server that holds the plugin's token and listens beyond loopback asks its clients for one
     covers: [ghidra-mcp#438]

@@ -166,10 +166,11 @@ function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Oper
   }
 
   const pool = some(everywhere, 15);
-  const projects = { alpha: "socket", beta: "socket", gamma: profile } as const;
+  // The first two have the same tools, and the name of one holds that of the other. The third lacks a tool of theirs.
+  const projects = { game: "socket", "game-backup": "socket", firmware: profile } as const;
   const parts = Object.entries(projects).map(([project, server], index) => {
-    // Each lacks a tool that the others have, and all have one tool whose argument travels in another place.
-    const own = pool.filter((_, position) => position !== index);
+    const own = index < 2 ? pool.slice(1) : pool.slice(0, -1);
+    // All have one tool whose argument travels in another place.
     const source = index === 1 ? "query" : "body";
     const note = { path: "/note", method: "POST", params: [{ name: "label", type: "string", source, required: true }] };
     const backend = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;

@@ -7,7 +7,15 @@ cases:
     covers: [dry-run-unscoped-write]
     wants: [program-selectors] # To share the server of the cases below.
     backends: &few
-      main: { only: [/server/version_control/checkin, /exit_ghidra, /rename_function, /diff_functions, $read] }
+      main:
+        only: [/server/version_control/checkin, /exit_ghidra, /rename_function, /diff_functions, $read]
+        add:
+          - path: /compare
+            method: GET
+            effect: read
+            params:
+              - { name: source_program, type: string, source: query, required: false, default: "" }
+              - { name: target_program, type: string, source: query, required: false, default: "" }
     steps:
       - rpc: tools/list
         expect: { tools: { include: [/server/version_control/checkin, /exit_ghidra], rules: [dry-run] } }
@@ -35,6 +43,13 @@ cases:
       - call: /diff_functions
         args: { address_a: "0x1", address_b: "0x2", program_a: a.elf, program_b: "" }
         expect: *refused
+  - id: arguments/program/each-selector
+    title: With selectors required, each parameter that names a program has to be given
+    needs: [program-selectors, schema-tools]
+    backends: *few
+    steps:
+      - { call: /compare, args: { source_program: a, target_program: b }, expect: { forwarded: true } }
+      - { call: /compare, args: { source_program: a }, expect: { never: [/compare], result: { error: true } } }
   - id: arguments/program/refused-for-good
     title: A call that was refused does not arrive during a later step
     needs: [program-selectors]

@@ -8,7 +8,15 @@ defaults:
   shared: true
   watch: 10.3
   backends:
-    main: { server: gui, only: [$read] }
+    main:
+      server: gui
+      only: [$read]
+      replies:
+        /list_open_programs:
+          - json:
+              programs:
+                - { name: Game.dll, path: /1.0/Game.dll, image_base: "6f8c0000" }
+                - { name: Game.dll, path: /1.1/Game.dll, image_base: "180000000" }
     debugger:
       server: headless # It decodes a query once.
       foreign: true
@@ -147,7 +155,12 @@ cases:
     steps:
       - call: debugger_attach
         args: { target: "Game é.exe" }
-        expect: { <<: *whole, requests: [{ route: /debugger/sync_modules, ifAny: true }] }
+        expect:
+          <<: *whole
+          requests:
+            - route: /debugger/sync_modules
+              ifAny: true
+              args: { ghidra_bases: { /1.0/Game.dll: "6f8c0000", /1.1/Game.dll: "180000000" } }
       - call: debugger_set_breakpoint
         args: { ghidra_address: "0x140001000", module: Game.exe, bp_type: hardware, oneshot: true }
         route: /debugger/breakpoint
@@ -195,6 +208,11 @@ cases:
         replies: [{ status: 500, json: { error: broken } }]
         within: 15
         expect: { forwarded: true, result: { error: true } }
+      - {
+          <<: *fails,
+          replies: [{ status: 400, json: { error: Not attached } }],
+          expect: { result: { contains: [Not attached] } },
+        }
       - { <<: *fails, replies: [{ status: 504, text: too late }] }
       - { <<: *fails, replies: [{ status: 404, text: not here }] }
       - { <<: *fails, replies: [{ fault: drop-after-read }] }

@@ -93,6 +93,10 @@ cases:
           requests:
             - { route: /rename_function, backend: wanted }
             - { route: /rename_function, backend: other, times: 0 }
+      - call: list_instances
+        expect:
+          result:
+            json: { instances: [{ project: sample, connected: true }, { project: sample-backup, connected: false }] }
   - id: discovery/socket/nameless
     title: A socket that names no project does not keep a project on TCP from being reached
     costly: true
@@ -143,6 +147,8 @@ cases:
       backends:
         before: *socket
         after: { <<: *socket, stopped: true, only: [$read, /rename_function, $other-read] }
+        earlier: { <<: *socket, stopped: true, project: old-sample }
+        later: { <<: *socket, stopped: true, project: Sample }
         dead: { <<: *socket, stale: true, project: gone }
     steps: [{ rpc: tools/list, expect: { tools: { include: [/rename_function] } } }, *write]
   - id: discovery/reconnect/new-schema-unprompted
@@ -161,9 +167,9 @@ cases:
     <<: *restarts
     steps: [*connect, { rpc: tools/list }, { stop: before }, { start: after }, *read, *announced, *newTool]
   - id: discovery/reconnect/same-project
-    title: After Ghidra restarts, a write reaches the same project once
+    title: After Ghidra restarts, a write reaches the same project once, though others have similar names
     <<: *restarts
-    steps: [*connect, { stop: before }, { start: after }, *write]
+    steps: [*connect, { stop: before }, { start: earlier }, { start: after }, { start: later }, *write]
     expect: { requests: [{ route: /rename_function, backend: after }] }
   - id: discovery/reconnect/look-alike
     title: After Ghidra stops, a write does not go to a project with a similar name

@@ -88,14 +88,14 @@ cases:
     backends: { main: { server: gui, port: 8089, only: *routes } }
     steps: [*works]
   - id: discovery/tcp/fallback-port
-    title: With no URL, a project is found on a fallback port, and its exact name beats a look-alike
+    title: With no URL, a project is found on the last fallback port, and its exact name beats a look-alike
     costly: true
     needs: [port-scan]
     env: { GHIDRA_MCP_URL: null }
     ready: initialized
     backends:
       lookalike: { server: gui, port: 8089, project: sample-backup, only: *routes }
-      wanted: { server: gui, port: 8091, only: *routes }
+      wanted: { server: gui, port: 8104, only: *routes }
     steps:
       - *connect
       - &write { call: /rename_function, args: { old_name: a, new_name: b }, expect: { forwarded: true } }

@@ -31,19 +31,23 @@ cases:
     covers: [ida-pro-mcp#509, requested-timeout-ignored]
     steps:
       - &late
-        call: /run_script_inline
-        args: { code: x }
-        background: inline
+        call: /import_file
+        args: { file_path: /a.elf }
+        background: import
         replies: [{ delayMs: 32000 }]
-        within: 270 # A server may take them one at a time.
+        within: 500 # A server may take them one at a time.
         expect: { forwarded: true, result: { intact: true } }
-      - { <<: *late, call: /run_ghidra_script, args: { script_name: Long.java }, background: script }
-      - { <<: *late, call: /import_file, args: { file_path: /a.elf }, background: import }
-      - { <<: *late, call: $decompile, args: { address: "0x401136" }, background: decompile }
-      - { <<: *late, call: /debugger/launch, args: { executable_path: /a.exe }, background: nested }
-      - <<: *late
-        call: /rename_variables
-        args: { function_address: "0x1", variable_renames: { a: b } }
-        background: batch
+      - { <<: *late, call: /run_script_inline, args: {}, background: run_script_inline }
+      - { <<: *late, call: /run_ghidra_script, args: {}, background: run_ghidra_script }
+      - { <<: *late, call: /debugger/launch, args: {}, background: launch }
+      - { <<: *late, call: /rename_variables, args: {}, background: rename_variables }
+      - { <<: *late, call: /batch_set_comments, args: {}, background: batch_set_comments }
+      - { <<: *late, call: /set_variables, args: {}, background: set_variables }
+      - { <<: *late, call: /analyze_data_region, args: {}, background: analyze_data_region }
+      - { <<: *late, call: /disassemble_bytes, args: {}, background: disassemble_bytes }
+      - { <<: *late, call: /decompile_function, args: {}, background: decompile_function }
+      - { <<: *late, call: /analyze_function_complete, args: {}, background: analyze_function_complete }
+      - { <<: *late, call: /bulk_fuzzy_match, args: {}, background: bulk_fuzzy_match }
+      - { <<: *late, call: /find_similar_functions_fuzzy, args: {}, background: find_similar_functions_fuzzy }
       - { <<: *late, call: /long_write, args: { timeout_seconds: 60 }, background: write }
       - { <<: *late, call: /long_read, args: { timeout: 60 }, background: read }
