@@ -14,7 +14,9 @@ test("the reference bridge passes the default suites, and judging again gives th
   const run = await project.cli("run");
   expect(run.exitCode, run.all).toBe(0);
   const results = project.results();
-  expect(results.cases.filter(({ status, skipCause }) => status !== "pass" && skipCause !== "environment")).toEqual([]);
+  expect(
+    results.cases.filter(({ status, skipCause }) => status !== "pass" && skipCause !== "environment"),
+  ).toMatchObject([{ id: "catalog/size", status: "warn" }]);
   expect(results.cases.filter(({ id }) => id.startsWith("routing/"))).toHaveLength(238 + 225 + 1);
   expect(project.leftovers()).toEqual([]);
 

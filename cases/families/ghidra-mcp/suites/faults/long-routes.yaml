@@ -4,8 +4,25 @@ defaults:
   needs: [schema-tools]
   backends:
     main:
-      only: [$decompile, /run_script_inline, /run_ghidra_script, /import_file, /rename_variables, /debugger/launch]
+      only: [/import_file]
+      # The case brings these itself, so it runs on a contract that lacks one.
       add:
+        - { path: /decompile_function, method: GET, effect: read }
+        - { path: /analyze_function_complete, method: GET, effect: read }
+        - { path: /bulk_fuzzy_match, method: GET, effect: read }
+        - { path: /find_similar_functions_fuzzy, method: GET, effect: read }
+        - { path: /run_script_inline, method: POST }
+        - { path: /run_ghidra_script, method: POST }
+        - { path: /debugger/launch, method: POST }
+        - { path: /rename_variables, method: POST }
+        - { path: /set_variables, method: POST }
+        - { path: /analyze_data_region, method: POST }
+        - { path: /disassemble_bytes, method: POST }
+        - path: /batch_set_comments
+          method: POST
+          params:
+            - { name: decompiler_comments, type: array, source: body, required: false, default: "[]" }
+            - { name: disassembly_comments, type: array, source: body, required: false, default: "[]" }
         - path: /long_write
           method: POST
           params: [{ name: timeout_seconds, type: integer, source: body, required: false, default: "10" }]
