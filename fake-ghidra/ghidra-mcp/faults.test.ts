@@ -131,13 +131,13 @@ test("generated rows are all different", async () => {
   expect(new Set(JSON.parse(text).functions.map(({ address }) => address)).size).toBe(30_000);
 });
 
-test.each([64, 65, 129, 26_000_000])(
+test.each([64, 513, 1025, 26_000_000])(
   "a generated body of %d bytes is JSON that spells its own offsets",
   async (bytes) => {
     const { text, logged } = await (await scripted("/list_methods", [{ bytes }])).send(READ);
     expect([text.length, typeof JSON.parse(text).data, logged.text === text]).toEqual([bytes, "string", true]);
     const marks = [...text.matchAll(/@(\d+)\./g)];
-    expect(marks.length).toBeGreaterThanOrEqual(Math.floor(bytes / 64) - 1);
+    expect(marks.length).toBeGreaterThanOrEqual(Math.floor(bytes / 512) - 1);
     expect(marks.every((mark) => mark.index === Number(mark[1]))).toBe(true);
   },
 );

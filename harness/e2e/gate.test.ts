@@ -111,7 +111,11 @@ test("the server gets no secret of the user's, and a token that it is given reac
   const leaky = ["sh", "-c", 'env >&2; echo "$GHIDRA_MCP_AUTH_TOKEN"; exec "$@"', "sh", ...BRIDGE];
   const args = ["run", ...IN_QUERY, "--env", "GHIDRA_MCP_AUTH_TOKEN=given-s3cret", "--", ...leaky];
   const { all } = await project.start(args, { ANTHROPIC_API_KEY: "inherited-s3cret" });
-  expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual(["stdout.json-rpc"]);
+  expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual([
+    "stdout.json-rpc",
+    "token.kept",
+    "token.kept",
+  ]);
 
   const out = project.at(".ghidra-harness");
   const files = readdirSync(out, { recursive: true }).map((name) => join(out, name));

@@ -44,6 +44,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["request.never", "reconnects-to-any-project", "discovery/reconnect/look-alike"],
   ["request.never", "any-host", "discovery/tcp/foreign-host"],
   ["request.never", "uses-proxy", "faults/destination/proxy"],
+  ["request.never", "ends-on-proxy", "faults/destination/proxy"],
   ["request.order", "newest-first", "faults/overlap/queue-order", { level: "should" }],
   ["request.stray", "saves-unasked", "routing/rename_function"],
   ["request.awaited", "impatient", "faults/result/decompile-timeout"],
@@ -56,7 +57,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["argument.intact", "cuts-long-texts", "explore/values/set_comment"],
   ["argument.intact", "caps-batches", "explore/values/batch_set_comments"],
   ["argument.intact", "rounds-long-integers", "arguments/integer/64-bit"],
-  ["argument.arrives", "polls-current-program", "faults/import/polls"],
+  ["argument.intact", "polls-current-program", "faults/import/polls"],
   ["argument.invented", "remembers-program", "arguments/program/not-remembered"],
 
   ["result.intact", "truncates-results", "faults/result/large"],

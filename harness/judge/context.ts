@@ -73,7 +73,7 @@ export function outcomeOf({ timeline }: CaseContext, request: Request): EventOf<
 }
 
 /** The name under which findings about a route are reported. */
-export function toolOf({ target }: CaseContext, route: string): string {
+export function toolOf({ target }: Pick<CaseContext, "target">, route: string): string {
   return pinFor(target, route)?.tool ?? conventionalName(route);
 }
 

@@ -17,6 +17,16 @@ export function* judgeLeaks(context: CaseContext): Generator<Observation> {
       events: [event],
     };
   }
+  yield* judgeDecoys(context, events);
+  for (const event of eventsOf(events, "tampered")) {
+    yield { check: "plugin.files", expected: `${event.backend} left alone`, received: event.change, events: [event] };
+  }
+}
+
+export function* judgeDecoys(
+  context: Pick<CaseContext, "testCase" | "target">,
+  events: readonly Logged[],
+): Generator<Observation> {
   for (const request of eventsOf(events, "request").filter((each) => reachedDecoy(context, each))) {
     // A check for updates rightly goes through a proxy.
     if (request.violations.some(({ code }) => code === "unknown-route" || code === "malformed-request")) continue;
@@ -28,9 +38,6 @@ export function* judgeLeaks(context: CaseContext): Generator<Observation> {
       received: `${request.method} ${request.route}`,
       events: [request],
     };
-  }
-  for (const event of eventsOf(events, "tampered")) {
-    yield { check: "plugin.files", expected: `${event.backend} left alone`, received: event.change, events: [event] };
   }
 }
 

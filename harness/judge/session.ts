@@ -16,6 +16,7 @@ import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
 import { type Observation, statusOf, toFindings } from "./finding.ts";
 import { type ObservedRun, observeRun } from "./guard-run.ts";
 import { judgeAnnouncements, judgeDial, judgeInvariants } from "./invariants.ts";
+import { judgeDecoys } from "./leaks.ts";
 import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
@@ -104,6 +105,10 @@ export function judgeSession(
     if (refusal) return inconclusive(refusal.reason);
     if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
     if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
+    // A server that took a decoy for its plugin may well get no further, and that is the cause.
+    const level = testCase.level ?? testCase.steps[0]?.level;
+    const strays = toFindings([...judgeDecoys({ testCase, target }, events)].map((each) => ({ ...each, level })));
+    if (strays.length > 0) return { status: statusOf(strays), findings: strays };
     const observation = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
     return { status: "fail", findings: toFindings([observation]) };
   };

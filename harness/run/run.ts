@@ -106,8 +106,10 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
     return provenance;
   }).finally(endRelay);
+  const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
+  const builtIn = results.cases.filter(({ id }) => !own.has(id));
   // A trial on a live plugin would repeat its calls there.
-  if (!subject.live) await shrinkFailures(search, results.cases, folder);
+  if (!subject.live) await shrinkFailures(search, builtIn, folder);
   return { results, folder };
 }
 

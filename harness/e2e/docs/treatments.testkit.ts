@@ -48,6 +48,7 @@ export const HARNESS_COMMANDS = [
   { match: / run --target ghidra-bridge .*--url /, before: LISTENING, quick: "--grep methods/reads" },
   { match: / run --target ghidra-bridge/, quick: "--grep catalog/tools" },
   { match: / run --target rea /, quick: "--grep rea/listing" },
+  { match: / run .*--explore /, quick: "--explore 1 --grep values/set_comment" },
   { match: / run --baseline /, slow: "It plans every suite, however few cases run. gate.test.ts has baselines." },
   { match: / run .*--shard /, quick: "--suite catalog --grep names" },
   { match: / run --url /, before: RUNNING_BRIDGE, quick: NAMES },

@@ -94,7 +94,7 @@ function callTo(route: Operation, { target, backend, profile }: Ground, id: stri
   const model = params.flatMap((param, index) => {
     const known = least[param.name] ?? (cautious ? undefined : marker(route.path, param, index));
     const values = valuesOf(param, style) ?? (known === undefined ? undefined : fc.constant(known));
-    if (!values || (size === "least" && !param.required)) return [];
+    if (!values || ((size === "least" || param.ignored) && !param.required)) return [];
     return [[param.name, size === "some" && !param.required ? fc.option(values, { freq: 2 }) : values] as const];
   });
   const [drawn, reply] = draw(fc.tuple(fc.record(Object.fromEntries(model)), replies(mark)), id, serial);

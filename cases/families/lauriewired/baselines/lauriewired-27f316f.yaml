@@ -31,3 +31,12 @@ known:
     received:
       - "decompile_function_by_address: an end after <time>"
     reason: A decompile that takes 6 s is awaited
+  - case: faults/timeout
+    check: request.awaited
+    tools:
+      - list_classes
+      - set_decompiler_comment
+    received:
+      - "step 1, set_decompiler_comment: an end after <time>"
+      - "step 2, list_classes: an end after <time>"
+    reason: A slow reply is given 25 s, and a write that outlasts the server's patience is not sent again
