@@ -86,6 +86,13 @@ export function judgeSession(
     const timeline = timelines.get(testCase.id);
     const withheld = eventsOf(timeline?.events ?? [], "abandoned").find(({ untested }) => untested);
     if (withheld) return { ...notRun("harness", withheld.reason), findings: [] };
+    // A server that takes a decoy for its plugin may do anything next, such as not start. The decoy is the cause.
+    const level = testCase.steps.every((step) => step.level === "should") ? "should" : testCase.level;
+    const strays = [...judgeDecoys({ testCase, target }, timeline?.events ?? (position === 0 ? events : []))];
+    if (strays.length > 0 && (level === "should" || !timeline)) {
+      const findings = toFindings(strays.map((stray) => ({ ...stray, level })));
+      return { status: statusOf(findings), findings };
+    }
     if (timeline?.ended) {
       const context = {
         testCase,
@@ -105,10 +112,6 @@ export function judgeSession(
     if (refusal) return inconclusive(refusal.reason);
     if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
     if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
-    // A server that took a decoy for its plugin may well get no further, and that is the cause.
-    const level = testCase.level ?? testCase.steps[0]?.level;
-    const strays = toFindings([...judgeDecoys({ testCase, target }, events)].map((each) => ({ ...each, level })));
-    if (strays.length > 0) return { status: statusOf(strays), findings: strays };
     const observation = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
     return { status: "fail", findings: toFindings([observation]) };
   };
@@ -195,7 +198,7 @@ function isCaseStart({ kind }: Logged): boolean {
 /** A `should` case or step softens its own expectations and the values that it provokes, but not a crash or a stray write. */
 function atCaseLevel({ testCase, timeline }: CaseContext, observation: Observation, unmet: Observation[]): Observation {
   const isOwn = unmet.includes(observation);
-  if (!isOwn && !/^wire\.|^request\.never$/.test(observation.check)) return observation;
+  if (!isOwn && !observation.check.startsWith("wire.")) return observation;
   const [first] = observation.events ?? [];
   const provokedBy = isOwn ? -1 : timeline.steps.findIndex((events) => first && events.includes(first));
   const step = testCase.steps[testCase.steps.length === 1 ? 0 : (observation.step ?? provokedBy)];
