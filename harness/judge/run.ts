@@ -22,7 +22,7 @@ const LEARNED =
   "The contract was learned. It pins what the bridge sends, and does not prove that the plugin accepts it.";
 
 const QUICK =
-  "This was a quick run. It left out the waits, the search and a few costly cases, so it gives no evidence.";
+  "This was a quick run. It left out the waits, the search and the costliest cases, so it gives no evidence.";
 
 /** Puts the sessions' verdicts, the skips and the baseline together. */
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {

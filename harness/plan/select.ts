@@ -5,6 +5,7 @@ import { backendRoutes, backendsOf, firstBackend, profilesOf } from "../../cases
 import { type Contract, type Operation, routesOn, servedRoutes } from "../../cases/format/contract.ts";
 import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
@@ -91,8 +92,11 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
       (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true),
   );
   if (!quick) return chosen;
+  const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
+  const isRepeat = ({ id, steps }: Case): boolean =>
+    id.endsWith("@headless") && sameJson(steps, stepsById.get(id.slice(0, id.lastIndexOf("@"))));
   return chosen
-    .filter(({ testCase }) => !testCase.slow && !testCase.costly)
+    .filter(({ testCase }) => !testCase.slow && !testCase.costly && !isRepeat(testCase))
     .map(({ testCase: { watch: _, ...testCase }, ...variant }) => ({ ...variant, testCase }));
 }
 

@@ -15,7 +15,13 @@ export class WorkerHandle {
   #failure: string | undefined;
 
   constructor(isolation: Isolation, settings: RunSettings) {
-    const worker = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/run/worker.js")];
+    // The servers need the other cores more than the collector's threads do.
+    const worker = [
+      process.execPath,
+      "--max-semi-space-size=4",
+      "--single-threaded-gc",
+      packagePath("dist/harness/run/worker.js"),
+    ];
     const { outFolder, relay, writable = [] } = settings;
     const access = { logs: join(outFolder, "logs"), shared: [...writable, ...(relay ? [dirname(relay)] : [])] };
     const { prefix = [], scratch } = isolation.kind === "none" ? {} : withFilesProtected(isolation, access);

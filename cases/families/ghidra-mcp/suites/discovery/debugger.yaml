@@ -44,6 +44,7 @@ cases:
     steps: [{ rpc: tools/list, expect: { tools: { include: [$read], exclude: [debugger_attach] } } }]
   - id: discovery/debugger/foreign-host
     title: A debugger beyond loopback is never contacted
+    costly: true
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
     backends: *remote
     steps:
