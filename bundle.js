@@ -36,7 +36,7 @@ await build({
 await build({
   input: { "harness/cli/main": "harness/cli/main.ts", "harness/run/worker": "harness/run/worker.ts" },
   platform: "node",
-  external: (id) => /^[^./]/.test(id) && !/^(@sinclair\/typebox|yaml)\b/.test(id),
+  external: (id) => /^[^./]/.test(id) && !/^(@sinclair\/typebox|yaml|fast-check|pure-rand)\b/.test(id),
   plugins: [licencesIn("harness/bundled")],
   output: { dir: "dist", chunkFileNames: "harness/bundled/[name].js" },
 });

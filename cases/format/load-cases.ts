@@ -22,6 +22,13 @@ export function loadCases(path: string): LoadedCase[] {
   return caseFilesAt(path).flatMap((file) => casesIn(readYamlFile(file, CaseFileSchema)));
 }
 
+/** The same for the package's own cases. A test checks those, so that no run has to compile their schema. */
+export function loadOwnCases(path: string): LoadedCase[] {
+  return caseFilesAt(path).flatMap((file) =>
+    casesIn(readYamlFile(file, Type.Unsafe<Static<typeof CaseFileSchema>>({}))),
+  );
+}
+
 /** A user may also name ghidra-mcp's own case files, which are known by their `tool_cases`. */
 export function loadUserCases(paths: string[]): { cases: LoadedCase[]; corpus: CorpusCase[] } {
   const loaded = { cases: [] as LoadedCase[], corpus: [] as CorpusCase[] };

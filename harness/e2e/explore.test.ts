@@ -4,7 +4,9 @@ import { parse } from "yaml";
 import { CaseSchema } from "../../cases/format/case.ts";
 import { mistakesIn } from "../../cases/format/case-mistakes.ts";
 import { validated } from "../../cases/format/io/validate.ts";
+import { loadCases } from "../../cases/format/load-cases.ts";
 import { selectCases } from "../plan/select.ts";
+import { suiteFolders } from "../plan/suites.ts";
 import { loadSubject } from "../run/options.ts";
 import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { mutant, workspace } from "./workspace.testkit.ts";
@@ -43,6 +45,10 @@ test.for(["ghidra-mcp", "lauriewired", "ghydra"])(
     }
   },
 );
+
+test("each built-in case file fits the schema", () => {
+  expect(suiteFolders().flatMap(({ path }) => loadCases(path)).length).toBeGreaterThan(200);
+});
 
 test("the sequences hold each kind of event, on both ways out", () => {
   const sequences = generated([0]).filter(({ id }) => id.includes("/sequence/"));

@@ -4,7 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { loadCases } from "../../cases/format/load-cases.ts";
+import { loadOwnCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase } from "./agent-cases.ts";
@@ -95,7 +95,7 @@ export function writtenCases(suite: string): { testCase: Case; writtenFor?: Back
   const cases =
     written.get(suite) ??
     suiteFolders(suite).flatMap(({ path, writtenFor }) =>
-      loadCases(path).map(({ value }) => ({ testCase: value, writtenFor })),
+      loadOwnCases(path).map(({ value }) => ({ testCase: value, writtenFor })),
     );
   written.set(suite, cases);
   return cases;

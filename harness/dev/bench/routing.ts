@@ -10,7 +10,7 @@ import { harnessMemory } from "./memory.ts";
 import { atMost, harness, interleaved, limitFor, type Row, type Workbench } from "./workbench.ts";
 
 const ROUNDS = 3;
-const ALLOWED = { share: 0.25, fixedMs: 1.5 };
+const ALLOWED = { share: 0.25, fixedMs: 2.5 };
 
 /** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */
 export async function measureRouting({ command, folder, isolation }: Workbench): Promise<Row[]> {

@@ -1,6 +1,6 @@
 // The `explore` suite. Its cases are ordinary ones, and all that they expect follows from the calls that they make.
 
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { BackendRules } from "../../../cases/format/backend.ts";
 import type { Backend } from "../../../cases/format/case.ts";
 import { markOf } from "../../../cases/format/case-parts.ts";

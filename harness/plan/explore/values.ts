@@ -1,6 +1,6 @@
 // Values at the edges of each type that the backend still reads rightly. A value that it would misread is no fair test.
 
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { Param } from "../../../cases/format/contract.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { FREE_TEXT } from "../pinned.ts";
