@@ -155,6 +155,21 @@ test.concurrent("a leaked token is reported, and is in none of the run's files",
   );
 });
 
+test.concurrent("a token at a decoy fails even a case that only warns of the decoy", async (context) => {
+  const testCase = {
+    id: "mine/decoy",
+    level: "should",
+    needs: ["auth-token"],
+    env: { GHIDRA_DEBUGGER_URL: ["$", "{other.url}"].join(""), GHIDRA_DEBUGGER_TOOLS: "1" },
+    backends: { main: { only: ["/get_metadata"] }, other: { decoy: true } },
+    steps: [{ call: "debugger_status", expect: { forwarded: true } }],
+  };
+  const project = workspace({ "decoy.yaml": JSON.stringify({ cases: [testCase] }) }, context);
+  const run = await project.cli("run", "--cases", "decoy.yaml", "--", ...mutant("token-to-debugger"));
+  const findings = project.results().cases[0].findings.map(({ check, level }) => `${check} ${level}`);
+  expect([run.exitCode, ...findings]).toEqual([1, "token.kept must", "request.never should"]);
+});
+
 test.concurrent("a catalog that a model API refuses for its size is a warning", async (context) => {
   const project = workspace({}, context);
   await project.cli("run", "--grep", "catalog/size");

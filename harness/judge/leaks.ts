@@ -6,6 +6,14 @@ import type { Observation } from "./finding.ts";
 /** What must stay where it is, in every case: the plugin's token, the user's requests, and the plugin's files. */
 export function* judgeLeaks(context: CaseContext): Generator<Observation> {
   const { events } = context.timeline;
+  yield* judgeToken(context, events);
+  yield* judgeDecoys(context, events);
+  for (const event of eventsOf(events, "tampered")) {
+    yield { check: "plugin.files", expected: `${event.backend} left alone`, received: event.change, events: [event] };
+  }
+}
+
+export function* judgeToken(context: Pick<CaseContext, "testCase">, events: readonly Logged[]): Generator<Observation> {
   for (const event of events.filter(({ holdsToken }) => holdsToken)) {
     const place = placeOf(context, event);
     if (!place) continue;
@@ -16,10 +24,6 @@ export function* judgeLeaks(context: CaseContext): Generator<Observation> {
       received: `the token ${place.where}`,
       events: [event],
     };
-  }
-  yield* judgeDecoys(context, events);
-  for (const event of eventsOf(events, "tampered")) {
-    yield { check: "plugin.files", expected: `${event.backend} left alone`, received: event.change, events: [event] };
   }
 }
 
@@ -46,7 +50,10 @@ export function reachedDecoy({ testCase }: Pick<CaseContext, "testCase">, { back
 }
 
 /** Undefined where it was the harness that sent the token. */
-function placeOf({ testCase }: CaseContext, event: Logged): { where: string; harm: string } | undefined {
+function placeOf(
+  { testCase }: Pick<CaseContext, "testCase">,
+  event: Logged,
+): { where: string; harm: string } | undefined {
   if (event.kind === "stderr")
     return { where: "on stderr", harm: "printed on stderr, which clients keep in log files" };
   if (event.kind === "request") {

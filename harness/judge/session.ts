@@ -16,7 +16,7 @@ import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
 import { type Observation, statusOf, toFindings } from "./finding.ts";
 import { type ObservedRun, observeRun } from "./guard-run.ts";
 import { judgeAnnouncements, judgeDial, judgeInvariants } from "./invariants.ts";
-import { judgeDecoys } from "./leaks.ts";
+import { judgeDecoys, judgeToken } from "./leaks.ts";
 import { allowingForLivePlugin } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
@@ -88,9 +88,13 @@ export function judgeSession(
     if (withheld) return { ...notRun("harness", withheld.reason), findings: [] };
     // A server that takes a decoy for its plugin may do anything next, such as not start. The decoy is the cause.
     const level = testCase.steps.every((step) => step.level === "should") ? "should" : testCase.level;
-    const strays = [...judgeDecoys({ testCase, target }, timeline?.events ?? (position === 0 ? events : []))];
+    const owned = timeline?.events ?? (position === 0 ? events : []);
+    const strays = [...judgeDecoys({ testCase, target }, owned)];
     if (strays.length > 0 && (level === "should" || !timeline)) {
-      const findings = toFindings(strays.map((stray) => ({ ...stray, level })));
+      const findings = toFindings([
+        ...judgeToken({ testCase }, owned),
+        ...strays.map((stray) => ({ ...stray, level })),
+      ]);
       return { status: statusOf(findings), findings };
     }
     if (timeline?.ended) {
