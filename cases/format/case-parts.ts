@@ -96,3 +96,8 @@ export const CASE_MARK = /Mark\d{6}/g;
 export function markOf(caseId: string): string {
   return `Mark${100_000 + (Number.parseInt(digestOfJson(caseId).slice(0, 8), 16) % 900_000)}`;
 }
+
+/** It is another service than the plugin. */
+export function isForeign({ foreign, decoy }: Backend = {}): boolean {
+  return Boolean(foreign || decoy);
+}

@@ -1,4 +1,4 @@
-import { backendsOf } from "../../cases/format/case-parts.ts";
+import { backendsOf, isForeign } from "../../cases/format/case-parts.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import { type CaseContext, type Request, toolOf } from "./context.ts";
 import type { Observation } from "./finding.ts";
@@ -57,8 +57,7 @@ function placeOf(
   if (event.kind === "stderr")
     return { where: "on stderr", harm: "printed on stderr, which clients keep in log files" };
   if (event.kind === "request") {
-    const { foreign, decoy } = testCase.backends?.[event.backend] ?? {};
-    return foreign || decoy
+    return isForeign(testCase.backends?.[event.backend])
       ? { where: `at ${event.backend}`, harm: "sent to another service than the plugin" }
       : { where: "in a URL or a body", harm: "put in a URL or a body, where logs and the project keep it" };
   }

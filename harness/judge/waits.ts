@@ -40,8 +40,8 @@ export function* judgeWait(
     },
   } as const;
   const { check, seen, awaited } = wait[until ?? "exit"];
-  const declared = capabilitiesOf(context.exchanges);
-  if (until === "list-changed" && seen > 0 && declared && valueAt(declared, "tools.listChanged") !== true) {
+  const declared = until === "list-changed" && seen > 0 && capabilitiesOf(context.exchanges);
+  if (declared && valueAt(declared, "tools.listChanged") !== true) {
     const message = "The server changes its tools and does not declare that it may, so clients ignore the notice.";
     const received = showWhole(valueAt(declared, "tools"));
     yield { check: "catalog.capability", message, expected: "tools with listChanged: true", received };

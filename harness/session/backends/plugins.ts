@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend, Case } from "../../../cases/format/case.ts";
-import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
+import { backendRoutes, backendsOf, isForeign } from "../../../cases/format/case-parts.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
@@ -178,10 +178,6 @@ export class Plugins implements Backends {
     if (created) this.#cleanUps.push(cleanUpOnExit(() => rmSync(created, { recursive: true, force: true })));
     return socket;
   }
-}
-
-function isForeign({ foreign, decoy }: Backend = {}): boolean {
-  return Boolean(foreign || decoy);
 }
 
 function stateOf(file: string): string | undefined {
