@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
-import { EFFECTS, PROFILES, type Profile } from "./vocabulary.ts";
+import { EFFECTS, ENDINGS, PROFILES, type Profile } from "./vocabulary.ts";
 
 export const ParamSchema = closed({
   name: Type.String(),
@@ -12,6 +12,9 @@ export const ParamSchema = closed({
   param_type: Type.Optional(Type.String({ description: "`address` for an address." })),
   allow_empty: Type.Optional(Type.Boolean()),
   accepts_name: Type.Optional(Type.Boolean({ description: "An address parameter that also takes a symbol's name." })),
+  omittable: Type.Optional(
+    Type.Boolean({ description: "It is declared as required, and the backend does without it." }),
+  ),
   ignored: Type.Optional(Type.Boolean({ description: "The backend takes it and never reads it." })),
   aliases: Type.Optional(Type.Array(Type.String())),
   schema: Type.Optional(Type.Record(Type.String(), Type.Unknown(), { description: "What else a value has to meet." })),
@@ -21,6 +24,9 @@ export const ParamSchema = closed({
 export const OperationSchema = closed({
   path: Type.String({ description: "Its id, by which cases and logs name it as their route." }),
   effect: oneOf(EFFECTS),
+  ends: Type.Optional(oneOf(ENDINGS, { description: "What it closes, so that later calls find it gone." })),
+  read_only: Type.Optional(Type.Boolean({ description: "What the backend's own schema says of it." })),
+  destructive: Type.Optional(Type.Boolean({ description: "What the backend's own schema says of it." })),
   also_done_by: Type.Optional(Type.Array(Type.String(), { description: "Forbidding it has to forbid these too." })),
   effect_unsure: Type.Optional(Type.Boolean({ description: "The effect is a guess, so no role is bound to it." })),
   params: Type.Array(ParamSchema),

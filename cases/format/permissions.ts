@@ -1,4 +1,3 @@
-import type { Operation } from "./contract.ts";
 import type { Effect } from "./vocabulary.ts";
 
 /** What the user lets through to a real Ghidra, besides reads. Neither implies the other. */
@@ -17,14 +16,15 @@ const NEEDED: Record<Effect, keyof Permissions | undefined> = {
   execute: "destructive",
 };
 
-/** Labelled as reads because they are stubs in the recorded version. Another version may do what the name says. */
-const UNFINISHED_WRITES = ["/set_variable_storage"];
+const MILDEST_FIRST: Effect[] = ["read", "write", "session", "destructive", "execute"];
 
-/** The flag that the user has to give before this route may be called, if there is one. */
-export function flagNeededFor(
-  { path, effect }: Pick<Operation, "path" | "effect">,
-  given: Permissions,
-): string | undefined {
-  const needed = UNFINISHED_WRITES.includes(path) ? "writes" : NEEDED[effect];
+/** Of several labels for one operation, the one that protects most. With none, it counts as a write. */
+export function strictest(...effects: (Effect | undefined)[]): Effect {
+  return MILDEST_FIRST.findLast((effect) => effects.includes(effect)) ?? "write";
+}
+
+/** The flag that the user has to give before an operation with this effect may be called, if there is one. */
+export function flagNeededFor(effect: Effect, given: Permissions): string | undefined {
+  const needed = NEEDED[effect];
   return needed && !given[needed] ? `--allow-${needed}` : undefined;
 }

@@ -19,6 +19,9 @@ export type Inspected = (typeof INSPECTED)[number];
 export const EFFECTS = ["read", "write", "destructive", "execute", "session"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
+/** What an operation may close. Each takes those before it along. */
+export const ENDINGS = ["program", "project", "ghidra"] as const;
+
 /** The tiers of ghidra-mcp's own cases, in the order in which they run. */
 export const TIERS = ["read", "write", "destructive", "debugger"] as const;
 export type Tier = (typeof TIERS)[number];

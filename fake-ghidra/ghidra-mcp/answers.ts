@@ -25,5 +25,5 @@ export function toolAnswer(profile: Profile, source: Answer["source"], text: str
 export function rejection(reason: Rejection, profile: Profile): Answer {
   const { status, error, html } = REJECTIONS[reason];
   if (html && profile !== "socket") return turnAway(status, "text/html", html);
-  return turnAway(status, profile === "socket" ? OK_TYPES.socket : "application/json", `{"error": "${error}"}`);
+  return turnAway(status, "application/json", `{"error": "${error}"}`);
 }

@@ -6,6 +6,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths, type Source } from "../contract/files.ts";
+import { knownRoute, labelled } from "./labels.ts";
 import { readSnapshots } from "./snapshots.ts";
 
 export const CATALOG_FILE = join("tests", "endpoints.json");
@@ -13,7 +14,7 @@ export const SNAPSHOTS_FOLDER = join("tests", "conformance", "snapshots");
 export const CORPUS_FOLDER = join("tests", "conformance", "corpus");
 
 const { Optional } = Type;
-const { path, method, description, category_description } = RoutesSchema.items.properties;
+const { path, method, description, category_description, read_only, destructive } = RoutesSchema.items.properties;
 const category = Optional(Type.String());
 const Names = Optional(Type.Array(Type.String()));
 
@@ -25,6 +26,8 @@ const EndpointSchema = Type.Object({
   description,
   params: Names,
   parameters: Names,
+  read_only,
+  destructive,
   servers: Optional(Type.Array(oneOf(PROFILES))),
 });
 const ToolSchema = Type.Object({
@@ -33,6 +36,8 @@ const ToolSchema = Type.Object({
   category,
   description,
   category_description,
+  read_only,
+  destructive,
   params: Type.Array(Type.Object(ParamSchema.properties)),
 });
 const Statement = Optional(Type.Unknown());
@@ -88,34 +93,33 @@ export function readServedTools(source: Source): Static<typeof ServedSchema> {
 }
 
 export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operation[]): Operation[] {
-  const knownRoutes = new Map(known.map((route) => [`${route.method} ${route.path}`, route]));
   const listed = new Map(endpoints.map((endpoint) => [endpoint.path, endpoint]));
   const served = new Map(tools.map((tool) => [tool.path, tool]));
   const namesSocket = endpoints.some(({ servers }) => servers?.includes("socket"));
 
   return [...new Map<string, Tool | Endpoint>([...listed, ...served]).values()]
     .map((entry): Operation => {
-      const match = knownRoutes.get(`${entry.method} ${entry.path}`);
+      const match = knownRoute(known, entry);
       const tool = served.get(entry.path);
       const endpoint = listed.get(entry.path);
       const headless = match?.params_by_server?.headless;
-      return {
+      const { read_only, destructive } = { ...endpoint, ...tool };
+      const route = {
         path: entry.path,
         method: entry.method,
         category: entry.category ?? match?.category ?? "unknown",
         ...(entry.description !== undefined && { description: entry.description }),
         ...(tool?.category_description !== undefined && { category_description: tool.category_description }),
         servers: serversOf(endpoint?.servers, namesSocket, match),
-        effect: match?.effect ?? "write",
-        ...(match && { honours_dry_run: match.honours_dry_run }),
+        ...(read_only !== undefined && { read_only }),
+        ...(destructive !== undefined && { destructive }),
         // The schema is the GUI's, so it lacks the headless server's own routes. The known table has their types.
         ...(!tool && (!match || match.catalog_only) && { catalog_only: true }),
-        params: tool
-          ? tool.params.map((param) => labelParam(param, match))
-          : catalogParams(entry.method, endpoint, match),
+        params: tool ? tool.params.map(withKnownKeys) : catalogParams(entry.method, endpoint, match),
         // The recorded schema is the GUI's, so it cannot show where the headless server differs.
         ...(headless && { params_by_server: { headless } }),
       };
+      return labelled(route, match);
     })
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
@@ -128,14 +132,10 @@ function serversOf(declared: Profile[] | undefined, namesSocket: boolean, match:
   return PROFILES.filter((profile) => declared.includes(profile) || (profile === "socket" && onSocket));
 }
 
-function labelParam(param: Param, match: Operation | undefined): Param {
-  const { aliases, accepts_name } = match?.params.find(({ name }) => name === param.name) ?? {};
-  const declared = Object.entries(param).filter(([key]) => Object.hasOwn(ParamSchema.properties, key));
-  return {
-    ...(aliases && { aliases }),
-    ...(accepts_name && { accepts_name }),
-    ...(Object.fromEntries(declared) as Param),
-  };
+function withKnownKeys(param: Param): Param {
+  return Object.fromEntries(
+    Object.entries(param).filter(([key]) => Object.hasOwn(ParamSchema.properties, key)),
+  ) as Param;
 }
 
 /** The catalog gives only names. An unknown one takes any value, in the place that the plugin's convention gives it. */
@@ -146,6 +146,6 @@ function catalogParams(
 ): Param[] {
   return (endpoint?.params ?? endpoint?.parameters ?? []).map((name) => {
     const source = method === "GET" || name === "program" ? "query" : "body";
-    return match?.params.find((param) => param.name === name) ?? { name, type: "any", source, required: false };
+    return match?.params.find((param) => param.name === name) ?? { name, type: "json", source, required: false };
   });
 }

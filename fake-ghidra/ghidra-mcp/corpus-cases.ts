@@ -26,7 +26,7 @@ export function corpusCases(corpus: CorpusCase[], run: CorpusRun): Case[] {
     .map((entry): Entry => ({ ...entry, route: hasPlugin(target) ? routeOf(entry.tool, routes) : undefined }))
     .sort((a, b) => TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier));
   const flagFor = ({ route, tier }: Entry, given = permissions): string | undefined =>
-    flagNeededFor(route ?? { path: "", effect: EFFECT_OF_TIER[tier] }, given);
+    flagNeededFor(route?.effect ?? EFFECT_OF_TIER[tier], given);
   const isWrite = (entry: Entry): boolean => flagFor(entry, READS_ONLY) !== undefined;
 
   const whySkipped = (entry: Entry, earlier: Entry[], sources: (Entry | undefined)[]): string | undefined => {

@@ -1,14 +1,16 @@
 import type { Operation } from "../../cases/format/contract.ts";
 
-/** The body of /mcp/schema. Like the real one, it shows no effects, aliases or servers. */
+/** The body of /mcp/schema. Like the real one, it shows none of the labels. */
 export function schemaText(routes: Operation[], extraEntries: unknown[]): string {
-  const entries = routes.map(({ path, method, description, category, category_description, params }) => ({
+  const entries = routes.map(({ path, method, description, category, category_description, params, ...route }) => ({
     path,
     method,
     description,
     category,
     category_description,
-    params: params.map(({ aliases, accepts_name, ...declared }) => declared),
+    read_only: route.read_only,
+    destructive: route.destructive,
+    params: params.map(({ aliases, accepts_name, omittable, ...declared }) => declared),
   }));
   const tools = [...extraEntries, ...entries];
   return JSON.stringify({ tools, count: tools.length });

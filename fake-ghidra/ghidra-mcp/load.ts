@@ -4,13 +4,18 @@ import type { Contract } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { PROFILES } from "../../cases/format/vocabulary.ts";
 import { CATALOG_FILE, CORPUS_FOLDER, readCheckout, SNAPSHOTS_FOLDER } from "./checkout.ts";
+import { knownRoute, labelled } from "./labels.ts";
 import { ROUTES_FILE, readEmbedded, readRecordedFolder } from "./recorded-folder.ts";
 
 /** The contract in a ghidra-mcp checkout or a folder of recordings, or else the embedded one. */
 export function loadContract(folder?: string): Contract {
   if (folder === undefined) return readEmbedded();
   if (existsSync(join(folder, CATALOG_FILE))) return readCheckout(folder, readEmbedded().routes);
-  if (existsSync(join(folder, ROUTES_FILE))) return readRecordedFolder(folder);
+  if (existsSync(join(folder, ROUTES_FILE))) {
+    // A recording holds the labels of its day, and one that was too mild must not go on costing work.
+    const [recorded, { routes: known }] = [readRecordedFolder(folder), readEmbedded()];
+    return { ...recorded, routes: recorded.routes.map((route) => labelled(route, knownRoute(known, route))) };
+  }
   const problem = existsSync(folder) ? `holds neither ${CATALOG_FILE} nor ${ROUTES_FILE}` : "no such folder";
   throw new InputError(
     `${folder}: ${problem}. Give --contract the top folder of a ghidra-mcp checkout, or leave it out to use the embedded contract.`,

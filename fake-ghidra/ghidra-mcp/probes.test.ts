@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { startFake } from "../http/plugin.testkit.ts";
+import { recordedExchanges, startFake } from "../http/plugin.testkit.ts";
 
 /** The probes that make a mistake, by its code. Every other probe must pass clean. */
 const MISTAKES = {
@@ -11,8 +10,7 @@ const MISTAKES = {
     put_to_post_tool query_param_in_body`,
   "undeclared-parameter": "undeclared_query undeclared_body dry_run_on_get_tool",
   "misplaced-parameter": "program_in_body dry_run_in_body",
-  "missing-parameter": `missing_required_query missing_required_body missing_required_boolean null_for_string
-    readback_dry_run_create_folder`,
+  "missing-parameter": "missing_required_query missing_required_body null_for_string",
   "misread-value": `alias_loses_to_canonical int_word int_float int_hex int_empty int_too_big bool_query_1 bool_query_yes
     bool_body_number_1 bool_body_string_yes int_body_fraction number_for_string object_for_string number_for_address
     duplicate_query_key query_key_without_value query_percent_2B@gui query_percent_26@gui query_percent_3D@gui
@@ -54,11 +52,7 @@ describe.each([
   ["gui", 144],
   ["headless", 146],
 ])("the probes of the %s server", (profile, count) => {
-  const lines = readFileSync(new URL(`probes/${profile}.jsonl`, import.meta.url), "utf8");
-  const probes = lines
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const probes = recordedExchanges(new URL(`probes/${profile}.jsonl`, import.meta.url));
 
   test("are all here", () => expect(probes).toHaveLength(count));
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -44,6 +44,15 @@ export async function startFake(options = {}) {
   };
   const until = (kind, count = 1) => vi.waitUntil(() => ofKind(kind).length >= count, { timeout: 60_000, interval: 2 });
   return { plugin, events, ofKind, open, send, until };
+}
+
+export function recordedExchanges(file) {
+  const lines = readFileSync(file, "utf8").trim().split("\n");
+  return lines.map((line) => JSON.parse(line));
+}
+
+export function targetOf({ path, query }) {
+  return `${path}?${new URLSearchParams(query)}`.replace(/\?$/, "");
 }
 
 export function requestBytes(line, body, headers = {}) {

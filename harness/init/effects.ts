@@ -2,6 +2,7 @@
 
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
+import { strictest } from "../../cases/format/permissions.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 
@@ -42,9 +43,8 @@ export function labelOf(tool: ListedTool, method: string, path: string, sendsGet
 }
 
 /** The label of an operation that several tools use. */
-export function strictest(labels: Label[]): Label {
-  const rank = ({ effect }: Label): number => ["read", "write", "session", "execute", "destructive"].indexOf(effect);
-  const effect = labels.toSorted((a, b) => rank(b) - rank(a))[0]?.effect ?? "write";
+export function jointLabel(labels: Label[]): Label {
+  const effect = strictest(...labels.map((label) => label.effect));
   const sure = labels.filter(({ effect_unsure }) => !effect_unsure);
   const isSure = effect === "read" || (sure.length > 0 && sure.every((label) => label.effect !== "read"));
   return { effect, ...(!isSure && { effect_unsure: true }) };

@@ -15,7 +15,7 @@ import { splitByCase } from "../judge/timeline.ts";
 import { looksFailed } from "../judge/tool-result.ts";
 import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
-import { labelOf, seemsToRead, strictest } from "./effects.ts";
+import { jointLabel, labelOf, seemsToRead } from "./effects.ts";
 import type { Placed } from "./operations.ts";
 import { holdsMarker, operationsOf, placed, shapeKey, valuesIn, withSlotsOfOthers } from "./operations.ts";
 import { isAddressValue, pinOf } from "./pins.ts";
@@ -91,7 +91,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     const labels = (own.length > 0 ? own : [{ name: "" }]).map((tool) =>
       labelOf(tool, route.method ?? "", route.template ?? "", sendsGets),
     );
-    return { ...described, ...(isShared && route.method === "GET" ? { effect: "read" } : strictest(labels)) };
+    return { ...described, ...(isShared && route.method === "GET" ? { effect: "read" } : jointLabel(labels)) };
   });
   const routes = [...request.known.routes, ...learnedRoutes];
 

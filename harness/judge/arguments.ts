@@ -18,7 +18,7 @@ function paramsOf({ routes, servedBy, backend: { trialFlag } }: CaseContext, req
 export function declaredParam(context: CaseContext, request: Request, name: string): Param {
   const params = paramsOf(context, request);
   const declared = params.find((param) => param.name === name) ?? params.find(({ aliases }) => aliases?.includes(name));
-  return declared ?? { name, type: "any", source: "body", required: false };
+  return declared ?? { name, type: "json", source: "body", required: false };
 }
 
 /** Each argument of the call must be in its place, and every other parameter must be as if left out. */

@@ -52,12 +52,15 @@ export function* judgeCall(
     }
   }
 
+  const isAnyRefused = requests.some((request) => wasRefused(context, request));
+  // A refused request carries no call's arguments, so among calls that overlap it cannot be counted for one.
+  if (isAnyRefused && step.background !== undefined) return;
   const traffic = [...judgeTraffic(context, expect, events, [asked])];
   yield* traffic;
   // A call that had to be refused was sent. That it then succeeds only follows.
   if (expect.result?.error && traffic.some(({ check }) => check === "request.never")) return;
   // The fake's refusal is the cause, and is reported with the wire checks. Lost values and errors only follow from it.
-  if (requests.some((request) => wasRefused(context, request))) return;
+  if (isAnyRefused) return;
   if (expect.forwarded && route !== undefined) {
     const isPolled = own.some((request) => isHousekeeping(context.target, request)) && context.backend.isGeneral;
     const most = isPolled ? own.length : 1 + (pin?.also ?? []).filter((other) => other === route).length;

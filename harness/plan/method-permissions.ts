@@ -20,7 +20,7 @@ export function reasonInMethods({ steps }: Case, { name, operations }: Target): 
 export function missingPermission({ steps }: Case, { operations }: Target, given: Permissions): string | undefined {
   if (!operations) return undefined;
   const effects = steps.flatMap(withScriptOpened).flatMap((step) => effectsOf(step, operations));
-  const flags = new Set(effects.flatMap((effect) => flagNeededFor({ path: "", effect }, given) ?? []));
+  const flags = new Set(effects.flatMap((effect) => flagNeededFor(effect, given) ?? []));
   return flags.size > 0 ? `it would change the program, which needs ${[...flags].sort().join(" and ")}` : undefined;
 }
 

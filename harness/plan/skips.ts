@@ -263,7 +263,7 @@ function reasonInLiveMode(testCase: Case, { live, target, routes }: Subject): st
     return `the live plugin is the ${live.server} server`;
 
   const called = new Set(steps.map((step) => routeOfCall(target, step, routes)));
-  const flags = new Set(routes.flatMap((route) => (called.has(route.path) && flagNeededFor(route, live)) || []));
+  const flags = new Set(routes.flatMap((route) => (called.has(route.path) && flagNeededFor(route.effect, live)) || []));
   return flags.size > 0 ? `it would change the live Ghidra, which needs ${[...flags].sort().join(" and ")}` : undefined;
 }
 

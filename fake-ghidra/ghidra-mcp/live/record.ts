@@ -1,7 +1,6 @@
 import type { Operation } from "../../../cases/format/contract.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { LIMITS, MIB } from "../../../cases/format/io/limits.ts";
-import { flagNeededFor, READS_ONLY } from "../../../cases/format/permissions.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
 import { parseStructure } from "../rules/json-text.ts";
 import { SCHEMA_PATH } from "../rules/routes.ts";
@@ -45,7 +44,7 @@ export async function recordReplies(
   options: RecordOptions,
 ): Promise<RecordedServer> {
   const recorded: RecordedServer = { ...survey, exchanges: [], leftOut: [] };
-  const reads = survey.routes.filter((route) => !flagNeededFor(route, READS_ONLY) && route.path !== SCHEMA_PATH);
+  const reads = survey.routes.filter((route) => route.effect === "read" && route.path !== SCHEMA_PATH);
   // The list of functions comes first, because it gives the others something to ask about.
   reads.sort((a, b) => Number(b.path === FUNCTIONS) - Number(a.path === FUNCTIONS));
   let samples = sampleArguments(undefined);

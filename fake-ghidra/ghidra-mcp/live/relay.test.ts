@@ -31,9 +31,7 @@ test.each([
 ])("with %j, exactly the routes of %j arrive", async (permissions, effects) => {
   const { real, direct } = await startLive(permissions);
   for (const { method, path } of routes) await direct(method, path);
-  const allowed = routes.filter(({ path, effect }) =>
-    effects.includes(path === "/set_variable_storage" ? "write" : effect),
-  );
+  const allowed = routes.filter(({ effect }) => effects.includes(effect));
   expect(real.ofKind("request").map(({ route }) => route)).toEqual(allowed.map(({ path }) => path));
 });
 

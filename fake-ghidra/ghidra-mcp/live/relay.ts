@@ -40,7 +40,7 @@ export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close
         : [table.run(path)].filter((each) => each?.path === path);
     const route = exact.find((each) => each?.method === method);
     if (!route) return `${method} ${path} is not a route of the live plugin`;
-    const flag = flagNeededFor(route, permissions);
+    const flag = flagNeededFor(route.effect, permissions);
     return flag && `${path} was stopped before the live plugin, because it needs ${flag}`;
   };
 

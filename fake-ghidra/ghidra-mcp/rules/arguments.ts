@@ -1,7 +1,7 @@
 import type { Violation } from "../../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../../cases/format/contract.ts";
 import { sameToPlugin } from "./equivalence.ts";
-import { quote } from "./json-text.ts";
+import { parseStructure, quote } from "./json-text.ts";
 import type { Field } from "./query.ts";
 import { fromText, meansLeftOut, misreading } from "./values.ts";
 
@@ -40,8 +40,8 @@ export function checkArguments(route: Operation, query: Field[], body: Field[] |
   for (const field of query) check(field, "query");
   for (const field of body ?? []) check(field, "body");
 
-  for (const { name, required, source } of route.params) {
-    if (!required || given.has(name) || violations.has(name) || (source === "body" && !body)) continue;
+  for (const { name, required, omittable, source } of route.params) {
+    if (!required || omittable || given.has(name) || violations.has(name) || (source === "body" && !body)) continue;
     const message = `The required ${name} is missing from the ${source}, and the plugin runs the tool without it.`;
     violations.set(name, { code: "missing-parameter", message, parameter: name });
   }
@@ -59,6 +59,9 @@ function checkDeclared(route: Operation, param: Param, field: Field, place: Plac
     };
   }
   if (field.damage) return { code: "misread-value", message: `${name} ${field.damage}.` };
+  if (param.type === "any" && typeof value === "string" && parseStructure(value)) {
+    return { code: "misread-value", message: `${name} is JSON inside a string, and the plugin does not parse it.` };
+  }
   const lost = field.dropped && !meansLeftOut(param, value);
   const reading = lost ? "left out" : misreading(route.path, param, value);
   if (reading === undefined) return undefined;

@@ -1,5 +1,6 @@
 import type { Param } from "../../../cases/format/contract.ts";
-import { sameJson } from "../../../cases/format/io/json.ts";
+import { isRecord, sameJson } from "../../../cases/format/io/json.ts";
+import { parseStructure } from "./json-text.ts";
 import { fromText, meansLeftOut } from "./values.ts";
 
 const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?0*(0|[1-9a-fA-F][0-9a-fA-F]*)$/;
@@ -7,6 +8,10 @@ const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?0*(0|[1-9a-fA-F][0-9a-fA-F]*)$/;
 /** Whether the plugin treats a tool argument and the value that arrived for it alike. `undefined` is "left out". */
 export function sameToPlugin(param: Param, sent: unknown, arrived: unknown): boolean {
   if (sameJson(sent, arrived)) return true;
+  // Where the plugin misreads an object for a string, that is a violation of its own.
+  if (param.type === "string" && typeof sent === "string" && isRecord(arrived)) {
+    return sameJson(parseStructure(sent), arrived);
+  }
   // A server may turn a number into text, but not the reverse: the plugin reads 42 as "42.0".
   const meant = param.type === "string" && typeof sent === "number" ? String(sent) : sent;
   return sameJson(bound(param, meant), bound(param, arrived));

@@ -5,11 +5,16 @@ import { isHandWritten } from "./routes.ts";
 
 const INTEGER = /^[+-]?\d+$/;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const STRUCTURED_TYPES = new Set(["array", "object", "json", "any"]);
+/** Text is parsed for these. For `any`, the tool is handed the text as it is. */
+const STRUCTURED_TYPES = new Set(["array", "object", "json"]);
+/** What survives Java's rendering of an object, `{a={b=c}}`, and its lenient parser. */
+const BARE_WORD = /^[^\s{}[\]:,=;/\\#"']+$/;
 
 /** Where the plugin's source knows more than its schema says: 64-bit integers, and "strings" that must be objects. */
 const LONGS = new Set(["/create_memory_block size"]);
 const MAPS = new Set(["/batch_apply_documentation variable_types", "/batch_apply_documentation variable_renames"]);
+/** A "string" that the tool parses so leniently that a plain object gets through. */
+const REPARSED = new Set(["/set_variables variables"]);
 
 /** A value in its parameter's own type, where it is text that the plugin would read as one. */
 export function fromText(param: Param, value: unknown): unknown {
@@ -46,6 +51,7 @@ export function misreading(path: string, param: Param, sent: unknown): string | 
     case "object":
       return isRecord(value) ? undefined : "an empty object";
     case "string":
+      if (REPARSED.has(`${path} ${param.name}`) && isRecord(sent) && hasOnlyBareWords(sent)) return undefined;
       if (typeof sent === "string")
         return isRecord(value) && MAPS.has(`${path} ${param.name}`)
           ? "left out: it takes only a native object"
@@ -58,4 +64,9 @@ export function misreading(path: string, param: Param, sent: unknown): string | 
     default:
       return undefined;
   }
+}
+
+function hasOnlyBareWords(value: unknown): boolean {
+  if (typeof value === "string") return BARE_WORD.test(value);
+  return isRecord(value) && Object.entries(value).flat().every(hasOnlyBareWords);
 }

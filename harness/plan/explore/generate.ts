@@ -153,7 +153,10 @@ function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Oper
   const { target, profile } = ground;
   const title = "In a run of calls, overlaps, faults, restarts and switches, each call reaches its own instance once";
   const setup = { title, shared: true, watch: LATE_SECONDS, wants: SECRETS };
-  const plain = routes.filter(({ path }) => !target.staticTools?.includes(path.slice(1)));
+  // Servers often send an untyped value in a form that is refused, which would hide what a sequence looks for.
+  const plain = routes.filter(
+    ({ path, params }) => !target.staticTools?.includes(path.slice(1)) && params.every(({ type }) => type !== "any"),
+  );
   const everywhere = plain.filter(({ path }) => onSocket.has(path));
   const some = (among: Operation[], length: number): Operation[] => {
     const most = Math.min(length, among.length);

@@ -282,3 +282,69 @@ known:
       - "step 1: status 200"
       - "step 2: status 200"
     reason: Bound beyond loopback, the bridge lends the plugin's token to any client.
+  - case: explore/values/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: explore/values/get_assembly_context
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: explore/values/get_bulk_xrefs
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/apply_data_classification@headless
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/get_assembly_context
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/get_assembly_context@headless
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/get_bulk_xrefs
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: routing/get_bulk_xrefs@headless
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
