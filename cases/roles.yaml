@@ -67,3 +67,13 @@ import:
 documenter:
   description: write that takes structures as text
   chosen: true
+signature:
+  description: read that its target says shows a function's name and signature
+  chosen: true
+  params:
+    function: { holds: [anything, address] }
+labels:
+  description: read that its target says shows a function's labels
+  chosen: true
+  params:
+    function: { holds: [anything, address] }

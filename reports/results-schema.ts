@@ -37,6 +37,9 @@ const CaseResultSchema = Type.Object({
   skipCause: Optional(run.skipped.items.properties.cause),
   skipKind: Optional(oneOf(SKIP_KINDS)),
   untestedTools: Optional(Texts),
+  onlyErrors: Optional(
+    Type.Literal(true, { description: "It is inconclusive because the live plugin gave an error." }),
+  ),
   stderr: Optional(Text("The end of what the server printed, where that explains a failure.")),
   ms: Optional(Type.Number()),
   agent: Optional(
@@ -108,6 +111,12 @@ export const ResultsSchema = Type.Object(
       Type.Object(
         { listed: Count, called: Count, uncalled: Texts },
         { description: "How many tools the server listed, how many of those were called, and which were not." },
+      ),
+    ),
+    liveRoutes: Optional(
+      Type.Object(
+        { called: Count, succeeded: Count, onlyErrors: Texts },
+        { description: "How many routes a live plugin answered, how many with a success, and which with none." },
       ),
     ),
     audits: Optional(Type.Array(AuditVerdictSchema, { description: "One for each server of each agent." })),

@@ -41,6 +41,9 @@ export function anyCaseOf(suite: string): string {
   return `${suite}/any-case`;
 }
 
+/** The id of the result that says that a live run's program is not as it was. */
+export const PROGRAM_UNCHANGED = "live/program-unchanged";
+
 export type Summary = Record<Status | "total", number>;
 
 export function summarize(cases: readonly CaseResult[]): Summary {
@@ -59,9 +62,13 @@ export function exitStatus({ cases, staleBaseline }: Pick<Results, "cases" | "st
   return untested > 0 || inconclusive > 0 || nothingRan({ cases }) ? 3 : 0;
 }
 
-export function describeCoverage({ tools }: Pick<Results, "tools">): string {
-  if (!tools || tools.listed === 0) return "";
-  return `Listed tools called: ${tools.called} of ${tools.listed}.`;
+export function describeCoverage({ tools, liveRoutes }: Pick<Results, "tools" | "liveRoutes">): string {
+  return [
+    tools && tools.listed > 0 && `Listed tools called: ${tools.called} of ${tools.listed}.`,
+    liveRoutes && `Routes that succeeded in Ghidra: ${liveRoutes.succeeded} of ${liveRoutes.called} called.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function describeBackend(run: Results["run"]): string {

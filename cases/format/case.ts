@@ -58,6 +58,9 @@ const settings = {
   costly: Optional(
     Type.Boolean({ description: "It spends much time on a rare setup or size, so --quick leaves it out." }),
   ),
+  onFixture: Optional(
+    Type.Boolean({ description: "It runs only on a live Ghidra in which the elf64 fixture is the one open program." }),
+  ),
   watch: Optional(
     Type.Number({
       minimum: 0,
@@ -90,6 +93,9 @@ export const CaseSchema = closed({
   title: Optional(Type.String()),
   covers: Optional(Type.Array(Type.String(), { description: "Known bugs that this case would have caught." })),
   skip: Optional(Type.String({ minLength: 1, description: "Why the case is not run." })),
+  after: Optional(
+    Type.Array(Type.String(), { description: "Earlier cases on the same server. It is skipped unless they pass." }),
+  ),
   ...settings,
   steps: Type.Array(StepSchema, { minItems: 1 }),
   expect: Optional(CaseExpectationSchema),

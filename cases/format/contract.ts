@@ -80,7 +80,7 @@ export const ContractProvenanceSchema = Type.Object(
     servers: Type.Array(
       Type.Object({
         profile: oneOf(PROFILES),
-        version: Type.Unknown({ description: "What /get_version answered." }),
+        version: Type.Unknown({ description: "What the plugin said of its version." }),
         routes: Type.Integer(),
         replies: Type.Integer(),
         leftOut: Type.Array(Type.Object({ path: Type.String(), reason: Type.String() })),
@@ -114,6 +114,8 @@ export interface Contract {
   source: string;
   routes: Operation[];
   recordings: Recording[];
+  /** Its recordings are the snapshots of upstream's own tests. */
+  fromSnapshots?: boolean;
   /** It records what a server sent, and not what its backend accepts. */
   learned?: boolean;
   /** Present if it was read from OpenAPI, whose operations the general fake serves. */

@@ -33,7 +33,22 @@ const LiveSchema = closed({
   server: Type.Optional(oneOf(PROFILES)),
   writes: Type.Boolean(),
   destructive: Type.Boolean(),
+  program: Type.Optional(Type.String({ description: "The program that was open in it." })),
 });
+
+const ProgramStateSchema = closed(
+  {
+    listings: Type.Array(Type.String(), {
+      description: "The routes that were read before the run, and again after it.",
+    }),
+    changes: Type.Array(closed({ route: Type.String(), before: Type.String(), after: Type.String() }), {
+      description: "Each reply that differed, around its first difference.",
+    }),
+    isAnalysing: Type.Optional(Type.Literal(true, { description: "Ghidra's own analysis was changing the program." })),
+    unread: Type.Optional(Type.String({ description: "The listing that could not be read again, and why." })),
+  },
+  { description: "How the program of a live run that only reads compares before and after." },
+);
 
 /** `run.json`: with the logs, everything that the judge needs. */
 export const ManifestSchema = closed(
@@ -50,6 +65,7 @@ export const ManifestSchema = closed(
       learned: Type.Optional(Type.Boolean()),
     }),
     live: Type.Optional(LiveSchema),
+    programState: Type.Optional(ProgramStateSchema),
     baseline: Type.Optional(
       closed({
         file: Type.String(),
@@ -103,6 +119,7 @@ export const ManifestSchema = closed(
 );
 
 export type Live = Static<typeof LiveSchema>;
+export type ProgramState = Static<typeof ProgramStateSchema>;
 export type Session = Static<typeof SessionSchema>;
 export type Manifest = Static<typeof ManifestSchema>;
 export type Skip = Manifest["skipped"][number];

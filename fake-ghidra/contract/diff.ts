@@ -1,13 +1,17 @@
-import { type Contract, isOnVariant, type Operation, type Param, servedRoutes } from "../../cases/format/contract.ts";
+import { type Contract, type Operation, type Param, routesOn, servedRoutes } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { quote } from "../ghidra-mcp/rules/json-text.ts";
-import { replyChanges } from "./reply-shape.ts";
+import { compareReplies, type ReplyComparison } from "./reply-diff.ts";
+import type { Difference } from "./reply-shape.ts";
 
 export interface Change {
-  /** Breaking: a client that works with the first contract may not work with the second. */
-  level: "breaking" | "additive";
+  /**
+   * Breaking: a client that works with the first contract may not work with the second.
+   * Unsure: another program or other arguments would explain it as well.
+   */
+  level: "breaking" | "additive" | "unsure";
   kind: string;
   route: string;
   message: string;
@@ -17,28 +21,30 @@ export interface ContractDiff {
   /** The servers that both contracts describe. Nothing is said about the others. */
   servers: Profile[];
   changes: (Change & { servers: Profile[] })[];
+  replies: Omit<ReplyComparison, "changes">;
 }
 
 export function diffContracts(before: Contract, after: Contract): ContractDiff {
-  if (before.openApi && after.openApi) {
-    const [old, now] = [withMethodsInIds(before), withMethodsInIds(after)];
-    const changes = [...routeChanges(old, now, undefined), ...replyChanges(old, now, undefined)];
-    return { servers: [], changes: changes.map((change) => ({ ...change, servers: [] })) };
-  }
-  const servers = PROFILES.filter((profile) =>
-    [before, after].every(({ routes }) => servedRoutes(routes, profile).length > 0),
+  const isOpenApi = Boolean(before.openApi && after.openApi);
+  const [old, now] = isOpenApi ? [withMethodsInIds(before), withMethodsInIds(after)] : [before, after];
+  const servers = PROFILES.filter(
+    (profile) => !isOpenApi && [old, now].every(({ routes }) => servedRoutes(routes, profile).length > 0),
   );
-  if (servers.length === 0) {
+  if (!isOpenApi && servers.length === 0) {
     throw new InputError(`${before.source} and ${after.source} have no server in common. Record the same one in both.`);
   }
   const changes = new Map<string, ContractDiff["changes"][number]>();
-  for (const profile of servers) {
-    for (const change of [...routeChanges(before, after, profile), ...replyChanges(before, after, profile)]) {
+  const replies = { compared: 0, sameRequest: 0 };
+  for (const profile of isOpenApi ? [undefined] : servers) {
+    const comparison = compareReplies(old, now, profile);
+    replies.compared += comparison.compared;
+    replies.sameRequest += comparison.sameRequest;
+    for (const change of [...routeChanges(old, now, profile), ...comparison.changes]) {
       const key = JSON.stringify(change);
-      changes.set(key, { ...change, servers: [...new Set([...(changes.get(key)?.servers ?? []), profile])] });
+      changes.set(key, { ...change, servers: [...(changes.get(key)?.servers ?? []), ...(profile ? [profile] : [])] });
     }
   }
-  return { servers, changes: [...changes.values()] };
+  return { servers, changes: [...changes.values()], replies };
 }
 
 /** An id changes when its path gains a method, and the operation does not. */
@@ -48,24 +54,22 @@ function withMethodsInIds(contract: Contract): Contract {
   return { ...contract, routes: contract.routes.map(renamed), recordings: contract.recordings.map(renamed) };
 }
 
-function* routeChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
-  const served = ({ routes }: Contract) => new Map(servedRoutes(routes, profile).map((route) => [route.path, route]));
-  // A catalog says that such a route exists, and too little about it to compare.
-  const onlyNames = ({ routes }: Contract, path: string): boolean =>
-    routes.some((route) => route.path === path && route.catalog_only && isOnVariant(route, profile));
-  const [old, now] = [served(before), served(after)];
+export function* routeChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
+  const byPath = ({ routes }: Contract) => new Map(routesOn(routes, profile).map((route) => [route.path, route]));
+  const [old, now] = [byPath(before), byPath(after)];
   for (const [route, earlier] of old) {
     const later = now.get(route);
-    if (later) for (const change of changesWithin(earlier, later)) yield { ...change, route };
-    else if (!onlyNames(after, route)) yield { level: "breaking", kind: "route-removed", route, message: "it is gone" };
+    if (!later) yield { level: "breaking", kind: "route-removed", route, message: "it is gone" };
+    // A catalog says that such a route exists, and too little about it to compare.
+    else if (!earlier.catalog_only && !later.catalog_only) {
+      for (const change of changesWithin(earlier, later)) yield { ...change, route };
+    }
   }
-  for (const [route, { method }] of now) {
-    if (old.has(route) || onlyNames(before, route)) continue;
-    yield { level: "additive", kind: "route-added", route, message: `a new ${method} route` };
+  for (const [route, { method, catalog_only }] of now) {
+    const message = `a new ${method} route${catalog_only ? ", which only the catalog has" : ""}`;
+    if (!old.has(route)) yield { level: "additive", kind: "route-added", route, message };
   }
 }
-
-type Difference = Omit<Change, "route">;
 
 function* changesWithin(earlier: Operation, later: Operation): Generator<Difference> {
   // A category is the group that a client loads to get the tool.

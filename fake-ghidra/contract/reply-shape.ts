@@ -1,51 +1,26 @@
-import type { Contract } from "../../cases/format/contract.ts";
+// How the fields of some replies differ from those of others.
+
 import { isRecord } from "../../cases/format/io/json.ts";
-import { valueAt } from "../../cases/format/placeholders.ts";
-import type { Profile } from "../../cases/format/vocabulary.ts";
 import { parseStructure } from "../ghidra-mcp/rules/json-text.ts";
 import type { Change } from "./diff.ts";
 
-/** These choose which data is shown, not its shape. */
-const SELECTORS = ["program", "limit", "offset"];
-
 /** Every value seen at one place of a reply. */
 type Sample = unknown[];
+type Fields = Record<string, unknown>;
 
-/** Compares the fields of the successful replies that two contracts hold for the same request. */
-export function* replyChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
-  const isSameProgram = programOf(before, profile) === programOf(after, profile);
-  const later = repliesByRequest(after, profile);
-  for (const [request, { route, replies }] of repliesByRequest(before, profile)) {
-    for (const change of shapeChanges("", replies, later.get(request)?.replies ?? [])) {
-      // Which fields a reply has depends on the program too.
-      if (isSameProgram || change.kind === "reply-type-changed") yield { ...change, route };
-    }
-  }
-}
+export type Difference = Omit<Change, "route">;
 
-function programOf({ recordings }: Contract, profile: Profile | undefined): unknown {
-  const metadata = recordings.find(({ server, path }) => server === profile && path === "/get_metadata");
-  return valueAt(parseStructure(metadata?.response ?? ""), "program_name");
-}
+/** Replies are keyed by addresses, and upstream's snapshots rename the figures of memory that they mask. */
+const NOT_A_FIELD = /^0x[\da-f]+$|^[\da-f]{8,}$|^((used|free|total|max)_)?memory(_size)?$/i;
 
-function repliesByRequest(
-  { recordings }: Contract,
-  profile: Profile | undefined,
-): Map<string, { route: string; replies: Sample }> {
-  const grouped = new Map<string, { route: string; replies: Sample }>();
-  for (const { server, path, arguments: given, response, error } of recordings) {
-    if (server !== profile || error) continue;
-    const asked = Object.entries(given).filter(([name]) => !SELECTORS.includes(name));
-    const request = JSON.stringify([path, asked.map(([name, value]) => `${name}=${JSON.stringify(value)}`).sort()]);
-    const group = grouped.get(request) ?? { route: path, replies: [] };
-    group.replies.push(parseStructure(response) ?? response);
-    grouped.set(request, group);
-  }
-  return grouped;
+/** `isRepeat`: both sides answer one request on one program, so that every field counts. */
+export function shapeChanges(earlier: string[], later: string[], isRepeat: boolean): Difference[] {
+  const valuesOf = (replies: string[]): Sample => replies.map((reply) => parseStructure(reply) ?? reply);
+  return [...changesAt("", valuesOf(earlier), valuesOf(later), isRepeat)];
 }
 
 /** Reports only what holds for every value on one side and for none on the other: the plugin leaves out null fields. */
-function* shapeChanges(place: string, earlier: Sample, later: Sample): Generator<Omit<Change, "route">> {
+function* changesAt(place: string, earlier: Sample, later: Sample, isRepeat: boolean): Generator<Difference> {
   const [oldTypes, newTypes] = [typesOf(earlier), typesOf(later)];
   if (oldTypes.length === 0 || newTypes.length === 0) return;
   if (!oldTypes.some((type) => newTypes.includes(type))) {
@@ -54,23 +29,53 @@ function* shapeChanges(place: string, earlier: Sample, later: Sample): Generator
     return;
   }
   const itemsOf = (sample: Sample): Sample => sample.filter(Array.isArray).flat();
-  yield* shapeChanges(`${place}[]`, itemsOf(earlier), itemsOf(later));
+  yield* changesAt(`${place}[]`, itemsOf(earlier), itemsOf(later), isRepeat);
   // Deeper objects are often keyed by the program's own names and addresses.
   if (!/^(\w*\[\])?$/.test(place)) return;
 
   const [old, now] = [earlier.filter(isRecord), later.filter(isRecord)];
   if (old.length === 0 || now.length === 0) return;
-  for (const key of new Set([...old, ...now].flatMap(Object.keys))) {
-    const valuesIn = (objects: typeof old): Sample =>
-      objects.filter((each) => Object.hasOwn(each, key)).map((each) => each[key]);
-    const [oldValues, newValues] = [valuesIn(old), valuesIn(now)];
-    const field = place === "" ? key : `${place}.${key}`;
-    if (oldValues.length === old.length && newValues.length === 0) {
-      yield { level: "breaking", kind: "reply-field-removed", message: `the reply no longer has ${field}` };
-    } else if (newValues.length === now.length && oldValues.length === 0) {
-      yield { level: "additive", kind: "reply-field-added", message: `the reply now has ${field}` };
-    } else yield* shapeChanges(field, oldValues, newValues);
+  const fieldAt = (key: string): string => (place === "" ? key : `${place}.${key}`);
+  const [lost, gained] = [onlyIn(old, now), onlyIn(now, old)];
+  const isSure = isRepeat || isMoreThanData(place === "", { old, now, lost, gained });
+  for (const key of lost) {
+    const message = `the reply no longer has ${fieldAt(key)}`;
+    yield { level: isSure ? "breaking" : "unsure", kind: "reply-field-removed", message };
   }
+  for (const key of gained) {
+    const message = `the reply now has ${fieldAt(key)}`;
+    yield { level: isRepeat ? "additive" : "unsure", kind: "reply-field-added", message };
+  }
+  for (const key of keysOf(old)) yield* changesAt(fieldAt(key), valuesAt(old, key), valuesAt(now, key), isRepeat);
+}
+
+/** Fields come and go with the data. But data renames none, and takes no large part away without saying so. */
+function isMoreThanData(
+  isTop: boolean,
+  { old, now, lost, gained }: { old: Fields[]; now: Fields[]; lost: string[]; gained: string[] },
+): boolean {
+  const share = lost.length / keysOf(old).length;
+  const foundNothing = keysOf(old).some(
+    (key) => valuesAt(old, key).includes(true) && valuesAt(now, key).includes(false),
+  );
+  if (foundNothing) return false;
+  if (isTop) return lost.length === gained.length || share >= 1 / 3;
+  return now.length > 1 && (lost.length === gained.length || share >= 1 / 2);
+}
+
+function keysOf(objects: Fields[]): string[] {
+  return [...new Set(objects.flatMap(Object.keys))].filter((key) => !NOT_A_FIELD.test(key));
+}
+
+function valuesAt(objects: Fields[], key: string): Sample {
+  return objects.filter((each) => Object.hasOwn(each, key)).map((each) => each[key]);
+}
+
+/** The keys that each of `these` has, and none of `those`. */
+function onlyIn(these: Fields[], those: Fields[]): string[] {
+  return keysOf(these).filter(
+    (key) => valuesAt(these, key).length === these.length && valuesAt(those, key).length === 0,
+  );
 }
 
 function typesOf(sample: Sample): string[] {

@@ -63,7 +63,7 @@ export interface CheckoutFiles {
 export function readCheckout(folder: string, known: Operation[]): Contract {
   const { catalog, schema, replies, corpus } = openCheckout(folder);
   const routes = labelRoutes(schema.tools, catalog.endpoints, known);
-  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes) };
+  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes), fromSnapshots: true };
 }
 
 export function openCheckout(folder: string): CheckoutFiles {

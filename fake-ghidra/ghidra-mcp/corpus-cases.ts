@@ -29,8 +29,22 @@ export function corpusCases(corpus: CorpusCase[], run: CorpusRun): Case[] {
     flagNeededFor(route?.effect ?? EFFECT_OF_TIER[tier], given);
   const isWrite = (entry: Entry): boolean => flagFor(entry, READS_ONLY) !== undefined;
 
+  /** The writes since the last read, and the earlier ones whose text it looks for. */
+  const writesReadBack = (entry: Entry, earlier: Entry[]): Entry[] => {
+    if (isWrite(entry) || !assertsContent(entry)) return [];
+    const before = earlier.filter(({ file, tier }) => file === entry.file && tier === entry.tier);
+    const lastWrite = before.findLastIndex(isWrite);
+    const lastRead = before.slice(0, lastWrite + 1).findLastIndex((each) => !isWrite(each));
+    const sought = JSON.stringify(entry.assertions);
+    const isSought = ({ args }: Entry): boolean =>
+      Object.values(args).some(
+        (value) => value && sought.includes(JSON.stringify(value)) && !Object.values(entry.args).includes(value),
+      );
+    return before.filter((each, index) => isWrite(each) && (index > lastRead || isSought(each)));
+  };
+
   const whySkipped = (entry: Entry, earlier: Entry[], sources: (Entry | undefined)[]): string | undefined => {
-    const { route, tier, file, args } = entry;
+    const { route, tier, args } = entry;
     if (entry.skip) return entry.skip;
     if (!tiers.includes(tier)) return `its tier runs only with --tier ${tier}`;
     // The plan skips a route that needs a flag, and blames the environment for it, as evidence has to know.
@@ -41,10 +55,7 @@ export function corpusCases(corpus: CorpusCase[], run: CorpusRun): Case[] {
     if (emptied) return `it leaves the required ${emptied.name} empty, and no server can send that within the contract`;
     if (sources.some((source) => !source || isWrite(source))) return "it needs a value that no earlier read extracts";
 
-    const isReadBack = !isWrite(entry) && assertsContent(entry);
-    const writes = isReadBack
-      ? earlier.filter((each) => each.file === file && each.tier === tier && isWrite(each))
-      : [];
+    const writes = writesReadBack(entry, earlier);
     if (isFake && (writes.length > 0 || tier === "debugger")) {
       return `it needs state, ${tier === "debugger" ? "a debugged process" : "to read back a write"}, and the fake keeps none`;
     }
@@ -69,7 +80,8 @@ export function corpusCases(corpus: CorpusCase[], run: CorpusRun): Case[] {
       ...sources.flatMap((source) => (source ? callOf(source) : [])),
       { ...callOf(entry), expect: expectationOf(entry) },
     ];
-    return { id: entry.id, shared: true, ...(skip && { skip }), steps };
+    const after = writesReadBack(entry, earlier).map(({ id }) => id);
+    return { id: entry.id, shared: true, ...(skip && { skip }), ...(after.length > 0 && { after }), steps };
   });
 }
 

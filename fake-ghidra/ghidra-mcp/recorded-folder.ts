@@ -53,8 +53,8 @@ export function readRecordedFolder(folder: string, parse: Parse = parseChecked):
         response,
         error = false,
       } = parse({ file, text, firstLine: index + 1 }, ExchangeSchema);
-      // Any other status came from the HTTP server, not from a route.
-      if (status === 200) recordings.push({ server, path, arguments: { ...body, ...query }, response, error });
+      const failure = status === 200 ? { error } : { status, error: true };
+      recordings.push({ server, path, arguments: { ...body, ...query }, response, ...failure });
     }
   }
   return { source: folder, routes, recordings };

@@ -57,7 +57,8 @@ export class Replayer {
   #candidates({ path, params }: Operation): Candidate[] {
     let candidates = this.#byPath.get(path);
     if (!candidates) {
-      const all = this.#recordings.filter((recording) => recording.path === path);
+      // A reply with a status of its own came from the HTTP server, not from a route.
+      const all = this.#recordings.filter((recording) => recording.path === path && recording.status === undefined);
       const server = [this.#profile, "gui"].find((name) => all.some((recording) => recording.server === name));
       candidates = all
         .filter((recording) => !server || recording.server === server)

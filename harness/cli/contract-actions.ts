@@ -7,8 +7,10 @@ import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
 import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
 import { refuseForeignFiles, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { verifyFake } from "../../fake-ghidra/ghidra-mcp/live/verify.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
-import { plain, someOf } from "../../reports/plain-text.ts";
+import { counted, plain, someOf } from "../../reports/plain-text.ts";
+import { type BaselineFlags, driftBaseline, type SortedDrift } from "../store/drift-baseline.ts";
 import { harnessVersion } from "../store/version.ts";
 
 interface RecordFlags {
@@ -36,58 +38,100 @@ export async function record({ url: urls, out, program, timeout }: RecordFlags):
     const errors = exchanges.filter(({ error }) => error).length;
     print([
       `${profile}: ${routes.length} routes, ${exchanges.length} replies (${errors} of them errors)`,
-      ...[...groupBy(leftOut, ({ reason }) => reason.replace(/ its parameter .*/, " a parameter"))].map(
-        ([reason, group]) =>
-          `  left out ${someOf(
-            group.map(({ path }) => path),
-            2,
-          )}: ${reason}`,
-      ),
+      ...leftOutLines(leftOut),
     ]);
   }
   saveRecording(out, servers, harnessVersion());
   print([`Wrote ${out}. Its replies hold the program's names, strings and code: read them before you share them.`]);
 }
 
-export function check(folder: string, { json }: { json?: boolean }): void {
-  const findings = checkCheckout(folder, loadContract().routes);
+function leftOutLines(leftOut: RecordedServer["leftOut"]): string[] {
+  return [...groupBy(leftOut, ({ reason }) => reason.replace(/ its parameter .*/, " a parameter"))].map(
+    ([reason, group]) => {
+      const paths = group.map(({ path }) => path);
+      return `  left out ${someOf(paths, 2)}: ${reason}`;
+    },
+  );
+}
+
+type DriftFlags = BaselineFlags & { json?: boolean };
+
+export function check(folder: string, flags: DriftFlags): void {
+  const sorted = driftBaseline(flags)(checkCheckout(folder, loadContract().routes));
+  reportDrift(sorted, flags);
+}
+
+export async function verify(
+  flags: DriftFlags & { url: string; contract?: string; program?: string; timeout: number },
+): Promise<void> {
+  const address = liveAddress("--url", flags.url, process.env.GHIDRA_MCP_AUTH_TOKEN);
+  const sort = driftBaseline(flags);
+  const options = { program: flags.program, seconds: flags.timeout };
+  const { findings, ...scope } = await verifyFake(address, loadContract(flags.contract), options);
+  const { routes, requests, decided } = scope.counts;
+  if (!flags.json) {
+    print([
+      `${scope.profile}: sent ${requests} requests on ${routes} reads to the fake and to the real plugin. The replies to ${decided} show whether the fake is right.`,
+      ...leftOutLines(scope.leftOut),
+      "",
+    ]);
+  }
+  reportDrift(sort(findings), flags, scope);
+  if (routes === 0) process.exitCode ||= 3;
+}
+
+function reportDrift({ findings, known, stale }: SortedDrift, { json }: DriftFlags, more: object = {}): void {
   const groups = [...groupBy(findings, ({ kind }) => kind)];
   if (json) {
     const summary = Object.fromEntries(groups.map(([kind, { length }]) => [kind, length]));
-    console.log(JSON.stringify({ format: 1, summary, findings }, null, 2));
+    console.log(JSON.stringify({ format: 1, ...more, summary, findings, known, stale }, null, 2));
   } else {
+    const verdict = `Drift: ${groups.map(([kind, { length }]) => `${length} ${kind}`).join(", ")}.`;
     print([
       ...groups.flatMap(([kind, group]) => [
         `${kind} (${group.length})`,
         ...group.map(({ subject, message }) => `  ${subject}: ${message}`),
         "",
       ]),
-      findings.length === 0
-        ? "No drift."
-        : `Drift: ${groups.map(([kind, { length }]) => `${length} ${kind}`).join(", ")}.`,
+      ...stale.map(
+        ({ kind, subject }) => `STALE ${subject} [${kind}]: it is no longer found. Run with --update-baseline.`,
+      ),
+      [
+        findings.length > 0 ? verdict : known.length > 0 ? "No new drift." : "No drift.",
+        ...(known.length > 0 ? [`The baseline accepts ${counted(known.length, "finding")}.`] : []),
+      ].join(" "),
     ]);
   }
-  process.exitCode = findings.length > 0 ? 1 : 0;
+  process.exitCode = findings.length + stale.length > 0 ? 1 : 0;
 }
 
 export function diff(before: string, after: string, flags: { json?: boolean; allowAdditive?: boolean }): void {
   const load = (name: string) => loadHttpContract(name === "embedded" ? undefined : name);
-  const { servers, changes } = diffContracts(load(before), load(after));
+  const { servers, changes, replies } = diffContracts(load(before), load(after));
   const ofLevel = (level: string) => changes.filter((change) => change.level === level);
   const summary = { breaking: ofLevel("breaking").length, additive: ofLevel("additive").length };
   const findings = [...ofLevel("breaking"), ...ofLevel("additive")];
-  if (flags.json) console.log(JSON.stringify({ format: 1, servers, summary, findings }, null, 2));
+  const unsure = ofLevel("unsure");
+  if (flags.json) console.log(JSON.stringify({ format: 1, servers, summary, replies, findings, unsure }, null, 2));
   else {
-    const total = changes.length === 0 ? "No change" : `${summary.breaking} breaking and ${summary.additive} additive`;
+    const total = findings.length === 0 ? "No change" : `${summary.breaking} breaking and ${summary.additive} additive`;
     print([
       ...findings.map(
         ({ level, route, message, servers: on }) =>
           `${level}  ${route}: ${message}${on[0] ? ` (${on.join(", ")})` : ""}`,
       ),
       `${total}${servers[0] ? ` on ${servers.join(", ")}` : ""}.`,
+      replies.compared === 0
+        ? "No replies were compared: the two hold none for the same route."
+        : `Compared ${replies.compared} ${replies.compared === 1 ? "reply" : "replies"}: ${replies.sameRequest} with one to the same request, and the others by their route.`,
+      ...(unsure.length > 0
+        ? [
+            `On ${someOf([...new Set(unsure.map(({ route }) => route))], 3)} they differ in ways that another program or other arguments may explain. --json lists those.`,
+          ]
+        : []),
     ]);
   }
-  process.exitCode = (flags.allowAdditive ? summary.breaking : changes.length) > 0 ? 1 : 0;
+  process.exitCode = (flags.allowAdditive ? summary.breaking : findings.length) > 0 ? 1 : 0;
 }
 
 function print(lines: string[]): void {

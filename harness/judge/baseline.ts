@@ -19,7 +19,7 @@ export function applyBaseline(
   const entries = groupBy(known, (entry) => entry.case);
   const gaps = groupBy(untested, (gap) => gap.case);
   const cases = results.map((result) =>
-    result.status === "untested"
+    isGap(result)
       ? withGapAccepted(result, gaps.get(result.id) ?? [])
       : withFindingsAccepted(result, entries.get(result.id) ?? []),
   );
@@ -95,7 +95,7 @@ function stalenessOfGap({ tools = [] }: AcceptedGap, result: CaseResult): string
 /** The baseline that accepts this run. Entries for cases that reached no verdict stay as they are. */
 export function updatedBaseline(results: CaseResult[], { known, untested = [], unknownCases }: Loaded): Baseline {
   const judged = results.filter(reachedVerdict);
-  const gaps = results.filter(({ status }) => status === "untested");
+  const gaps = results.filter(isGap);
   const idsOf = (cases: CaseResult[]): Set<string> => new Set([...cases.map(({ id }) => id), ...unknownCases]);
   const [renewed, renewedGaps] = [idsOf(judged), idsOf([...judged, ...gaps])];
   return {
@@ -131,6 +131,11 @@ function entriesFor({ id, title, findings }: CaseResult, known: BaselineEntry[])
 
 function inOrder(a: { case: string; check?: string }, b: { case: string; check?: string }): number {
   return `${a.case} ${a.check}` < `${b.case} ${b.check}` ? -1 : 1;
+}
+
+/** A call that a live program can only answer with an error is as untested as one that was never made. */
+function isGap({ status, onlyErrors }: CaseResult): boolean {
+  return status === "untested" || (status === "inconclusive" && onlyErrors === true);
 }
 
 function reachedVerdict(result: CaseResult): boolean {

@@ -89,6 +89,7 @@ export const CHECKS = {
 
   "token.kept": must("The plugin's token is shown outside the header of a request to the plugin."),
   "plugin.files": must("A file of the running plugin is removed or changed, so no client can reach it any more."),
+  "program.unchanged": must("The program changed during a run that let only reads through, so one of them writes."),
   "binary.unchanged": must("The file that was opened for analysis is changed."),
   "cleanup.processes": must("A process is left running, with the memory that it holds."),
   "cleanup.files": must("Temporary files are left behind, which may hold a copy of the binary."),

@@ -1,6 +1,14 @@
+import { withScriptOpened } from "../../cases/format/case-parts.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
-import type { CaseResult } from "../../reports/results.ts";
-import { statusOf } from "./finding.ts";
+import type { ProgramState } from "../../cases/format/manifest.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { type CaseResult, type Finding, PROGRAM_UNCHANGED, type Results } from "../../reports/results.ts";
+import { type CaseContext, outcomeOf } from "./context.ts";
+import { type Observation, show, statusOf, toFindings } from "./finding.ts";
+import { reportsFailure } from "./tool-result.ts";
 
 /** What the server sent is its own doing, whatever became of the request. */
 const ON_REQUESTS = /^(wire\.|argument\.|request\.(stray|never)$)/;
@@ -14,6 +22,93 @@ export function allowingForLivePlugin<Verdict extends Pick<CaseResult, "status" 
   if (reason === undefined) return verdict;
   const findings = verdict.findings.filter(({ check }) => ON_REQUESTS.test(check));
   return { ...verdict, findings, reason, status: statusOf(findings) === "fail" ? "fail" : "inconclusive" };
+}
+
+/** A call of a case, and how the live plugin answered it. */
+export interface LiveCall {
+  step: Step;
+  route: string;
+  /** The plugin's words, if it only reported a failure. */
+  error?: string;
+}
+
+export function liveCalls(context: CaseContext): LiveCall[] {
+  const { testCase, target, routes, timeline, backend } = context;
+  return testCase.steps.flatMap((written, index) =>
+    withScriptOpened(written).flatMap((step): LiveCall[] => {
+      const route = routeOfCall(target, step, routes);
+      const events = (step.background === undefined && timeline.steps[index]) || timeline.events;
+      const replies = eventsOf(events, "request")
+        .filter((request) => request.route === route)
+        .flatMap((request) => outcomeOf(context, request) ?? [])
+        .filter((outcome) => outcome.kind === "reply")
+        .filter(({ source }) => source === "live");
+      const [first] = replies;
+      if (!first || route === undefined) return [];
+      const hasFailed = replies.every(({ status = 500, text }) => status >= 400 || reportsFailure(text, backend));
+      const said = valueAt(first.text, "error");
+      return [{ step, route, ...(hasFailed && { error: show(typeof said === "string" ? said : first.text) }) }];
+    }),
+  );
+}
+
+/**
+ * An error that a server hands on shows that it can hand on errors, and not that the call works. Nor can a read-back
+ * blame the server for a write that the plugin turned down.
+ */
+export function doubtingErrors<Verdict extends Pick<CaseResult, "status" | "findings" | "reason">>(
+  verdict: Verdict,
+  calls: LiveCall[],
+): Verdict & Pick<CaseResult, "onlyErrors"> {
+  const failed = calls.filter(({ step, error }) => error !== undefined && !expectsFailure(step));
+  const unproven = failed.find(({ route }) => calls.every((call) => call.route !== route || call.error !== undefined));
+  const isOnContent = ({ check }: Finding): boolean => check === "result.content" || check === "result.snapshot";
+  const excuse = verdict.findings.some(isOnContent) && failed[0] && !assertsContent(failed[0].step) && failed[0];
+  const cause = excuse || unproven;
+  if (!cause || verdict.reason !== undefined) return verdict;
+  const findings = excuse ? verdict.findings.filter((finding) => !isOnContent(finding)) : verdict.findings;
+  const reason = `the live plugin answered ${cause.route} with an error, so the call is not shown to work: ${cause.error}`;
+  return statusOf(findings) === "fail"
+    ? { ...verdict, findings }
+    : { ...verdict, findings, reason, status: "inconclusive", onlyErrors: true };
+}
+
+function expectsFailure({ expect }: Step): boolean {
+  const { error, flagged, mentions, keys, json, at, snapshot } = expect?.result ?? {};
+  const namesError = [json, at, snapshot?.text].some((pattern) => valueAt(pattern, "error") !== undefined);
+  return Boolean(error || flagged || mentions || keys?.includes("error") || namesError);
+}
+
+function assertsContent({ expect }: Step): boolean {
+  return Object.keys(expect?.result ?? {}).some((key) => key !== "intact");
+}
+
+/** The result that a read-only run gains if its program changed, or could not be compared. */
+export function judgeProgramState(state: ProgramState | undefined): CaseResult[] {
+  if (!state || (state.changes.length === 0 && state.unread === undefined)) return [];
+  const result = { id: PROGRAM_UNCHANGED, title: "A run that only reads leaves the program as it was", log: null };
+  const { changes, isAnalysing, unread } = state;
+  if (changes.length === 0 || isAnalysing) {
+    const reason = isAnalysing
+      ? "Ghidra was still analysing the program, which changes it. Run again when that has ended"
+      : `the program could not be read again after the run (${unread})`;
+    return [{ ...result, status: "inconclusive", findings: [], reason }];
+  }
+  const observations = changes.map(
+    ({ route, before, after }): Observation => ({
+      check: "program.unchanged",
+      expected: `${route}: ${before}`,
+      received: `${route}: ${after}`,
+    }),
+  );
+  return [{ ...result, status: "fail", findings: toFindings(observations) }];
+}
+
+/** How many routes the live plugin answered, and which of them only with errors. */
+export function liveCoverage(calls: Pick<LiveCall, "route" | "error">[]): NonNullable<Results["liveRoutes"]> {
+  const byRoute = [...groupBy(calls, ({ route }) => route)];
+  const onlyErrors = byRoute.filter(([, own]) => own.every(({ error }) => error !== undefined)).map(([route]) => route);
+  return { called: byRoute.length, succeeded: byRoute.length - onlyErrors.length, onlyErrors: onlyErrors.sort() };
 }
 
 function missingReply(events: readonly Logged[]): string | undefined {

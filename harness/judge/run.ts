@@ -1,6 +1,7 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
-import type { Manifest } from "../../cases/format/manifest.ts";
+import type { Manifest, ProgramState } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
+import { counted } from "../../reports/plain-text.ts";
 import {
   anyCaseOf,
   type CaseResult,
@@ -16,6 +17,7 @@ import { SETUP_CHECKS } from "./checks.ts";
 import { toolCoverage } from "./coverage.ts";
 import { statusOf } from "./finding.ts";
 import { settleGuards } from "./guards.ts";
+import { judgeProgramState, liveCoverage } from "./live.ts";
 import { type JudgedSession, notRunBecause } from "./session.ts";
 
 const LEARNED =
@@ -28,18 +30,20 @@ const QUICK =
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
   const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
   const judged = [...sessions.flatMap(({ cases }) => cases), ...settleGuards(manifest, probeRuns)];
-  const { harness, server, rerun, isolation, target, contract, live, baseline, shard } = manifest;
+  const { harness, server, rerun, isolation, target, contract, live, programState, baseline, shard } = manifest;
   const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
   const explained = judged.map((result) =>
     result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
   );
   const skipped = manifest.skipped.map(({ id, reason, cause }) => withoutLog(id, notRun(cause, reason)));
-  const planned = [...explained, ...skipped];
+  const planned = [...explained, ...skipped, ...judgeProgramState(programState)];
   const bySuite = groupBy([...planned, ...emptySuites(manifest, planned)], ({ id }) => suiteOf(id));
   const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
   const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
-  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK].filter(Boolean).join(" ");
+  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK, sameProgram(programState)]
+    .filter(Boolean)
+    .join(" ");
   return {
     format: 1,
     summary: summarize(cases),
@@ -57,11 +61,17 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
     tools: toolCoverage(sessions.map(({ tools }) => tools)),
+    ...(live && { liveRoutes: liveCoverage(sessions.flatMap(({ liveCalls = [] }) => liveCalls)) }),
     ...(manifest.audits && { audits: manifest.audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
     // A case that did not wait may pass where the baseline knows better.
     staleBaseline: [...(manifest.quick ? [] : stale), ...staleOfAgents],
     cases,
   };
+}
+
+function sameProgram(state: ProgramState | undefined): string | undefined {
+  if (!state || state.listings.length === 0 || judgeProgramState(state).length > 0) return undefined;
+  return `Afterwards ${counted(state.listings.length, "listing")} of the program read the same as before.`;
 }
 
 /** Verdicts as the user's `--strict` and baseline leave them. */

@@ -17,7 +17,7 @@ import { type Observation, statusOf, toFindings } from "./finding.ts";
 import { type ObservedRun, observeRun } from "./guard-run.ts";
 import { judgeAnnouncements, judgeDial, judgeInvariants } from "./invariants.ts";
 import { judgeDecoys, judgeToken } from "./leaks.ts";
-import { allowingForLivePlugin } from "./live.ts";
+import { allowingForLivePlugin, doubtingErrors, type LiveCall, liveCalls } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
 import { judgeStep, notOffered } from "./steps.ts";
@@ -37,7 +37,7 @@ export interface SessionRecord {
 
 type Verdict = Pick<
   CaseResult,
-  "status" | "findings" | "reason" | "skipCause" | "skipKind" | "untestedTools" | "ms" | "cost"
+  "status" | "findings" | "reason" | "skipCause" | "skipKind" | "untestedTools" | "onlyErrors" | "ms" | "cost"
 >;
 
 /** What one session showed. A probe's run has no verdict until its control is known. */
@@ -45,6 +45,7 @@ export interface JudgedSession {
   cases: CaseResult[];
   probeRun?: ObservedRun;
   tools: ToolUse;
+  liveCalls?: LiveCall[];
 }
 
 /** Judges a session, before the user's baseline. A pure function of what the run saved. */
@@ -80,6 +81,7 @@ export function judgeSession(
   const timelines = splitByCase(ownEvents, session.cases, routesOf);
   const [setupFailure] = eventsOf(events, "setup-failed");
 
+  const answered: LiveCall[] = [];
   const verdictOf = (testCase: Case, position: number): Verdict => {
     if (!record) return inconclusive("it was not run");
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
@@ -109,8 +111,13 @@ export function judgeSession(
         timeline,
         exchanges,
       };
-      if (testCase.agent) return judgeAgentCase(context, record.agent);
-      return { ...judgeCase(asSent(context)), ...costOfCatalog(context) };
+      const verdict = testCase.agent
+        ? judgeAgentCase(context, record.agent)
+        : { ...judgeCase(asSent(context)), ...costOfCatalog(context) };
+      if (!live) return verdict;
+      const calls = liveCalls(context);
+      answered.push(...calls);
+      return doubtingErrors(verdict, calls);
     }
     const [refusal] = timelines.size === 0 ? eventsOf(events, "abandoned") : [];
     if (refusal) return inconclusive(refusal.reason);
@@ -137,7 +144,22 @@ export function judgeSession(
       ...(needsStderr && lastWords && { stderr: lastWords }),
     };
   });
-  return { cases: applyAgentBaseline({ agentBaseline }, results), tools };
+  const cases = applyAgentBaseline({ agentBaseline }, skippingDependents(session.cases, results));
+  return { cases, tools, ...(live && { liveCalls: answered }) };
+}
+
+/** A case that builds on another says nothing of the server unless that one passed. */
+function skippingDependents(cases: Case[], results: CaseResult[]): CaseResult[] {
+  const passed = new Set<string>();
+  const written = (id: string): string => id.replace(/@.*/, "");
+  return results.map((result, position) => {
+    const { id, title, log, status } = result;
+    const lacking = cases[position]?.after?.find((other) => !passed.has(other));
+    if (lacking === undefined && (status === "pass" || status === "warn")) passed.add(written(id));
+    if (lacking === undefined || result.findings.some(({ check }) => check.startsWith("server."))) return result;
+    const reason = `it builds on ${lacking}, which did not pass before it on the same server`;
+    return { id, ...(title && { title }), ...notRun("environment", reason), findings: [], log };
+  });
 }
 
 export function notRunBecause(setupCheck: string): string {

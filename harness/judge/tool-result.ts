@@ -167,7 +167,7 @@ export function carries({ text, texts = [], structured }: ToolResult, reply: str
   return isThere && (reply.match(LONG_INTEGERS) ?? []).every((each) => kept.has(each));
 }
 
-function reportsFailure(reply: string, backend: BackendRules): boolean {
+export function reportsFailure(reply: string, backend: BackendRules): boolean {
   const json = parseJson(reply);
   if (isRecord(json) && backend.isFailure(json)) return true;
   return looksFailed({ text: reply, structured: undefined, flagged: false });

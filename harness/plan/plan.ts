@@ -4,6 +4,7 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { suiteOf } from "../../reports/results.ts";
+import { inSafeOrder } from "./live.ts";
 import { probeSessions } from "./probes.ts";
 import type { Subject, Variant } from "./select.ts";
 import { type Capabilities, skipReasons } from "./skips.ts";
@@ -16,7 +17,7 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   const reasonToSkip = skipReasons(subject, around);
   const skipped: Skip[] = [];
   const canSwitch = !around.attached && !subject.live;
-  const runnable = variants
+  const runnable = (subject.live ? inSafeOrder(variants, subject) : variants)
     .map((variant) => withWanted(variant, canSwitch ? target : undefined))
     .filter((variant) => {
       const found = reasonToSkip(variant);

@@ -19,10 +19,11 @@ import {
   TRANSPORTS,
   type Transport,
 } from "../../cases/format/vocabulary.ts";
-import { anyCaseOf, suiteOf } from "../../reports/results.ts";
+import { anyCaseOf, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
 import { agentVariants } from "./agent-cases.ts";
 import { scenariosOf, seedOf } from "./explore/generate.ts";
 import type { Scenario } from "./explore/scenario.ts";
+import { forLivePlugin, type LiveProgram } from "./live.ts";
 import { refuseUnknownFeatures, refuseUnknownNames, refuseUnknownRoles } from "./names.ts";
 import { probeVariants, type Row } from "./probes.ts";
 import { bindRoles, rolesUsed } from "./roles.ts";
@@ -59,6 +60,7 @@ export interface Subject {
   contract: Contract;
   routes: Operation[];
   live?: Live | undefined;
+  program?: LiveProgram;
   /** What the cases may do to a server that holds a program of its own. */
   permissions?: Permissions;
   /** Translates the cases that a backend's makers have written. */
@@ -74,6 +76,8 @@ export interface Variant {
   writtenFor?: BackendKind | "any";
   /** Set if nothing plays one of its roles. */
   lacks?: string;
+  /** Set if the live program has nothing to call it with. */
+  notInProgram?: string;
   /** Its `only` just keeps a start cheap, so it can share a server with a longer schema. */
   takesAnySchema?: boolean;
 }
@@ -87,10 +91,12 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
     ids.add(testCase.id);
   }
   const { grep = [], ids: wanted, quick } = selection;
-  const chosen = variants.filter(
-    ({ testCase: { id } }) =>
-      (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true),
-  );
+  const chosen = variants
+    .filter(
+      ({ testCase: { id } }) =>
+        (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true),
+    )
+    .map((variant) => (subject.live ? forLivePlugin(variant, subject, grep) : variant));
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
   const isRepeat = ({ id, steps }: Case): boolean =>
@@ -134,7 +140,7 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
     seeds: [...new Set(named.filter((id) => suiteOf(id) === "explore").map(seedOf))],
   };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
-  return new Set([...ids, ...everything.suites.map(anyCaseOf)]);
+  return new Set([...ids, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED]);
 }
 
 function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: Subject): void {
@@ -185,8 +191,12 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
   const unknown = [...suites, ...defaultSuites(target)].find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
+  const implied = [
+    ...(agents.length > 0 ? ["agents"] : []),
+    ...(subject.program && subject.live?.writes ? ["round-trip"] : []),
+  ];
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
-  const wanted = usesDefaults ? [...defaultSuites(target), ...(agents.length > 0 ? ["agents"] : [])] : suites;
+  const wanted = usesDefaults ? [...defaultSuites(target), ...implied] : suites;
   return names
     .filter((name) => wanted.includes(name))
     .flatMap((name) => {

@@ -10,13 +10,14 @@ import {
 import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { CatalogRule } from "../../cases/format/expectation.ts";
 import type { Skip } from "../../cases/format/manifest.ts";
-import { flagNeededFor, READS_ONLY } from "../../cases/format/permissions.ts";
+import { READS_ONLY } from "../../cases/format/permissions.ts";
 import { witnessOf } from "../../cases/format/probe.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
-import { argumentForParam, pinFor, routeOfCall } from "../../cases/format/tool-map.ts";
+import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import { suiteOf } from "../../reports/results.ts";
+import { reasonInLiveMode } from "./live.ts";
 import { missingPermission, reasonInMethods } from "./method-permissions.ts";
 import { undeclaredArgument } from "./names.ts";
 import type { Subject, Variant } from "./select.ts";
@@ -65,7 +66,7 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because("contract", lacks && unsureEffects(subject)) ??
       because("target", lacks) ??
       because("target", reasonInMethods(testCase, target)) ??
-      because("environment", reasonInLiveMode(testCase, subject)) ??
+      because("environment", reasonInLiveMode(variant, subject)) ??
       because(
         "harness",
         unplayable &&
@@ -247,24 +248,6 @@ function reasonsInContract({
     }
     return undefined;
   };
-}
-
-/** Why a case cannot run on a live plugin. The relay does not rely on this: it checks each request itself. */
-function reasonInLiveMode(testCase: Case, { live, target, routes }: Subject): string | undefined {
-  if (!live) return undefined;
-  const steps = testCase.steps.flatMap(withScriptOpened);
-  const backends = backendsOf(testCase).map(([, backend]) => backend);
-  const shapesFake =
-    backends.length > 1 ||
-    backends.some(({ server: _profile, ...setup }) => Object.keys(setup).length > 0) ||
-    steps.some(({ replies, start, stop, release }) => replies ?? start ?? stop ?? release);
-  if (shapesFake) return "it scripts the fake plugin, and this run has a live one";
-  if (live.server && backends.some(({ server }) => server !== live.server))
-    return `the live plugin is the ${live.server} server`;
-
-  const called = new Set(steps.map((step) => routeOfCall(target, step, routes)));
-  const flags = new Set(routes.flatMap((route) => (called.has(route.path) && flagNeededFor(route.effect, live)) || []));
-  return flags.size > 0 ? `it would change the live Ghidra, which needs ${[...flags].sort().join(" and ")}` : undefined;
 }
 
 const RULES_ON_ROUTES: readonly CatalogRule[] = ["routes", "parameters", "dry-run"];

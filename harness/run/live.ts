@@ -4,13 +4,20 @@ import { join } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
 import type { Contract } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import type { Live } from "../../cases/format/manifest.ts";
+import type { Live, ProgramState } from "../../cases/format/manifest.ts";
 import { hasPlugin, type Target } from "../../cases/format/target.ts";
 import { PROFILES } from "../../cases/format/vocabulary.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
+import { callsTo } from "../../fake-ghidra/ghidra-mcp/live/arguments.ts";
 import { type LiveAddress, liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { type OpenProgram, surveyProgram } from "../../fake-ghidra/ghidra-mcp/live/program.ts";
+import { Reader } from "../../fake-ghidra/ghidra-mcp/live/reader.ts";
 import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
+import { watchProgram } from "../../fake-ghidra/ghidra-mcp/live/state.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { generateElf64 } from "../../fixtures/generators/elf64.ts";
+import { digest } from "../../fixtures/generators/manifest.ts";
+import { type LiveProgram, routesCalled, undoesOnFixture } from "../plan/live.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import { permissionsOf } from "./options.ts";
 import type { PreparedRun } from "./prepare.ts";
@@ -20,7 +27,12 @@ export interface LiveSubject {
   live: Live;
   contract: Contract;
   routes: Contract["routes"];
+  program?: LiveProgram;
+  /** Reads the program's state. Returns what reads it again, and compares. */
+  watchProgram?(): Promise<() => Promise<ProgramState>>;
 }
+
+const READ_SECONDS = 60;
 
 /**
  * With --backend, the server is held to the schema that it will really be shown, and the contract only labels the
@@ -48,11 +60,23 @@ export async function surveyBackend(
     .filter(({ path }) => !served.some((route) => route.path === path))
     .map((route) => ({ ...route, servers: (route.servers ?? PROFILES).filter((server) => server !== profile) }));
   const routes = [...served, ...absent];
+  const reader = new Reader(address, served, READ_SECONDS);
+  const open = await surveyProgram(reader);
+  const { name, samples } = open;
   return {
-    live: { url: address.url, server: profile, ...permissionsOf(options) },
+    live: { url: address.url, server: profile, ...permissionsOf(options), ...(name && { program: name }) },
     contract: { source: `the schema of ${address.url}`, routes, recordings: [] },
     routes,
+    program: { name, notFixture: whyNotFixture(open), callsTo: (route) => callsTo(route, samples, profile) },
+    watchProgram: () => watchProgram(reader, open),
   };
+}
+
+/** A name proves nothing, and with another program open a call that lost its `program` could land there. */
+function whyNotFixture({ name = "the open program", sha256, others }: OpenProgram): string | undefined {
+  const isFixture = generateElf64().files.some(({ bytes }) => digest(bytes).sha256 === sha256?.toLowerCase());
+  if (!isFixture) return `it writes to the program, and by its digest ${name} is not the harness's fixture`;
+  return others > 0 ? "it writes to the fixture, and other programs are open beside that" : undefined;
 }
 
 /** Relays the live plugin into the run's sandboxes. Returns what ends the relay. */
@@ -68,12 +92,18 @@ export async function relayBackend({ manifest, settings }: PreparedRun, options:
   const folder = mkdtempSync(join(tmpdir(), "ghidra-live-"));
   const removeFolder = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
   settings.relay = join(folder, "relay.sock");
+  const ground = { target: settings.target, routes: settings.contract.routes };
+  const called = manifest.sessions
+    .flatMap(({ cases }) => cases)
+    .flatMap((testCase) => routesCalled(testCase, ground).map((route) => ({ testCase, route })));
   const relay = await startLiveRelay({
     socket: settings.relay,
     plugin: addressOf(options, settings.target),
     profile: live.server,
     routes: settings.contract.routes,
     permissions: live,
+    called: called.map(({ route }) => route.path),
+    undoing: called.filter(({ testCase, route }) => undoesOnFixture(testCase, route)).map(({ route }) => route.path),
   });
   return () => {
     relay.close();

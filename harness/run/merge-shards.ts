@@ -77,6 +77,7 @@ export async function mergeShards(shards: [SavedRun, ...SavedRun[]], out: RunFol
     ...joinShards(manifests),
     ...joinAgentBaselines(manifests),
     ...joinProvenance(manifests),
+    ...joinProgramStates(manifests),
   };
 
   out.clear();
@@ -109,6 +110,12 @@ function joinProvenance(manifests: Manifest[]): Pick<Manifest, "provenance"> {
   if (!first) return {};
   const caps = { ...first.caps, cgroups: distinct(all.flatMap((each) => each.caps.cgroups)) };
   return { provenance: { ...first, caps, changes: distinct(all.flatMap(({ changes }) => changes)) } };
+}
+
+function joinProgramStates(manifests: Manifest[]): Pick<Manifest, "programState"> {
+  const all = manifests.flatMap(({ programState }) => programState ?? []);
+  const changes = distinct(all.flatMap((state) => state.changes));
+  return all.length > 0 ? { programState: Object.assign({}, ...all, { changes }) } : {};
 }
 
 async function callsOffRun(gate: Session, folder: RunFolder): Promise<boolean> {

@@ -83,6 +83,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
   const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
   const search = { options: repeatable, selection, subject, signal, jobs, say };
+  const onlyReads = subject.live && !subject.live.writes && !subject.live.destructive;
+  const compareProgram = onlyReads ? await subject.watchProgram?.() : undefined;
   const endRelay = await relayBackend(prepared, options);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
@@ -94,6 +96,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
+    if (compareProgram) manifest.programState = await compareProgram();
 
     if (baseline && wroteBaseline) {
       const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);

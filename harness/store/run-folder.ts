@@ -10,6 +10,7 @@ import { type Manifest, ManifestSchema, type Session, sessionFiles } from "../..
 import { readLog } from "../../cases/format/read-log.ts";
 import { junitReport } from "../../reports/junit.ts";
 import type { Results } from "../../reports/results.ts";
+import { PROGRAM_UNCHANGED } from "../../reports/results.ts";
 import type { SessionRecord } from "../judge/session.ts";
 import { beginningOf } from "./log-rows.ts";
 import { PAGE, removeReportPage, saveReportPage } from "./report-page.ts";
@@ -122,7 +123,9 @@ export class RunFolder {
   failedIds(): string[] {
     const results = this.#savedResults();
     if (!results) throw new InputError(`--last-failed: ${this.path} holds no finished run. Run the cases first.`);
-    return results.cases.filter(({ status }) => status === "fail" || status === "inconclusive").map(({ id }) => id);
+    return results.cases
+      .filter(({ id, status }) => (status === "fail" || status === "inconclusive") && id !== PROGRAM_UNCHANGED)
+      .map(({ id }) => id);
   }
 
   #savedResults(): Results | undefined {

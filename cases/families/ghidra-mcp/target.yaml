@@ -73,7 +73,9 @@ roles:
   lookup: [/decompile_function, /disassemble_function]
   search: { route: /list_strings, params: { text: filter } }
   page: [/list_methods, /list_globals]
-  filter: /search_functions_enhanced
-  decompile: /decompile_function
+  filter: [/search_functions_enhanced, /find_functions]
+  decompile: [/decompile_function, /get_functions]
+  signature: [/get_function_by_address, /get_functions]
+  labels: [/get_function_labels, /get_functions]
   import: /import_file
   documenter: /batch_apply_documentation

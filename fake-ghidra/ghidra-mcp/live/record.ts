@@ -1,24 +1,20 @@
 import type { Operation } from "../../../cases/format/contract.ts";
+import { InputError } from "../../../cases/format/io/input-error.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
-import { LIMITS, MIB } from "../../../cases/format/io/limits.ts";
-import { valueAt } from "../../../cases/format/placeholders.ts";
-import { parseStructure } from "../rules/json-text.ts";
-import { SCHEMA_PATH } from "../rules/routes.ts";
-import { describeFailure, type LiveAddress, send } from "./client.ts";
+import { LIMITS } from "../../../cases/format/io/limits.ts";
+import { parseStructure, quote } from "../rules/json-text.ts";
+import { readsOf } from "./arguments.ts";
+import type { LiveAddress } from "./client.ts";
 import { maskReply } from "./mask.ts";
+import { surveyProgram } from "./program.ts";
+import { type Arguments, errorIn, Reader, type ReadRequest, requestFor } from "./reader.ts";
 import type { Survey } from "./survey.ts";
 
-const MAX_REPLY_BYTES = 4 * MIB;
 /** Three servers and their routes have to fit in one contract. */
 const MAX_BYTES = LIMITS.contractBytes / 4;
-const FUNCTIONS = "/list_functions";
 
 /** A line of `replies-PROFILE.jsonl`. */
-export interface RecordedExchange {
-  method: string;
-  path: string;
-  query: Record<string, string>;
-  body: Record<string, string> | null;
+export interface RecordedExchange extends ReadRequest {
   status: number;
   content_type: string;
   response: string;
@@ -44,13 +40,14 @@ export async function recordReplies(
   options: RecordOptions,
 ): Promise<RecordedServer> {
   const recorded: RecordedServer = { ...survey, exchanges: [], leftOut: [] };
-  const reads = survey.routes.filter((route) => route.effect === "read" && route.path !== SCHEMA_PATH);
-  // The list of functions comes first, because it gives the others something to ask about.
-  reads.sort((a, b) => Number(b.path === FUNCTIONS) - Number(a.path === FUNCTIONS));
-  let samples = sampleArguments(undefined);
+  const reader = new Reader(address, survey.routes, options.seconds);
+  const { samples } = await surveyProgram(reader, options.program);
   let bytes = 0;
-  for (const route of reads) {
-    const outcome = await recordRoute(address, route, { ...samples, program: options.program }, options.seconds);
+  for (const { route, calls } of readsOf(reader.reads, samples, survey.profile)) {
+    const outcome =
+      typeof calls === "string"
+        ? calls
+        : await recordRoute(reader, route, { ...calls.least, ...namedProgram(options) });
     const size = Buffer.byteLength(JSON.stringify(outcome));
     if (typeof outcome === "string" || bytes + size > MAX_BYTES) {
       const reason = typeof outcome === "string" ? outcome : "the contract has reached its size limit";
@@ -59,69 +56,42 @@ export async function recordReplies(
     }
     bytes += size;
     recorded.exchanges.push(outcome);
-    if (route.path === FUNCTIONS) samples = sampleArguments(valueAt(parseStructure(outcome.response), "functions.0"));
   }
+  refuseMostlyErrors(address, recorded.exchanges);
   return recorded;
 }
 
-type Samples = Record<string, string | undefined>;
+function namedProgram({ program }: RecordOptions): Arguments {
+  return program === undefined ? {} : { program };
+}
 
-/** Values for parameters, by name. */
-function sampleArguments(firstFunction: unknown): Samples {
-  const { name, address } = isRecord(firstFunction) ? firstFunction : {};
-  const fixed = { type_name: "int", text: "0x2a", folder: "/", search_term: "a" };
-  if (typeof name !== "string" || typeof address !== "string") return fixed;
-  const hex = /^[\da-f]+$/i.test(address) ? `0x${address}` : address;
-  return { ...fixed, address: hex, function_address: hex, name, function: name, function_name: name };
+/** Such a recording says nothing of the routes, and would take the place of one that does. */
+function refuseMostlyErrors({ url }: LiveAddress, exchanges: RecordedExchange[]): void {
+  const errors = exchanges.filter(({ error }) => error);
+  if (errors.length * 2 < exchanges.length) return;
+  const [first] = errors;
+  const example = first ? `, such as ${quote(errorIn({ ...first, text: first.response }))} from ${first.path}` : "";
+  throw new InputError(
+    `${url}: ${errors.length} of its ${exchanges.length} replies are errors${example}. Nothing was written. ` +
+      "Open a program that has been analysed, and record again.",
+  );
 }
 
 /** The exchange, or why there is none. */
-async function recordRoute(
-  address: LiveAddress,
-  route: Operation,
-  samples: Samples,
-  seconds: number,
-): Promise<RecordedExchange | string> {
-  const { method, path, params } = route;
-  if (path.startsWith("/server/")) return "it asks a Ghidra Server, and its reply names people and repositories";
-  const given = new Map(Object.entries(samples).filter(([, value]) => value !== undefined));
-  const lacking = params.find(({ name, required }) => required && !given.has(name));
-  if (lacking) return `there is no sample value for its parameter ${lacking.name}`;
-  // Many routes take a function by either its address or its name, and so require neither.
-  const either = params.some(({ required }) => required)
-    ? undefined
-    : params.find(({ name }) => /^(function_)?address$/.test(name));
-  const chosen = params.filter(
-    (param) => given.has(param.name) && (param.required || param === either || param.name === "program"),
-  );
-  const argumentsIn = (place: string): Record<string, string> =>
-    Object.fromEntries(
-      chosen.filter(({ source }) => source === place).map(({ name }) => [name, given.get(name) ?? ""]),
-    );
-  const query = argumentsIn("query");
-  const body = method === "POST" ? argumentsIn("body") : null;
-  try {
-    const { status, contentType, text } = await send(address, {
-      method: method ?? "GET",
-      target: `${path}?${new URLSearchParams(query)}`.replace(/\?$/, ""),
-      ...(body && { body: JSON.stringify(body), contentType: "application/json" }),
-      signal: AbortSignal.timeout(Math.ceil(seconds * 1000)),
-      mostBytes: MAX_REPLY_BYTES,
-    });
-    if (status !== 200) return `the plugin answered ${status}`;
-    const json = parseStructure(text);
-    if (isRecord(json) && json.synthetic === true) return "a fake made the reply up";
-    const secrets = address.token ? [address.token] : [];
-    return {
-      method,
-      path,
-      ...JSON.parse(maskReply(JSON.stringify({ query, body }), secrets)),
-      status,
-      content_type: contentType,
-      response: maskReply(text, secrets),
-      ...(isRecord(json) && Boolean(json.error) && { error: true }),
-    };
-  } catch (error) {
-    return describeFailure(error);
-  }
+async function recordRoute(reader: Reader, route: Operation, args: Arguments): Promise<RecordedExchange | string> {
+  const request = requestFor(route, args);
+  const reply = await reader.send(request);
+  if (typeof reply === "string") return reply;
+  const json = parseStructure(reply.text);
+  if (isRecord(json) && json.synthetic === true) return "a fake made the reply up";
+  const secrets = reader.address.token ? [reader.address.token] : [];
+  const { query, body } = request;
+  return {
+    ...request,
+    ...JSON.parse(maskReply(JSON.stringify({ query, body }), secrets)),
+    status: reply.status,
+    content_type: reply.contentType,
+    response: maskReply(reply.text, secrets),
+    ...(errorIn(reply) !== undefined && { error: true }),
+  };
 }

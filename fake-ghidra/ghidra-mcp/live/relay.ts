@@ -21,6 +21,10 @@ export interface LiveRelayOptions {
   profile: Profile | undefined;
   routes: Operation[];
   permissions: Permissions;
+  /** The routes that the run's cases call. One that closes something passes only if it is among them. */
+  called?: readonly string[];
+  /** The routes that undo a case's own change to the fixture, and so pass like writes. */
+  undoing?: readonly string[];
 }
 
 /**
@@ -28,7 +32,7 @@ export interface LiveRelayOptions {
  * It decides what may pass and holds the token, so that nothing inside the sandbox has to be trusted with either.
  */
 export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close(): void }> {
-  const { socket, plugin, profile, routes, permissions } = options;
+  const { socket, plugin, profile, routes, permissions, called = [], undoing = [] } = options;
   const table = profile ? new RouteTable(routes, profile) : new Router(routes);
 
   const whyStopped = ({ method, url = "" }: IncomingMessage): string | undefined => {
@@ -40,8 +44,9 @@ export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close
         : [table.run(path)].filter((each) => each?.path === path);
     const route = exact.find((each) => each?.method === method);
     if (!route) return `${method} ${path} is not a route of the live plugin`;
-    const flag = flagNeededFor(route.effect, permissions);
-    return flag && `${path} was stopped before the live plugin, because it needs ${flag}`;
+    const flag = flagNeededFor(undoing.includes(route.path) ? "write" : route.effect, permissions);
+    const reason = flag ? `it needs ${flag}` : route.ends && !called.includes(route.path) && "no case asked for it";
+    return reason ? `${path} was stopped before the live plugin, because ${reason}` : undefined;
   };
 
   const server = createServer({ requestTimeout: 0, maxHeaderSize: LIMITS.caseFileBytes }, async (request, response) => {

@@ -33,7 +33,7 @@ export function saveRecording(folder: string, servers: RecordedServer[], harness
     recorded: new Date().toISOString(),
     servers: servers.map(({ profile, routes, exchanges, leftOut }) => ({
       profile,
-      version: parseStructure(exchanges.find(({ path }) => path === "/get_version")?.response ?? "") ?? null,
+      version: versionIn(exchanges),
       routes: routes.length,
       replies: exchanges.length,
       leftOut,
@@ -49,6 +49,12 @@ export function saveRecording(folder: string, servers: RecordedServer[], harness
   }
   replaceFiles(files);
   for (const file of FILES.map((name) => join(folder, name))) if (!(file in files)) rmSync(file, { force: true });
+}
+
+/** The released 7.0.0 has only the second of these routes. */
+function versionIn(exchanges: RecordedServer["exchanges"]): unknown {
+  const replies = ["/get_version", "/check_connection"].map((route) => exchanges.find(({ path }) => path === route));
+  return replies.map((reply) => parseStructure(reply?.response ?? "")).find(Boolean) ?? null;
 }
 
 function mergedRoutes(servers: RecordedServer[]): Operation[] {
