@@ -41,14 +41,15 @@ function testCase(result: CaseResult, { run }: Results): string {
     .map(xml)
     .join("\n");
   const failing = findings.find(({ level, known }) => level === "must" && !known);
+  // GitLab shows the body of a failure or an error, and not its message.
   const body = {
     pass: "",
     warn: `<system-out>${details}</system-out>`,
-    fail: `<failure type="${xml(failing?.check ?? "baseline")}" message="${xml(failing?.message ?? reason)}">${details}</failure>`,
+    fail: `<failure type="${xml(failing?.check ?? "baseline")}" message="${xml(failing?.message ?? reason)}">${details || xml(reason)}</failure>`,
     known: `<skipped message="${xml(`known failure: ${findings.find(({ known }) => known)?.known}`)}"/>`,
     skip: `<skipped message="${xml(reason)}"/>`,
-    untested: `<error type="untested" message="${xml(reason)}"/>`,
-    inconclusive: `<error type="inconclusive" message="${xml(reason)}"/>`,
+    untested: `<error type="untested" message="${xml(reason)}">${xml(reason)}</error>`,
+    inconclusive: `<error type="inconclusive" message="${xml(reason)}">${xml(reason)}</error>`,
   }[status];
   return `<testcase classname="${xml(suiteOf(id))}" name="${xml(id)}" time="${(ms / 1000).toFixed(3)}">${body}</testcase>`;
 }

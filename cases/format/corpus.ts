@@ -43,6 +43,8 @@ const CorpusSchema = Type.Object({
       args: Args,
       assert: Maybe(AssertionsSchema),
       snapshot: Flag,
+      // It only lets upstream's runner record an error as the snapshot.
+      expect_error_payload: Flag,
       timeout: Seconds,
       skip: Maybe(Type.String()),
       normalize: Maybe(Type.Array(Type.Array(Type.String(), { minItems: 2, maxItems: 2 }))),

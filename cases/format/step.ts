@@ -98,6 +98,9 @@ export const StepSchema = closed(
     omit: Optional(Type.String({ description: "A required parameter of its role, for which no value is made up." })),
     ifOffered: Optional(Type.Literal(true, { description: "Leave the step out if nothing plays its role." })),
     level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
+    either: Optional(
+      Type.String({ description: "It is enough if one of the steps with this name meets its expectations." }),
+    ),
     tentative: Optional(
       Type.Literal(true, {
         description: "It assumes how the plugin behaves, so with an OpenAPI contract it only warns.",
@@ -177,5 +180,9 @@ export function byAction<Result>(table: { [Name in Action]: (step: StepOf<Name>)
 export function usageOf(step: Step): { action: Action; keys: string[]; expectations: string[] } {
   const action = actionOf(step);
   const { keys = [], expectations = [] } = byAction(USAGE, step);
-  return { action, keys: [action, "level", "tentative", ...keys], expectations: [...TRAFFIC, ...expectations] };
+  return {
+    action,
+    keys: [action, "level", "either", "tentative", ...keys],
+    expectations: [...TRAFFIC, ...expectations],
+  };
 }

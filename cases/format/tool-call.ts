@@ -16,7 +16,8 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
   const operations = operationsWith(target, call);
   if (operations) return toolCallOf(operations, { method: call, params: args }, tools);
   const byRoute = call.startsWith("/");
-  const name = byRoute ? toolForRoute(target, routes.find(({ path }) => path === call) ?? { path: call }, tools) : call;
+  const route = routes.find(({ path }) => path === call);
+  const name = byRoute ? toolForRoute(target, route ?? { path: call }, tools) : call;
   const schemas = argumentSchemas(tools.find((tool) => tool.name === name));
 
   const defaults = [...schemas].flatMap(([argument, schema]) =>
@@ -24,7 +25,9 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
   );
   const given = Object.entries(args).map(([key, value]) => {
     if (!byRoute) return [key, value];
-    const argument = argumentForParam(target, call, key) ?? key;
+    // A tool need not offer a parameter's aliases.
+    const param = (!schemas.has(key) && route?.params.find(({ aliases }) => aliases?.includes(key))?.name) || key;
+    const argument = argumentForParam(target, call, param) ?? key;
     // As a model would, write a structure as JSON text where the tool asks for text.
     const asText = typeof value === "object" && value !== null && takesOnlyText(schemas.get(argument));
     return [argument, asText ? JSON.stringify(value) : value];
@@ -35,8 +38,7 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
     arguments: renames = {},
     computes = [],
   } = (byRoute && pinFor(target, call)) || {};
-  const declared =
-    routes.find(({ path }) => path === call)?.params.filter(({ name }) => !computes.includes(name)) ?? [];
+  const declared = route?.params.filter(({ name }) => !computes.includes(name)) ?? [];
   const own = Object.entries(least).filter(
     ([argument]) => !declared.some(({ name }) => [renames[argument]].flat().includes(name)),
   );

@@ -36,6 +36,7 @@ function contract(change = () => {}) {
 test.each([
   ["breaking route-removed", ({ routes }) => routes.pop()],
   ["additive route-added", ({ routes }) => routes.push({ ...route, path: "/new", params: [] })],
+  ["additive route-added", ({ routes }) => routes.push({ ...route, path: "/new", params: [], catalog_only: true })],
   ["breaking method-changed", ({ route }) => Object.assign(route, { method: "POST", effect: "write" })],
   ["breaking category-changed", ({ route }) => Object.assign(route, { category: "other" })],
   ["breaking effect-changed", ({ route }) => Object.assign(route, { effect: "write" })],
@@ -61,14 +62,25 @@ test.each([
 test.each([
   ["other data", ({ reply }) => Object.assign(reply, { count: 1, items: [{ name: "c" }] })],
   ["an empty page", ({ reply }) => Object.assign(reply, { items: [] })],
-  [
-    "the fields of another program",
-    ({ reply, metadata }) => [delete reply.count, Object.assign(metadata, { program_name: "b" })],
-  ],
   ["a description", ({ route }) => Object.assign(route, { description: "New." })],
   ["a route that only a catalog names", ({ route }) => Object.assign(route, { catalog_only: true })],
 ])("diff passes over %s", (_, change) => {
   expect(diffContracts(contract(), contract(change)).changes).toEqual([]);
+});
+
+test.each([
+  ["breaking", "a field is renamed", { total: 2, items: [] }],
+  ["breaking", "most of the fields are gone", { items: [] }],
+  ["breaking", "every item has lost half its fields", { count: 2, items: [{ size: 1 }, { size: 2 }] }],
+  ["unsure", "one item lacks a field", { count: 1, items: [{ size: 1 }] }],
+  ["unsure", "a field is added", { count: 2, items: [], warning: "" }],
+])("on another program it is %s if %s", (level, _, later) => {
+  const other = contract(({ reply, metadata }) => {
+    delete reply.count;
+    Object.assign(reply, later);
+    Object.assign(metadata, { program_name: "b" });
+  });
+  expect(diffContracts(contract(), other).changes[0].level).toBe(level);
 });
 
 test("diff refuses contracts that it cannot compare", () => {
@@ -99,6 +111,13 @@ test.each([
   [["method"], ({ entry }) => Object.assign(entry, { method: "POST" })],
   [["category", "undeclared-category"], ({ entry }) => Object.assign(entry, { category: "other" })],
   [["parameter", "parameter"], ({ entry }) => Object.assign(entry, { params: ["max"] })],
+  [
+    [],
+    ({ entry, schema }) => [
+      entry.params.push("max"),
+      schema.tools[0].params.splice(0, 1, { ...optional, aliases: ["max"] }),
+    ],
+  ],
   [["key"], ({ entry }) => Object.assign(entry, { params: undefined, parameters: ["limit"] })],
   [["servers"], ({ entry }) => Object.assign(entry, { servers: ["headless"] })],
   [["total"], ({ catalog }) => Object.assign(catalog, { total_endpoints: 3 })],

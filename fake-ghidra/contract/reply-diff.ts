@@ -37,7 +37,7 @@ export function compareReplies(before: Contract, after: Contract, profile: Profi
       let differences: Difference[];
       if (worked.length > 0) {
         // What a write answers depends on what it found to do.
-        const alike = same.length > 0 || effect !== "read" ? same : inSameForm(successes, group[0], params);
+        const alike = same.length > 0 || effect !== "read" ? same : inSameForm(successes, group[0], later, params);
         if (alike.length === 0) continue;
         differences = shapeChanges(alike.map(responseOf), worked.map(responseOf), isRepeat);
       } else if (isRepeat || (successes.length > 0 && later.every(({ error }) => error))) {
@@ -71,15 +71,18 @@ function requestOf(recording: Recording): string {
   return JSON.stringify(askedIn(recording));
 }
 
-/** A flag, or a word that has a default, may choose another form of reply. So may a parameter that only one has. */
-function inSameForm(recordings: Recording[], model: Recording, params: Param[]): Recording[] {
+/**
+ * A flag, or a word that has a default, may choose another form of reply. So may another parameter, so a reply
+ * to one is compared only if none of its `rivals` is a better match.
+ */
+function inSameForm(recordings: Recording[], model: Recording, rivals: Recording[], params: Param[]): Recording[] {
   const switches = params.filter((param) => param.type === "boolean" || (param.type === "string" && param.default));
   const formOf = ({ arguments: given }: Recording): string =>
     String(switches.map((param) => given[param.name] ?? param.default));
   const namesIn = (recording: Recording): string => String(askedIn(recording).map(([name]) => name));
   const inForm = recordings.filter((each) => formOf(each) === formOf(model));
-  const alike = inForm.filter((each) => namesIn(each) === namesIn(model));
-  return alike.length > 0 ? alike : inForm;
+  const alikeTo = (other: Recording): Recording[] => inForm.filter((each) => namesIn(each) === namesIn(other));
+  return rivals.some((rival) => alikeTo(rival).length > 0) ? alikeTo(model) : inForm;
 }
 
 function nowFails({ response, status = 200 }: Recording, isSure: boolean): Difference {

@@ -56,8 +56,9 @@ function* entryDrift(endpoint: Endpoint, tool: Tool): Generator<Drift> {
   }
   const listed = endpoint.params ?? endpoint.parameters ?? [];
   const served = tool.params.map(({ name }) => name);
+  const aliases = tool.params.flatMap((param) => param.aliases ?? []);
   for (const name of new Set([...listed, ...served])) {
-    if (listed.includes(name) && served.includes(name)) continue;
+    if (listed.includes(name) && (served.includes(name) || aliases.includes(name))) continue;
     yield {
       kind: "parameter",
       subject,

@@ -6,7 +6,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths, type Source } from "../contract/files.ts";
-import { knownRoute, labelled } from "./labels.ts";
+import { knownRoute, withLabels } from "./labels.ts";
 import { readSnapshots } from "./snapshots.ts";
 
 export const CATALOG_FILE = join("tests", "endpoints.json");
@@ -26,8 +26,6 @@ const EndpointSchema = Type.Object({
   description,
   params: Names,
   parameters: Names,
-  read_only,
-  destructive,
   servers: Optional(Type.Array(oneOf(PROFILES))),
 });
 const ToolSchema = Type.Object({
@@ -97,14 +95,14 @@ export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operati
   const served = new Map(tools.map((tool) => [tool.path, tool]));
   const namesSocket = endpoints.some(({ servers }) => servers?.includes("socket"));
 
-  return [...new Map<string, Tool | Endpoint>([...listed, ...served]).values()]
-    .map((entry): Operation => {
+  const routes = [...new Map<string, Tool | Endpoint>([...listed, ...served]).values()]
+    .map((entry) => {
       const match = knownRoute(known, entry);
       const tool = served.get(entry.path);
       const endpoint = listed.get(entry.path);
       const headless = match?.params_by_server?.headless;
-      const { read_only, destructive } = { ...endpoint, ...tool };
-      const route = {
+      const { read_only, destructive } = tool ?? {};
+      return {
         path: entry.path,
         method: entry.method,
         category: entry.category ?? match?.category ?? "unknown",
@@ -119,9 +117,9 @@ export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operati
         // The recorded schema is the GUI's, so it cannot show where the headless server differs.
         ...(headless && { params_by_server: { headless } }),
       };
-      return labelled(route, match);
     })
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+  return withLabels(routes, known);
 }
 
 /** A catalog that never names the socket counts it as part of the GUI. */

@@ -1,6 +1,7 @@
 import type { Operation } from "../../cases/format/contract.ts";
+import { isOfRelease } from "./labels.ts";
 
-/** The body of /mcp/schema. Like the real one, it shows none of the labels. */
+/** The body of /mcp/schema. Like the real one, it shows none of the harness's labels. */
 export function schemaText(routes: Operation[], extraEntries: unknown[]): string {
   const entries = routes.map(({ path, method, description, category, category_description, params, ...route }) => ({
     path,
@@ -10,7 +11,10 @@ export function schemaText(routes: Operation[], extraEntries: unknown[]): string
     category_description,
     read_only: route.read_only,
     destructive: route.destructive,
-    params: params.map(({ aliases, accepts_name, omittable, ...declared }) => declared),
+    params: params.map(({ aliases, accepts_name, omittable, ...declared }) => ({
+      ...declared,
+      ...(isOfRelease(route) && { aliases }),
+    })),
   }));
   const tools = [...extraEntries, ...entries];
   return JSON.stringify({ tools, count: tools.length });

@@ -10,16 +10,26 @@ export function knownRoute(known: readonly Operation[], { method, path }: Pick<O
   return known.find((route) => route.path === path && route.method === method);
 }
 
-/** A route with the labels of its `known` namesake. Its own labels stay, but of the effects the strictest wins. */
-export function labelled(route: Unlabelled, known: Operation | undefined): Operation {
-  const { ends, honours_dry_run } = known ?? {};
-  return {
-    ...route,
-    effect: strictest(route.effect, declaredEffect(route), known?.effect),
-    ...(ends && !route.ends && { ends }),
-    ...(honours_dry_run !== undefined && route.honours_dry_run === undefined && { honours_dry_run }),
-    params: route.params.map((param) => labelledParam(param, known)),
-  };
+/** The routes with the labels of their `known` namesakes. Their own stay, but of the effects the strictest wins. */
+export function withLabels(routes: Unlabelled[], known: readonly Operation[]): Operation[] {
+  // The release refuses a dry run that it cannot roll back, and shows its aliases itself.
+  const isRelease = routes.some(isOfRelease);
+  return routes.map((route) => {
+    const namesake = knownRoute(known, route);
+    const { ends, honours_dry_run } = namesake ?? {};
+    return {
+      ...(ends && { ends }),
+      ...((honours_dry_run || (honours_dry_run === false && !isRelease)) && { honours_dry_run }),
+      ...route,
+      effect: strictest(route.effect, declaredEffect(route), namesake?.effect),
+      params: route.params.map((param) => labelledParam(param, namesake, isRelease)),
+    };
+  });
+}
+
+/** The schema of the released 7.0.0 says of each route whether it only reads. That of the pre-release does not. */
+export function isOfRelease({ read_only }: Pick<Operation, "read_only">): boolean {
+  return read_only !== undefined;
 }
 
 function declaredEffect({ read_only, destructive }: Unlabelled): Effect | undefined {
@@ -27,10 +37,10 @@ function declaredEffect({ read_only, destructive }: Unlabelled): Effect | undefi
   return read_only === undefined ? undefined : read_only ? "read" : "write";
 }
 
-function labelledParam(param: Param, known: Operation | undefined): Param {
+function labelledParam(param: Param, known: Operation | undefined, showsAliases: boolean): Param {
   const { aliases, accepts_name, omittable } = known?.params.find(({ name }) => name === param.name) ?? {};
   return {
-    ...(aliases && { aliases }),
+    ...(aliases && !showsAliases && { aliases }),
     ...(accepts_name && { accepts_name }),
     ...(omittable && param.required && { omittable }),
     ...param,

@@ -4,7 +4,7 @@ import type { Contract } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { PROFILES } from "../../cases/format/vocabulary.ts";
 import { CATALOG_FILE, CORPUS_FOLDER, readCheckout, SNAPSHOTS_FOLDER } from "./checkout.ts";
-import { knownRoute, labelled } from "./labels.ts";
+import { withLabels } from "./labels.ts";
 import { ROUTES_FILE, readEmbedded, readRecordedFolder } from "./recorded-folder.ts";
 
 /** The contract in a ghidra-mcp checkout or a folder of recordings, or else the embedded one. */
@@ -13,8 +13,8 @@ export function loadContract(folder?: string): Contract {
   if (existsSync(join(folder, CATALOG_FILE))) return readCheckout(folder, readEmbedded().routes);
   if (existsSync(join(folder, ROUTES_FILE))) {
     // A recording holds the labels of its day, and one that was too mild must not go on costing work.
-    const [recorded, { routes: known }] = [readRecordedFolder(folder), readEmbedded()];
-    return { ...recorded, routes: recorded.routes.map((route) => labelled(route, knownRoute(known, route))) };
+    const recorded = readRecordedFolder(folder);
+    return { ...recorded, routes: withLabels(recorded.routes, readEmbedded().routes) };
   }
   const problem = existsSync(folder) ? `holds neither ${CATALOG_FILE} nor ${ROUTES_FILE}` : "no such folder";
   throw new InputError(

@@ -6,6 +6,7 @@ const FILES = [
   ["gui", "../../fixtures/contract/replies-gui.jsonl", 215],
   ["headless", "../../fixtures/contract/replies-headless.jsonl", 215],
   ["headless", "probes/replies-readback.jsonl", 51],
+  ["headless", "probes/replies-round-trip.jsonl", 66],
   ["headless", "probes/replies-fixture-elf64.jsonl", 22],
   ["headless", "probes/replies-fixture-pe32.jsonl", 44],
   ["headless", "probes/replies-fake-disagrees.jsonl", 11],

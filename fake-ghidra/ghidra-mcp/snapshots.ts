@@ -63,6 +63,9 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
 /** A reply as it could have been on the wire, or nothing if a mask has broken it beyond repair. */
 function restoreReply(source: Source): string | undefined {
   const filled = fillMasks(source.text);
+  // The released bridge puts the plugin's error into these words.
+  const [, error] = /^Error executing tool \w+: (.*)/s.exec(filled) ?? [];
+  if (error) return JSON.stringify({ error });
   if (!looksLikeJson(filled) || parseStructure(filled)) return filled;
   if (!Object.keys(STAND_INS).some((mask) => source.text.includes(mask))) parseJson(source);
   return undefined;

@@ -195,9 +195,9 @@ export const PROVIDER_RULES: ProviderRule[] = [
     id: "gemini/name",
     apis: ["gemini"],
     force: "refuse",
-    wants: "function names of at most 64 letters, digits, _, ., - and :, starting with a letter or _",
-    test: { namePattern: "^[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}$" },
-    sources: ["google-gemini/gemini-cli#21425", "google-gemini/gemini-cli#4536"],
+    wants: "function names of at most 128 letters, digits, _, ., - and :, starting with a letter or _",
+    test: { namePattern: "^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$" },
+    sources: ["https://www.npmjs.com/package/@google/genai/v/2.32.0", "google-gemini/gemini-cli#4536"],
   },
   {
     id: "gemini/tool-cap",

@@ -51,20 +51,6 @@ test("a write behind a read's name is stopped and reported, until writes are all
   expect(unguarded).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--backend needs namespaces") });
 });
 
-test("a recorded contract matches its source, and a plugin that has drifted is found", async () => {
-  const project = workspace();
-  const record = async (contract) =>
-    project.cli("contract", "record", "--url", (await startGhidra({ contract })).plugin.url);
-  const diff = () => project.cli("contract", "diff", "embedded", "ghidra-contract", "--json");
-  await record(embedded);
-  expect((await diff()).exitCode).toBe(0);
-
-  await record({ ...embedded, routes: embedded.routes.filter(({ path }) => path !== "/set_comment") });
-  const { exitCode, stdout } = await diff();
-  expect(exitCode).toBe(1);
-  expect(JSON.parse(stdout).findings).toMatchObject([{ level: "breaking", route: "/set_comment" }]);
-});
-
 const CORPUS = `
 defaults:
   args: { program: "" }

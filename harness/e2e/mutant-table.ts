@@ -116,6 +116,7 @@ export const SHOWN_ELSEWHERE: Partial<Record<CheckId, string>> = {
   "dial.token": "harness/e2e/ghidra-bridge.test.ts",
   "catalog.size": "harness/e2e/explore.test.ts",
   "pages.exact": "harness/judge/pages.test.ts",
+  "program.unchanged": "harness/e2e/live-program.test.ts",
   "binary.unchanged": "harness/judge/inspection.test.ts",
   "cleanup.processes": "harness/judge/inspection.test.ts",
   "cleanup.files": "harness/judge/inspection.test.ts",

@@ -5,6 +5,7 @@ import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../
 import { servedRoutes } from "../../cases/format/contract.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import type { Step } from "../../cases/format/step.ts";
 import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type CaseResult, notRun } from "../../reports/results.ts";
 import { judgeAgentCase } from "./agent-case.ts";
@@ -177,11 +178,17 @@ function judgeCase(context: CaseContext): Verdict {
 
   // A shared server's start belongs to no case in particular, so expectations leave it out.
   const span = testCase.shared ? timeline.events.slice(timeline.events.findIndex(isCaseStart)) : timeline.events;
+  const bySteps = taken.map((step, index) => [
+    ...judgeStep(context, step, index),
+    ...judgeExtraction(context, step, index),
+  ]);
+  const isExcused = ({ either }: Step = {}): boolean =>
+    either !== undefined && taken.some((step, index) => step.either === either && bySteps[index]?.length === 0);
   const unmet: Observation[] = [
-    ...taken.flatMap((step, index) =>
-      [...judgeStep(context, step, index), ...judgeExtraction(context, step, index)].map((observation) =>
-        testCase.steps.length > 1 ? { ...observation, step: index } : observation,
-      ),
+    ...bySteps.flatMap((observations, index) =>
+      isExcused(taken[index])
+        ? []
+        : observations.map((each) => (testCase.steps.length > 1 ? { ...each, step: index } : each)),
     ),
     ...(completed
       ? [...judgeTraffic(context, testCase.expect, span), ...judgeAnnouncements(context), ...judgeDial(context)]

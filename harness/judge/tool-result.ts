@@ -124,6 +124,7 @@ function* judgeIntact(
   reply: EventOf<"reply"> | undefined,
   backend: BackendRules,
 ): Generator<Observation> {
+  if (reply && result.flagged && reportsFailure(reply.text, backend) && givesReasons(result, reply.text)) return;
   if (reply && !carries(result, reply.text) && carries(asStructuredOnly(result), reply.text)) {
     const message = "The reply is only in structuredContent, so an agent that shows the text loses it.";
     yield {
@@ -141,6 +142,13 @@ function* judgeIntact(
     const received = result.flagged ? "isError: true" : showWhole(result.text);
     yield { check: "result.succeeds", message, expected: "no error", received };
   }
+}
+
+/** A server that flags a failure may put it into words of its own, as long as it keeps the plugin's. */
+function givesReasons({ text }: ToolResult, reply: string): boolean {
+  const json = parseJson(reply);
+  const reasons = isRecord(json) && [json.error, json.message, json.suggestion].filter((each) => each !== undefined);
+  return reasons !== false && reasons.every((reason) => typeof reason === "string" && text.includes(reason.trim()));
 }
 
 function asStructuredOnly({ structured }: ToolResult): ToolResult {

@@ -6,16 +6,18 @@ import { type ExpectedRequest, toFollowContract, toHaveRequest } from "./matcher
 export { describeSuites, type SuiteOptions } from "./describe-suites.ts";
 export type { ExpectedRequest };
 
-declare module "vitest" {
-  // biome-ignore lint/suspicious/noExplicitAny: every declaration of this interface must have vitest's type parameter.
-  interface Matchers<T = any> {
-    /**
-     * Exactly one request in this call log, or `times` of them, went to the route with these values.
-     * With `.not`, none did, and another call did arrive. A refused request to the route fails both.
-     */
-    toHaveRequest(route: string, expected?: ExpectedRequest): void;
-    /** The fake found nothing wrong with any request in this call log. A log with no request fails, also with `.not`. */
-    toFollowContract(): void;
+// Vitest 4 and 5 give their own `Matchers` different type parameters, and both build on this.
+declare global {
+  namespace Chai {
+    interface Assertion {
+      /**
+       * Exactly one request in this call log, or `times` of them, went to the route with these values.
+       * With `.not`, none did, and another call did arrive. A refused request to the route fails both.
+       */
+      toHaveRequest(route: string, expected?: ExpectedRequest): void;
+      /** The fake found nothing wrong with any request in this call log. A log with no request fails, also with `.not`. */
+      toFollowContract(): void;
+    }
   }
 }
 

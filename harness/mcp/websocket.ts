@@ -10,7 +10,7 @@ const OPTIONS = { maxPayload: LIMITS.messageBytes, perMessageDeflate: false };
 const LISTEN_POLL_MS = 25;
 const CLOSE_GRACE_MS = 2000;
 /** A server that takes one client at a time may free its place only after it has closed the socket. */
-const VACATE_MS = 100;
+export const VACATE_MS = 100;
 
 /** An open socket, or why there is none. */
 type Opening = WebSocket | string;

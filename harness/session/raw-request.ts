@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord } from "../../cases/format/io/json.ts";
 import type { JsonRpcMessage } from "../../cases/format/log.ts";
 import { INITIALIZE_PARAMS, statelessParams } from "../../cases/format/mcp.ts";
@@ -6,7 +7,7 @@ import type { McpClient } from "../mcp/client.ts";
 import type { ConnectionTap } from "../mcp/connection-tap.ts";
 import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../mcp/http-exchange.ts";
 import { statelessHeaders } from "../mcp/request-headers.ts";
-import { dial, hangUp } from "../mcp/websocket.ts";
+import { dial, hangUp, VACATE_MS } from "../mcp/websocket.ts";
 import { REMOTE_ADDRESS } from "../sandbox/isolation.ts";
 import type { Launch } from "./launch.ts";
 
@@ -42,7 +43,8 @@ export async function sendRawRequest(request: HttpRequest, context: Context): Pr
   if (upgrade) {
     const socket = await dial(url, headers, tap, { signal });
     const inTime = !signal.aborted;
-    if (typeof socket !== "string") await hangUp(socket);
+    // A server may hold its one slot for a moment after a refusal too.
+    await (typeof socket === "string" ? sleep(VACATE_MS) : hangUp(socket));
     return inTime;
   }
   if (text !== undefined) tap.frame("client", text);

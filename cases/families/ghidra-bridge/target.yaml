@@ -76,6 +76,7 @@ operations:
       - function.create
       - function_parameter.create
       - analysis.start
+      - symbol.demangle
       - comment.create
       - data_type.create
     destructive:

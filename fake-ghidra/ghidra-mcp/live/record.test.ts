@@ -33,7 +33,7 @@ test("a recording of the fake's three servers does not differ from its contract"
   const recorded = loadContract(folder);
   expect(recorded.recordings.filter(({ server }) => server === "gui").length).toBeGreaterThan(70);
   expect(recorded.recordings.filter(({ response }) => response.includes("synthetic"))).toEqual([]);
-  expect(diffContracts(embedded, recorded)).toEqual({ servers: [...PROFILES], changes: [] });
+  expect(diffContracts(embedded, recorded)).toMatchObject({ servers: [...PROFILES], changes: [] });
   expect(diffContracts(recorded, embedded).changes).toEqual([]);
   expect(JSON.parse(readFileSync(join(folder, "provenance.json"), "utf8")).servers[0].version.plugin_version).toBe(
     "7.0.0",

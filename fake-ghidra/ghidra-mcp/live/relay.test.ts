@@ -28,10 +28,10 @@ test.each([
   [READS_ONLY, ["read"]],
   [{ writes: true, destructive: false }, ["read", "session", "write"]],
   [{ writes: false, destructive: true }, ["destructive", "execute", "read"]],
-])("with %j, exactly the routes of %j arrive", async (permissions, effects) => {
+])("with %j, exactly the routes of %j arrive, but for those that close something", async (permissions, effects) => {
   const { real, direct } = await startLive(permissions);
   for (const { method, path } of routes) await direct(method, path);
-  const allowed = routes.filter(({ effect }) => effects.includes(effect));
+  const allowed = routes.filter(({ effect, ends }) => effects.includes(effect) && !ends);
   expect(real.ofKind("request").map(({ route }) => route)).toEqual(allowed.map(({ path }) => path));
 });
 

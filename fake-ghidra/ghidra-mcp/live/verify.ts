@@ -47,6 +47,7 @@ export async function verifyFake(
   const faked = new Set(routesOn(contract.routes, profile).map(({ path }) => path));
   const leftOut: Verification["leftOut"] = [];
   const recordings: Recording[] = [];
+  let tried = 0;
 
   for (const { route, calls } of readsOf(reader.reads, samples, profile).filter(({ route }) => faked.has(route.path))) {
     const { path } = route;
@@ -62,11 +63,15 @@ export async function verifyFake(
     }
     const error = errorIn(reply) !== undefined;
     recordings.push({ server: profile, path, arguments: calls.most, response: reply.text, error });
-    const isFirst = recordings.length === 1 && !new RouteTable(routes, profile).run(NO_ROUTE);
+    if (error) {
+      leftOut.push({ path, reason: "the real plugin answers a good request with an error" });
+      continue;
+    }
+    const isFirst = ++tried === 1 && !new RouteTable(routes, profile).run(NO_ROUTE);
     const variations = [
       { change: "good arguments", request: good },
       ...(isFirst ? [{ change: "a path that no route has", request: { ...good, path: NO_ROUTE } }] : []),
-      ...(error ? [] : variationsOf(route, good)),
+      ...variationsOf(route, good),
     ];
     for (const variation of variations) await trial.compare(good, variation);
   }
@@ -77,7 +82,7 @@ export async function verifyFake(
   const drift = changes
     .filter(({ level }) => level !== "unsure")
     .map(({ kind, route, message }) => ({ kind, subject: route, message: `on the real plugin, ${message}` }));
-  const counts = { routes: recordings.length, requests: trial.requests, decided: trial.decided };
+  const counts = { routes: tried, requests: trial.requests, decided: trial.decided };
   return { profile, counts, findings: [...drift, ...trial.findings], leftOut };
 }
 
@@ -167,12 +172,11 @@ class Trial {
     if (isRight) return;
     const [violation] = inspection.violations;
     if (ofFake !== ofReal) report("status", `the fake answers ${ofFake}, and the real plugin ${ofReal}`);
-    else if (violation)
-      report(
-        "too-strict",
-        `the fake says ${quote(violation.message)}, and the real plugin answers ${quote(real.text)}`,
-      );
-    else report("too-lenient", `the fake finds no fault, and the real plugin answers ${quote(real.text)}`);
+    else {
+      const kind = !violation ? "too-lenient" : isHarmless(violation, good) ? "misjudged" : "too-strict";
+      const verdict = violation ? `says ${quote(violation.message)}` : "finds no fault";
+      report(kind, `the fake ${verdict}, and the real plugin answers ${quote(real.text)}`);
+    }
   }
 
   /** Whether the real reply bears out the fake's verdict. Undefined if the replies cannot tell. */
@@ -186,12 +190,9 @@ class Trial {
     const matches = (reply: LiveReply | string): boolean =>
       typeof reply !== "string" && sameReply(reply.text, real.text);
     const isAsGood = matches(await this.real(good));
-    const isHarmless =
-      !violation ||
-      violation.code === "undeclared-parameter" ||
-      (violation.code === "wrong-method" && good.method === "GET");
     // A reply that differs from one call to the next shows nothing by differing.
-    if (isHarmless) return isAsGood || ((await this.#isSteady(good)) ? false : undefined);
+    if (!violation || isHarmless(violation, good))
+      return isAsGood || ((await this.#isSteady(good)) ? false : undefined);
     if (!isAsGood) return true;
     return without && !matches(await this.real(without)) ? false : undefined;
   }
@@ -200,6 +201,11 @@ class Trial {
     const [first, again] = [await this.real(request), await this.#reader.send(request)];
     return typeof first !== "string" && typeof again !== "string" && sameReply(first.text, again.text);
   }
+}
+
+/** The fake says of such a mistake that the plugin answers as if it had not been made. */
+function isHarmless({ code }: Violation, good: ReadRequest): boolean {
+  return code === "undeclared-parameter" || (code === "wrong-method" && good.method === "GET");
 }
 
 function sameReply(a: string, b: string): boolean {

@@ -23,7 +23,7 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
   }
 
   const route = table.run(path);
-  const query = decodeQuery(cut < 0 ? "" : target.slice(cut + 1), table.profile);
+  const query = decodeQuery(cut < 0 ? "" : target.slice(cut + 1), table.decodesAs);
   const body = decodeBody(head, content, route, table);
   const readsBody = !route || (route.method === "POST" && head.method === "POST");
   const inspection: Inspection = {

@@ -1,5 +1,6 @@
 import { type Operation, type Param, routesOn } from "../../../cases/format/contract.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
+import { isOfRelease } from "../labels.ts";
 
 export const SCHEMA_PATH = "/mcp/schema";
 export const INSTANCE_INFO_PATH = "/mcp/instance_info";
@@ -25,11 +26,14 @@ export function isHandWritten(param: Param): boolean {
 /** Everything that one server routes. */
 export class RouteTable {
   readonly profile: Profile;
+  /** The profile whose way of decoding a query it has. The release has mended that of the GUI. */
+  readonly decodesAs: Profile;
   readonly #everywhere: Operation[];
   readonly #here: Map<string, Operation>;
 
   constructor(routes: Operation[], profile: Profile) {
     this.profile = profile;
+    this.decodesAs = profile === "gui" && routes.some(isOfRelease) ? "headless" : profile;
     this.#everywhere = [...DISCOVERY_ROUTES, ...routes];
     this.#here = new Map(routesOn(this.#everywhere, profile).map((route) => [route.path, route]));
   }

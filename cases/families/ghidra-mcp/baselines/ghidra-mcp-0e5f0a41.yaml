@@ -32,11 +32,11 @@ known:
     check: tool.dry-run
     tools:
       - exit_ghidra
-      - server_version_control_checkin
+      - server_version_control_add
     reason: dry_run is added to every POST tool.
     received:
       - "exit_ghidra: it is offered"
-      - "server_version_control_checkin: it is offered"
+      - "server_version_control_add: it is offered"
   - case: arguments/empty/clears-plate-comment
     check: argument.arrives
     tools:

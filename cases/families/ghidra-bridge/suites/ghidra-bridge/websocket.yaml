@@ -76,7 +76,7 @@ cases:
       - *letIn
 
   - id: ghidra-bridge/ws/origin
-    title: A web page of another origin is refused. Release 1.3.0 does not check this, so it is a warning
+    title: A web page of another origin is refused. Releases before 1.5.0 do not check this, so it is a warning
     cites:
       - https://github.com/ByteLandTechnology/ghidra-bridge/blob/5bec75c0/modules/transport/websocket/src/test/java/app/byteland/ghidra/agent/WebSocketOriginValidationTest.java
     level: should

@@ -8,7 +8,7 @@ cases:
     wants: [program-selectors] # To share the server of the cases below.
     backends: &few
       main:
-        only: [/server/version_control/checkin, /exit_ghidra, /rename_function, /diff_functions, $read]
+        only: [/server/version_control/add, /exit_ghidra, /rename_function, /diff_functions, $read]
         add:
           - path: /compare
             method: GET
@@ -18,7 +18,7 @@ cases:
               - { name: target_program, type: string, source: query, required: false, default: "" }
     steps:
       - rpc: tools/list
-        expect: { tools: { include: [/server/version_control/checkin, /exit_ghidra], rules: [dry-run] } }
+        expect: { tools: { include: [/server/version_control/add, /exit_ghidra], rules: [dry-run] } }
   - id: arguments/dry-run/ignored
     title: A dry run of a route that ignores the flag is refused
     needs: [dry-run]

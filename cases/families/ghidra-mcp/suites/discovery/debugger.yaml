@@ -17,7 +17,8 @@ cases:
     title: debugger_status reaches the plugin unless the proxies were switched on
     costly: true
     covers: [debugger-proxies-shadow-plugin]
-    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}" }
+    # Since the release of 7.0.0, the URL alone switches them on.
+    env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "0" }
     steps:
       - call: debugger_status
         expect: &reachesPlugin

@@ -9,7 +9,7 @@ cases:
     slow: true
     steps:
       - call: $decompile
-        args: { address: "0x4010f9", timeout: 1 }
+        args: { address: "0x4010f9" }
         replies:
           - delayMs: 1300
             json: { error: "Decompilation did not complete. Reason: process: timeout" }

@@ -8,6 +8,7 @@ defaults:
       # The case brings these itself, so it runs on a contract that lacks one.
       add:
         - { path: /decompile_function, method: GET, effect: read }
+        - { path: /get_functions, method: GET, effect: read }
         - { path: /analyze_function_complete, method: GET, effect: read }
         - { path: /bulk_fuzzy_match, method: GET, effect: read }
         - { path: /find_similar_functions_fuzzy, method: GET, effect: read }
@@ -62,7 +63,9 @@ cases:
       - { <<: *late, call: /set_variables, args: {}, background: set_variables }
       - { <<: *late, call: /analyze_data_region, args: {}, background: analyze_data_region }
       - { <<: *late, call: /disassemble_bytes, args: {}, background: disassemble_bytes }
-      - { <<: *late, call: /decompile_function, args: {}, background: decompile_function }
+      - { <<: *late, call: /decompile_function, args: {}, background: decompile_function, either: decompile }
+      # It decompiles for the released 7.0.0, and a bridge knows only one of the two.
+      - { <<: *late, call: /get_functions, args: {}, background: get_functions, either: decompile }
       - { <<: *late, call: /analyze_function_complete, args: {}, background: analyze_function_complete }
       - { <<: *late, call: /bulk_fuzzy_match, args: {}, background: bulk_fuzzy_match }
       - { <<: *late, call: /find_similar_functions_fuzzy, args: {}, background: find_similar_functions_fuzzy }
