@@ -61,6 +61,9 @@ by-name:
 decompile:
   description: read that its target calls a decompile
   chosen: true
+timed-decompile:
+  description: decompile that takes a timeout
+  chosen: true
 import:
   description: write that its target calls an import
   chosen: true

@@ -37,6 +37,6 @@ test("a batch also runs its items, help runs nothing else, and an unknown operat
   const params = { items: [{ id: "a", method: "memory.write", arguments: {} }] };
   expect(run("ghidra_batch", { operation: "execute", params })).toEqual(["batch.execute", "memory.write"]);
   expect(run("ghidra_help", { domain: "comment", operation: "delete" })).toEqual(["help"]);
-  expect(run("ghidra_symbol", { operation: "demangle" })).toEqual(["ghidra_symbol"]);
+  expect(run("ghidra_symbol", { operation: "invent" })).toEqual(["ghidra_symbol"]);
   expect(run("ghidra_symbol", { operation: "x_help" })).toEqual(["ghidra_symbol"]);
 });

@@ -49,6 +49,11 @@ export function compareReplies(before: Contract, after: Contract, profile: Profi
       comparison.changes.push(...differences.map((difference) => ({ ...difference, route })));
     }
   }
+  for (const [route, earlier] of laterByRoute.size > 0 ? earlierByRoute : []) {
+    const isRead = after.routes.some(({ path, effect }) => path === route && effect === "read");
+    if (!isRead || laterByRoute.has(route) || earlier.every(({ error }) => error)) continue;
+    comparison.changes.push({ level: "unsure", kind: "reply-missing", route, message: "it has no reply to compare" });
+  }
   return { ...comparison, changes: distinct(comparison.changes) };
 }
 

@@ -10,7 +10,7 @@ const contract = loadContract(folder);
 test("the catalog has 252 routes, of which the GUI plugin serves 238", () => {
   expect(contract.routes).toHaveLength(252);
   expect(servedRoutes(contract.routes, "gui")).toHaveLength(238);
-  expect(contract.routes.filter(({ effect }) => effect === "read")).toHaveLength(138);
+  expect(contract.routes.filter(({ effect }) => effect === "read")).toHaveLength(137);
   expect(contract.routes.flatMap(({ params }) => params).filter(({ aliases }) => aliases)).toHaveLength(6);
 });
 

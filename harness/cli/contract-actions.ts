@@ -1,7 +1,7 @@
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { loadHttpContract } from "../../fake-ghidra/backends.ts";
-import { diffContracts } from "../../fake-ghidra/contract/diff.ts";
+import { type Change, diffContracts } from "../../fake-ghidra/contract/diff.ts";
 import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
 import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
 import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
@@ -124,11 +124,7 @@ export function diff(before: string, after: string, flags: { json?: boolean; all
       replies.compared === 0
         ? "No replies were compared: the two hold none for the same route."
         : `Compared ${replies.compared} ${replies.compared === 1 ? "reply" : "replies"}: ${replies.sameRequest} with one to the same request, and the others by their route.`,
-      ...(unsure.length > 0
-        ? [
-            `On ${someOf([...new Set(unsure.map(({ route }) => route))], 3)} they differ in ways that another program or other arguments may explain. --json lists those.`,
-          ]
-        : []),
+      ...unsureLines(unsure),
     ]);
   }
   process.exitCode = (flags.allowAdditive ? summary.breaking : findings.length) > 0 ? 1 : 0;
@@ -136,4 +132,13 @@ export function diff(before: string, after: string, flags: { json?: boolean; all
 
 function print(lines: string[]): void {
   console.log(lines.map(plain).join("\n"));
+}
+
+function unsureLines(unsure: Change[]): string[] {
+  return [...groupBy(unsure, ({ kind }) => String(kind === "reply-missing"))].map(([, group]) => {
+    const routes = someOf([...new Set(group.map(({ route }) => route))], 3);
+    return group[0].kind === "reply-missing"
+      ? `The second has no reply to compare for ${routes}.`
+      : `On ${routes} they differ in ways that another program or other arguments may explain. --json lists those.`;
+  });
 }

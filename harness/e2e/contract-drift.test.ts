@@ -57,7 +57,7 @@ test("a recording of mostly errors is refused, and the earlier one stays", async
   const refused = await project.cli("contract", "record", "--url", (await startReplay(roundTrip())).url);
   expect(refused).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/replies are errors.*Nothing was written/),
+    stderr: expect.stringMatching(/reads got an error.*Nothing was written/),
   });
   expect(project.read("ghidra-contract/replies-gui.jsonl")).toBe(earlier);
 });

@@ -148,6 +148,28 @@ test("the sweep's writes are dry runs, and hold real values only on the fixture"
   expect(await sent(ofAnotherProgram())).toEqual(new Set(["true 0x4a10"]));
 });
 
+test("on a program of the user's, the sweep changes nothing, also through a server that loses dry_run", async () => {
+  const ghidra = await startReplay(ofAnotherProgram(), ({ body }) => body && { success: true });
+  await run(ghidra, ["--suite", "routing", ...EVERYTHING]);
+  expect(ghidra.writes().length).toBeGreaterThan(50);
+  expect(ghidra.writes().filter(({ query }) => query.dry_run !== "true")).toEqual([]);
+
+  const spared = await startReplay(ofAnotherProgram());
+  const { statuses } = await run(spared, [...routing("set_comment"), ...WRITES, "--", ...mutant("drops-dry-run")]);
+  expect({ statuses, writes: spared.writes() }).toEqual({ statuses: ["set_comment fail"], writes: [] });
+});
+
+test("no baseline accepts a plugin that gives little but errors", async () => {
+  const { exitCode } = await run(await startReplay(roundTrip()), [
+    "--suite",
+    "routing",
+    "--baseline",
+    "b.yaml",
+    "--update-baseline",
+  ]);
+  expect(exitCode).toBe(3);
+});
+
 test("what closes Ghidra or the project is called only on request, and last", async () => {
   const ghidra = await startReplay(roundTrip(), ({ body }) => body && { success: true });
   await run(ghidra, ["--suite", "routing", ...EVERYTHING]);
@@ -194,12 +216,13 @@ tool_cases:
 `;
 
 test("a read-back of upstream's runs just if its own write passed", async () => {
-  const outcomes = async (intercept) => {
+  const outcomes = async (intercept, ...args) => {
     const ghidra = await startReplay(roundTrip(), intercept);
-    return (await run(ghidra, ["--cases", "corpus", ...WRITES], { "corpus/a.yaml": CORPUS })).statuses.sort();
+    return (await run(ghidra, ["--cases", "corpus", ...WRITES, ...args], { "corpus/a.yaml": CORPUS })).statuses.sort();
   };
   const labels = ["delete_label skip", "get_function_labels skip"];
   expect(await outcomes()).toEqual([...labels, "list_bookmarks pass", "set_bookmark pass"]);
+  expect(await outcomes(undefined, "--grep", "list_bookmarks")).toEqual(["list_bookmarks pass", "set_bookmark pass"]);
   expect(await outcomes(({ path }) => path === "/set_bookmark" && { error: "Locked" })).toEqual([
     ...labels,
     "list_bookmarks skip",

@@ -76,3 +76,14 @@ test.concurrent("Ctrl-C while a fixture is compiled leaves no temporary folder",
   for (const pid of [fixture.pid, compiler]) process.kill(pid, "SIGINT");
   expect([(await fixture).exitCode, project.leftovers()]).toEqual([130, []]);
 });
+
+test("of the steps that share an either, one has to meet its expectations", async () => {
+  const step = (text) => ({ call: "/list_functions", either: "one", expect: { result: { contains: [text] } } });
+  const cases = [
+    { id: "mine/one", shared: true, steps: [step("no such text"), step("functions")] },
+    { id: "mine/none", shared: true, steps: [step("no such text"), step("nor this")] },
+  ];
+  const project = workspace({ "mine.yaml": JSON.stringify({ cases }) });
+  await project.cli("run", "--cases", "mine.yaml");
+  expect(project.statuses()).toEqual({ "mine/one": "pass", "mine/none": "fail" });
+});

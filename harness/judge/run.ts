@@ -26,15 +26,22 @@ const LEARNED =
 const QUICK =
   "This was a quick run. It left out the waits, the search and the costliest cases, so it gives no evidence.";
 
+const FEW_ERRORS = 3;
+
 /** Puts the sessions' verdicts, the skips and the baseline together. */
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
   const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
   const judged = [...sessions.flatMap(({ cases }) => cases), ...settleGuards(manifest, probeRuns)];
   const { harness, server, rerun, isolation, target, contract, live, programState, baseline, shard } = manifest;
   const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
-  const explained = judged.map((result) =>
-    result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
-  );
+  const liveRoutes = live && liveCoverage(sessions.flatMap(({ liveCalls = [] }) => liveCalls));
+  // No baseline may accept errors from a plugin that gives little else.
+  const isBroken = liveRoutes && liveRoutes.onlyErrors.length > Math.max(liveRoutes.succeeded, FEW_ERRORS);
+  const explained = judged
+    .map(({ onlyErrors, ...result }): CaseResult => ({ ...result, ...(onlyErrors && !isBroken && { onlyErrors }) }))
+    .map((result) =>
+      result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
+    );
   const skipped = manifest.skipped.map(({ id, reason, cause }) => withoutLog(id, notRun(cause, reason)));
   const planned = [...explained, ...skipped, ...judgeProgramState(programState)];
   const bySuite = groupBy([...planned, ...emptySuites(manifest, planned)], ({ id }) => suiteOf(id));
@@ -61,7 +68,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
     tools: toolCoverage(sessions.map(({ tools }) => tools)),
-    ...(live && { liveRoutes: liveCoverage(sessions.flatMap(({ liveCalls = [] }) => liveCalls)) }),
+    ...(liveRoutes && { liveRoutes }),
     ...(manifest.audits && { audits: manifest.audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
     // A case that did not wait may pass where the baseline knows better.
     staleBaseline: [...(manifest.quick ? [] : stale), ...staleOfAgents],

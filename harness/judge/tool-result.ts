@@ -147,8 +147,15 @@ function* judgeIntact(
 /** A server that flags a failure may put it into words of its own, as long as it keeps the plugin's. */
 function givesReasons({ text }: ToolResult, reply: string): boolean {
   const json = parseJson(reply);
-  const reasons = isRecord(json) && [json.error, json.message, json.suggestion].filter((each) => each !== undefined);
-  return reasons !== false && reasons.every((reason) => typeof reason === "string" && text.includes(reason.trim()));
+  if (!isRecord(json)) return false;
+  const stated = [json.error, json.message, json.suggestion].filter((each) => each !== undefined);
+  const reasons =
+    stated.length > 0
+      ? stated
+      : Object.values(json)
+          .flat()
+          .filter((each) => !/^(number|boolean)$/.test(typeof each));
+  return reasons.every((reason) => typeof reason === "string" && text.includes(reason.trim()));
 }
 
 function asStructuredOnly({ structured }: ToolResult): ToolResult {

@@ -32,6 +32,18 @@ export function routesCalled({ steps }: Case, { target, routes }: Ground): Opera
   return routes.filter(({ path }) => called.has(path));
 }
 
+/** Whether each of a case's calls to a write asks for a dry run that the route honours. */
+export function isTrial({ steps }: Case, route: Operation, { target, routes }: Ground): boolean {
+  const calls = steps.flatMap(withScriptOpened).filter((step) => routeOfCall(target, step, routes) === route.path);
+  const isOwnFlag = route.params.some(({ name }) => name === "dry_run");
+  return (
+    route.honours_dry_run === true &&
+    !isOwnFlag &&
+    calls.length > 0 &&
+    calls.every(({ args }) => args?.dry_run === true)
+  );
+}
+
 /** A deletion that a transaction can roll back touches nothing but the program, so on the fixture it costs nothing. */
 export function undoesOnFixture(testCase: Case, { effect, honours_dry_run }: Operation): boolean {
   return testCase.onFixture === true && effect === "destructive" && honours_dry_run === true;
@@ -39,7 +51,7 @@ export function undoesOnFixture(testCase: Case, { effect, honours_dry_run }: Ope
 
 /**
  * A read is called with values from the program. A write is a dry run wherever it can be, and is given real values only
- * on the fixture: a server that lost the flag would make the change.
+ * on the fixture, so that nothing of the user's rests on the plugin's rollback.
  */
 function routingStepsOn(program: LiveProgram, route: Operation, { target, backend }: Subject): Step[] | string {
   const calls = program.callsTo(route);
@@ -83,14 +95,18 @@ function onLiveProgram(variant: Variant, subject: Subject): Variant {
     : { ...variant, testCase: { ...testCase, steps } };
 }
 
-/** A built-in case that closes something runs only if its route is asked for by name. */
+/** A built-in case that closes something, or really changes a program of the user's, runs only if it is asked for. */
 function onRequest(variant: Variant, subject: Subject, asked: string[]): Variant {
   const { testCase, writtenFor } = variant;
-  const ending = writtenFor && routesCalled(testCase, subject).find(({ ends }) => ends);
-  const isAsked = ending && asked.some((text) => text.includes(ending.path.slice(1)));
-  if (!ending || isAsked || reasonInLiveMode(variant, subject)) return variant;
-  const what = ending.ends === "ghidra" ? "ends Ghidra" : `closes the ${ending.ends}`;
-  return { ...variant, testCase: { ...testCase, skip: `it ${what}, so it runs only if --grep names its route` } };
+  const harmOf = (route: Operation): string | undefined => {
+    if (asked.some((text) => text.includes(route.path.slice(1)))) return undefined;
+    if (route.ends) return route.ends === "ghidra" ? "ends Ghidra" : `closes the ${route.ends}`;
+    const isKept = route.effect !== "read" && subject.program?.notFixture && !isTrial(testCase, route, subject);
+    return isKept ? "makes a real change, and the open program is not the fixture" : undefined;
+  };
+  const harm = writtenFor && routesCalled(testCase, subject).map(harmOf).find(Boolean);
+  if (!harm || reasonInLiveMode(variant, subject)) return variant;
+  return { ...variant, testCase: { ...testCase, skip: `it ${harm}, so it runs only if --grep names its route` } };
 }
 
 /** Names the fixture in each call, so that none can land in a program that is opened during the run. */
@@ -137,7 +153,7 @@ export function reasonInLiveMode(
   if (live.server && backends.some(({ server }) => server !== live.server))
     return `the live plugin is the ${live.server} server`;
   if (testCase.onFixture && (!program || program.notFixture)) {
-    return `${program?.notFixture ?? "this plugin cannot show which program is open"}. Import the sample.elf that "ghidra-harness fixture elf64" writes, and open it alone`;
+    return `it writes to the program, and ${program?.notFixture ?? "this plugin cannot show which program is open"}. Import the sample.elf that "ghidra-harness fixture elf64" writes, and open it alone`;
   }
 
   const needed = routesCalled(testCase, subject).map((route) =>

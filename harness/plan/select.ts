@@ -91,11 +91,16 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
     ids.add(testCase.id);
   }
   const { grep = [], ids: wanted, quick } = selection;
+  const isAsked = (id: string): boolean =>
+    (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true);
+  // A case cannot run without those that it builds on.
+  const needed = new Set(
+    variants.flatMap(({ testCase: { id, after = [] } }) =>
+      isAsked(id) ? after.map((other) => other + id.replace(/^[^@]*/, "")) : [],
+    ),
+  );
   const chosen = variants
-    .filter(
-      ({ testCase: { id } }) =>
-        (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true),
-    )
+    .filter(({ testCase: { id } }) => isAsked(id) || needed.has(id))
     .map((variant) => (subject.live ? forLivePlugin(variant, subject, grep) : variant));
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));

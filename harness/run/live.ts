@@ -17,7 +17,7 @@ import { watchProgram } from "../../fake-ghidra/ghidra-mcp/live/state.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { digest } from "../../fixtures/generators/manifest.ts";
-import { type LiveProgram, routesCalled, undoesOnFixture } from "../plan/live.ts";
+import { isTrial, type LiveProgram, routesCalled, undoesOnFixture } from "../plan/live.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import { permissionsOf } from "./options.ts";
 import type { PreparedRun } from "./prepare.ts";
@@ -73,10 +73,10 @@ export async function surveyBackend(
 }
 
 /** A name proves nothing, and with another program open a call that lost its `program` could land there. */
-function whyNotFixture({ name = "the open program", sha256, others }: OpenProgram): string | undefined {
+function whyNotFixture({ name = "the open program", sha256, isAlone }: OpenProgram): string | undefined {
   const isFixture = generateElf64().files.some(({ bytes }) => digest(bytes).sha256 === sha256?.toLowerCase());
-  if (!isFixture) return `it writes to the program, and by its digest ${name} is not the harness's fixture`;
-  return others > 0 ? "it writes to the fixture, and other programs are open beside that" : undefined;
+  if (!isFixture) return `by its digest, ${name} is not the harness's fixture`;
+  return isAlone ? undefined : "other programs may be open beside the fixture";
 }
 
 /** Relays the live plugin into the run's sandboxes. Returns what ends the relay. */
@@ -103,6 +103,9 @@ export async function relayBackend({ manifest, settings }: PreparedRun, options:
     routes: settings.contract.routes,
     permissions: live,
     called: called.map(({ route }) => route.path),
+    trials: called
+      .map(({ route }) => route.path)
+      .filter((path) => called.every((call) => call.route.path !== path || isTrial(call.testCase, call.route, ground))),
     undoing: called.filter(({ testCase, route }) => undoesOnFixture(testCase, route)).map(({ route }) => route.path),
   });
   return () => {

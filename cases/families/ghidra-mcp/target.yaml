@@ -75,6 +75,7 @@ roles:
   page: [/list_methods, /list_globals]
   filter: [/search_functions_enhanced, /find_functions]
   decompile: [/decompile_function, /get_functions]
+  timed-decompile: /decompile_function
   signature: [/get_function_by_address, /get_functions]
   labels: [/get_function_labels, /get_functions]
   import: /import_file

@@ -111,7 +111,8 @@ export interface Calls {
 
 /** The calls to a route, or why the program allows none. */
 export function callsTo({ path, params, effect }: Operation, samples: Samples, profile: Profile): Calls | string {
-  const lacks = (kind: string): string => `it needs ${SAMPLES[kind as keyof Samples]}, and the live Ghidra has none`;
+  const lacks = (kind: string): string =>
+    `it needs ${SAMPLES[kind as keyof Samples]}, and none was found in the live Ghidra`;
   if (path === "/emulate_hash_batch") return "it has no limit on steps, and could keep Ghidra busy for ever";
   if (profile === "headless" && REFUSED_BY_HEADLESS.includes(path))
     return "the headless server lists it, and refuses it";

@@ -37,8 +37,8 @@ export type Samples = Partial<Record<keyof typeof SAMPLES, string>>;
 export interface OpenProgram {
   /** Absent if the plugin has no route that tells. */
   name?: string;
-  /** How many other programs are open. */
-  others: number;
+  /** The plugin listed it as the one open program. */
+  isAlone: boolean;
   /** Of the file that it was imported from. */
   sha256?: string;
   samples: Samples;
@@ -79,7 +79,7 @@ async function identify(reader: Reader, wanted: string | undefined): Promise<Omi
         `${said ? ` (${quote(said)})` : ""}, so calls would get nothing but errors. Open ${wanted ? "it" : "one"} in Ghidra.`,
     );
   }
-  return { name, others: Math.max(open.length - 1, 0) };
+  return { name, isAlone: open.length === 1 };
 }
 
 type Read = (path: string, args?: Arguments) => Promise<unknown>;

@@ -1,6 +1,7 @@
 import type { Operation } from "../../../cases/format/contract.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { MIB } from "../../../cases/format/io/limits.ts";
+import { ghidraMcp } from "../backend.ts";
 import { parseStructure } from "../rules/json-text.ts";
 import { describeFailure, type LiveAddress, type LiveReply, type LiveRequest, send } from "./client.ts";
 
@@ -40,7 +41,7 @@ export function wireFormOf({ method, path, query, body }: ReadRequest): Omit<Liv
 export function errorIn({ status, text }: Pick<LiveReply, "status" | "text">): string | undefined {
   const json = parseStructure(text);
   if (isRecord(json) && json.error) return String(json.error);
-  if (isRecord(json) && json.success === false) return text;
+  if (isRecord(json) ? ghidraMcp.isFailure(json) : /^\s*(error|failed)\b/i.test(text)) return text;
   return status === 200 ? undefined : `status ${status}`;
 }
 

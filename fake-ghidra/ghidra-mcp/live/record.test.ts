@@ -33,8 +33,10 @@ test("a recording of the fake's three servers does not differ from its contract"
   const recorded = loadContract(folder);
   expect(recorded.recordings.filter(({ server }) => server === "gui").length).toBeGreaterThan(70);
   expect(recorded.recordings.filter(({ response }) => response.includes("synthetic"))).toEqual([]);
-  expect(diffContracts(embedded, recorded)).toMatchObject({ servers: [...PROFILES], changes: [] });
-  expect(diffContracts(recorded, embedded).changes).toEqual([]);
+  expect(diffContracts(embedded, recorded).servers).toEqual(PROFILES);
+  for (const { changes } of [diffContracts(embedded, recorded), diffContracts(recorded, embedded)]) {
+    expect(changes.filter(({ kind }) => kind !== "reply-missing")).toEqual([]);
+  }
   expect(JSON.parse(readFileSync(join(folder, "provenance.json"), "utf8")).servers[0].version.plugin_version).toBe(
     "7.0.0",
   );
@@ -68,6 +70,16 @@ test("neither the token nor the machine shows in a recording, and a failing rout
   expect(saved.join()).toContain("/masked/a.exe");
   expect(saved.join()).not.toMatch(new RegExp(`${token}|acme|127\\.0\\.0\\.1`));
 });
+
+test.each([{ fault: "drop-after-read" }, { text: "Error: the program is closed" }, { json: { status: "error" } }])(
+  "a plugin that answers most reads with %j is not recorded",
+  async (reply) => {
+    const fake = await startFake();
+    const spared = ["/mcp/schema", "/get_metadata"];
+    for (const { path } of embedded.routes) if (!spared.includes(path)) fake.plugin.script(path, [reply]);
+    await expect(record(fake)).rejects.toThrow(/reads got an error or no reply/);
+  },
+);
 
 test("only an earlier recording is replaced", () => {
   const folder = scratchFolder();

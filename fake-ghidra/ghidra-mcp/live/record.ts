@@ -1,10 +1,9 @@
-import type { Operation } from "../../../cases/format/contract.ts";
 import { InputError } from "../../../cases/format/io/input-error.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { LIMITS } from "../../../cases/format/io/limits.ts";
 import { parseStructure, quote } from "../rules/json-text.ts";
 import { readsOf } from "./arguments.ts";
-import type { LiveAddress } from "./client.ts";
+import type { LiveAddress, LiveReply } from "./client.ts";
 import { maskReply } from "./mask.ts";
 import { surveyProgram } from "./program.ts";
 import { type Arguments, errorIn, Reader, type ReadRequest, requestFor } from "./reader.ts";
@@ -42,22 +41,38 @@ export async function recordReplies(
   const recorded: RecordedServer = { ...survey, exchanges: [], leftOut: [] };
   const reader = new Reader(address, survey.routes, options.seconds);
   const { samples } = await surveyProgram(reader, options.program);
-  let bytes = 0;
+  const failures: string[] = [];
+  let [asked, bytes] = [0, 0];
   for (const { route, calls } of readsOf(reader.reads, samples, survey.profile)) {
-    const outcome =
-      typeof calls === "string"
-        ? calls
-        : await recordRoute(reader, route, { ...calls.least, ...namedProgram(options) });
+    const { path } = route;
+    if (typeof calls === "string") {
+      recorded.leftOut.push({ path, reason: calls });
+      continue;
+    }
+    const request = requestFor(route, { ...calls.least, ...namedProgram(options) });
+    const reply = await reader.send(request);
+    const failure = typeof reply === "string" ? reply : errorIn(reply);
+    asked += 1;
+    if (failure !== undefined) failures.push(`${quote(failure)} from ${path}`);
+    const outcome = typeof reply === "string" ? reply : exchangeOf(request, reply, address.token);
     const size = Buffer.byteLength(JSON.stringify(outcome));
     if (typeof outcome === "string" || bytes + size > MAX_BYTES) {
-      const reason = typeof outcome === "string" ? outcome : "the contract has reached its size limit";
-      recorded.leftOut.push({ path: route.path, reason });
+      recorded.leftOut.push({
+        path,
+        reason: typeof outcome === "string" ? outcome : "the contract has reached its size limit",
+      });
       continue;
     }
     bytes += size;
     recorded.exchanges.push(outcome);
   }
-  refuseMostlyErrors(address, recorded.exchanges);
+  // Such a recording says nothing of the routes, and would take the place of one that does.
+  if (failures.length * 2 >= asked) {
+    throw new InputError(
+      `${address.url}: ${failures.length} of ${asked} reads got an error or no reply${failures[0] ? `, such as ${failures[0]}` : ""}. ` +
+        "Nothing was written. Open a program that has been analysed, and record again.",
+    );
+  }
   return recorded;
 }
 
@@ -65,26 +80,11 @@ function namedProgram({ program }: RecordOptions): Arguments {
   return program === undefined ? {} : { program };
 }
 
-/** Such a recording says nothing of the routes, and would take the place of one that does. */
-function refuseMostlyErrors({ url }: LiveAddress, exchanges: RecordedExchange[]): void {
-  const errors = exchanges.filter(({ error }) => error);
-  if (errors.length * 2 < exchanges.length) return;
-  const [first] = errors;
-  const example = first ? `, such as ${quote(errorIn({ ...first, text: first.response }))} from ${first.path}` : "";
-  throw new InputError(
-    `${url}: ${errors.length} of its ${exchanges.length} replies are errors${example}. Nothing was written. ` +
-      "Open a program that has been analysed, and record again.",
-  );
-}
-
-/** The exchange, or why there is none. */
-async function recordRoute(reader: Reader, route: Operation, args: Arguments): Promise<RecordedExchange | string> {
-  const request = requestFor(route, args);
-  const reply = await reader.send(request);
-  if (typeof reply === "string") return reply;
+/** The exchange with its secrets masked, or why it is not kept. */
+function exchangeOf(request: ReadRequest, reply: LiveReply, token: string | undefined): RecordedExchange | string {
   const json = parseStructure(reply.text);
   if (isRecord(json) && json.synthetic === true) return "a fake made the reply up";
-  const secrets = reader.address.token ? [reader.address.token] : [];
+  const secrets = token ? [token] : [];
   const { query, body } = request;
   return {
     ...request,

@@ -8,6 +8,7 @@ import type { Answer } from "../../http/dialect.ts";
 import { listen } from "../../http/listen.ts";
 import type { Forward } from "../../http/plugin.ts";
 import { Router } from "../../openapi/router.ts";
+import { DRY_RUN } from "../rules/arguments.ts";
 import { RouteTable } from "../rules/routes.ts";
 import { describeFailure, type LiveAddress, send } from "./client.ts";
 
@@ -23,6 +24,8 @@ export interface LiveRelayOptions {
   permissions: Permissions;
   /** The routes that the run's cases call. One that closes something passes only if it is among them. */
   called?: readonly string[];
+  /** The routes that the cases call only as dry runs. A request that has lost the flag is stopped. */
+  trials?: readonly string[];
   /** The routes that undo a case's own change to the fixture, and so pass like writes. */
   undoing?: readonly string[];
 }
@@ -32,7 +35,7 @@ export interface LiveRelayOptions {
  * It decides what may pass and holds the token, so that nothing inside the sandbox has to be trusted with either.
  */
 export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close(): void }> {
-  const { socket, plugin, profile, routes, permissions, called = [], undoing = [] } = options;
+  const { socket, plugin, profile, routes, permissions, called = [], trials = [], undoing = [] } = options;
   const table = profile ? new RouteTable(routes, profile) : new Router(routes);
 
   const whyStopped = ({ method, url = "" }: IncomingMessage): string | undefined => {
@@ -45,7 +48,12 @@ export async function startLiveRelay(options: LiveRelayOptions): Promise<{ close
     const route = exact.find((each) => each?.method === method);
     if (!route) return `${method} ${path} is not a route of the live plugin`;
     const flag = flagNeededFor(undoing.includes(route.path) ? "write" : route.effect, permissions);
-    const reason = flag ? `it needs ${flag}` : route.ends && !called.includes(route.path) && "no case asked for it";
+    const flags = new URLSearchParams(url.slice(path.length)).getAll(DRY_RUN.name);
+    const isDryRun = flags.length > 0 && flags.every((value) => value.toLowerCase() === "true");
+    const reason =
+      (flag && `it needs ${flag}`) ||
+      (route.ends && !called.includes(route.path) && "no case asked for it") ||
+      (trials.includes(route.path) && !isDryRun && "the cases ask only for a dry run of it");
     return reason ? `${path} was stopped before the live plugin, because ${reason}` : undefined;
   };
 

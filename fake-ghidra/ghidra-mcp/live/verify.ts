@@ -58,7 +58,7 @@ export async function verifyFake(
     const good = requestFor(route, calls.most);
     const reply = await trial.real(good);
     if (typeof reply === "string") {
-      leftOut.push({ path, reason: reply });
+      trial.findings.push({ kind: "no-reply", subject: path, message: `the real plugin gives no reply (${reply})` });
       continue;
     }
     const error = errorIn(reply) !== undefined;
@@ -113,8 +113,8 @@ function variationsOf({ method, params }: Operation, good: ReadRequest): Variati
       ].map((variation) => ({ ...variation, without })),
     ];
   });
-  // A read without arguments may be costly, and has nothing to get wrong.
-  if (ofParams.length === 0) return [];
+  // A read of the whole program may be costly, and has little to get wrong.
+  if (Object.keys({ ...good.query, ...good.body }).every((name) => name === "program")) return ofParams;
   const otherMethod = { ...good, method: method === "GET" ? "POST" : "GET", body: null };
   return [
     ...ofParams,

@@ -42,6 +42,10 @@ export const HARNESS_COMMANDS = [
   { match: / audit | run .*--agent /, slow: AGENT },
   { match: / bench (?!exec )/, slow: "It measures for minutes." },
   { match: / contract record /, before: LIVE },
+  {
+    match: / contract verify | run .*--suite round-trip/,
+    never: "It needs a real Ghidra. Its tests use a recorded one.",
+  },
   { match: / run .*--backend http/, before: LIVE, quick: NAMES },
   { match: / run .*--backend unix/, before: LIVE_SOCKET },
   { match: / run .*--transport ws-out/, before: DIALLING, quick: "--grep ws/ready" },

@@ -8,12 +8,12 @@ cases:
     shared: true
     slow: true
     steps:
-      - call: $decompile
-        args: { address: "0x4010f9" }
+      - call: $timed-decompile
+        args: { address: "0x4010f9", timeout: 1 }
         replies:
           - delayMs: 1300
             json: { error: "Decompilation did not complete. Reason: process: timeout" }
         expect: { forwarded: true, result: { intact: true, error: true } }
-      - call: $decompile
+      - call: $timed-decompile
         args: { address: "0x401136" }
         expect: { forwarded: true, never: [/mcp/schema], result: { intact: true, error: false } }
