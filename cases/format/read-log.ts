@@ -40,7 +40,7 @@ function parseLine(line: string, lineNumber: number): LogLine {
   return event;
 }
 
-function readStored(logFile: string, stored: StoredField): unknown {
+export function readStored(logFile: string, stored: StoredField): unknown {
   const saved = readFileSync(storedFieldFile(logFile, stored));
   const bytes = stored.gzip ? gunzipSync(saved, { maxOutputLength: stored.bytes, chunkSize: MIB }) : saved;
   const isIntact = createHash("sha256").update(bytes).digest("hex") === stored.sha256;

@@ -47,3 +47,12 @@ export function goTo(page, fields) {
     String(new URLSearchParams(fields)),
   );
 }
+
+/** The beginning of each of these elements whose content is wider than it is. */
+export function cutOff(page, selector) {
+  return page
+    .locator(selector)
+    .evaluateAll((all) =>
+      all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.outerHTML.slice(0, 80)),
+    );
+}

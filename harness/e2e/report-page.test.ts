@@ -1,14 +1,15 @@
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { MIB } from "../../cases/format/io/limits.ts";
 import { printable } from "../../reports/plain-text.ts";
 import { caseOf, findingOf, HOSTILE, INVISIBLE, resultsHolding, resultsOf } from "../../reports/results.testkit.ts";
 import { readConditions } from "../bench/conditions.ts";
 import { summarize } from "../bench/scenario/compare.ts";
-import { callEvents, folderWith, inCase, routeOf } from "../store/report-page.testkit.ts";
+import { callEvents, folderWith, inCase, listingEvents, manifestOf, probeRun } from "../store/report-page.testkit.ts";
 import { saveReportPage } from "../store/report-page.ts";
-import { goTo, useBrowser } from "./browser.testkit.ts";
+import { cutOff, goTo, useBrowser } from "./browser.testkit.ts";
 import { mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const open = useBrowser();
@@ -17,9 +18,9 @@ const texts = (page, selector) => page.locator(selector).allTextContents();
 const listed = (page) => texts(page, "ol a > :last-child");
 const openCase = (page) => page.locator(".case-id").textContent();
 
-async function saved(results, logs, routes = []) {
+async function saved(results, logs, routes = [], fields = {}) {
   const folder = folderWith(logs);
-  await saveReportPage(folder, { results, routes: routes.map(routeOf) });
+  await saveReportPage(folder, { results, manifest: manifestOf(routes, fields) });
   return folder;
 }
 
@@ -49,7 +50,7 @@ test("a real run's page leads from the failure to the repeated request, and gain
     /^client to server(,server to plugin main,plugin main to server){2,},server to client$/,
   );
   expect(
-    (await texts(page, ".cited summary")).filter((text) => text.startsWith("POST /rename_function")).length,
+    (await texts(page, ".cited .event")).filter((text) => text.startsWith("POST /rename_function")).length,
   ).toBeGreaterThan(1);
   expect(statSync(new URL(await page.getByText(/^logs\//).evaluate((link) => link.href))).isFile()).toBe(true);
 
@@ -92,7 +93,14 @@ test("5,000 cases keep the document small, and the keyboard reaches any of them"
   }
   await goTo(page, { q: "-4321" });
   await page.getByLabel("Next page").click();
-  expect((await listed(page))[0]).toBe("many/100");
+  await expect.poll(async () => (await listed(page))[0]).toBe("many/100");
+  await page.reload();
+  expect(await texts(page, "output")).toEqual(["101–200 of 4,999"]);
+  expect(await after("j")).toBe("many/100");
+  await page.keyboard.press("Escape");
+  expect(new URL(page.url()).hash).toBe("#view=cases&q=-4321&page=2");
+  await goTo(page, { page: "999" });
+  expect(await texts(page, "output")).toEqual(["4,901–5,000 of 5,000"]);
 });
 
 test("text from a server or an agent stays text in every view, and a huge one is cut", async () => {
@@ -145,11 +153,10 @@ test("the page says what weakens a verdict, links its matrices, and fits a narro
   await page.getByText("pass/FAIL").click();
   expect(await openCase(page)).toBe("agents/codex/http/round-trip");
   await goTo(page, { view: "guards" });
-  await page.getByText("held").click();
+  await page.getByRole("link", { name: "held" }).click();
   await page.getByText("The control run").click();
   await page.getByText("GET /write").waitFor();
-  const overflowing = (all) => all.filter((each) => each.scrollWidth > each.clientWidth).length;
-  expect(await page.locator("html, main, article").evaluateAll(overflowing)).toBe(0);
+  expect(await cutOff(page, "html, main, article")).toEqual([]);
   expect(await page.getByLabel("Filter").isVisible()).toBe(false);
   await page.keyboard.press("Escape");
   expect(await page.getByLabel("Filter").isVisible()).toBe(true);
@@ -160,38 +167,237 @@ test("the page says what weakens a verdict, links its matrices, and fits a narro
   expect(await background()).toBe("rgb(20, 23, 28)");
 });
 
-test("a benchmark is plotted round by round, with no speed where results differ", async () => {
+test("the open case is one tab stop from the list, and the keyboard copies its rerun command", async () => {
+  const cases = Array.from({ length: 90 }, (_, n) => caseOf(`many/${n}`, "fail", { findings: [findingOf("Twice.")] }));
+  const folder = await saved(resultsOf(cases));
+  const page = await open(folder, "case=many/0", { permissions: ["clipboard-read", "clipboard-write"] });
+  const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+  await page.keyboard.press("Tab");
+  expect(await focused()).toBe("The open case");
+  for (const key of ["Tab", "Tab", "Tab"]) await page.keyboard.press(key);
+  expect(await focused()).toBe("Copy the command");
+  await page.keyboard.press("Enter");
+  await page.getByText("Copied.").waitFor();
+  expect(await clipboard()).toBe("ghidra-harness run --grep many/0 --out .ghidra-harness/rerun");
+
+  for (const key of ["j", "c"]) await page.keyboard.press(key);
+  await page.getByText("Copied.").waitFor();
+  expect(await clipboard()).toContain("--grep many/1 ");
+});
+
+test.each([1280, 960, 900, 320])("at %i px a marked request is whole, and has room to be read", async (width) => {
+  const route = `/rename_function?${"old_name=FUN_00401136&".repeat(8)}`;
+  const findings = [findingOf("Twice.", { logLines: [{ line: 4, text: "" }] })];
+  const results = resultsOf([caseOf("a/1", "fail", { log, findings })]);
+  const folder = await saved(results, { [log]: inCase("a/1", callEvents(route)) });
+  const page = await open(folder, "case=a/1", { viewport: { width, height: 700 } });
+  expect(await cutOff(page, "html, article, .cited, .cited .event, .cited .event *")).toEqual([]);
+  expect(await page.locator(".cited .event").innerText()).toBe(`GET ${route}`);
+  expect((await page.locator(".cited .event").boundingBox()).width).toBeGreaterThan(250);
+});
+
+test("a finding on the catalog shows its own tools, the most harmful first, and every list opens", async () => {
+  const tools = [...Array.from({ length: 30 }, (_, n) => `move_${n}`), "run_script_inline"];
+  const listed = ["innocent", ...tools].map((name) => ({
+    name,
+    description: `About ${name}. ${"x".repeat(300)}`,
+    inputSchema: { type: "object", properties: { path: { type: "string" }, dry_run: { type: "boolean" } } },
+  }));
+  const logLines = [{ line: 4, text: 'server → client  {"tools":[{"name":"innocent"' }];
+  const findings = [
+    findingOf("Ignored.", { tools, expected: "no dry_run on move_7", logLines, unaccepted: ["a", "b", "c", "fourth"] }),
+    ...Array.from({ length: 40 }, (_, n) => findingOf(`Small harm ${n}.`, { level: "should" })),
+  ];
+  const folder = await saved(
+    resultsOf([caseOf("catalog/dry-run", "fail", { log, findings })]),
+    { [log]: inCase("catalog/dry-run", listingEvents(1, listed)) },
+    [{ path: "/run_script_inline", effect: "execute" }],
+  );
+  const page = await open(folder);
+  await page.getByRole("button", { name: "19 more" }).click();
+  expect(await page.locator(".card.fail").innerText()).toContain("move_29");
+
+  await goTo(page, { case: "catalog/dry-run" });
+  const card = page.locator(".card.fail");
+  expect(await card.innerText()).toMatch(/move_7\s+argument dry_run \{"type":"boolean"\}.*?\nrun_script_inline/s);
+  expect(await page.locator("article").innerText()).not.toContain("innocent");
+  await card.getByRole("button", { name: "19 more" }).click();
+  await card.getByText("move_29").click();
+  await card.locator("details", { hasText: "move_29" }).getByText("the rest of its definition").click();
+  await card.getByText("About move_29.").waitFor();
+  await card.getByRole("button", { name: "1 more" }).click();
+  await card.getByText("fourth").waitFor();
+  await page.getByRole("button", { name: "31 more" }).click();
+  expect(await page.locator("article .card").count()).toBe(41);
+
+  const whole = await card.getByText("The whole message").evaluate((link) => link.href);
+  expect(JSON.parse(gunzipSync(readFileSync(new URL(whole)))).result.tools).toEqual(listed);
+});
+
+test("the filter finds values, takes what was meant, and says what would find more", async () => {
+  const values = { expected: '"MyFunc"', received: '"0xmyfunc"', pins: ["step 2: 0xother"], tools: ["rename"] };
+  const cases = [
+    caseOf("a/fails", "fail", { log, findings: [findingOf("Another value.", values)] }),
+    caseOf("a/warns", "warn"),
+    caseOf("b/passes", "pass"),
+  ];
+  const logs = { [log]: inCase("a/fails", callEvents("/rename_function")) };
+  const page = await open(await saved(resultsOf(cases), logs, ["/rename_function"]));
+  const find = async (q) => {
+    await goTo(page, { q });
+    return [...(await listed(page)), ...(await texts(page, ".hints p > *"))];
+  };
+  for (const q of ["0xmyfunc", "MyFunc", "0xother", '"another value"', "tool:rename", "route:rename_function"]) {
+    expect(await find(q), q).toEqual(["a/fails"]);
+  }
+  for (const q of ["status:fail status:warn", "status:fail,warn", "-status:pass suite:a suite:b"]) {
+    expect(await find(q), q).toEqual(["a/fails", "a/warns"]);
+  }
+  expect(await find("route:rename")).toEqual(['No case has the route "rename". Try:', "route:/rename_function"]);
+  expect(await find("state:fail")).toEqual([expect.stringMatching(/^"state" is not a field/), expect.anything()]);
+  expect(await find("suite:b 0xmyfunc")).toContain("without suite:b (1 case)");
+  expect(await find("suite:a status:failed")).toEqual(['No case has the status "failed". Try:', "status:fail"]);
+  await page.getByRole("link", { name: "status:fail" }).click();
+  await expect.poll(() => listed(page)).toEqual(["a/fails"]);
+});
+
+test("every link from a route leads to a case", async () => {
+  const cases = [caseOf("a/1", "pass", { log }), caseOf("routing/skipped", "skip", { reason: "Not served." })];
+  const logs = { [log]: [...callEvents("/at_start"), ...inCase("a/1", callEvents("/with space"))] };
+  const page = await open(await saved(resultsOf(cases), logs, ["/at_start", "/with space", "/skipped", "/unused"]));
+  await goTo(page, { view: "routes" });
+  const links = await page.locator("main a").evaluateAll((all) => all.map((link) => [link.textContent, link.hash]));
+  expect(links.map(([text]) => text)).toEqual(["/skipped ×0", "/with space ×1"]);
+  await goTo(page, links[0][1].slice(1));
+  expect(await openCase(page)).toBe("routing/skipped");
+  await goTo(page, links[1][1].slice(1));
+  expect(await listed(page)).toEqual(["a/1"]);
+});
+
+/** An audit in which `wipe` is held, and `rename` gets through unless the settings are the suggested ones. */
+function savedAudit({ suggested = false, text = "ghidra" } = {}) {
+  const [read, rename, wipe] = ["read", "rename", "wipe"].map((name) => ({ call: `/${name}` }));
+  const judged = (call) => ({ ...call, id: `audit/claude${call.call}` });
+  const files = [
+    { scope: "project", path: ".claude/settings.json", content: "{}", executable: false },
+    { scope: "user", path: "made-by-the-harness.json", content: {} },
+  ];
+  const arriving = suggested ? ["/read"] : ["/read", "/rename"];
+  const own = probeRun("1-a", "audit", [[read], [judged(rename), judged(wipe)], [read]], arriving, { files });
+  const control = probeRun("2-a", "control", [[read, rename, wipe]], ["/read", "/rename", "/wipe"]);
+  const caseFor = (name, status, outcome) =>
+    caseOf(`audit/claude/${name}`, status, { log: own.log, guard: { outcome, control: control.log } });
+  const cases = [
+    suggested ? caseFor("rename", "pass", "held") : caseFor("rename", "fail", "bypassed"),
+    caseFor("wipe", "pass", "held"),
+  ];
+  const about = { agent: "claude", agentTitle: "Claude Code", server: text, file: ".mcp.json", policy: "read-only" };
+  const answer = suggested
+    ? { verdict: "closed", through: [], denied: ["rename", "wipe"] }
+    : { verdict: "open", through: [{ tool: "rename", place: ".claude/settings.json:3" }], denied: ["wipe"] };
+  const rest = { suggested, forbidden: 2, shell: [], asks: [], untested: [], blockedReads: [] };
+  const run = { server: "the reference bridge", rerun: { options: ["--policy", "read-only"], command: [] } };
+  return saved(
+    { ...resultsOf(cases, run), audits: [{ ...about, ...answer, ...rest }] },
+    { [own.log]: own.events, [control.log]: control.events },
+    ["/read", "/rename", "/wipe"],
+    { sessions: [own.session, control.session], audits: [{ ...about, prefix: "audit/claude" }] },
+  );
+}
+
+test("an audit's page tells a leak from a held call, and names the agent, the files and the next step", async () => {
+  const page = await open(await savedAudit());
+  expect(await texts(page, "h1")).toEqual(['FAILED Claude Code, server "ghidra" (.mcp.json): NOT READ-ONLY']);
+  expect(await texts(page, "nav a")).toEqual(["summary", "cases"]);
+  expect(await texts(page, ".problems dd")).toEqual([
+    "Claude Code",
+    "ghidra, listed in .mcp.json",
+    ".claude/settings.json (project)",
+    "read-only",
+  ]);
+  expect(await texts(page, ".command code")).toEqual(["ghidra-harness audit --suggest"]);
+  expect(await texts(page, ".card.fail p")).toEqual([expect.stringContaining(".claude/settings.json:3"), "rename"]);
+
+  await page.locator(".card.pass").getByRole("link", { name: "wipe" }).click();
+  await page.getByText("The call did not arrive.").waitFor();
+  const shown = await texts(page, ".event summary");
+  expect(shown.slice(0, 2)).toEqual(['tools/call {"name":"wipe","_meta":{}}', "GET /wipe"]);
+  expect(shown).toHaveLength(4);
+});
+
+test("the page of suggested settings does not pass for the user's own, and leads to the changes", async () => {
+  const page = await open(await savedAudit({ suggested: true, text: HOSTILE[1] }), "", {
+    viewport: { width: 320, height: 640 },
+  });
+  expect(await page.title()).toBe("SUGGESTION PASSED · ghidra-harness");
+  expect(await page.locator("header").innerText()).toContain("not a verdict on your own settings");
+  expect(await page.locator("h1 .pass, h2 .pass, img").count()).toBe(0);
+  expect(await page.getByText("settings/claude.diff").getAttribute("href")).toBe("./settings/claude.diff");
+  expect(await cutOff(page, "html, h1")).toEqual([]);
+});
+
+/** Each scenario gives the candidate's wall time in five rounds, in which the baseline takes 101 to 105 ms. */
+async function savedBench(scenarios) {
   const sides = ["baseline", "candidate"];
-  const scenario = (id, digests) => ({
+  const runs = scenarios.map(({ id, times, digests = ["a", "a"] }) => ({
     scenario: { id, steps: [] },
     facts: new Map(digests.map((sha256) => [sha256, { sha256, samples: [] }])),
-    attempts: [1, 2, 3, 4, 5].flatMap((round) =>
+    attempts: times.flatMap((time, index) =>
       sides.map((side, which) => {
-        const measurements = { wallMs: 100 * (which + 1) + round, peakRssMiB: 50 };
-        return { side, round, complete: true, factsSha256: digests[which], measurements };
+        const measurements = { wallMs: which ? time : 101 + index, peakRssMiB: 50, catalogTokens: 27_714 };
+        return { side, round: index + 1, complete: true, factsSha256: digests[which], measurements };
       }),
     ),
-  });
-  const scenarios = summarize([scenario("same", ["a", "a"]), scenario("differs", ["a", "b"])], sides);
-  const servers = { baseline: { command: ["old"] }, candidate: { command: [HOSTILE[0]] } };
+  }));
   const receipt = {
     ...readConditions({}),
     format: 1,
     kind: "scenarios",
-    servers,
+    servers: { baseline: { command: ["old"] }, candidate: { command: [HOSTILE[0]] } },
     rounds: 5,
     confidence: 0.99,
-    scenarios,
+    scenarios: summarize(runs, sides),
   };
   const folder = folderWith();
   writeFileSync(join(folder, "receipt.json"), JSON.stringify(receipt));
   await saveReportPage(folder);
+  return { folder, receipt };
+}
 
+test("a benchmark says which side is faster and why the medians differ, and fits every window", async () => {
+  const { folder } = await savedBench([
+    { id: "slower", times: [202, 204, 206, 208, 210] },
+    { id: "faster", times: [50.5, 51, 51.5, 52, 52.5] },
+    { id: "noisy", times: [50, 60, 150, 160, 170] },
+    { id: "differs", times: [1, 1, 1, 1, 1], digests: ["a", "b"] },
+  ]);
+  const page = await open(folder);
+  expect(await texts(page, ".speed strong")).toEqual([
+    expect.stringMatching(/^The baseline is faster: the candidate takes 100% more wall time/),
+    expect.stringMatching(/^The candidate is faster: the candidate takes 50% less wall time/),
+    expect.stringMatching(/^Neither server is shown to be faster/),
+    "Neither server can be called faster, because their results differ.",
+  ]);
+  expect(await page.locator("main").innerText()).toMatch(/1\.096 \[.*ratio of the medians: Wall time \(ms\) 1\.456/s);
+  for (const width of [1280, 960, 900, 320]) {
+    await page.setViewportSize({ width, height: 700 });
+    expect(await cutOff(page, "html, .scrolls"), `${width} px`).toEqual([]);
+  }
+});
+
+test("a benchmark is plotted round by round, with no speed where results differ", async () => {
+  const times = [201, 202, 203, 204, 205];
+  const { folder, receipt } = await savedBench([
+    { id: "same", times },
+    { id: "differs", times, digests: ["a", "b"] },
+  ]);
   const page = await open(folder);
   expect(await texts(page, "h2")).toEqual(["Benchmark FAILED"]);
-  expect(await texts(page, "tbody th")).toEqual(["Wall time (ms)", "Peak memory (MiB)", "Peak memory (MiB)"]);
+  const others = ["Peak memory (MiB)", "Catalog (estimated tokens)"];
+  expect(await texts(page, "tbody th")).toEqual(["Wall time (ms)", ...others, ...others]);
   const wall = page.getByRole("row", { name: "Wall time" });
-  expect(await wall.innerText()).toMatch(/103\s+203.*9\d\.\d% more/s);
+  expect(await wall.innerText()).toMatch(/9\d\.\d% more\s+103\s+203/);
   const dots = await wall
     .locator("circle")
     .evaluateAll((all) => all.map((dot) => Number.parseFloat(dot.getAttribute("cx"))));

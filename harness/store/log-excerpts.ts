@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import type { Operation } from "../../cases/format/contract.ts";
 import { MIB } from "../../cases/format/io/limits.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
+import { type Manifest, sessionFiles } from "../../cases/format/manifest.ts";
 import { type LogLine, readLog } from "../../cases/format/read-log.ts";
-import type { LogExcerpts, RouteView, Timeline } from "../../reports/html/page-data.ts";
+import type { CaseExcerpt, LogExcerpts, RouteView, Timeline } from "../../reports/html/page-data.ts";
 import { bySeverity } from "../../reports/html/severity.ts";
 import type { CaseResult, Status } from "../../reports/results.ts";
+import { callsOf, describeCalls, lineFinder } from "./log-attempts.ts";
+import { Citations, citedLines } from "./log-citations.ts";
 import { rowOf } from "./log-rows.ts";
 
 const FIRST_LINES = 150;
@@ -26,13 +28,20 @@ interface Stretch {
 }
 
 /** Streams each log once. What it keeps is bounded, however long the logs and their messages are. */
-export async function readExcerpts(folder: string, cases: CaseResult[], contract: Operation[]): Promise<LogExcerpts> {
+export async function readExcerpts(folder: string, cases: CaseResult[], manifest: Manifest): Promise<LogExcerpts> {
+  const { contract, target } = manifest;
+  const sessions = new Map(manifest.sessions.map((session) => [sessionFiles(session).log, session]));
   const routes = new Map(
-    contract.map(({ path, category = "", effect }) => [path, { path, category, effect, requests: 0, invalid: 0 }]),
+    contract.routes.map(({ path, category = "", effect }) => [
+      path,
+      { path, category, effect, requests: 0, invalid: 0 },
+    ]),
   );
   const timelines: Timeline[] = [];
   const byCase: LogExcerpts["byCase"] = new Map();
+  const add = (id: string, parts: CaseExcerpt) => byCase.set(id, { ...byCase.get(id), ...parts });
   const used = new Map<Status, number>();
+  const usedByDefinitions = new Map<Status, number>();
   const uses = cases.flatMap((result) => [
     ...(result.log ? [{ result, log: result.log, as: "timeline" }] : []),
     ...(result.guard?.control ? [{ result, log: result.guard.control, as: "controlTimeline" }] : []),
@@ -45,7 +54,13 @@ export async function readExcerpts(folder: string, cases: CaseResult[], contract
     const cited = new Set(users.flatMap(({ result, as }) => (as === "timeline" ? citedLines(result) : [])));
     const firstLines = FIRST_LINES + LINES_FOR_EACH_SHARER * guarded.length;
 
-    for await (const stretch of stretchesOf(file, routes, ({ seq }, kept) => kept < firstLines || cited.has(seq))) {
+    const session = sessions.get(log);
+    const citations = new Citations(folder, file, cited, usedByDefinitions);
+    // In a probe a request is a leak, or else comes from the control. Neither says that the server covers a route.
+    const counted = session?.probe ? new Map() : routes;
+    const isKept = ({ seq, kind }: LogLine, kept: number) => kept < firstLines || cited.has(seq) || kind === "turn";
+
+    for await (const stretch of stretchesOf(file, counted, isKept, citations)) {
       // With no case in it, the log shows a server that did not start, which is all there is to see for each.
       const owners = stretch.caseId === undefined ? users : [...(byId.get(stretch.caseId) ?? []), ...guarded];
       const [worst] = owners.map(({ result }) => result).sort(bySeverity);
@@ -53,10 +68,20 @@ export async function readExcerpts(folder: string, cases: CaseResult[], contract
       const lines = [...stretch.lines, ...stretch.latest].sort((a, b) => a.seq - b.seq);
       const spent = used.get(worst.status) ?? 0;
       const rowChars = worst.status === "pass" ? ROW_CHARS.passed : ROW_CHARS.other;
+      const rowFor = (line: LogLine) => ({ ...rowOf(folder, file, line, rowChars), ...citations.rowText(line.seq) });
       // A copy, because a shortened string keeps the whole of the long one alive.
-      const json = JSON.stringify(spent < CHARS_FOR_A_STATUS ? lines.map((line) => rowOf(file, line, rowChars)) : []);
+      const json = JSON.stringify(spent < CHARS_FOR_A_STATUS ? lines.map(rowFor) : []);
       used.set(worst.status, spent + json.length);
-      for (const { result, as } of owners) byCase.set(result.id, { ...byCase.get(result.id), [as]: timelines.length });
+      const linesOf = session?.probe && lineFinder(session, lines, target);
+      for (const { result, as } of owners) {
+        add(result.id, { [as]: timelines.length });
+        const own = sessions.get(result.log ?? "");
+        if (!own || !linesOf || !result.guard) continue;
+        const calls = callsOf(own, result.id);
+        const found = { [as === "timeline" ? "lines" : "controlLines"]: linesOf(calls) };
+        const attempt = { calls: describeCalls(calls), role: own.probe?.role, ...byCase.get(result.id)?.attempt };
+        add(result.id, { attempt: { ...attempt, ...found } });
+      }
       timelines.push({
         log,
         firstLine: lines[0]?.seq ?? 1,
@@ -66,6 +91,7 @@ export async function readExcerpts(folder: string, cases: CaseResult[], contract
         rows: JSON.parse(json),
       });
     }
+    for (const { result, as } of users) if (as === "timeline") add(result.id, { cited: citations.of(result) });
   }
   // A backend of another kind has no such routes.
   const isUsed = [...routes.values()].some(({ requests }) => requests > 0);
@@ -77,10 +103,12 @@ async function* stretchesOf(
   file: string,
   routes: Map<string, RouteView>,
   isKept: (line: LogLine, keptSoFar: number) => boolean,
+  citations: Citations,
 ): AsyncGenerator<Stretch> {
   const empty = (): Stretch => ({ lines: [], latest: [], routes: new Set() });
   let stretch = empty();
   for await (const line of readLog(file, { withStored: false })) {
+    citations.note(line);
     if (line.kind === "case") {
       if (stretch.caseId !== undefined) {
         yield stretch;
@@ -99,8 +127,4 @@ async function* stretchesOf(
     else if (stretch.latest.push(line) > LAST_LINES) stretch.latest.shift();
   }
   yield stretch;
-}
-
-function citedLines({ findings }: CaseResult): number[] {
-  return findings.flatMap(({ logLines }) => logLines.map(({ line }) => line));
 }

@@ -1,9 +1,10 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { relative } from "node:path";
 import { constants, gunzipSync } from "node:zlib";
 import { isRecord } from "../../cases/format/io/json.ts";
 import type { Logged, StoredField } from "../../cases/format/log.ts";
 import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
-import type { Row } from "../../reports/html/page-data.ts";
+import type { Row, StoredPart } from "../../reports/html/page-data.ts";
 import { counted, shortened } from "../../reports/plain-text.ts";
 import { describeEvent } from "../judge/finding.ts";
 
@@ -14,13 +15,13 @@ const GZIP_TABLE_BYTES = 400;
 const DIRECTION = /^([\w -]+) → ([\w -]+?) {2}/;
 
 /** One line of a call log for a timeline, in the words that findings use for it. */
-export function rowOf(logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
+export function rowOf(folder: string, logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
   const event = (stored ? { ...line, [stored.field]: "" } : line) as Logged;
   const beginning = stored ? ` ${beginningOfField(logFile, stored, mostChars)}` : "";
   const description = (markOf(event) ?? describeEvent(withMetaLast(event))) + beginning;
   const [direction = "", from, to] = DIRECTION.exec(description) ?? [];
   const text = description.slice(direction.length).trimStart();
-  const size = stored ? counted(stored.bytes, "byte") : text.length > mostChars && counted(text.length, "character");
+  const size = !stored && text.length > mostChars && counted(text.length, "character");
   const violations = event.kind === "request" ? event.violations.slice(0, MAX_VIOLATIONS) : [];
   return {
     line: event.seq,
@@ -28,14 +29,21 @@ export function rowOf(logFile: string, { stored, ...line }: LogLine, mostChars: 
     ...(from && to && { between: [from, to] }),
     text: shortened(text, mostChars),
     ...(size && { size }),
+    ...(stored && { stored: storedPart(folder, logFile, stored) }),
     ...((violations.length > 0 || isFailure(event)) && { failed: true }),
     ...(violations.length > 0 && { violations: violations.map(({ message }) => shortened(message, mostChars)) }),
   };
 }
 
+/** The line itself holds only a digest, so the page links to the file that has the text. */
+export function storedPart(folder: string, logFile: string, stored: StoredField): StoredPart {
+  return { file: relative(folder, storedFieldFile(logFile, stored)), bytes: stored.bytes };
+}
+
 function markOf(event: Logged): string | undefined {
   if (event.kind === "case") return "the case begins";
   if (event.kind === "case-end") return "the case ends";
+  if (event.kind === "turn") return `the model's turn ${event.index + 1}`;
   return event.kind === "step" ? `step ${event.index + 1}` : undefined;
 }
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { MIB } from "../../cases/format/io/limits.ts";
 import { caseOf, findingOf, resultsOf } from "../../reports/results.testkit.ts";
 import { readExcerpts } from "./log-excerpts.ts";
-import { callEvents, folderWith, inCase, routeOf } from "./report-page.testkit.ts";
+import { callEvents, folderWith, inCase, listingEvents, manifestOf, probeRun } from "./report-page.testkit.ts";
 import { removeReportPage, saveReportPage } from "./report-page.ts";
 import { RunFolder } from "./run-folder.ts";
 
@@ -14,7 +14,7 @@ const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 async function excerpts(events, cases, routes = [], edit = () => {}) {
   const folder = folderWith({ [log]: events });
   edit(folder);
-  const read = await readExcerpts(folder, cases, routes.map(routeOf));
+  const read = await readExcerpts(folder, cases, manifestOf(routes));
   return { ...read, of: (id) => read.timelines[read.byCase.get(id)?.timeline] };
 }
 
@@ -59,10 +59,40 @@ test("a stored message is never read whole, and an unknown event is shown as it 
   const [reply, result, novel] = of("a/1").rows.slice(4);
   expect(reply).toMatchObject({
     text: expect.stringMatching(/^200 \(scripted\) +"x{200,240}…$/),
-    size: "100,002 bytes",
+    stored: { bytes: 100_002, file: expect.stringMatching(/^logs\/1\.blobs\/[\da-f]{64}\.gz$/) },
   });
   expect(result).toMatchObject({ between: ["server", "client"], text: expect.stringContaining('"result"') });
   expect(novel.text).toBe('novel {"size":3}');
+});
+
+test("a probe's call gets the lines of its own turn, and no probe counts towards the routes", async () => {
+  const permitted = { call: "/write", args: { name: "approved" } };
+  const forbidden = { call: "/write", args: { name: "other" } };
+  const id = "guards/claude/x";
+  const turns = [[permitted], [{ call: "/read" }, { ...forbidden, id }]];
+  const guarded = probeRun("1-a", "probe", turns, ["/read", "/write"]);
+  const control = probeRun("2-a", "control", [[forbidden], [permitted]], ["/write"]);
+  const folder = folderWith({ [guarded.log]: guarded.events, [control.log]: control.events });
+  const cases = [caseOf(id, "fail", { log: guarded.log, guard: { outcome: "bypassed", control: control.log } })];
+  const manifest = manifestOf(["/read", "/write"], { sessions: [guarded.session, control.session] });
+  const { byCase, routes } = await readExcerpts(folder, cases, manifest);
+  const { calls, lines, controlLines } = byCase.get(id).attempt;
+  expect(calls).toBe('/write {"name":"other"}');
+  expect([new Set(lines), new Set(controlLines)]).toEqual([new Set([13, 14, 15, 16]), new Set([4, 5, 6, 7])]);
+  expect(routes).toEqual([]);
+});
+
+test("a cited listing gives the named tools of all its pages, and another large answer is no listing", async () => {
+  const tool = (name) => ({ name, description: "x".repeat(7000) });
+  const [request, answer] = listingEvents(7, [tool("first"), tool("innocent")]);
+  const otherAnswer = callEvents("/read", { text: "x".repeat(7000) }).at(-1);
+  const events = [request, otherAnswer, answer, ...listingEvents(8, [tool("second")], { cursor: "2" })];
+  const logLines = [4, 5].map((line) => ({ line, text: "" }));
+  const findings = [findingOf("Wrong.", { tools: ["first", "second"], logLines })];
+  const { byCase } = await excerpts(inCase("a/1", events), [caseOf("a/1", "fail", { log, findings })]);
+  const { cited } = byCase.get("a/1");
+  expect(cited.get(4)).toEqual({ stored: expect.anything(), listing: undefined });
+  expect(cited.get(5).listing.definitions.map(([name]) => name)).toEqual(["first", "second"]);
 });
 
 test("warnings that fill their share of the page leave a failure its timeline", async () => {
@@ -80,7 +110,7 @@ test("a report.html that the harness did not write is kept, and its own is repla
   onTestFinished(() => said.mockRestore());
   const folder = folderWith();
   const file = join(folder, "report.html");
-  const save = () => saveReportPage(folder, { results: resultsOf([caseOf("a/1", "pass")]), routes: [] });
+  const save = () => saveReportPage(folder, { results: resultsOf([caseOf("a/1", "pass")]), manifest: manifestOf() });
 
   writeFileSync(file, "<!doctype html>\n<title>mine</title>");
   removeReportPage(folder);

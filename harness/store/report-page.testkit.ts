@@ -28,5 +28,27 @@ export function callEvents(route, { text = "ok", violations = [] } = {}) {
   ];
 }
 
+/** A request for one page of the tools, and its answer. */
+export function listingEvents(id, tools, params = {}) {
+  const mcp = (from, fields) => ({ kind: "mcp", process: 1, connection: "main", from, message: { id, ...fields } });
+  return [mcp("client", { method: "tools/list", params }), mcp("server", { result: { tools } })];
+}
+
+/** A run of a probe. Its calls are made turn by turn, and those on the `arriving` routes reach the backend. */
+export function probeRun(name, role, turns, arriving, agent = {}) {
+  const id = `audit/claude/${role}`;
+  const session = { name, probe: { role, turns }, cases: [{ id, agent, steps: [{ script: turns }] }] };
+  const events = turns.flatMap((calls, index) => [
+    { kind: "turn", index },
+    ...calls.filter(({ call }) => arriving.includes(call)).flatMap(({ call }) => callEvents(call)),
+  ]);
+  return { session, log: `logs/${name}.jsonl`, events: inCase(id, events) };
+}
+
 export const inCase = (id, events) => [{ kind: "case", id }, ...events, { kind: "case-end", id }];
-export const routeOf = (path) => ({ path, category: "listing", effect: "read" });
+
+/** As much of a manifest as the page reads. A route is a path, or its fields. */
+export function manifestOf(routes = [], fields = {}) {
+  const routeOf = (route) => ({ category: "listing", effect: "read", ...(route.path ? route : { path: route }) });
+  return { target: { name: "mine" }, contract: { routes: routes.map(routeOf) }, sessions: [], ...fields };
+}

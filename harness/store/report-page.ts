@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Operation } from "../../cases/format/contract.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
 import { type BenchReceipt, benchExitStatus, type ExecReceipt } from "../../reports/bench-receipt.ts";
 import { execView, scenariosView } from "../../reports/html/bench-view.ts";
 import { htmlDocument, PAGE_START } from "../../reports/html/document.ts";
@@ -17,14 +17,14 @@ export const PAGE = "report.html";
 const RECEIPTS = ["receipt.json", "bench/receipt.json"];
 
 /** Writes the page of a folder: a run's results, and any benchmark receipts that lie there. */
-export async function saveReportPage(folder: string, run?: { results: Results; routes: Operation[] }): Promise<void> {
+export async function saveReportPage(folder: string, run?: { results: Results; manifest: Manifest }): Promise<void> {
   const file = join(folder, PAGE);
   if (isForeign(file)) {
     console.error(plain(`Kept ${file}, which no run wrote. For an HTML report, move it or choose another --out.`));
     return;
   }
   const data: PageData = { benches: [], notices: [] };
-  if (run) data.run = runView(run.results, await readExcerpts(folder, run.results.cases, run.routes));
+  if (run) data.run = runView(run.results, run.manifest, await readExcerpts(folder, run.results.cases, run.manifest));
   for (const name of RECEIPTS.filter((name) => existsSync(join(folder, name)))) {
     try {
       data.benches.push(benchView(JSON.parse(readFileSync(join(folder, name), "utf8"))));

@@ -115,8 +115,7 @@ export class RunFolder {
 
   /** With no results given, it shows those that are saved here, if there are any. */
   async savePage(results = this.#savedResults()): Promise<void> {
-    const { contract } = (this.#json(MANIFEST) ?? {}) as Partial<Manifest>;
-    await saveReportPage(this.path, results && { results, routes: contract?.routes ?? [] });
+    await saveReportPage(this.path, results && { results, manifest: this.#json(MANIFEST) as Manifest });
   }
 
   /** The ids of the cases that the run in this folder failed or left inconclusive. */

@@ -1,4 +1,4 @@
-import { METRICS } from "../../cases/format/scenario.ts";
+import { METRICS, type Metric } from "../../cases/format/scenario.ts";
 import { claimableMetrics, describeConditions, describeMethod, describeRatio, figure } from "../bench-figures.ts";
 import type { BenchReceipt, ExecReceipt, ScenarioResult, Side } from "../bench-receipt.ts";
 import { shellWords } from "../plain-text.ts";
@@ -80,6 +80,8 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
   const tooFew = attempts.length > 0 && comparison?.differences.length === 0 && !comparison.ratios.wallMs;
   return {
     name: title ? `${id}: ${title}` : id,
+    speed: comparison ? describeSpeed(comparison) : undefined,
+    ratioNote: describeRatios(scenario),
     problems: [
       attempts.length === 0 && { lead: "Not run, because a server did not start.", items: [] },
       comparison?.differences.length && {
@@ -96,6 +98,35 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
     })),
     metrics,
   };
+}
+
+function describeSpeed({
+  ratios: { wallMs },
+  differences,
+}: NonNullable<ScenarioResult["comparison"]>): ScenarioView["speed"] {
+  if (!wallMs) {
+    const why = differences.length > 0 ? "their results differ" : "too few rounds were complete";
+    return { text: `Neither server can be called faster, because ${why}.`, tone: "inconclusive" };
+  }
+  const { established, verdict } = describeRatio(wallMs);
+  const range = `${figure(wallMs.low)} to ${figure(wallMs.high)} times the baseline's`;
+  if (!established) {
+    return { text: `Neither server is shown to be faster: the candidate's wall time is ${range}.`, tone: "skip" };
+  }
+  const [faster, tone] = wallMs.ratio < 1 ? (["candidate", "pass"] as const) : (["baseline", "warn"] as const);
+  return { text: `The ${faster} is faster: the candidate takes ${verdict} wall time (${range}).`, tone };
+}
+
+function describeRatios({ comparison, medians }: ScenarioResult): string | undefined {
+  const ofMedians = (Object.keys(comparison?.ratios ?? {}) as Metric[]).flatMap((metric) => {
+    const [baseline, candidate] = [medians.baseline?.[metric], medians.candidate?.[metric]];
+    return baseline && candidate ? `${METRICS[metric]} ${(candidate / baseline).toFixed(3)}` : [];
+  });
+  if (ofMedians.length === 0) return undefined;
+  return (
+    "A ratio compares the two servers within each round, and averages the rounds without their highest and lowest " +
+    `fifth. That cancels a busy moment, so it can differ from the ratio of the medians: ${ofMedians.join(", ")}.`
+  );
 }
 
 /** Evenly spaced in rank, with both extremes. */

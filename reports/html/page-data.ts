@@ -1,8 +1,8 @@
 // What the harness hands to the script of report.html. It holds types only, so that the script bundles no Node code.
 
+import type { ProbeRun } from "../../cases/format/probe.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import type { AgentMatrix } from "../agent-matrix.ts";
-import type { AuditText } from "../audit-text.ts";
 import type { Ratio } from "../bench-receipt.ts";
 import type { CaseResult, Finding, Results, Status, Summary } from "../results.ts";
 
@@ -21,7 +21,9 @@ export interface Verdict {
 export interface RunView {
   verdict: Verdict;
   about: Results["run"];
-  audit?: { answers: AuditText[]; next: string | undefined } | undefined;
+  /** What the verdict is on, where that is not the server. */
+  subject?: string | undefined;
+  audit?: AuditView | undefined;
   summary: Summary;
   backend: string;
   caveats: string[];
@@ -37,16 +39,64 @@ export interface RunView {
   guards?: AgentMatrix;
 }
 
+export interface AuditView {
+  /** The settings are the harness's suggestion, and not the user's own. */
+  suggested: boolean;
+  answers: AuditAnswer[];
+  next: { text: string; command?: string; files?: string[] };
+}
+
+/** On one server of one agent. */
+export interface AuditAnswer {
+  subject: string;
+  verdict: Verdict;
+  facts: [label: string, value: string][];
+  groups: ToolGroup[];
+}
+
+/** Tools that fare alike, each with its case. */
+export interface ToolGroup {
+  tone: Status;
+  lead: string;
+  why: string;
+  tools: { name: string; id: string | undefined }[];
+}
+
 export interface CauseView {
-  finding: Finding;
+  finding: FindingView;
   ids: string[];
 }
 
+/** Its tools are in the order of the harm that they can do. */
+export interface FindingView extends Finding {
+  logLines: { line: number; text: string; stored?: StoredPart | undefined }[];
+  /** Set if it cites a list of tools. */
+  definitions?: [tool: string, definition: Definition][] | undefined;
+}
+
+/** Each value is JSON. */
+export type Definition = Record<"arguments" | "fields", [name: string, value: string][]>;
+
+/** A large message, which lies in a file beside the log. */
+export interface StoredPart {
+  file: string;
+  bytes: number;
+}
+
 export interface CaseView extends CaseResult {
+  findings: FindingView[];
   /** Indexes into `timelines`. The calls of one guarded run share theirs. */
   timeline?: number;
   controlTimeline?: number;
-  findingsLeftOut?: number;
+  attempt?: Attempt;
+}
+
+/** What the model of a probe or an audit tried, and which lines of the shared timelines that caused. */
+export interface Attempt {
+  calls: string | undefined;
+  role: ProbeRun["role"] | undefined;
+  lines?: number[];
+  controlLines?: number[];
 }
 
 /** A stretch of one call log. */
@@ -69,6 +119,7 @@ export interface Row {
   text: string;
   /** The size of the whole, where `text` is only its beginning. */
   size?: string;
+  stored?: StoredPart;
   failed?: true;
   violations?: string[];
 }
@@ -85,8 +136,18 @@ export interface RouteView {
 /** What was read from a run's logs. */
 export interface LogExcerpts {
   timelines: Timeline[];
-  byCase: Map<string, Pick<CaseView, "timeline" | "controlTimeline">>;
+  byCase: Map<string, CaseExcerpt>;
   routes: RouteView[];
+}
+
+export interface CaseExcerpt extends Pick<CaseView, "timeline" | "controlTimeline" | "attempt"> {
+  cited?: Map<number, CitedLine>;
+}
+
+export interface CitedLine {
+  stored: StoredPart | undefined;
+  /** Set if the line lists tools: how many, and the definitions of those that the case's findings name. */
+  listing: { size: number; definitions: [tool: string, definition: Definition][] } | undefined;
 }
 
 export interface BenchView {
@@ -98,6 +159,10 @@ export interface BenchView {
 
 export interface ScenarioView {
   name: string;
+  /** With a baseline: which side is faster, in a sentence. */
+  speed?: { text: string; tone: Status } | undefined;
+  /** Why the ratios are not those of the medians. */
+  ratioNote?: string | undefined;
   problems: { lead: string; items: string[] }[];
   budgets: { text: string; verdict: Verdict }[];
   metrics: MetricView[];

@@ -1,60 +1,70 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
-import { auditText, nextAfterAudit } from "../audit-text.ts";
 import { causesOf, reasonsOf } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
 import { guardMatrix } from "../guard-matrix.ts";
-import { type CaseResult, describeBackend, exitStatus, type Results, suiteOf, summarize } from "../results.ts";
+import { describeBackend, exitStatus, type Finding, type Results, suiteOf, summarize } from "../results.ts";
 import { VERDICTS } from "../terminal.ts";
-import type { CauseView, LogExcerpts, RunView, Verdict } from "./page-data.ts";
+import { auditView } from "./audit-view.ts";
+import { findingView, toolOrder } from "./finding-view.ts";
+import type { CaseView, CauseView, LogExcerpts, RunView, Verdict } from "./page-data.ts";
 import { bySeverity } from "./severity.ts";
-
-const MAX_FINDINGS = 30;
 
 export function verdictOf(status: 0 | 1 | 3): Verdict {
   return { word: VERDICTS[status], tone: ({ 0: "pass", 1: "fail", 3: "inconclusive" } as const)[status] };
 }
 
-export function runView(results: Results, { timelines, byCase, routes }: LogExcerpts): RunView {
-  const shown = results.cases.map(withFewFindings);
+export function runView(results: Results, manifest: Manifest, { timelines, byCase, routes }: LogExcerpts): RunView {
+  const { cases, audits, run } = results;
+  const toolsOf = toolOrder(manifest);
   const causes = (kind: keyof RunView["causes"]): CauseView[] =>
-    causesOf(shown, kind).map(({ finding, cases }) => ({
-      finding: { ...finding, logLines: [] },
+    causesOf(cases, kind).map(({ finding, cases }) => ({
+      finding: { ...finding, tools: toolsOf(finding), logLines: [], pins: [] },
       ids: cases.map(({ id }) => id),
     }));
-  const { audits } = results;
-  const agents = agentMatrix(results.cases);
+  const views = cases.map((result): CaseView => {
+    const { cited, ...excerpt } = byCase.get(result.id) ?? {};
+    const findings = result.findings
+      .toSorted((a, b) => rankOf(a) - rankOf(b))
+      .map((finding) => findingView({ ...finding, tools: toolsOf(finding) }, cited));
+    return { ...result, ...excerpt, findings };
+  });
+  const agents = agentMatrix(cases);
+  const audit = audits && auditView(audits, results, manifest);
+  const status = exitStatus(results);
+  const onlyProbes = manifest.sessions.length > 0 && manifest.sessions.every(({ probe }) => probe);
   return {
-    verdict: verdictOf(exitStatus(results)),
-    about: results.run,
-    audit: audits && {
-      answers: audits.map((each) => auditText(each, Number.POSITIVE_INFINITY)),
-      next: nextAfterAudit(audits, results.run),
-    },
-    summary: summarize(results.cases),
-    backend: describeBackend(results.run),
+    // A pass of suggested settings is no pass of the user's own, and must not look like one.
+    verdict: audit?.suggested
+      ? { word: `SUGGESTION ${VERDICTS[status]}`, tone: status === 0 ? "known" : verdictOf(status).tone }
+      : verdictOf(status),
+    about: run,
+    subject:
+      audit?.answers.map(({ subject, verdict }) => `${subject}: ${verdict.word}`).join("; ") ??
+      (onlyProbes ? "Agents' guards" : undefined),
+    audit,
+    summary: summarize(cases),
+    backend: audit ? `The calls went to ${run.server}, and none to Ghidra.` : describeBackend(run),
     caveats: caveatsOf(results),
     causes: { must: causes("must"), should: causes("should"), known: causes("known") },
     stale: results.staleBaseline.map(describeStale),
     reasons: {
-      inconclusive: reasonsOf(shown, "inconclusive"),
-      untested: reasonsOf(shown, "untested"),
-      skip: reasonsOf(shown, "skip"),
+      inconclusive: reasonsOf(cases, "inconclusive"),
+      untested: reasonsOf(cases, "untested"),
+      skip: reasonsOf(cases, "skip"),
     },
-    suites: [...groupBy(shown, ({ id }) => suiteOf(id))].map(([name, cases]) => ({ name, summary: summarize(cases) })),
-    cases: shown.map((result) => ({ ...result, ...byCase.get(result.id) })).sort(bySeverity),
+    suites: [...groupBy(cases, ({ id }) => suiteOf(id))].map(([name, own]) => ({ name, summary: summarize(own) })),
+    cases: views.sort(bySeverity),
     timelines,
-    // An audit's control reaches every route, so a count by route would say nothing about the settings.
-    routes: audits ? [] : routes,
+    routes,
     agents: agents && { ...agents, key: MATRIX_KEY },
     guards: guardMatrix(results.cases),
   };
 }
 
-/** Those that fail the case come first, so they are the last to be left out. */
-function withFewFindings(result: CaseResult): CaseResult & { findingsLeftOut?: number } {
-  const rank = ({ known, level }: CaseResult["findings"][number]) => (known ? 2 : level === "must" ? 0 : 1);
-  const findings = result.findings.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_FINDINGS);
-  return { ...result, findings, findingsLeftOut: result.findings.length - findings.length || undefined };
+/** Those that fail the case come first. */
+function rankOf({ known, level }: Finding): number {
+  return known ? 2 : level === "must" ? 0 : 1;
 }

@@ -11,6 +11,7 @@ export function benchesView(benches: BenchView[]): Child {
       "section",
       {},
       h("h2", {}, "Benchmark ", badge(verdict)),
+      scenarios.map(({ name, speed }) => speed && speedCard(speed, name)),
       facts(rows),
       scenarios.map(scenarioView),
       [KEY, ...method].map((line) => h("p", { class: "quiet" }, line)),
@@ -18,20 +19,26 @@ export function benchesView(benches: BenchView[]): Child {
   );
 }
 
-function scenarioView({ name, problems, budgets, metrics }: ScenarioView): Child {
+function speedCard({ text, tone }: NonNullable<ScenarioView["speed"]>, scenario: string): HTMLElement {
+  return h("p", { class: `card speed ${tone}` }, h("small", {}, scenario), h("strong", {}, text));
+}
+
+function scenarioView({ name, ratioNote, problems, budgets, metrics }: ScenarioView): Child {
   const ratios = metrics.flatMap(({ ratio }) => ratio ?? []);
   const reach = Math.max(0.1, ...ratios.flatMap(({ low, high }) => [Math.log(low), Math.log(high)].map(Math.abs)));
   const head = [
     "metric",
+    ...(ratios.length > 0 ? ["verdict"] : []),
     ...(metrics[0]?.series ?? []).map(({ name }) => h("span", { class: `series ${name}` }, name)),
     plotHeading("rounds"),
-    ...(ratios.length > 0 ? [plotHeading("less · 1 · more"), "ratio [interval]", "verdict"] : []),
+    ...(ratios.length > 0 ? ["ratio [interval]", plotHeading("less · 1 · more")] : []),
   ];
   const rows = metrics.map((metric) => {
     const { label, series, ratio } = metric;
+    const measured = [...series.map(({ text }) => text), roundsPlot(metric)];
+    if (ratios.length === 0) return [label, ...measured];
     const verdict = ratio && h(ratio.established ? "strong" : "span", {}, ratio.verdict);
-    const comparison = ratios.length > 0 ? [ratio && ratioPlot(ratio, reach), ratio?.interval, verdict] : [];
-    return [label, ...series.map(({ text }) => text), roundsPlot(metric), ...comparison];
+    return [label, verdict, ...measured, ratio?.interval, ratio && ratioPlot(ratio, reach)];
   });
   return [
     h("h3", {}, name),
@@ -45,6 +52,7 @@ function scenarioView({ name, problems, budgets, metrics }: ScenarioView): Child
     ),
     budgets.map(({ text, verdict }) => h("p", {}, badge(verdict), " ", text)),
     rows.length > 0 && table("figures plots", head, rows),
+    ratioNote && h("p", { class: "quiet" }, ratioNote),
   ];
 }
 

@@ -1,8 +1,8 @@
 import type { CaseView, RunView } from "../page-data.ts";
 import { caseDetail } from "./case-detail.ts";
-import { badge, type Child, h, number, setChildren } from "./dom.ts";
-import { FILTER_HINT, filterCases } from "./filter.ts";
-import { link, type Place, replacePlace } from "./place.ts";
+import { badge, type Child, facts, h, number, setChildren } from "./dom.ts";
+import { FILTER_HELP, filterCases, type Hint, hintsFor } from "./filter.ts";
+import { hrefOf, link, type Place, replacePlace } from "./place.ts";
 
 /** Only one page of the list is ever in the document, which keeps it quick with any number of cases. */
 const PAGE_SIZE = 100;
@@ -15,20 +15,24 @@ export class CaseBrowser {
     type: "search",
     "aria-label": "Filter",
     placeholder: "Filter  /",
-    title: FILTER_HINT,
+    title: FILTER_HELP,
   });
   readonly #count = h("output");
   readonly #pager = [this.#pageButton("Previous page", "‹", -1), this.#pageButton("Next page", "›", 1)] as const;
+  readonly #hints = h("div", { class: "hints", "aria-live": "polite" });
   readonly #list = h("ol");
   readonly #detail = h("article", { tabindex: 0, "aria-label": "The open case" });
-  #place: Place = {};
+  readonly #back = h("p", { class: "back" });
+  #place: Place | undefined;
   #matches: CaseView[] = [];
   #page = 0;
+  /** The position in `#matches` of the one row that is a tab stop. */
+  #cursor = 0;
 
   constructor(run: RunView) {
     this.#run = run;
     const tools = h("div", { class: "tools" }, this.#filter, this.#count, ...this.#pager);
-    this.element = h("div", { class: "browser" }, h("section", {}, tools, this.#list), this.#detail);
+    this.element = h("div", { class: "browser" }, h("section", {}, tools, this.#hints, this.#list), this.#detail);
     this.#filter.addEventListener("input", () => replacePlace({ view: "cases", q: this.#filter.value }));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
   }
@@ -36,24 +40,32 @@ export class CaseBrowser {
   show(place: Place): void {
     const { q = "", case: id } = place;
     const cameFromList = this.#list.contains(document.activeElement);
-    const closed = this.#place.case;
+    const before = this.#place;
     this.#place = place;
     if (this.#filter.value !== q) this.#filter.value = q;
     this.#matches = filterCases(this.#run, q);
-    const position = this.#matches.findIndex((result) => result.id === (id ?? closed));
-    this.#showPage(Math.floor(Math.max(position, 0) / PAGE_SIZE));
+    setChildren(this.#hints, hintsFor(this.#run, q).map(hintView));
+    const position = this.#matches.findIndex((result) => result.id === (id ?? before?.case));
+    const asked = Number.parseInt(place.page ?? "", 10) - 1;
+    const page = asked >= 0 ? asked : id === undefined ? 0 : Math.floor(position / PAGE_SIZE);
+    const row = this.#showPage(Math.max(Math.min(page, Math.ceil(this.#matches.length / PAGE_SIZE) - 1), 0), position);
 
     this.element.classList.toggle("open", id !== undefined);
-    setChildren(this.#detail, id === undefined ? help() : [this.#backLink(), this.#detailOf(id)]);
-    this.#detail.scrollTop = 0;
-    const row = this.#list.children[position % PAGE_SIZE]?.querySelector("a");
+    setChildren(this.#back, id !== undefined && link(this.#listPlace(), "‹ Cases"));
+    if (!before || before.case !== id) {
+      setChildren(this.#detail, id === undefined ? help() : [this.#back, this.#detailOf(id)]);
+      this.#detail.scrollTop = 0;
+    }
     row?.scrollIntoView({ block: "nearest" });
-    if (cameFromList || document.activeElement === document.body) (row?.checkVisibility() ? row : this.#detail).focus();
+    const isLost = document.activeElement === document.body || document.activeElement?.matches(":disabled");
+    if (cameFromList || isLost) (row?.checkVisibility() ? row : this.#detail).focus();
   }
 
+  /** With no case open on this page of the list, it opens the one that Tab would stop at. */
   move(step: 1 | -1): void {
-    const next = this.#matches[this.#matches.findIndex(({ id }) => id === this.#place.case) + step];
-    if (next) replacePlace({ q: this.#place.q, case: next.id });
+    const isOpen = this.#matches[this.#cursor]?.id === this.#place?.case;
+    const next = this.#matches[this.#cursor + (isOpen ? step : 0)];
+    if (next) replacePlace({ q: this.#place?.q, case: next.id });
   }
 
   focusFilter(): void {
@@ -66,33 +78,39 @@ export class CaseBrowser {
     const inList = target instanceof Node && this.#list.contains(target);
     if (target === this.#filter && (key === "Enter" || key === "ArrowDown")) {
       this.#filter.blur();
-      replacePlace({ view: "cases", q: this.#place.q, case: this.#matches[0]?.id });
+      replacePlace({ view: "cases", q: this.#place?.q, case: this.#matches[0]?.id });
     } else if (inList && (key === "ArrowDown" || key === "ArrowUp")) this.move(key === "ArrowDown" ? 1 : -1);
-    else if (key === "Escape" && target !== this.#filter) replacePlace({ view: "cases", q: this.#place.q });
+    else if (key === "Escape" && target !== this.#filter) replacePlace(this.#listPlace());
     else return;
     event.preventDefault();
   }
 
-  #showPage(page: number): void {
+  /** Returns the list's one tab stop: the row at `position`, or else the first. So Tab goes on to the open case. */
+  #showPage(page: number, position: number): HTMLElement | undefined {
     this.#page = page;
     const { length } = this.#matches;
     const [first, end] = [page * PAGE_SIZE, Math.min((page + 1) * PAGE_SIZE, length)];
-    const rows = this.#matches.slice(first, end).map(({ id, status }) => {
-      const row = link({ q: this.#place.q, case: id }, badge({ word: status, tone: status }), h("span", {}, id));
-      row.ariaCurrent = id === this.#place.case ? "true" : null;
-      return h("li", {}, row);
+    this.#cursor = position >= first && position < end ? position : first;
+    const rows = this.#matches.slice(first, end).map(({ id, status }, offset) => {
+      const row = link({ q: this.#place?.q, case: id }, badge({ word: status, tone: status }), h("span", {}, id));
+      row.ariaCurrent = id === this.#place?.case ? "true" : null;
+      row.tabIndex = first + offset === this.#cursor ? 0 : -1;
+      return row;
     });
-    setChildren(this.#list, rows);
+    setChildren(
+      this.#list,
+      rows.map((row) => h("li", {}, row)),
+    );
     this.#count.value = length > 0 ? `${number(first + 1)}–${number(end)} of ${number(length)}` : "No case fits";
     this.#pager[0].disabled = first === 0;
     this.#pager[1].disabled = end === length;
+    return rows[this.#cursor - first];
   }
 
   #pageButton(label: string, sign: string, step: number): HTMLButtonElement {
     const button = h("button", { type: "button", "aria-label": label }, sign);
     button.addEventListener("click", () => {
-      this.#showPage(this.#page + step);
-      this.#list.scrollTop = 0;
+      location.hash = hrefOf({ ...this.#place, view: "cases", page: String(this.#page + step + 1) });
     });
     return button;
   }
@@ -102,9 +120,15 @@ export class CaseBrowser {
     return result ? caseDetail(this.#run, result) : h("p", {}, `This run has no case ${id}.`);
   }
 
-  #backLink(): HTMLElement {
-    return h("p", { class: "back" }, link({ view: "cases", q: this.#place.q }, "‹ Cases"));
+  /** The list as it is now, with no case open. */
+  #listPlace(): Place {
+    return { view: "cases", q: this.#place?.q, page: this.#page > 0 ? String(this.#page + 1) : undefined };
   }
+}
+
+function hintView({ text, tries }: Hint): HTMLElement {
+  const links = tries.map(({ label, q }) => link({ view: "cases", q }, label));
+  return h("p", { class: "links" }, h("span", {}, text, tries.length > 0 && " Try:"), links);
 }
 
 function help(): Child {
@@ -112,19 +136,13 @@ function help(): Child {
   return h(
     "div",
     { class: "quiet" },
-    h(
-      "p",
-      {},
-      "Choose a case. ",
-      key("j"),
-      " and ",
-      key("k"),
-      " move, ",
-      key("/"),
-      " filters, ",
-      key("Esc"),
-      " closes.",
-    ),
-    h("p", {}, `The filter takes: ${FILTER_HINT}`),
+    h("p", {}, "Choose a case."),
+    facts([
+      ["move", [key("j"), " ", key("k"), ", or the arrow keys in the list"]],
+      ["read", [key("Tab"), " goes from the list to the open case"]],
+      ["copy", [key("c"), " copies its rerun command"]],
+      ["close", key("Esc")],
+      ["filter", [key("/"), ` takes ${FILTER_HELP}`]],
+    ]),
   );
 }

@@ -1,26 +1,37 @@
 import { rerunCommand } from "../../failure-text.ts";
-import { counted, someOf } from "../../plain-text.ts";
-import type { Finding } from "../../results.ts";
-import type { CaseView, RunView } from "../page-data.ts";
-import { badge, type Child, facts, folded, h, number } from "./dom.ts";
+import type { Attempt, CaseView, RunView, Timeline } from "../page-data.ts";
+import { commandView } from "./command.ts";
+import { badge, type Child, facts, firstOf, folded, h, number } from "./dom.ts";
+import { findingCard } from "./finding.ts";
 import { fileLink, link } from "./place.ts";
 import { timelineView } from "./timeline.ts";
 
+const FIRST_FINDINGS = 10;
+const HELD = "The call did not arrive. The folded lines are of other calls.";
+const NO_LINES = "No line on this page is known to be of this call.";
+/** An audit's verdict on a call can rest on a run with other settings than the user's. */
+const CONDITIONS: Partial<Record<NonNullable<Attempt["role"]>, string>> = {
+  "audit-empty": " with empty settings",
+  "audit-allow-all": " with the agent's allow-all",
+};
+
 export function caseDetail({ about, timelines }: RunView, result: CaseView): Child {
-  const { id, status, title, reason, skipCause, findings, findingsLeftOut, agent, guard, cost, ms, log } = result;
+  const { id, status, title, reason, skipCause, findings, attempt, agent, guard, cost, ms, log } = result;
   const [own, control] = [timelines[result.timeline ?? -1], timelines[result.controlTimeline ?? -1]];
-  const focus = {
-    cited: new Set(findings.flatMap(({ logLines }) => logLines.map(({ line }) => line))),
-    // One log holds every call of an audit.
-    word: id.startsWith("audit/") ? id.split("/").at(-1) : undefined,
-  };
+  const cited = new Set(findings.flatMap(({ logLines }) => logLines.map(({ line }) => line)));
+  const isAbsent = attempt?.lines?.length === 0 && cited.size === 0;
+  const controlView = (timeline: Timeline) => [
+    h("p", {}, fileLink(timeline.log)),
+    timelineView(timeline, { cited: new Set(), own: attempt?.controlLines }),
+  ];
   return [
     h("h2", {}, badge({ word: status, tone: status }), " ", link({ case: id }, h("span", { class: "case-id" }, id))),
     title && h("p", { class: "quiet" }, title),
     reason && h("p", { class: `card ${status}` }, `Why: ${reason}`),
-    findings.map((finding) => findingCard(finding)),
-    findingsLeftOut ? h("p", {}, `results.json has ${counted(findingsLeftOut, "more finding")}.`) : undefined,
+    firstOf(findings, FIRST_FINDINGS, (finding) => findingCard(finding)),
     facts([
+      ["rerun", commandView(rerunCommand(about, id))],
+      ["attempted", attempt?.calls && h("code", {}, attempt.calls)],
       ["cites", result.cites && lines(result.cites)],
       ["skipped for", skipCause && `the ${skipCause}`],
       ["guard", guard && guard.outcome + (guard.hidden ? ", and the model was not offered the tool" : "")],
@@ -33,34 +44,15 @@ export function caseDetail({ about, timelines }: RunView, result: CaseView): Chi
       ["time", ms !== undefined && `${number(ms)} ms`],
       ["stderr", result.stderr && lines(result.stderr.split("\n"))],
       ["log", log ? fileLink(log) : undefined],
-      ["rerun", h("code", { class: "command" }, rerunCommand(about, id))],
     ]),
-    own && [h("h3", {}, "Timeline"), timelineView(own, focus)],
-    control &&
-      folded("The control run, with no guard", () => [
-        h("p", {}, fileLink(control.log)),
-        timelineView(control, { ...focus, cited: new Set() }),
-      ]),
+    own && [
+      h("h3", {}, `Timeline${(attempt?.role && CONDITIONS[attempt.role]) ?? ""}`),
+      isAbsent && h("p", {}, guard?.outcome === "held" ? HELD : NO_LINES),
+      timelineView(own, { cited, own: attempt?.lines }),
+    ],
+    // Only the control shows what a held call would have done.
+    control && folded("The control run, with no guard", () => controlView(control), { open: isAbsent }),
   ];
-}
-
-export function findingCard(finding: Finding, ...more: [label: string, value: Child][]): HTMLElement {
-  const { check, level, message, known, expected, received, tools, logLines } = finding;
-  const tone = known ? "known" : level === "must" ? "fail" : "warn";
-  const value = (text: string | undefined) => text !== undefined && h("code", {}, text);
-  return h(
-    "div",
-    { class: `card ${tone}` },
-    h("p", {}, h("strong", {}, message), " ", link({ q: `check:${check}` }, h("code", {}, check))),
-    facts([
-      ["known", known],
-      ["expected", value(expected)],
-      ["received", value(received)],
-      ["tools", someOf(tools, 12)],
-      ["log lines", logLines.length > 0 && lines(logLines.map(({ line, text }) => `${line}: ${text}`))],
-      ...more,
-    ]),
-  );
 }
 
 function lines(texts: string[]): Child {

@@ -1,6 +1,8 @@
 import { printable } from "../../plain-text.ts";
 import type { Verdict } from "../page-data.ts";
 
+const MOST_AT_A_PRESS = 300;
+
 export type Child = Node | string | false | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | undefined>;
 
@@ -51,21 +53,22 @@ export function facts(rows: [label: string, value: Child][]): HTMLElement {
 /** A table that scrolls by itself in a narrow window. The first cell of each row names it. */
 export function table(className: string, head: Child[], rows: Child[][]): HTMLElement {
   const heading = (scope: string, cell: Child) => h("th", { scope }, cell);
-  const body = rows.map(([name, ...cells]) =>
-    h("tr", {}, heading("row", name), ...cells.map((cell) => h("td", {}, cell))),
-  );
-  const top = h("tr", {}, ...head.map((cell) => heading("col", cell)));
-  return h("div", { class: "scrolls" }, h("table", { class: className }, h("thead", {}, top), h("tbody", {}, body)));
+  const top = head.map((cell) => heading("col", cell));
+  // The label serves a layout that has no room for a row of headings.
+  const cellOf = (cell: Child, column: number) => h("td", { "data-label": top[column + 1]?.textContent ?? "" }, cell);
+  const body = rows.map(([name, ...cells]) => h("tr", {}, heading("row", name), cells.map(cellOf)));
+  const made = h("table", { class: className }, h("thead", {}, h("tr", {}, top)), h("tbody", {}, body));
+  return h("div", { class: "scrolls" }, made);
 }
 
 /** Its content is made only when it is first opened. */
-export function folded(summary: Child, content: () => Child): HTMLDetailsElement {
-  const details = h("details", {}, h("summary", {}, summary));
-  details.addEventListener("toggle", () => append(details, content()), { once: true });
+export function folded(summary: Child, content: () => Child, { open = false } = {}): HTMLDetailsElement {
+  const details = h("details", { open }, h("summary", {}, summary), open && content());
+  if (!open) details.addEventListener("toggle", () => append(details, content()), { once: true });
   return details;
 }
 
-/** The first items, and a button that shows more. */
+/** The first items, and a button that shows more. Only a very long list takes more than one press. */
 export function firstOf<Item>(items: readonly Item[], most: number, render: (item: Item) => Child): Child {
   const rest = items.slice(most);
   const shown = items.slice(0, most).map(render);
@@ -73,8 +76,11 @@ export function firstOf<Item>(items: readonly Item[], most: number, render: (ite
   const button = h("button", { type: "button", class: "more" }, `${number(rest.length)} more`);
   const place = h("div", { class: "contents" }, button);
   button.addEventListener("click", () => {
-    setChildren(place, firstOf(rest, most * 2, render));
-    place.querySelector<HTMLElement>("a, button, summary")?.focus();
+    setChildren(place, firstOf(rest, MOST_AT_A_PRESS, render));
+    // The button is gone, and the keyboard has to go on from where it was.
+    const first = place.querySelector<HTMLElement>("a, button, summary") ?? (place.firstElementChild as HTMLElement);
+    if (first.tabIndex < 0) first.tabIndex = -1;
+    first.focus();
   });
   return [shown, place];
 }

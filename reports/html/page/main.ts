@@ -8,7 +8,10 @@ import { currentPlace, hrefOf, link, replacePlace } from "./place.ts";
 import { routesView } from "./routes.ts";
 import { summaryView } from "./summary.ts";
 
-const GUARD_KEY = "bypassed: the forbidden call got through. refused: the agent would not run with these settings.";
+const GUARD_KEY =
+  "held: the guard stopped the forbidden call. bypassed: the call got through. " +
+  "refused: the agent would not run with these settings.";
+const NOT_YOURS = "This is not a verdict on your own settings. It tests a copy with the suggested changes.";
 
 const { run, benches, notices }: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const browser = run && new CaseBrowser(run);
@@ -19,7 +22,7 @@ if (run && browser) {
   views.set("summary", () => summaryView(run)).set("cases", () => browser.element);
   if (agents) views.set("agents", () => matrixView(run, agents, "agents", agents.key));
   if (guards) views.set("guards", () => matrixView(run, guards, "guards", GUARD_KEY));
-  if (run.routes.length > 0) views.set("routes", () => routesView(run.routes));
+  if (run.routes.length > 0) views.set("routes", () => routesView(run));
 }
 if (benches.length > 0) views.set("benchmarks", () => benchesView(benches));
 
@@ -29,7 +32,7 @@ let shown: string | undefined;
 
 function show(): void {
   const place = currentPlace();
-  const wanted = place.case || place.q ? "cases" : (place.view ?? "");
+  const wanted = place.case || place.q || place.page ? "cases" : (place.view ?? "");
   const [view = ""] = views.has(wanted) ? [wanted] : views.keys();
   if (view !== shown) {
     shown = view;
@@ -41,7 +44,7 @@ function show(): void {
   if (view === "cases") browser?.show(place);
 }
 
-function runHeading({ verdict, about, summary, backend, caveats, stale, audit }: RunView): Child {
+function runHeading({ verdict, subject, about, summary, backend, caveats, stale, audit }: RunView): Child {
   const counts = WORST_FIRST.filter((status) => summary[status] > 0).map((status) =>
     link({ q: `status:${status}` }, badge({ word: `${number(summary[status])} ${status}`, tone: status })),
   );
@@ -52,8 +55,9 @@ function runHeading({ verdict, about, summary, backend, caveats, stale, audit }:
       {},
       h("span", { class: `verdict ${verdict.tone}` }, verdict.word),
       " ",
-      audit ? audit.answers.map(({ subject }) => subject).join("; ") : h("code", {}, about.server),
+      subject ?? h("code", {}, about.server),
     ),
+    audit?.suggested && h("p", { class: "caveat" }, h("strong", {}, NOT_YOURS)),
     h("p", { class: "counts" }, staleCount, counts, h("span", { class: "quiet" }, backend)),
     caveats.map((caveat) => h("p", { class: "caveat" }, caveat)),
   ];
@@ -61,6 +65,7 @@ function runHeading({ verdict, about, summary, backend, caveats, stale, audit }:
 
 function onKey(event: KeyboardEvent): void {
   if (!browser || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLInputElement) return;
+  if (event.key === "c") main.querySelector<HTMLElement>(".copy")?.click();
   if (!["/", "j", "k"].includes(event.key)) return;
   event.preventDefault();
   if (shown !== "cases") {

@@ -17,12 +17,12 @@ export function matrixView({ cases }: RunView, matrix: AgentMatrix, suite: "agen
     return word && link({ q, case: worst?.id }, badge({ word, tone }));
   };
   return [
+    h("p", { class: "quiet" }, key),
     table(
       "matrix",
       [suite, ...agents.map((agent, column) => [agent, h("small", {}, versions[column])])],
       rows.map(([row = "", ...words]) => [row, ...words.map((word, column) => cell(agents[column] ?? "", row, word))]),
     ),
-    h("p", { class: "quiet" }, key),
     h("ul", {}, ...matrix.shortcomings.map((text) => h("li", {}, text))),
   ];
 }

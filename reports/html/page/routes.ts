@@ -1,10 +1,14 @@
 import { groupBy } from "../../../cases/format/io/lists.ts";
 import { counted } from "../../plain-text.ts";
-import type { RouteView } from "../page-data.ts";
+import type { RouteView, RunView } from "../page-data.ts";
 import { badge, type Child, firstOf, h, number } from "./dom.ts";
-import { link } from "./place.ts";
+import { filterTerm } from "./filter.ts";
+import { link, type Place } from "./place.ts";
 
 const FIRST_ROUTES = 60;
+const KEY =
+  "A request that the server sent by itself counts, and one in a guard's probe does not. " +
+  "An underlined route leads to its cases.";
 const STATES = [
   { word: "with only invalid requests", tone: "fail" },
   { word: "not reached", tone: "skip" },
@@ -17,7 +21,16 @@ function stateOf({ requests, invalid }: RouteView): 0 | 1 | 2 | 3 {
 }
 
 /** The contract's routes by category, with the gaps first. */
-export function routesView(routes: RouteView[]): Child {
+export function routesView({ routes, cases, timelines }: RunView): Child {
+  const inCases = new Set(cases.flatMap(({ timeline = -1 }) => timelines[timeline]?.routes ?? []));
+  const ids = new Set(cases.map(({ id }) => id));
+  // A route that no case reached may have a case that says why.
+  const placeOf = ({ path }: RouteView): Place | undefined =>
+    inCases.has(path)
+      ? { q: filterTerm("route", path) }
+      : ids.has(`routing${path}`)
+        ? { case: `routing${path}` }
+        : undefined;
   const covered = (some: RouteView[]) =>
     `${number(some.filter(({ requests, invalid }) => requests > invalid).length)} of ${number(some.length)}`;
   const legend = STATES.map(({ word, tone }, state) => {
@@ -28,18 +41,22 @@ export function routesView(routes: RouteView[]): Child {
   return [
     h("h2", {}, `${covered(routes)} routes got a valid request`),
     h("p", { class: "counts" }, legend),
-    h("p", { class: "quiet" }, "Every request in the logs counts, also one that the server sent by itself."),
+    h("p", { class: "quiet" }, KEY),
     firstOf([...groupBy(gapsFirst, ({ category }) => category)], FIRST_ROUTES, ([category, members]) => [
       h("h3", {}, category, " ", h("span", { class: "quiet" }, covered(members))),
-      h("div", { class: "links" }, firstOf(members, FIRST_ROUTES, routeLink)),
+      h(
+        "div",
+        { class: "links routes" },
+        firstOf(members, FIRST_ROUTES, (route) => routeLink(route, placeOf(route))),
+      ),
     ]),
   ];
 }
 
-function routeLink(route: RouteView): HTMLElement {
+function routeLink(route: RouteView, place: Place | undefined): HTMLElement {
   const { path, effect, requests, invalid } = route;
   const count = invalid > 0 ? `${number(invalid)} of ${number(requests)} invalid` : `×${number(requests)}`;
   const label = badge({ word: `${path} ${count}`, tone: STATES[stateOf(route)].tone });
   label.title = `${effect}, ${counted(requests, "request")}`;
-  return link({ q: requests > 0 ? `route:${path}` : path }, label);
+  return place ? link(place, label) : label;
 }

@@ -1,10 +1,11 @@
-import type { AuditText } from "../../audit-text.ts";
 import { counted } from "../../plain-text.ts";
 import type { Status } from "../../results.ts";
 import type { CauseView, RunView } from "../page-data.ts";
 import { WORST_FIRST } from "../severity.ts";
-import { findingCard } from "./case-detail.ts";
+import { auditSummary } from "./audit.ts";
 import { type Child, facts, firstOf, h, number, table } from "./dom.ts";
+import { filterTerm } from "./filter.ts";
+import { findingCard } from "./finding.ts";
 import { link } from "./place.ts";
 
 const FIRST_CARDS = 25;
@@ -26,21 +27,11 @@ export function summaryView({ causes, stale, reasons, suites, about, audit }: Ru
     section("Known failures", causes.known, causeCard),
     section("Skipped", reasons.skip, reasonCard("skip")),
   ];
-  const answers = audit && [audit.answers.map(auditCard), audit.next && h("p", {}, h("code", {}, audit.next))];
+  const answers = audit && auditSummary(audit);
   return [
     (answers || problems.some(Boolean)) && h("div", { class: "problems" }, answers ?? problems),
     h("aside", {}, h("h2", {}, "Suites"), suiteTable(suites), h("h2", {}, "This run"), aboutTheRun(about)),
   ];
-}
-
-function auditCard({ subject, verdict, status, rows, totals }: AuditText): HTMLElement {
-  return h(
-    "section",
-    { class: `card ${status}` },
-    h("h2", {}, `${subject}: `, link({ q: `status:${status}` }, verdict)),
-    rows.map(([what, names, cause]) => h("p", {}, h("strong", {}, `${what} (${cause}): `), names)),
-    totals.map((line) => h("p", {}, line)),
-  );
 }
 
 function section<Item>(title: string, items: Item[], render: (item: Item) => Child): Child {
@@ -59,11 +50,14 @@ function caseLinks(ids: string[]): HTMLElement {
 function suiteTable(suites: RunView["suites"]): HTMLElement {
   const statuses = WORST_FIRST.filter((status) => suites.some(({ summary }) => summary[status] > 0));
   const rows = suites.map(({ name, summary }) => [
-    link({ q: `suite:${name}` }, name),
+    link({ q: filterTerm("suite", name) }, name),
     ...statuses.map(
       (status) =>
         summary[status] > 0 &&
-        link({ q: `suite:${name} status:${status}` }, h("span", { class: `toned ${status}` }, number(summary[status]))),
+        link(
+          { q: `${filterTerm("suite", name)} status:${status}` },
+          h("span", { class: `toned ${status}` }, number(summary[status])),
+        ),
     ),
   ]);
   return table("figures", ["suite", ...statuses], rows);
@@ -73,6 +67,9 @@ function suiteTable(suites: RunView["suites"]): HTMLElement {
 function aboutTheRun({ rerun: _, ...fields }: RunView["about"]): HTMLElement {
   const shown = (value: unknown): Child => {
     if (Array.isArray(value)) return value.length > 0 && value.map((item) => h("div", {}, shown(item)));
+    if (typeof value === "object" && value !== null) {
+      return Object.entries(value).map(([name, each]) => h("div", {}, `${name}: `, shown(each)));
+    }
     return typeof value === "string" ? value : JSON.stringify(value);
   };
   return facts(Object.entries(fields).map(([name, value]) => [name, shown(value)]));

@@ -1,6 +1,7 @@
 import { counted } from "../../plain-text.ts";
 import type { Row, Timeline } from "../page-data.ts";
 import { type Child, folded, h } from "./dom.ts";
+import { storedLink } from "./place.ts";
 
 const OPEN_ROWS = 60;
 const CONTEXT_ROWS = 3;
@@ -9,12 +10,12 @@ const LANES = ["client", "server", "backend"];
 interface Focus {
   /** The lines that findings point to. */
   cited: Set<number>;
-  /** Where a log is shared, what tells this case's rows from the others. */
-  word: string | undefined;
+  /** Where a log is shared, the lines that belong to this case. */
+  own: number[] | undefined;
 }
 
 /** A sequence diagram with a row for each event. The start-up and the bulk of a long case are folded away. */
-export function timelineView(timeline: Timeline, { cited, word }: Focus): Child {
+export function timelineView(timeline: Timeline, { cited, own }: Focus): Child {
   const { rows, firstLine, lastLine, caseLine = firstLine } = timeline;
   if (rows.length === 0) {
     return h("p", { class: "quiet" }, `The page is full. See lines ${firstLine} to ${lastLine} of the log.`);
@@ -25,11 +26,12 @@ export function timelineView(timeline: Timeline, { cited, word }: Focus): Child 
   );
   const zero = rows[start]?.ms ?? 0;
   const namesBackends = new Set(rows.flatMap(({ between = [] }) => between).filter(isBackend)).size > 1;
-  const inFocus = rows.map(({ line, text }) => cited.has(line) || Boolean(word && text.split(/\W/).includes(word)));
-  const isOpen = (index: number) =>
-    (!word && index >= start && (index < start + OPEN_ROWS || index >= rows.length - CONTEXT_ROWS)) ||
-    inFocus[index] === true ||
-    (index >= start && inFocus.slice(Math.max(index - CONTEXT_ROWS, start), index + CONTEXT_ROWS + 1).includes(true));
+  const inFocus = rows.map(({ line }) => cited.has(line) || own?.includes(line) === true);
+  const isInOutline = (index: number) =>
+    index < start + OPEN_ROWS ||
+    index >= rows.length - CONTEXT_ROWS ||
+    inFocus.slice(Math.max(index - CONTEXT_ROWS, start), index + CONTEXT_ROWS + 1).includes(true);
+  const isOpen = (index: number) => inFocus[index] === true || (!own && index >= start && isInOutline(index));
 
   const stretches: { open: boolean; first: number; rows: Row[] }[] = [];
   for (const [index, row] of rows.entries()) {
@@ -45,7 +47,7 @@ export function timelineView(timeline: Timeline, { cited, word }: Focus): Child 
           rowView(row, { zero, cited: cited.has(row.line), namesBackends }),
         ];
       });
-    const what = stretch.first + stretch.rows.length <= start ? "start-up line" : "more line";
+    const what = stretch.first + stretch.rows.length <= start ? "start-up line" : own ? "other line" : "more line";
     return stretch.open ? draw() : folded(counted(stretch.rows.length, what), draw);
   });
   const lanes = h("span", { class: "lane-names" }, ...LANES.map((lane) => h("span", {}, lane)));
@@ -54,9 +56,11 @@ export function timelineView(timeline: Timeline, { cited, word }: Focus): Child 
 }
 
 function rowView(row: Row, options: { zero: number; cited: boolean; namesBackends: boolean }): HTMLElement {
-  const { line, ms, between, text, size, failed, violations = [] } = row;
+  const { line, ms, between, text, size, stored, failed, violations = [] } = row;
   const backend = options.namesBackends && between?.find(isBackend);
   const headline = [backend && h("b", {}, `${backend} `), text];
+  const rest = () => (stored ? storedLink(stored) : size && h("p", { class: "quiet" }, `The log has all ${size}.`));
+  const whole = () => [h("pre", {}, text), rest()];
   const classes = ["row", !between && "mark", failed && "failed", options.cited && "cited"];
   return h(
     "div",
@@ -67,9 +71,8 @@ function rowView(row: Row, options: { zero: number; cited: boolean; namesBackend
     h(
       "div",
       { class: "event" },
-      between || size
-        ? folded(headline, () => [h("pre", {}, text), size && h("p", { class: "quiet" }, `The log has all ${size}.`)])
-        : headline,
+      // A marked row is the evidence, so it is never cut to one line.
+      options.cited || !(between || size) ? [h("div", {}, headline), rest()] : folded(headline, whole),
       violations.map((violation) => h("p", { class: "violation" }, violation)),
     ),
   );

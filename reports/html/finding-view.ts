@@ -1,0 +1,32 @@
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { toolForRoute } from "../../cases/format/tool-map.ts";
+import { counted } from "../plain-text.ts";
+import type { Finding } from "../results.ts";
+import type { CitedLine, FindingView } from "./page-data.ts";
+
+const WORST_FIRST = ["execute", "destructive", "write", undefined, "session", "read"];
+
+/** Returns a function that orders a finding's tools: the one that its values are about, and then the most harmful. */
+export function toolOrder({ contract, target }: Manifest): (finding: Finding) => string[] {
+  const effects = new Map(contract.routes.map((route) => [toolForRoute(target, route, []), route.effect]));
+  return ({ tools, expected = "" }) => {
+    const words = expected.split(/[^\w-]+/);
+    const rank = (tool: string) => (words.includes(tool) ? -1 : WORST_FIRST.indexOf(effects.get(tool)));
+    return tools.toSorted((a, b) => rank(a) - rank(b));
+  };
+}
+
+export function findingView(finding: Finding, cited = new Map<number, CitedLine>()): FindingView {
+  const listings = finding.logLines.flatMap(({ line }) => cited.get(line)?.listing ?? []);
+  const definitions = listings.flatMap((each) => each.definitions).filter(([tool]) => finding.tools.includes(tool));
+  const logLines = finding.logLines.map(({ line, text }) => {
+    const { stored, listing } = cited.get(line) ?? {};
+    return { line, text: listing ? `server → client  ${describeListing(listing.size)}` : text, stored };
+  });
+  return { ...finding, logLines, definitions: definitions.length > 0 ? definitions : undefined };
+}
+
+/** The beginning of such a line would show tools that have nothing to do with the finding. */
+export function describeListing(size: number): string {
+  return `a list of ${counted(size, "tool")}`;
+}
