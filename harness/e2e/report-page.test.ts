@@ -184,6 +184,9 @@ test("the open case is one tab stop from the list, and the keyboard copies its r
   for (const key of ["j", "c"]) await page.keyboard.press(key);
   await page.getByText("Copied.").waitFor();
   expect(await clipboard()).toContain("--grep many/1 ");
+
+  await page.getByLabel("The open case").press("Escape");
+  expect(await page.evaluate(() => document.activeElement.textContent)).toBe("failmany/1");
 });
 
 test.each([1280, 960, 900, 320])("at %i px a marked request is whole, and has room to be read", async (width) => {

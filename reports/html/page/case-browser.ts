@@ -31,7 +31,7 @@ export class CaseBrowser {
 
   constructor(run: RunView) {
     this.#run = run;
-    const tools = h("div", { class: "tools" }, this.#filter, this.#count, ...this.#pager);
+    const tools = h("div", { class: "tools" }, this.#filter, h("div", {}, this.#count, ...this.#pager));
     this.element = h("div", { class: "browser" }, h("section", {}, tools, this.#hints, this.#list), this.#detail);
     this.#filter.addEventListener("input", () => replacePlace({ view: "cases", q: this.#filter.value }));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
@@ -41,6 +41,7 @@ export class CaseBrowser {
     const { q = "", case: id } = place;
     const cameFromList = this.#list.contains(document.activeElement);
     const before = this.#place;
+    const isClosing = id === undefined && this.#detail.contains(document.activeElement);
     this.#place = place;
     if (this.#filter.value !== q) this.#filter.value = q;
     this.#matches = filterCases(this.#run, q);
@@ -58,7 +59,7 @@ export class CaseBrowser {
     }
     row?.scrollIntoView({ block: "nearest" });
     const isLost = document.activeElement === document.body || document.activeElement?.matches(":disabled");
-    if (cameFromList || isLost) (row?.checkVisibility() ? row : this.#detail).focus();
+    if (cameFromList || isClosing || isLost) (row?.checkVisibility() ? row : this.#detail).focus();
   }
 
   /** With no case open on this page of the list, it opens the one that Tab would stop at. */
