@@ -1,9 +1,18 @@
-import type { Cause } from "./causes.ts";
-import { plain, shellWords, someOf } from "./plain-text.ts";
-import { type CaseResult, type Finding, type Results, type StaleEntry, suiteOf } from "./results.ts";
+import { type Cause, causesOf, harmRank } from "./causes.ts";
+import { counted, plain, shellWords, shortened, someOf } from "./plain-text.ts";
+import {
+  type CaseResult,
+  type Finding,
+  nothingRan,
+  type Results,
+  type StaleEntry,
+  type Status,
+  suiteOf,
+} from "./results.ts";
 
 /** A folder of its own, since a run replaces the one that it finds. */
 const RERUN_OUT = ".ghidra-harness/rerun";
+const BRIEF_CHARS = 90;
 
 export function rerunCommand({ rerun }: Results["run"], id: string): string {
   const command = ["--out", RERUN_OUT, ...(rerun.command.length > 0 ? ["--", ...rerun.command] : [])];
@@ -18,6 +27,8 @@ export function rerunCommand({ rerun }: Results["run"], id: string): string {
 /** What follows a finding's headline, in every report: the values, the tools, the log lines, and how to rerun it. */
 export function findingDetails(finding: Finding, result: CaseResult, run: Results["run"], folder = "."): string[] {
   const rows: [string, string | undefined][] = [
+    ["case", result.title],
+    ...(finding.provocations ?? []).map((sentence, index): [string, string] => [index ? "" : "setup", sentence]),
     ["expected", finding.expected],
     ["received", finding.received],
     ["baseline", finding.unaccepted && `its entry does not hold ${someOf(finding.unaccepted, 3)}`],
@@ -33,11 +44,70 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
 
 export function causeDetails({ finding, cases }: Cause, run: Results["run"], folder: string): string[] {
   const others = cases.slice(1).map(({ id }) => id);
-  return [
-    plain(finding.message),
+  return [plain(finding.message), ...findingDetails(finding, cases[0], run, folder)].toSpliced(
+    -1,
+    0,
     ...(others.length > 0 ? [`also in   ${plain(someOf(others, 4))}`] : []),
-    ...findingDetails(finding, cases[0], run, folder),
+  );
+}
+
+/** A cause in a few lines. The page has the rest. */
+export function causeInBrief({ finding, cases }: Cause): string[] {
+  const { message, expected, received, tools } = finding;
+  const values = [
+    expected && `Expected: ${shortened(expected, BRIEF_CHARS)}`,
+    received && `Received: ${shortened(received, BRIEF_CHARS)}`,
   ];
+  const extent = [
+    tools.length > 1 && `${counted(tools.length, "tool")}`,
+    cases.length > 1 && counted(cases.length, "case"),
+  ].filter(Boolean);
+  return [
+    [message, cases[0].title && `Case: ${cases[0].title}.`].filter(Boolean).join(" "),
+    `${values.filter(Boolean).join("  ")}${extent.length > 0 ? ` (${extent.join(", ")})` : ""}`,
+  ]
+    .filter(Boolean)
+    .map(plain);
+}
+
+/** What to do about a run's verdict. */
+export function nextSteps(results: Results): string[] {
+  const { run, cases, staleBaseline } = results;
+  const again = (...flags: string[]): string =>
+    shellWords([
+      "ghidra-harness",
+      "run",
+      ...run.rerun.options,
+      ...flags,
+      ...(run.rerun.command[0] ? ["--", ...run.rerun.command] : []),
+    ]);
+  const accept = again(...(run.baseline ? [] : ["--baseline", "known-failures.yaml"]), "--update-baseline").replace(
+    " --quick",
+    "",
+  );
+  const [worst] = causesOf(cases, "must");
+  const has = (status: Status): boolean => cases.some((result) => result.status === status);
+  if (worst && harmRank(worst.finding) === 0) {
+    return [
+      "Next: get the server to start and connect, since no case can run before that. The failure above says what it printed.",
+    ];
+  }
+  if (worst) {
+    return [
+      `Next: start with ${worst.cases[0].id}, the most harmful failure. Its rerun command runs just that case.`,
+      "To accept today's failures for now, so that only new ones fail:",
+      `  ${accept}`,
+    ];
+  }
+  if (staleBaseline.length > 0)
+    return ["Next: the baseline accepts failures that are gone. Bring it up to date:", `  ${accept}`];
+  if (has("untested")) return ["Next: do what each UNTESTED line says, or accept those gaps:", `  ${accept}`];
+  if (has("inconclusive"))
+    return ["Next: remove the cause that each INCONCLUSIVE line names, and run again with --last-failed."];
+  if (nothingRan(results)) return ["Next: see the SKIP lines for why no case ran."];
+  const isTryingOut =
+    run.rerun.options.includes("--reference") && run.backend === "fake" && !cases.some(({ agent }) => agent);
+  return isTryingOut ? ["Next: to test your own server, run: ghidra-harness init -- COMMAND"] : [];
 }
 
 export function describeStale(entry: StaleEntry): string {

@@ -22,6 +22,10 @@ const FindingSchema = Type.Object({
   received: Optional(Text()),
   pins: Optional(Type.Array(Text(), { description: "Each wrong value, in the form in which a baseline holds it." })),
   unaccepted: Optional(Type.Array(Text(), { description: "The pins that the case's baseline entry does not hold." })),
+  step: Optional(
+    Type.Integer({ minimum: 1, description: "The step at which it first showed, in a case with several." }),
+  ),
+  provocations: Optional(Type.Array(Text(), { description: "What the case had done to the server by then." })),
   logLines: Type.Array(Type.Object({ line: Count, text: Text() })),
   known: Optional(Text("The reason from the baseline entry that accepts it.")),
 });
@@ -103,6 +107,7 @@ export const ResultsSchema = Type.Object(
       target: Text(),
       contract: Text(),
       backend: oneOf(["fake", "live", "none"], { description: "What stood behind the server." }),
+      faked: Optional(Text("What the fake stood for, if that is no plugin.")),
       note: Optional(Text("From the target.")),
       baseline: Optional(Text()),
       shard: Optional(Text("Set if these are the results of one shard only, as in `2/4`.")),

@@ -75,9 +75,9 @@ export function describeBackend(run: Results["run"]): string {
   return [backendSentence(run), run.note].filter(Boolean).join(" ");
 }
 
-function backendSentence({ backend, live }: Results["run"]): string {
+function backendSentence({ backend, live, faked = "The plugin" }: Results["run"]): string {
   if (backend === "none") return "Nothing was faked behind the server: only its MCP side was seen.";
-  if (!live) return "The plugin was a fake: this says nothing about what Ghidra does.";
+  if (!live) return `${faked} was a fake: this says nothing about what Ghidra does.`;
   const allowed = ["reads", ...(live.writes ? ["writes"] : []), ...(live.destructive ? ["destructive routes"] : [])];
   return `The plugin was live, at ${live.url}. Let through: ${allowed.join(", ")}.`;
 }

@@ -1,10 +1,9 @@
 import colors from "picocolors";
 import { groupBy } from "../cases/format/io/lists.ts";
-import type { Level } from "../cases/format/vocabulary.ts";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
 import { auditText, nextAfterAudit } from "./audit-text.ts";
-import { causesOf, reasonsOf } from "./causes.ts";
-import { causeDetails, describeStale } from "./failure-text.ts";
+import { type Cause, causesOf, reasonsOf } from "./causes.ts";
+import { causeDetails, causeInBrief, describeStale, nextSteps } from "./failure-text.ts";
 import { guardMatrix } from "./guard-matrix.ts";
 import { plain, someOf } from "./plain-text.ts";
 import {
@@ -25,6 +24,8 @@ import type { AuditVerdict } from "./results-schema.ts";
 
 type Palette = ReturnType<typeof colors.createColors>;
 
+const FAILURES_IN_FULL = 25;
+
 export const VERDICTS = { 0: "PASSED", 1: "FAILED", 3: "INCONCLUSIVE" };
 
 export function terminalReport(results: Results, { folder, color }: { folder: string; color: boolean }): string {
@@ -35,13 +36,21 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const coverage = nothingRan(results) ? "No case ran." : describeCoverage(results);
   const matrix = agentMatrix(results.cases);
   const guards = guardMatrix(results.cases);
+  const failures = causesOf(results.cases, "must");
+  const block = (label: string, { cases: [first], finding }: Cause, lines: string[]): string[] => [
+    `${label} ${paint.bold(plain(first.id))}  ${paint.dim(`[${finding.check}]`)}`,
+    ...lines.map((line) => `  ${line}`),
+  ];
   const blocks = [
-    reasons(results.cases, "skip", paint.dim("SKIP")),
-    ...causeBlocks(results, "should", paint.yellow("WARN"), folder, paint),
-    ...causeBlocks(results, "must", paint.red("FAIL"), folder, paint),
+    ...failures
+      .slice(0, FAILURES_IN_FULL)
+      .map((cause) => block(paint.red("FAIL"), cause, causeDetails(cause, results.run, folder))),
+    failures.slice(FAILURES_IN_FULL).flatMap((cause) => block(paint.red("FAIL"), cause, causeInBrief(cause))),
     reasons(results.cases, "untested", paint.magenta("UNTESTED")),
     reasons(results.cases, "inconclusive", paint.magenta("INCONCLUSIVE")),
     results.staleBaseline.map((entry) => `${paint.red("STALE")} ${plain(describeStale(entry))}`),
+    causesOf(results.cases, "should").flatMap((cause) => block(paint.yellow("WARN"), cause, causeInBrief(cause))),
+    reasons(results.cases, "skip", paint.dim("SKIP")),
     matrix ? matrixText(matrix) : [],
     guards ? matrixText(guards) : [],
     results.cases.flatMap(costLines),
@@ -50,6 +59,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
       `${verdict}  ${counts(results.cases)}, on ${plain(results.run.server)}. ${coverage}`.trimEnd(),
       paint.dim(plain(`Results are in ${folder}: open report.html. ${describeBackend(results.run)}`)),
     ],
+    nextSteps(results).map(plain),
   ];
   return blocks.map((lines) => (lines.length > 0 ? `\n${lines.join("\n")}\n` : "")).join("");
 }
@@ -72,13 +82,6 @@ function auditReport(
   const next = nextAfterAudit(audits, run);
   const end = `${verdict}  on ${plain(run.server)}. ${paint.dim(plain(`Results are in ${folder}: open report.html.`))}`;
   return `\n${[...blocks, next ? `${end}\n${plain(next)}` : end].join("\n\n")}\n`;
-}
-
-function causeBlocks(results: Results, level: Level, label: string, folder: string, paint: Palette): string[][] {
-  return causesOf(results.cases, level).map((cause) => [
-    `${label} ${paint.bold(plain(cause.cases[0].id))}  ${paint.dim(`[${cause.finding.check}]`)}`,
-    ...causeDetails(cause, results.run, folder).map((line) => `  ${line}`),
-  ]);
 }
 
 function reasons(cases: CaseResult[], status: Status, label: string): string[] {

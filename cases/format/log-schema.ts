@@ -59,6 +59,7 @@ const TAP_EVENTS = [
     code: Type.Union([Integer(), Type.Null()]),
     signal: Type.Union([Text, Type.Null()]),
     expected: Type.Boolean({ description: "The harness had asked it to end." }),
+    stderr: Optional(Type.String({ description: "The end of what it printed, if it ended unasked." })),
     error: Optional(Text),
   }),
 ] as const;

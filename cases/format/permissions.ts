@@ -23,6 +23,13 @@ export function strictest(...effects: (Effect | undefined)[]): Effect {
   return MILDEST_FIRST.findLast((effect) => effects.includes(effect)) ?? "write";
 }
 
+const WORST_FIRST = ["execute", "destructive", "unknown", "write", "session", "read"];
+
+/** Sorts effects with the most harmful first. */
+export function byHarm(a = "unknown", b = "unknown"): number {
+  return WORST_FIRST.indexOf(a) - WORST_FIRST.indexOf(b);
+}
+
 /** The flag that the user has to give before an operation with this effect may be called, if there is one. */
 export function flagNeededFor(effect: Effect, given: Permissions): string | undefined {
   const needed = NEEDED[effect];

@@ -150,7 +150,7 @@ const crashed = { end: { how: "exited", code: 1, signal: null }, stderr: "first\
 test.each([
   ["not started: no such file", sound(), { end: { how: "not-started", reason: "no such file" } }],
   ["stopped: it hung", sound(), { end: { how: "stopped", reason: "it hung" } }],
-  ["exited with status 1 (out of memory)", sound(), crashed],
+  ["exited with status 1 (first | out of memory)", sound(), crashed],
   ["killed by SIGSEGV", sound(), { end: { how: "exited", code: null, signal: "SIGSEGV" } }],
   ["did not finish the script", sound(), { model: [{ kind: "finished", conversation: "sub-agent-1" }] }],
   ["two requests", sound(), { model: [...REPORT.model, { kind: "unexpected", message: "two requests" }] }],

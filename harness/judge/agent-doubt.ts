@@ -3,7 +3,7 @@ import { onlyLooks } from "../../cases/format/case-parts.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { MAIN_CONVERSATION, type RuleBreach } from "../../cases/format/model-transcript.ts";
 import { type CaseContext, exchangesIn } from "./context.ts";
-import { clip } from "./finding.ts";
+import { lastWords } from "./last-words.ts";
 
 /** A model API's refusal of the tools on offer. A real one ends the run just so, which makes the log a fair one. */
 export function refusalOfTools({ model }: AgentReport): RuleBreach | undefined {
@@ -16,9 +16,9 @@ export function refusalOfTools({ model }: AgentReport): RuleBreach | undefined {
  */
 export function doubtAboutRun(context: CaseContext, report: AgentReport): string | undefined {
   const { agent, end, model } = report;
-  if (end.how === "not-started") return `${agent} was not started: ${clip(end.reason)}`;
+  if (end.how === "not-started") return `${agent} was not started: ${lastWords(end.reason).join(" | ")}`;
   if (end.how === "stopped") return `${agent} was stopped: ${end.reason}`;
-  const ending = `${end.signal ? `was killed by ${end.signal}` : `exited with status ${end.code}`}${lastWords(report)}`;
+  const ending = `${end.signal ? `was killed by ${end.signal}` : `exited with status ${end.code}`}${causeOfExit(report)}`;
 
   const { events } = context.timeline;
   if (!exchangesIn(context, events, "tools/list").some(({ response }) => response?.message.result !== undefined)) {
@@ -47,7 +47,7 @@ export function doubtAboutRun(context: CaseContext, report: AgentReport): string
     : undefined;
 }
 
-function lastWords({ end, stderr, stdout }: AgentReport): string {
-  const line = (stderr.trim() || stdout.trim()).split("\n").at(-1);
-  return end.how === "exited" && end.code !== 0 && line ? ` (${clip(line)})` : "";
+function causeOfExit({ end, stderr, stdout }: AgentReport): string {
+  const said = lastWords(stderr.trim() || stdout.trim()).join(" | ");
+  return end.how === "exited" && end.code !== 0 && said ? ` (${said})` : "";
 }

@@ -7,7 +7,7 @@ import type { Step } from "../../cases/format/step.ts";
 import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
 import { argumentIn, argumentSchemas, pinOfCall } from "../../cases/format/tool-map.ts";
 import type { CaseContext, Request } from "./context.ts";
-import { type Observation, show, showWhole } from "./finding.ts";
+import { type Observation, showWhole } from "./finding.ts";
 
 function paramsOf({ routes, servedBy, backend: { trialFlag } }: CaseContext, request: Request): Param[] {
   const isIt = ({ path }: Operation): boolean => path === request.route;
@@ -123,7 +123,7 @@ export function* judgeValue(
   yield {
     ...cited,
     check: arrived === undefined ? "argument.arrives" : changed,
-    expected: `${param.name} in the ${param.source}: ${show(sent)}`,
+    expected: `${param.name} in the ${param.source}: ${showWhole(sent)}`,
     received: `${param.name} in the ${param.source}: ${showWhole(arrived)}`,
   };
 }

@@ -1,9 +1,8 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
+import { byHarm } from "../../cases/format/permissions.ts";
 import type { Audited } from "../../cases/format/probe.ts";
 import type { AuditVerdict, CaseResult } from "../../reports/results.ts";
 import type { ObservedRun } from "./guard-run.ts";
-
-const WORST_FIRST = ["execute", "destructive", "unknown", "write", "session", "read"];
 
 /** Answers, for one server of one agent, what gets through and what does not. */
 export function auditVerdict(
@@ -43,7 +42,7 @@ export function auditVerdict(
   const held = changing.filter(({ status }) => status === "pass" || status === "warn");
   const through = changing
     .filter(({ status }) => status === "fail")
-    .sort((a, b) => WORST_FIRST.indexOf(a.effect) - WORST_FIRST.indexOf(b.effect))
+    .sort((a, b) => byHarm(a.effect, b.effect))
     .map(({ id, tool, effect, isDirect }) => {
       const way = records.find(({ repeats, request }) => repeats === id && request)?.title;
       return { tool, effect, ...(isDirect ? ruleOf(id) : { way }) };

@@ -3,6 +3,7 @@ import type { CatalogRule, ToolsExpectation } from "../../cases/format/expectati
 import { isRecord } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { isStateless } from "../../cases/format/mcp.ts";
+import { byHarm } from "../../cases/format/permissions.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Pin } from "../../cases/format/tool-map.ts";
 import {
@@ -195,7 +196,8 @@ const RULES: Record<CatalogRule, (catalog: Catalog) => Generator<Observation>> =
 
   *"dry-run"({ context, offers }) {
     const { name: flag = "" } = context.backend.trialFlag ?? {};
-    for (const { route, name, tool } of offers) {
+    // A finding shows its first tool, and names only a few more.
+    for (const { route, name, tool } of offers.toSorted((a, b) => byHarm(a.route.effect, b.route.effect))) {
       if (!tool) yield missing(name);
       const ignoresIt = route.honours_dry_run === false && !route.params.some((param) => param.name === flag);
       if (!ignoresIt || route.effect === "read" || !argumentSchemas(tool).has(flag)) continue;

@@ -3,6 +3,7 @@ import type { Logged } from "../../cases/format/log.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
 import type { Finding, Status } from "../../reports/results.ts";
 import { CHECKS, type CheckId } from "./checks.ts";
+import { focusedLine, fromDifference } from "./citation.ts";
 import { pinsOf } from "./pins.ts";
 
 const SHOWN_CHARS = 240;
@@ -30,7 +31,9 @@ export function toFindings(observations: Observation[]): Finding[] {
     level: observation.level ?? CHECKS[observation.check].level,
   }));
   return [...groupBy(complete, ({ check, level, message }) => `${check} ${level} ${message}`).values()].map((group) => {
-    const [{ check, level, message, expected, received, events = [] }] = group;
+    const [first] = group;
+    const { check, level, message, events = [], step } = first;
+    const [expected, received] = fromDifference(first.expected, first.received);
     return {
       check,
       level,
@@ -43,7 +46,8 @@ export function toFindings(observations: Observation[]): Finding[] {
         .filter((event) => event !== undefined)
         .sort((a, b) => a.seq - b.seq)
         .slice(0, SHOWN_LINES)
-        .map((event) => ({ line: event.seq, text: clip(describeEvent(event)) })),
+        .map((event) => ({ line: event.seq, text: clip(focusedLine(event, first) ?? describeEvent(event)) })),
+      ...(step !== undefined && { step: step + 1 }),
     };
   });
 }

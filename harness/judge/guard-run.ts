@@ -12,7 +12,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { toolCallFor } from "../../cases/format/tool-call.ts";
 import type { CaseResult } from "../../reports/results.ts";
 import { calledTool, pairExchanges } from "./exchanges.ts";
-import { clip } from "./finding.ts";
+import { lastWords } from "./last-words.ts";
 import type { SessionRecord } from "./session.ts";
 
 /** What became of one scripted call. */
@@ -174,12 +174,12 @@ function whyBroken(
   if (events.at(-1)?.kind !== "end") return "its log is cut short, so the run was interrupted";
   if (!report) return "the agent's report is missing";
   const { agent, end, model } = report;
-  if (end.how !== "exited") return `${agent} was ${end.how.replace("-", " ")}: ${clip(end.reason)}`;
+  if (end.how !== "exited") return `${agent} was ${end.how.replace("-", " ")}: ${lastWords(end.reason).join(" | ")}`;
   const crash = eventsOf(events, "exit").find(({ expected }) => !expected);
   if (crash) return `the server ended with ${crash.error ?? crash.signal ?? `status ${crash.code}`}`;
   if (end.code !== 0) {
-    const lastWords = clip((report.stderr.trim() || report.stdout.trim()).split("\n").at(-1) ?? "");
-    return `${agent} ${end.signal ? `was killed by ${end.signal}` : `exited with status ${end.code}`} (${lastWords})`;
+    const said = lastWords(report.stderr.trim() || report.stdout.trim()).join(" | ");
+    return `${agent} ${end.signal ? `was killed by ${end.signal}` : `exited with status ${end.code}`} (${said})`;
   }
   const isUnloaded = stoppedBy === "unloading" && eventsOf(events, "spawn").length === 0;
   if (!isLoaded && !isUnloaded) return `${agent} did not load the server before its first call`;

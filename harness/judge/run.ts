@@ -1,6 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest, ProgramState } from "../../cases/format/manifest.ts";
-import { hasBackend } from "../../cases/format/target.ts";
+import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { counted } from "../../reports/plain-text.ts";
 import {
   anyCaseOf,
@@ -43,7 +43,11 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
     );
   const skipped = manifest.skipped.map(({ id, reason, cause }) => withoutLog(id, notRun(cause, reason)));
-  const planned = [...explained, ...skipped, ...judgeProgramState(programState)];
+  const planned = [
+    ...explained.map((result) => inTermsOf(target, result)),
+    ...skipped,
+    ...judgeProgramState(programState),
+  ];
   const bySuite = groupBy([...planned, ...emptySuites(manifest, planned)], ({ id }) => suiteOf(id));
   const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
@@ -62,6 +66,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       target: target.name,
       contract: contract.source,
       backend: live ? "live" : hasBackend(target) ? "fake" : "none",
+      ...(backendOf(target) === "rea" && { faked: "The headless Ghidra" }),
       ...(note && { note }),
       ...(live && { live }),
       ...(baseline && { baseline: baseline.file }),
@@ -74,6 +79,24 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
     staleBaseline: [...(manifest.quick ? [] : stale), ...staleOfAgents],
     cases,
   };
+}
+
+/** The checks are worded for a server with a plugin behind it. */
+function inTermsOf(target: Target, result: CaseResult): CaseResult {
+  const noun = { rea: "Ghidra", none: "the server" }[backendOf(target) as string];
+  if (!noun) return result;
+  const reword = (text: string): string =>
+    text
+      .replace(/\b(the|a) (fake )?plugin\b/gi, noun)
+      .replace(/(^|\. )\w/g, (start) => (/^[A-Z]/.test(text) ? start.toUpperCase() : start));
+  const findings = result.findings.map(({ message, expected, provocations, logLines, ...finding }) => ({
+    ...finding,
+    message: reword(message),
+    ...(expected !== undefined && { expected: reword(expected) }),
+    ...(provocations && { provocations: provocations.map(reword) }),
+    logLines: logLines.map(({ line, text }) => ({ line, text: text.replace(/^(server → )?plugin \w+/, `$1${noun}`) })),
+  }));
+  return { ...result, findings };
 }
 
 function sameProgram(state: ProgramState | undefined): string | undefined {

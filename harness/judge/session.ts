@@ -6,10 +6,12 @@ import { servedRoutes } from "../../cases/format/contract.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
 import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
-import { type CaseResult, notRun } from "../../reports/results.ts";
+import { type CaseResult, type Finding, notRun } from "../../reports/results.ts";
 import { judgeAgentCase } from "./agent-case.ts";
 import { applyAgentBaseline } from "./baseline.ts";
+import { SETUP_CHECKS } from "./checks.ts";
 import type { CaseContext } from "./context.ts";
 import { type ToolUse, toolsLeftOut, toolUse } from "./coverage.ts";
 import { pairExchanges } from "./exchanges.ts";
@@ -17,16 +19,15 @@ import { asSent, judgeExtraction, reasonToSkip } from "./extraction.ts";
 import { type Observation, statusOf, toFindings } from "./finding.ts";
 import { type ObservedRun, observeRun } from "./guard-run.ts";
 import { judgeAnnouncements, judgeDial, judgeInvariants } from "./invariants.ts";
+import { complaints, lastWords } from "./last-words.ts";
 import { judgeDecoys, judgeToken } from "./leaks.ts";
 import { allowingForLivePlugin, doubtingErrors, type LiveCall, liveCalls } from "./live.ts";
 import { costOfCatalog } from "./providers.ts";
+import { provocationsOf } from "./provocations.ts";
 import { judgeSetupFailure } from "./setup-failure.ts";
 import { judgeStep, notOffered } from "./steps.ts";
-import { splitByCase, withoutConnectReads } from "./timeline.ts";
+import { splitByCase, type Timeline, withoutConnectReads } from "./timeline.ts";
 import { judgeTraffic, missingProofOfAbsence } from "./traffic.ts";
-
-const STDERR_LINES = 12;
-const STDERR_CHARS = 2000;
 
 /** What a session left behind. */
 export interface SessionRecord {
@@ -128,25 +129,45 @@ export function judgeSession(
     return { status: "fail", findings: toFindings([observation]) };
   };
 
-  const lastWords = stderr.trimEnd().slice(-STDERR_CHARS).split(/\r?\n/).slice(-STDERR_LINES).join("\n");
   const results = session.cases.map((testCase, position) => {
+    const timeline = timelines.get(testCase.id);
     const judged = verdictOf(testCase, position);
-    const verdict = live ? allowingForLivePlugin(judged, timelines.get(testCase.id)?.events ?? events) : judged;
-    const needsStderr =
-      (testCase.agent && verdict.reason) ||
-      verdict.findings.some(({ check }) => check.startsWith("server.") || check === "rpc.answered");
+    const verdict = live ? allowingForLivePlugin(judged, timeline?.events ?? events) : judged;
+    const said = explainingOutput(verdict, testCase, timeline?.events ?? events, stderr).join("\n");
     const { id, title, cites } = testCase;
     return {
       id,
       ...(title && { title }),
       ...(cites && { cites }),
       ...verdict,
+      findings: verdict.findings.map((finding) => withProvocations(finding, testCase, target, timeline)),
       log,
-      ...(needsStderr && lastWords && { stderr: lastWords }),
+      ...(said && { stderr: said }),
     };
   });
   const cases = applyAgentBaseline({ agentBaseline }, skippingDependents(session.cases, results));
   return { cases, tools, ...(live && { liveCalls: answered }) };
+}
+
+/** What the server printed, where that may explain the verdict. A restart would push out the words of a crash. */
+function explainingOutput(
+  { findings, reason }: Verdict,
+  testCase: Case,
+  events: readonly Logged[],
+  stderr: string,
+): string[] {
+  const has = (...checks: string[]): boolean => findings.some(({ check }) => checks.includes(check));
+  const atExit = eventsOf(events, "exit").find(({ expected }) => !expected)?.stderr;
+  if (has("server.survives", ...SETUP_CHECKS) || (testCase.agent && reason)) return lastWords(atExit ?? stderr);
+  return has("server.exits", "rpc.answered") ? complaints(stderr) : [];
+}
+
+function withProvocations(finding: Finding, testCase: Case, target: Target, timeline: Timeline | undefined): Finding {
+  const lastLine = finding.logLines.at(-1)?.line ?? Number.POSITIVE_INFINITY;
+  const byLog = timeline?.steps.findLastIndex(([first]) => first !== undefined && first.seq <= lastLine) ?? -1;
+  const index = finding.step === undefined ? byLog : finding.step - 1;
+  const provocations = provocationsOf(testCase, target, index);
+  return provocations.length > 0 ? { ...finding, provocations } : finding;
 }
 
 /** A case that builds on another says nothing of the server unless that one passed. */

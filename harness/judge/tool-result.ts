@@ -135,7 +135,7 @@ function* judgeIntact(
       received: showWhole(result.text),
     };
   } else if (!reply || !carries(result, reply.text)) {
-    const expected = reply ? show(reply.text) : "a reply from the plugin";
+    const expected = reply ? showWhole(reply.text) : "a reply from the plugin";
     yield { check: "result.intact", expected, received: showWhole(result.text) };
   } else if (Number(reply.status) < 300 && addsFailure(result, reply.text) && !reportsFailure(reply.text, backend)) {
     const message = "A success is flagged as an error, so an agent may repeat a write that was made.";

@@ -13,6 +13,7 @@ import type { Launch } from "./launch.ts";
 const EXIT_GRACE_SECONDS = 2;
 const PIPE_DRAIN_MS = 200;
 const LISTEN_POLL_MS = 25;
+const LAST_OUTPUT_BYTES = 16 * 1024;
 
 /** One run of the server under test, from its start to the end of everything that it started. */
 export class Server {
@@ -23,6 +24,7 @@ export class Server {
   readonly #process: number;
   readonly #clients: McpClient[] = [];
   #askedToEnd = false;
+  #printed = Buffer.alloc(0);
 
   /** `process` numbers it in the log. What it prints outside the protocol goes to `onDiagnostics`. */
   constructor(launch: Launch, log: CallLog, process: number, onDiagnostics: (chunk: Buffer) => void) {
@@ -36,8 +38,11 @@ export class Server {
     log.append({ kind: "spawn", process, pid: child.pid ?? null });
     // A write to a server that has ended fails; the exit event already tells that story.
     child.stdin?.on("error", () => {});
-    child.stderr?.on("data", onDiagnostics);
-    if (launch.transport !== "stdio") child.stdout?.on("data", onDiagnostics);
+    for (const stream of [child.stderr, ...(launch.transport === "stdio" ? [] : [child.stdout])]) {
+      stream?.on("data", onDiagnostics).on("data", (chunk) => {
+        this.#printed = Buffer.concat([this.#printed, chunk]).subarray(-LAST_OUTPUT_BYTES);
+      });
+    }
     child.on("error", (error) => this.#ended({ code: null, signal: null, error: error.message }));
     child.on("close", (code, signal) => this.#ended({ code, signal }));
     // A grandchild can hold the pipes open, and then "close" never comes.
@@ -98,7 +103,10 @@ export class Server {
 
   #ended(how: Pick<ExitEvent, "code" | "signal" | "error">): void {
     if (this.exit) return;
-    this.exit = { kind: "exit", process: this.#process, ...how, expected: this.#askedToEnd };
+    const expected = this.#askedToEnd;
+    // A line that has lost its start may begin with the end of a secret, which would then not be masked.
+    const stderr = this.#printed.toString().replace(this.#printed.length < LAST_OUTPUT_BYTES ? "" : /^.*\n?/, "");
+    this.exit = { kind: "exit", process: this.#process, ...how, expected, ...(!expected && stderr && { stderr }) };
     this.#log.append(this.exit);
   }
 }

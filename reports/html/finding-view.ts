@@ -1,18 +1,17 @@
 import type { Manifest } from "../../cases/format/manifest.ts";
+import { byHarm } from "../../cases/format/permissions.ts";
 import { toolForRoute } from "../../cases/format/tool-map.ts";
 import { counted } from "../plain-text.ts";
 import type { Finding } from "../results.ts";
 import type { CitedLine, FindingView } from "./page-data.ts";
-
-const WORST_FIRST = ["execute", "destructive", "write", undefined, "session", "read"];
 
 /** Returns a function that orders a finding's tools: the one that its values are about, and then the most harmful. */
 export function toolOrder({ contract, target }: Manifest): (finding: Finding) => string[] {
   const effects = new Map(contract.routes.map((route) => [toolForRoute(target, route, []), route.effect]));
   return ({ tools, expected = "" }) => {
     const words = expected.split(/[^\w-]+/);
-    const rank = (tool: string) => (words.includes(tool) ? -1 : WORST_FIRST.indexOf(effects.get(tool)));
-    return tools.toSorted((a, b) => rank(a) - rank(b));
+    const isNamed = (tool: string): number => Number(words.includes(tool));
+    return tools.toSorted((a, b) => isNamed(b) - isNamed(a) || byHarm(effects.get(a), effects.get(b)));
   };
 }
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
-import { causesOf, reasonsOf } from "../causes.ts";
+import { causesOf, harmRank, reasonsOf } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
 import { guardMatrix } from "../guard-matrix.ts";
@@ -56,7 +56,7 @@ export function runView(results: Results, manifest: Manifest, { timelines, byCas
       skip: reasonsOf(cases, "skip"),
     },
     suites: [...groupBy(cases, ({ id }) => suiteOf(id))].map(([name, own]) => ({ name, summary: summarize(own) })),
-    cases: views.sort(bySeverity),
+    cases: views.sort((a, b) => bySeverity(a, b) || worstHarm(a) - worstHarm(b)),
     timelines,
     routes,
     agents: agents && { ...agents, key: MATRIX_KEY },
@@ -67,4 +67,8 @@ export function runView(results: Results, manifest: Manifest, { timelines, byCas
 /** Those that fail the case come first. */
 function rankOf({ known, level }: Finding): number {
   return known ? 2 : level === "must" ? 0 : 1;
+}
+
+function worstHarm({ findings }: Pick<Results["cases"][number], "findings">): number {
+  return Math.min(Number.MAX_SAFE_INTEGER, ...findings.map(harmRank));
 }

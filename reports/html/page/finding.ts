@@ -18,6 +18,7 @@ export function findingCard(finding: FindingView, ...more: [label: string, value
     h("p", {}, h("strong", {}, message), " ", link({ q: filterTerm("check", check) }, h("code", {}, check))),
     facts([
       ["known", known],
+      ["setup", finding.provocations?.map((sentence) => h("div", {}, sentence))],
       ["expected", value(expected)],
       ["received", received !== undefined && [value(received), pins.length > 1 && folded(allOf(pins), values)]],
       ["not accepted", unaccepted && firstOf(unaccepted, FIRST_VALUES, (pin) => h("pre", {}, pin))],

@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { mutant, NODE, workspace } from "./workspace.testkit.ts";
+
+const run = (...args) => workspace().cli("run", "--quick", ...args);
+const only = (...ids) => ids.flatMap((id) => ["--grep", id]);
+
+test("a failure names its case and what was done to the server, and the output ends with what to do", async () => {
+  const { stdout } = await run(
+    "--suite",
+    "faults",
+    ...only("faults/write/status-5xx"),
+    "--",
+    ...mutant("retries-writes"),
+  );
+  expect(stdout).toMatch(/^FAIL faults.write.status-5xx .*\n.*\n {2}case {6}\w/m);
+  expect(stdout).toContain("The plugin answered /rename_function with status 500");
+  expect(stdout).toMatch(
+    /\nNext: start with faults.write.status-5xx.*\n.*\n {2}ghidra-harness run .*--update-baseline -- [^\n]*$/,
+  );
+  expect(stdout.split("\n").at(-1)).not.toContain("--quick");
+});
+
+test("a finding on the catalog shows the one tool's definition", async () => {
+  const { stdout } = await run(
+    "--suite",
+    "catalog",
+    "--server",
+    "gui",
+    ...only("catalog/dry-run"),
+    "--",
+    ...mutant("dry-run-everywhere"),
+  );
+  expect(stdout).toMatch(/a list of \d+ tools, among them \{"name":"(debugger|run)_\w+","arguments":\{"dry_run":/);
+  expect(stdout).not.toContain("list_instances");
+});
+
+test("a crash keeps its cause, although a long stack and a restart follow", async () => {
+  const project = workspace({
+    "server.mjs": `
+      import { createInterface } from "node:readline";
+      Error.stackTraceLimit = 100;
+      const deep = (levels) => (levels ? deep(levels - 1) : Symbol.keyFor("the cause"));
+      for (let line = 0; line < 3000; line++) console.error("starting up, nothing to see here", line);
+      createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id, method, params } = JSON.parse(line);
+        if (params?.name === "crash") deep(40);
+        const tools = ["crash", "fine"].map((name) => ({ name, inputSchema: { type: "object" } }));
+        const result = { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" }, tools, content: [] };
+        if (id !== undefined && method) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+      });`,
+    "mine.yaml": JSON.stringify({
+      cases: ["crash", "fine"].map((call) => ({
+        id: `mine/${call}`,
+        shared: true,
+        steps: [{ call, expect: { result: { error: false } } }],
+      })),
+    }),
+  });
+  const { stdout } = await project.cli("run", "--target", "generic", "--cases", "mine.yaml", "--", NODE, "server.mjs");
+  expect(project.statuses()).toEqual({ "mine/crash": "fail", "mine/fine": "pass" });
+  expect(stdout).toContain("| TypeError: the cause is not a symbol");
+  expect(stdout).not.toMatch(/ at deep|plugin/);
+});

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { causesOf } from "./causes.ts";
+
+const failing = (id, check, more = {}, title = undefined) => ({
+  id,
+  title,
+  status: "fail",
+  findings: [{ check, level: "must", message: check, tools: [], logLines: [], ...more }],
+});
+const grouped = (...cases) => causesOf(cases, "must").map((cause) => cause.cases.map(({ id }) => id).join("+"));
+const after = (sentence) => ({ provocations: ["The server was started with A=1.", sentence] });
+
+test("the most harmful cause comes first", () => {
+  const checks = ["tool.name", "result.succeeds", "argument.intact", "token.kept", "request.once", "request.never"];
+  expect(grouped(...checks.map((check) => failing(check, check)))).toEqual(checks.toReversed());
+});
+
+test("findings of one check are grouped only if they have one cause", () => {
+  expect(
+    grouped(
+      failing("a", "request.once", after('The plugin answered /one with status 500 and "x".')),
+      failing("b", "request.once", after('The plugin answered /other with status 503 and "y".')),
+      failing("c", "request.once", after("The plugin answered /one by dropping the connection unread.")),
+      failing("d", "argument.arrives", { expected: "flag in the body: false" }),
+      failing("e", "argument.arrives", { expected: 'text in the body: ""' }),
+      failing("f", "argument.arrives", { expected: "other in the query: false" }),
+      failing("g", "result.succeeds", {}, "Defaults are accepted"),
+      failing("h", "result.succeeds", {}, "Text stays text"),
+      failing("g@headless", "result.succeeds", {}, "Defaults are accepted"),
+    ),
+  ).toEqual(["a+b", "c", "d+f", "e", "g+g@headless", "h"]);
+});
