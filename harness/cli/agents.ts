@@ -10,7 +10,10 @@ export function agentsCommand(): Command {
     .description("fetch agents from npm into the cache folder")
     .argument("[agent...]", "NAME or NAME@VERSION (default: all eight, about 2 GB)")
     .action(installAgents);
-  return new Command("agents").description("the coding agents that cases can run").addCommand(list).addCommand(install);
+  return new Command("agents")
+    .description("manage the coding agents that the harness runs")
+    .addCommand(list)
+    .addCommand(install);
 }
 
 export function doctorCommand(): Command {

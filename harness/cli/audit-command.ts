@@ -8,7 +8,7 @@ export function auditCommand(): Command {
     .option("--reference", REFERENCE)
     .option(
       "--agent <name[@version]>",
-      `${AGENTS.join(", ")}; repeatable (default: each that has a Ghidra server)`,
+      `one of ${AGENTS.join(", ")}; repeatable (default: each that has a Ghidra server)`,
       repeatable(),
     )
     .option(
@@ -20,11 +20,15 @@ export function auditCommand(): Command {
     .option("--only-config", "use only the files that --config names")
     .option(
       "--server-name <name>",
-      "a server in the settings; repeatable (default: each that looks like Ghidra)",
+      "the entry of the settings to audit; repeatable (default: each that looks like Ghidra)",
       repeatable(),
     )
-    .option("--catalog <file>", "the server's answer to tools/list, so that it need not be started")
-    .option("--policy <list>", "read-only, no-destructive, no-execute or tools, separated by commas", "read-only")
+    .option("--catalog <file>", "a saved answer to tools/list, for a server that cannot be started here")
+    .option(
+      "--policy <list>",
+      "what to forbid: read-only, no-destructive, no-execute or tool names, separated by commas",
+      "read-only",
+    )
     .option("--suggest", "write copies of your settings that enforce the policy, and audit them")
     .option("--agent-path <program>", "run this build of the agent", repeatable())
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")

@@ -23,8 +23,8 @@ export interface BenchOptions {
   budget?: string[];
 }
 
-const FOR_SCENARIOS = "Scenarios:";
-const FOR_EXEC = "bench exec:";
+const FOR_SCENARIOS = "For scenarios:";
+const FOR_EXEC = "For bench exec:";
 
 export function benchCommand(): Command {
   return new Command("bench")
@@ -36,11 +36,11 @@ export function benchCommand(): Command {
     )
     .option("--out <dir>", "where to write receipt.json", ".ghidra-harness/bench")
     .option("--no-namespaces", "do not enter Linux namespaces")
-    .optionsGroup("Caps on the whole process family:")
-    .option("--max-rss <mib>", "resident memory", positiveNumber)
-    .option("--max-cpu <s>", "CPU seconds", positiveNumber)
-    .option("--max-wall <s>", "wall time", positiveNumber)
-    .option("--max-tasks <n>", "processes and threads", whole(1_000_000))
+    .optionsGroup("Caps on a process and all its descendants:")
+    .option("--max-rss <mib>", "resident memory, in MiB", positiveNumber)
+    .option("--max-cpu <s>", "CPU time, in seconds", positiveNumber)
+    .option("--max-wall <s>", "elapsed time, in seconds", positiveNumber)
+    .option("--max-tasks <n>", "the number of processes and threads", whole(1_000_000))
     .option("--cpus <list>", "the CPUs to run on, such as 0 or 0,2-3")
     .hook("preAction", refuseEmptyCommand)
     .optionsGroup(FOR_SCENARIOS)

@@ -8,21 +8,21 @@ export const REFERENCE = "use the built-in reference server of the target, in pl
 
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
-    .description("run cases against a server")
+    .description("test a server by running cases against it")
     .option("--reference", REFERENCE)
     .option("--url <url>", "attach to a server that is already running; repeat it for its WebSocket", repeatable())
     .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
     .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
-    .option("--backend <url>", "pass requests on to this live plugin, as http://HOST:PORT or unix:PATH; only reads")
+    .option("--backend <url>", "pass reads on to a real plugin at http://HOST:PORT or unix:PATH")
     .option("--allow-writes", "also let writes reach a live Ghidra")
     .option("--allow-destructive", "also let deletions, scripts and debugger control reach a live Ghidra")
     .option("--baseline <file>", "accept the failures that this file lists")
     .option("--update-baseline", "write this run's failures to the --baseline file")
     .option("--strict", "let warnings fail too; a baseline can then hold them")
-    .option("--quick", "leave out the waits and the search; such a run gives no evidence")
+    .option("--quick", "leave out the slowest cases and the explore suite")
     .option("--last-failed", "run only the cases that failed in the last run of the --out folder")
-    .option("--seed <n>", "also explore with this seed", whole(MAX_SEED))
-    .option("--explore <seconds>", "then go on exploring, with one seed after another", whole(MAX_EXPLORE_SECONDS))
+    .option("--seed <n>", "also run the explore cases of this random seed", whole(MAX_SEED))
+    .option("--explore <seconds>", "keep trying further seeds for this long", whole(MAX_EXPLORE_SECONDS))
     .option("--jobs <n>", "how many servers work at once (default: one for each core, up to 8)", whole(64))
     .option("--source <path...>", "fingerprint these paths of the repository, for evidence; repeatable")
     .option("--shard <i/n>", "run only this part of the cases, such as 2/4; `report` merges the parts")
@@ -56,37 +56,45 @@ export function listCommand(): Command {
 export function initCommand(): Command {
   return withServerOptions(new Command("init"))
     .description("write a config; with a COMMAND, recognise the server or learn what it sends")
-    .option("--url <url>", "a server that is already running, as one inside Ghidra is", repeatable())
+    .option("--url <url>", "the endpoint of a server that is already running", repeatable())
     .option("--learn", "learn the contract even if a built-in target fits")
     .option("--update", "where the server now differs from the learned files, change the files")
     .option("--target <name|file>", "use this target, and learn nothing")
-    .option("--contract <path>", "an OpenAPI file or a ghidra-mcp checkout (default: the target's)")
+    .option("--contract <path>", "an OpenAPI file, a ghidra-mcp checkout or a recording (default: the target's)")
     .action(async (command, flags) => (await import("./init.ts")).init(command, flags));
 }
 
 function withSelectionOptions(command: Command): Command {
   return command
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
-    .option("--contract <path>", "an OpenAPI file or a ghidra-mcp checkout (default: the target's)")
+    .option("--contract <path>", "an OpenAPI file, a ghidra-mcp checkout or a recording (default: the target's)")
     .option("--suite <name>", "a built-in suite; repeatable", repeatable())
     .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
     .option(
       "--tier <name>",
-      `of ghidra-mcp's own cases: ${TIERS.join(", ")}; repeatable (default: read, write)`,
+      `which of ghidra-mcp's own cases to run: ${TIERS.join(", ")}; repeatable (default: read, write)`,
       repeatable(TIERS),
     )
     .option("--grep <text>", "only cases whose id holds this text; repeatable", repeatable())
-    .option("--agent <name[@version]>", `${AGENTS.join(", ")}; repeatable (default: all)`, repeatable())
-    .option("--transport <name>", `${TRANSPORTS.join(", ")}; repeatable`, repeatable(TRANSPORTS))
-    .option("--server <profile>", `the plugin's ${PROFILES.join(", ")} server; repeatable`, repeatable(PROFILES));
+    .option("--agent <name[@version]>", `one of ${AGENTS.join(", ")}; repeatable (default: all)`, repeatable())
+    .option(
+      "--transport <name>",
+      `how to reach the server: ${TRANSPORTS.join(", ")}; repeatable`,
+      repeatable(TRANSPORTS),
+    )
+    .option(
+      "--server <profile>",
+      `which of the plugin's servers to fake: ${PROFILES.join(", ")}; repeatable`,
+      repeatable(PROFILES),
+    );
 }
 
 export function withServerOptions(command: Command): Command {
   return command
     .usage("[options] [-- COMMAND...]")
-    .argument("[command...]", "starts the server under test")
+    .argument("[command...]", "the command that starts the server under test")
     .hook("preAction", refuseEmptyCommand)
-    .option("--env <KEY=VALUE>", "a variable for the server; repeatable", repeatable())
+    .option("--env <KEY=VALUE>", "an environment variable for the server; repeatable", repeatable())
     .option("--writable <dir>", "keep what the server writes in this folder; repeatable", repeatable())
     .option("--no-namespaces", "leave the network on and your files unprotected, for a launcher that needs it")
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);

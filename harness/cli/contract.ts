@@ -28,7 +28,7 @@ export function contractCommand(): Command {
     .option("--json", "print the findings as JSON")
     .action(async (before, after, flags) => (await load()).diff(before, after, flags));
   return new Command("contract")
-    .description("keep a contract true to the real plugin")
+    .description("record, compare and check descriptions of a plugin")
     .addCommand(record)
     .addCommand(check)
     .addCommand(diff)

@@ -17,10 +17,13 @@ interface FixtureOptions {
 export function fixtureCommand(): Command {
   return new Command("fixture")
     .description("generate a test binary, a large listing or a large contract, with a manifest")
-    .addArgument(new Argument("<kind>").choices(KINDS))
+    .addArgument(new Argument("<kind>", "what to generate").choices(KINDS))
     .option("--count <n>", "branches of slow-decompile (6000), rows (30000) or routes of a contract (2500)", parseCount)
     .option("--out <dir>", "where to write (default: .ghidra-harness/fixtures/KIND)")
-    .option("--check [manifest]", "write nothing, and name what differs from the folder in --out or from a manifest")
+    .option(
+      "--check [manifest]",
+      "write nothing; exit 1 if the output would differ from the --out folder or this manifest",
+    )
     .action(async (kind: FixtureKind, options: FixtureOptions) => {
       try {
         // Ctrl-C ends the compiler, and this process stays to remove the compiler's folder.

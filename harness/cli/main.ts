@@ -1,42 +1,8 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
+import { type Command, CommanderError } from "commander";
 import { plain } from "../../reports/plain-text.ts";
-import { harnessVersion } from "../store/version.ts";
-import { agentsCommand, doctorCommand } from "./agents.ts";
-import { auditCommand } from "./audit-command.ts";
-import { benchCommand } from "./bench.ts";
-import { initCommand, judgeCommand, listCommand, reportCommand, runCommand } from "./commands.ts";
-import { contractCommand } from "./contract.ts";
-import { evidenceCommand } from "./evidence-command.ts";
 import { explainFailure } from "./failure.ts";
-import { fixtureCommand } from "./fixture.ts";
-import { serveGhidraCommand } from "./serve-ghidra.ts";
-import { serveGhidraBridgeCommand } from "./serve-ghidra-bridge.ts";
-import { serveModelCommand } from "./serve-model.ts";
-
-const serve = new Command("serve")
-  .description("run one of the fakes by itself")
-  .addCommand(serveGhidraCommand())
-  .addCommand(serveGhidraBridgeCommand())
-  .addCommand(serveModelCommand());
-
-const program = new Command("ghidra-harness")
-  .description("Proves that a Ghidra MCP server puts the right requests on the wire, with no Ghidra.")
-  .version(harnessVersion())
-  .enablePositionalOptions()
-  .addCommand(runCommand())
-  .addCommand(auditCommand())
-  .addCommand(judgeCommand())
-  .addCommand(reportCommand())
-  .addCommand(evidenceCommand())
-  .addCommand(listCommand())
-  .addCommand(initCommand())
-  .addCommand(benchCommand())
-  .addCommand(contractCommand())
-  .addCommand(fixtureCommand())
-  .addCommand(agentsCommand())
-  .addCommand(doctorCommand())
-  .addCommand(serve);
+import { harnessProgram } from "./program.ts";
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().commands.forEach(throwInsteadOfExiting);
@@ -58,6 +24,7 @@ process.stdout.once("error", (error: NodeJS.ErrnoException) => {
     process.exitCode ||= status;
   });
 });
+const program = harnessProgram();
 throwInsteadOfExiting(program);
 await program.parseAsync().catch((error) => {
   process.exitCode = exitStatusFor(error);
