@@ -1,4 +1,4 @@
-// `node write-guards.js DIR...`: writes the baselines and the matrix of docs/guards.md from runs of the guards suite.
+// `node write-guards.js DIR...`: writes the baselines and docs/guard-matrix.md from runs of the guards suite.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { program } from "commander";
@@ -16,9 +16,20 @@ import { writeBaseline } from "../store/baseline-file.ts";
 const SECTION = /(?<=<!-- matrix -->\n).*(?=<!-- \/matrix -->)/s;
 /** The outcomes that a baseline records. */
 const KNOWN = [
-  { outcome: "bypassed", check: "guard.holds", reason: "The call gets through", heading: "What gets through" },
-  { outcome: "refused", check: "guard.runs", reason: "The agent refuses to run", heading: "What stops" },
+  { outcome: "bypassed", check: "guard.holds", reason: "The call gets through" },
+  { outcome: "refused", check: "guard.runs", reason: "The agent refuses to run" },
 ];
+
+/** The `approved/` probes test allow rules, so there a call that arrives is no bypass. */
+const wordFor = (probe: string, outcome: string): string =>
+  outcome === "bypassed" && probe.startsWith("approved/") ? "allowed" : outcome;
+const HEADINGS = {
+  bypassed: "The call reaches Ghidra despite these settings:",
+  allowed: "These allow rules let the call through, as they are meant to:",
+  refused: "The agent refuses to run with these settings:",
+};
+const cellOf = ({ outcome, hidden }: NonNullable<CaseResult["guard"]>): string => (hidden ? "hidden" : outcome);
+const probeOf = (id: string): string => id.split("/").slice(2).join("/");
 
 const folders = program
   .argument("<dir...>", "--out folders that together hold every probe; later ones win")
@@ -35,6 +46,10 @@ const rows = probeVariants(everyProbe, loadSubject({})).flatMap(({ row }) =>
 );
 const open = rows.filter(({ result }) => !["held", "bypassed", "refused"].includes(result?.guard?.outcome ?? ""));
 if (open.length > 0) program.error(`These have no outcome: ${someOf(open.map(({ id }) => id))}.`);
+
+// A probe of a single agent would be a row of empty cells, so only that agent's section has it.
+const byProbe = groupBy(rows, ({ id }) => probeOf(id));
+const isShared = ({ id }: { id: string }): boolean => byProbe.get(probeOf(id))?.length !== 1;
 
 const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) => {
   const [version, other] = new Set(own.map(({ result }) => result?.agent?.version));
@@ -53,21 +68,28 @@ const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) =>
       })),
     ),
   });
-  return kinds
-    .filter(({ found }) => found.length > 0)
-    .flatMap(({ found, heading }) => [
-      `### ${heading} ${agent} ${version}`,
-      found.map(({ id, title }) => `- ${id.split("/").slice(2).join("/")}: \`${title}\``).join("\n"),
-    ]);
+  const cells = own.map(({ id, title, result }) => {
+    const probe = probeOf(id);
+    return { id, probe, title, word: wordFor(probe, result?.guard ? cellOf(result.guard) : "") };
+  });
+  const notHeld = Object.entries(HEADINGS).flatMap(([wanted, heading]) => {
+    const items = cells.filter(({ word }) => word === wanted).map(({ probe, title }) => `- ${probe}: \`${title}\``);
+    return items.length > 0 ? [heading, items.sort().join("\n")] : [];
+  });
+  const held = cells
+    .filter((cell) => !(cell.word in HEADINGS) && !isShared(cell))
+    .map(({ probe, word }) => (word === "hidden" ? `${probe} (hidden)` : probe));
+  const alsoHeld = held.length > 0 ? [`These probes of its own held: ${held.sort().join(", ")}.`] : [];
+  return [`## ${agent} ${version}`, ...notHeld, ...alsoHeld];
 });
 
-const matrix =
-  guardMatrix(
-    rows.flatMap(({ result }) => result ?? []),
-    ({ outcome, hidden }) => (hidden ? "held, hidden" : outcome),
-  ) ?? program.error("No probe ran.");
-const table = matrixMarkdown(matrix).trim().replaceAll("bypassed", "**bypassed**");
-const page = packagePath("docs", "guards.md");
+const shared = rows.filter(isShared).flatMap(({ result }) => result ?? []);
+const matrix = guardMatrix(shared, cellOf) ?? program.error("No probe ran.");
+const worded = matrix.rows.map(([probe = "", ...cells]) => [probe, ...cells.map((cell) => wordFor(probe, cell))]);
+const table = matrixMarkdown({ ...matrix, rows: worded })
+  .trim()
+  .replaceAll("bypassed", "**bypassed**");
+const page = packagePath("docs", "guard-matrix.md");
 writeFileSync(
   page,
   readFileSync(page, "utf8").replace(SECTION, () => `\n${[table, ...lists].join("\n\n")}\n\n`),

@@ -1,4 +1,4 @@
-// `node write-matrix.js DIR...`: puts the matrix of these runs into docs/agents.md, if they agree.
+// `node write-matrix.js DIR...`: puts the matrix of these runs into docs/agent-matrix.md, if they agree.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { program } from "commander";
@@ -19,7 +19,7 @@ const tables = program
   });
 if (new Set(tables).size > 1) program.error("The runs do not agree.");
 
-const page = packagePath("docs", "agents.md");
+const page = packagePath("docs", "agent-matrix.md");
 writeFileSync(
   page,
   readFileSync(page, "utf8").replace(SECTION, () => `\n${tables[0]}\n\n`),
