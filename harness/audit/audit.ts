@@ -76,7 +76,7 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
   }
   if (isReal && suggest && subject.target.operations) {
     throw new InputError(
-      "--suggest names tools, and here one tool both reads and writes. Use a hook: see docs/ghidra-bridge.md.",
+      "--suggest names tools, and here one tool both reads and writes. Use a hook: see docs/other-servers.md.",
     );
   }
   if (options.namespaces === false || findIsolation().kind === "none") {

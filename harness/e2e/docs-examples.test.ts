@@ -1,6 +1,7 @@
-// Loads the files that the docs show, each as the command line would.
+// Loads the files that the docs show, each as the command line would, and follows the docs' links.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ConfigSchema } from "../../cases/format/config.ts";
@@ -11,17 +12,17 @@ import { loadTarget } from "../../cases/format/load-target.ts";
 import { selectCases } from "../plan/select.ts";
 import { loadSubject, selectionOf } from "../run/options.ts";
 import { readBaseline } from "../store/baseline-file.ts";
-import { blocksOf, commandsOf, PAGES } from "./docs/blocks.testkit.ts";
+import { anchorsOf, blocksOf, linksOf, PAGES } from "./docs/blocks.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
-function selectFrom(file, page) {
-  // A page's cases are for the target that its commands name.
-  const [, target] =
-    /--target (\S+)/.exec(
-      commandsOf(page)
-        .map(({ command }) => command)
-        .join("\n"),
-    ) ?? [];
+function selectFrom(file, page, text) {
+  // An example's cases are for the target that the last command above it names.
+  const ofPage = blocksOf(page);
+  const above = ofPage.slice(
+    0,
+    ofPage.findIndex((block) => block.text === text),
+  );
+  const [, target] = /--target (\S+)/.exec(above.findLast(({ language }) => language === "sh")?.text) ?? [];
   const options = { cases: [file], target };
   expect(selectCases(selectionOf(options), loadSubject(options))).not.toEqual([]);
 }
@@ -64,9 +65,18 @@ test.each(examples("yaml"))("the YAML of %s that starts with %j loads", (page, _
   const keys = Object.keys(parse(text));
   const kind = KINDS.find((each) => each.keys.some((key) => keys.includes(key)));
   const { name = "example.yaml", partOf = "", load } = kind ?? expect.fail("Add this kind of file to KINDS.");
-  load(workspace({ [name]: partOf + text }).at(name), page);
+  load(workspace({ [name]: partOf + text }).at(name), page, text);
 });
 
 test.each(examples("json"))("the JSON of %s that starts with %j is JSON", (_page, _start, text) => {
   expect(JSON.parse(text)).toBeTypeOf("object");
+});
+
+test.each([...PAGES, "CHANGELOG.md", "fixtures/contract/README.md"])("the links of %s lead somewhere", (page) => {
+  const broken = linksOf(page).filter((link) => {
+    const [path, anchor] = link.split("#");
+    const file = path ? join(dirname(page), path) : page;
+    return !existsSync(packagePath(file)) || (anchor && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken).toEqual([]);
 });

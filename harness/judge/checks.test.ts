@@ -2,18 +2,30 @@ import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { CHECKS } from "./checks.ts";
 
+const checksOf = (wanted) =>
+  Object.entries(CHECKS)
+    .filter(([, { level }]) => level === wanted)
+    .map(([id, { harm }]) => `- \`${id}\`: ${harm}`);
+
 // `npm run generate` writes the page.
 test("docs/checks.md lists each check with its level and its harm", async () => {
   const page = [
     "# Checks",
     "",
-    "A finding names one of these checks. `must` fails the case and `should` is a warning. The level here is the usual",
-    "one: a case can lower it, and a repeated or stray read is only a warning. `ghidra-harness list --checks` prints",
-    "the same table.",
+    "Every failure or warning names a check, such as `request.once`. This page gives the harm that each check stands",
+    "for, as `ghidra-harness list --checks` does. The [glossary](glossary.md) explains the terms.",
     "",
-    "| Check | Level | The harm |",
-    "|---|---|---|",
-    ...Object.entries(CHECKS).map(([id, { level, harm }]) => `| \`${id}\` | ${level} | ${harm} |`),
+    "## Checks that fail a case",
+    "",
+    "These have the level `must`. A case can lower that, and a repeated or stray read is only a warning.",
+    "",
+    ...checksOf("must"),
+    "",
+    "## Checks that warn",
+    "",
+    "These have the level `should`, and fail a case only with `--strict`.",
+    "",
+    ...checksOf("should"),
     "",
   ];
   await expect(page.join("\n")).toMatchFileSnapshot(packagePath("docs", "checks.md"));

@@ -6,14 +6,31 @@ export const PAGES = ["README.md", ...readdirSync(packagePath("docs")).map((name
   name.endsWith(".md"),
 );
 
-/** The code blocks of a page, also those inside lists and quotes. */
-export function blocksOf(page) {
-  const blocks = [];
-  marked.walkTokens(marked.lexer(readFileSync(packagePath(page), "utf8")), ({ type, lang = "", text }) => {
-    if (type === "code") blocks.push({ page, language: lang, text });
+/** The Markdown tokens of these types, also those inside lists, tables and quotes. */
+function tokensOf(page, ...types) {
+  const tokens = [];
+  marked.walkTokens(marked.lexer(readFileSync(packagePath(page), "utf8")), (token) => {
+    if (types.includes(token.type)) tokens.push(token);
   });
-  return blocks;
+  return tokens;
 }
+
+export const blocksOf = (page) => tokensOf(page, "code").map(({ lang = "", text }) => ({ page, language: lang, text }));
+
+/** The links that stay inside the repository. */
+export const linksOf = (page) =>
+  tokensOf(page, "link", "image")
+    .map(({ href }) => href)
+    .filter((href) => !URL.canParse(href));
+
+/** The anchors that GitHub gives a page's headings. */
+export const anchorsOf = (page) =>
+  tokensOf(page, "heading").map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
 
 /** Each command of a page, with the lines that a `console` block shows it printing. `a && b` is two commands. */
 export function commandsOf(page) {

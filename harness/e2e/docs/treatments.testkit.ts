@@ -30,7 +30,6 @@ export const OTHER_PROGRAMS = [
   },
   { match: /^npm install /, never: "It needs the network. A stand-in is on PATH." },
   { match: /^npm run bench\b/, never: "It takes many minutes, and fails on a busy machine." },
-  { match: /vitest run --mode upstream$/, never: "It needs the real checkout. .ci/run runs it where there is one." },
   { match: /^(curl|mkdir) / },
   { match: /^ssh-keygen -Y /, before: SIGNER },
   { match: /^cosign /, never: "It signs through Sigstore's public services." },
