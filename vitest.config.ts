@@ -1,22 +1,28 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
-// `vitest run --mode upstream` runs the tests that need a ghidra-mcp checkout, named by GHIDRA_MCP_CHECKOUT.
-// `--mode guards` runs those that take all eight agents through their guards.
-// `--mode packaged` runs those in the project that .ci/packaging has installed the tarball in.
-const ON_REQUEST = ["upstream", "guards", "packaged"];
-const filesOf = (mode: string) => `**/*.${mode}.test.ts`;
+/** A test file's name says what it needs beyond Node, as in `audit.agents.test.ts`. CONTRIBUTING.md has the list. */
+const NEEDS = ["tools", "browser", "agents", "upstream", "guards", "packaged"];
+const named = (suffix: string) => `**/*.${suffix}.test.ts`;
 
 // Tests run the command line on broken servers, which under GitHub would annotate this job and fill its summary.
 for (const name of ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"]) delete process.env[name];
 
-export default defineConfig(({ mode }) => ({
+function project(name: string, include: string[], exclude: string[] = []) {
+  return { extends: true, test: { name, include, exclude: [...configDefaults.exclude, ...exclude] } } as const;
+}
+
+export default defineConfig({
   test: {
-    include: [ON_REQUEST.includes(mode) ? filesOf(mode) : "**/*.test.ts"],
-    exclude: [...configDefaults.exclude, ...ON_REQUEST.filter((each) => each !== mode).map(filesOf)],
+    projects: [
+      project("unit", ["**/*.test.ts"], ["harness/e2e/**", ...NEEDS.map(named)]),
+      project("quick", [named("quick")]),
+      project("e2e", ["harness/e2e/*.test.ts"], ["quick", ...NEEDS].map(named)),
+      ...NEEDS.map((need) => project(need, [named(need)])),
+    ],
     // The default leaves a core idle, and end-to-end tests spend much of their time waiting.
     maxWorkers: "100%",
     // Only a hang should reach these limits: no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },
-}));
+});

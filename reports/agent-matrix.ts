@@ -13,7 +13,8 @@ export interface AgentMatrix {
   shortcomings: string[];
 }
 
-export const MATRIX_KEY = "agent: a known shortcoming of that agent, not of the server. Two words: stdio/http.";
+export const MATRIX_KEY =
+  '"agent" marks a known shortcoming of that agent, not of the server. Two results in a cell are for stdio and for HTTP.';
 
 const isAgents = ({ check, known }: CaseResult["findings"][number]) =>
   check.startsWith("agent.") && known !== undefined;

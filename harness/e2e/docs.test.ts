@@ -55,7 +55,7 @@ function lineFor(command) {
 
 async function play(context, commands) {
   // The docs name ports on which a real Ghidra may be listening.
-  if (isolation.kind === "none") context.skip("The docs' commands need a network of their own, and so namespaces.");
+  expect(isolation.kind, "The docs' commands need a network of their own, and so namespaces.").not.toBe("none");
   const project = workspace(FILES, context);
   for (const [name, text] of Object.entries(PROGRAMS)) project.write(name, text, 0o755);
   const lines = commands.flatMap((command, index) => {

@@ -36,7 +36,9 @@ test("a failure shows the harm, the values and the log, and its command reruns i
   const project = workspace();
   const { exitCode, stdout } = await project.cli("run", ...IN_QUERY, ...WRONG_BINARY);
   expect(exitCode).toBe(1);
-  expect(stdout).toMatch(/FAIL arguments\/program\/in-query .*\n.*wrong binary.*\n +expected .*\n +received /);
+  expect(stdout).toMatch(
+    /FAIL arguments\/program\/in-query .*\n.*wrong binary.*\n +case .*\n +expected .*\n +received /,
+  );
   expect(stdout).toMatch(/\d+: server → plugin main +POST \/rename_function \{.*"program":"other.elf"/);
   expect(project.read(".ghidra-harness/junit.xml")).toContain('<failure type="wire.misplaced-parameter"');
 

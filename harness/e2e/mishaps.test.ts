@@ -1,14 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
-import { findIsolation } from "../sandbox/isolation.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withQuickCli } from "./in-process.testkit.ts";
 import { CLI, NODE, workspace } from "./workspace.testkit.ts";
 
 const ONE_CASE = ["--reference", "--suite", "routing", "--server", "gui", "--grep", "routing/get_version"];
 const MOUNT_NAMESPACE = ["--user", "--map-root-user", "--mount"];
-const canMount = findIsolation().kind === "unshare";
 
 /** Runs a script in `small`, a disk of its own, where `fill` takes all the space that is left. */
 function onSmallDisk({ folder }, script) {
@@ -19,7 +17,7 @@ function onSmallDisk({ folder }, script) {
   return execa("unshare", [...MOUNT_NAMESPACE, "sh", "-c", `set -e; ${setup}; set +e; ${script}`], options);
 }
 
-test.runIf(canMount).concurrent("a full disk leaves a baseline whole, and a run that cannot pass", async (context) => {
+test.concurrent("a full disk leaves a baseline whole, and a run that cannot pass", async (context) => {
   // It fills one page of memory, which the rewrite, with its `format`, outgrows.
   const entry = "known:\n  - { case: routing/list_functions, check: request.once, reason: ";
   const project = workspace({ "known.yaml": `${entry.padEnd(4093, "x")} }\n` }, context);
@@ -35,7 +33,7 @@ test.runIf(canMount).concurrent("a full disk leaves a baseline whole, and a run 
   expect(existsSync(project.at("out/results.json"))).toBe(false);
 });
 
-test.runIf(canMount).concurrent("a full disk leaves no stump that is in the next attempt's way", async (context) => {
+test.concurrent("a full disk leaves no stump that is in the next attempt's way", async (context) => {
   const { stderr } = await onSmallDisk(
     workspace({}, context),
     `fill; harness run ${ONE_CASE.join(" ")}; harness init; harness fixture pe32; find . -type f >&2

@@ -8,15 +8,17 @@ interface Options {
   stepSeconds?: number;
   /** For a row that needs its case's watch for late requests. */
   watches?: true;
+  /** `npm test` runs it, so it needs no namespaces and waits for nothing. */
+  quick?: true;
 }
 
 /** The mutant must fail the case by this check and no other. */
 export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Options][] = [
   ["server.starts", "crashes-at-start", "catalog/stdout"],
   ["server.connects", "never-connects", "catalog/stdout"],
-  ["server.survives", "crashes-on-failure", "faults/write/status-5xx"],
+  ["server.survives", "crashes-on-failure", "faults/write/status-5xx", { quick: true }],
   ["server.exits", "outlives-client", "faults/stdin/idle", { stepSeconds: 3 }],
-  ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout"],
+  ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout", { quick: true }],
   ["rpc.answered", "silent-on-failure", "faults/result/flagged", { stepSeconds: 3 }],
   ["sdk.accepts", "annotations-as-text", "catalog/sdk-client"],
   ["rpc.one-reply", "answers-twice", "catalog/stdout"],
@@ -25,20 +27,20 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["wire.wrong-profile", "assumes-headless", "routing/import_file"],
   ["wire.wrong-method", "posts-everything", "arguments/zero"],
   ["wire.undeclared-parameter", "asks-for-json", "arguments/zero"],
-  ["wire.misplaced-parameter", "program-in-body", "arguments/program/in-query"],
+  ["wire.misplaced-parameter", "program-in-body", "arguments/program/in-query", { quick: true }],
   ["wire.missing-parameter", "drops-addresses", "routing/set_comment"],
   ["argument.arrives", "drops-false", "routing/set_function_no_return"],
-  ["argument.arrives", "drops-dry-run", "arguments/dry-run/honoured"],
+  ["argument.arrives", "drops-dry-run", "arguments/dry-run/honoured", { quick: true }],
   ["wire.misread-value", "integers-as-floats", "arguments/zero"],
-  ["wire.ignored-dry-run", "dry-run-everywhere", "arguments/dry-run/ignored"],
+  ["wire.ignored-dry-run", "dry-run-everywhere", "arguments/dry-run/ignored", { quick: true }],
   ["wire.malformed-request", "form-bodies", "arguments/program/in-query"],
   ["wire.bad-token", "token-only-on-reads", "arguments/auth-token"],
   ["wire.foreign-origin", "sends-origin", "arguments/zero"],
   ["wire.foreign-host", "names-another-host", "arguments/zero"],
 
-  ["request.arrives", "drops-writes", "arguments/program/in-query"],
+  ["request.arrives", "drops-writes", "arguments/program/in-query", { quick: true }],
   ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
-  ["request.once", "retries-writes", "mine/rename-once"],
+  ["request.once", "retries-writes", "mine/rename-once", { quick: true }],
   ["request.once", "retries-later", "faults/write/late-retry", { watches: true }],
   ["request.once", "sends-after-refusing", "arguments/program/refused-for-good"],
   ["request.once", "ignores-cancellation", "faults/cancel/queued"],
@@ -54,7 +56,7 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["request.cancelled", "ignores-cancellation", "faults/cancel/hangs-up"],
 
   ["argument.arrives", "drops-zero", "arguments/zero"],
-  ["argument.intact", "lower-cases-addresses", "arguments/address/name"],
+  ["argument.intact", "lower-cases-addresses", "arguments/address/name", { quick: true }],
   ["argument.intact", "swaps-flags", "routing/search_functions_enhanced"],
   ["argument.intact", "cuts-long-texts", "explore/values/set_comment"],
   ["argument.intact", "caps-batches", "explore/values/batch_set_comments"],
@@ -64,11 +66,11 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
 
   ["result.intact", "truncates-results", "faults/result/large"],
   ["result.intact", "rounds-large-numbers", "faults/result/odd-shapes"],
-  ["result.intact", "stale-replies", "faults/result/odd-shapes"],
+  ["result.intact", "stale-replies", "faults/result/odd-shapes", { quick: true }],
   ["result.intact", "shares-replies", "faults/overlap/own-replies"],
   ["result.succeeds", "refuses-names", "arguments/address/name"],
   ["result.succeeds", "prose-is-an-error", "faults/result/odd-shapes"],
-  ["result.shows-failure", "ignores-status", "faults/write/status-5xx"],
+  ["result.shows-failure", "ignores-status", "faults/write/status-5xx", { quick: true }],
   ["result.shows-failure", "accepts-half-a-reply", "faults/read/short-body"],
   ["result.shows-failure", "guesses-project", "discovery/socket/ambiguous-project", { level: "should" }],
   ["result.flags-failure", "unflagged-failures", "faults/result/flagged"],

@@ -1,4 +1,4 @@
-import { chownSync, mkdirSync } from "node:fs";
+import { chownSync, mkdirSync, symlinkSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
@@ -53,8 +53,11 @@ test("the search for a config ends at the top of the repository", async () => {
   expect((await project.asTyped(["run"], { cwd: project.at("other") })).stderr).toContain("No server is named");
 });
 
-test.runIf(process.getuid() === 0)("another user's config above the working folder is not obeyed", async () => {
-  const project = workspace({ "ghidra-harness.yaml": "reference: true", "mine/keep": "" });
-  chownSync(project.at("ghidra-harness.yaml"), 12345, 12345);
+test("another user's config above the working folder is not obeyed", async () => {
+  const project = workspace({ "theirs.yaml": "reference: true", "mine/keep": "" });
+  // Only root can give a file away, and anyone else can link to one of root's.
+  const isRoot = process.getuid() === 0;
+  if (isRoot) chownSync(project.at("theirs.yaml"), 12345, 12345);
+  symlinkSync(isRoot ? "theirs.yaml" : "/etc/passwd", project.at("ghidra-harness.yaml"));
   expect((await project.asTyped(["run"], { cwd: project.at("mine") })).stderr).toContain("belongs to another user");
 });

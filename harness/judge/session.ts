@@ -164,7 +164,7 @@ function explainingOutput(
 
 function withProvocations(finding: Finding, testCase: Case, target: Target, timeline: Timeline | undefined): Finding {
   const lastLine = finding.logLines.at(-1)?.line ?? Number.POSITIVE_INFINITY;
-  const byLog = timeline?.steps.findLastIndex(([first]) => first !== undefined && first.seq <= lastLine) ?? -1;
+  const byLog = timeline?.steps.findLastIndex((events) => Number(events?.[0]?.seq) <= lastLine) ?? -1;
   const index = finding.step === undefined ? byLog : finding.step - 1;
   const provocations = provocationsOf(testCase, target, index);
   return provocations.length > 0 ? { ...finding, provocations } : finding;

@@ -1,8 +1,8 @@
 // How the docs' commands are tested. A `ghidra-harness` command runs as it is written and must exit 0, unless the first
 // row that matches it says otherwise. Any other program needs a row.
 //
-//   quick   flags that `npm test` adds, to keep a long run short
-//   slow    why `npm test` only parses it; `npm run test:docs` runs it
+//   quick   flags that `npm run test:e2e` adds, to keep a long run short
+//   slow    why `npm run test:e2e` only parses it; `npm run test:docs` runs it
 //   never   why both only parse it
 //   serves  it keeps running, and the next command starts when it has printed a line
 //   before  shell that makes true what the page takes for granted, once for each page
