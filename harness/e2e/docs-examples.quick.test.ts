@@ -72,11 +72,14 @@ test.each(examples("json"))("the JSON of %s that starts with %j is JSON", (_page
   expect(JSON.parse(text)).toBeTypeOf("object");
 });
 
-test.each([...PAGES, "CHANGELOG.md", "fixtures/contract/README.md"])("the links of %s lead somewhere", (page) => {
-  const broken = linksOf(page).filter((link) => {
-    const [path, anchor] = link.split("#");
-    const file = path ? join(dirname(page), path) : page;
-    return !existsSync(packagePath(file)) || (anchor && !anchorsOf(file).includes(anchor));
-  });
-  expect(broken).toEqual([]);
-});
+test.each([...PAGES, "CHANGELOG.md", "CONTRIBUTING.md", "fixtures/contract/README.md"])(
+  "the links of %s lead somewhere",
+  (page) => {
+    const broken = linksOf(page).filter((link) => {
+      const [path, anchor] = link.split("#");
+      const file = path ? join(dirname(page), path) : page;
+      return !existsSync(packagePath(file)) || (anchor && !anchorsOf(file).includes(anchor));
+    });
+    expect(broken).toEqual([]);
+  },
+);

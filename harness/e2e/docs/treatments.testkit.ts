@@ -25,8 +25,8 @@ const SIGNER = `ssh-keygen -q -t ed25519 -N '' -f release_key; echo "release $(c
 
 export const OTHER_PROGRAMS = [
   {
-    match: /^npm (ci|start|test)$/,
-    never: ".ci/run installs and tests the checkout, and gate.test.ts is `npm start`.",
+    match: /^npm (ci|start|test|pack)$/,
+    never: ".ci/run installs, tests and packs the checkout, and gate.test.ts is `npm start`.",
   },
   { match: /^npm install /, never: "It needs the network. A stand-in is on PATH." },
   { match: /^npm run bench\b/, never: "It takes many minutes, and fails on a busy machine." },
@@ -58,11 +58,5 @@ export const HARNESS_COMMANDS = [
   { match: / run --contract build\/large/, slow: "It has 2,500 routes." },
   // Evidence can require a whole suite, so these are made short by their contract and not by --grep.
   { match: / run --source .*--suite /, before: "git init -q", quick: "--contract two-routes" },
-  // This server is another than the one that an earlier `init` of the page has written a config for.
-  {
-    match: / run --source /,
-    before: "git init -q; rm -f ghidra-harness.yaml",
-    quick: "--contract two-routes --suite routing",
-  },
   { match: / run (?!.*--cases )/, quick: NAMES },
 ];
