@@ -15,6 +15,8 @@ export interface ParameterObject {
   in: string;
   required?: boolean;
   description?: string;
+  style?: string;
+  explode?: boolean;
   schema?: Schema;
   "x-ignored"?: boolean;
 }
@@ -24,7 +26,11 @@ export type Content = Record<
   { schema?: Schema; example?: unknown; examples?: Record<string, { value?: unknown }> }
 >;
 
-export interface OperationObject {
+export interface Served {
+  servers?: { url: string; variables?: Record<string, { default: string }> }[];
+}
+
+export interface OperationObject extends Served {
   "x-effect"?: unknown;
   "x-effect-unsure"?: unknown;
   summary?: string;
@@ -33,14 +39,13 @@ export interface OperationObject {
   responses?: Record<string, { description?: string; content?: Content }>;
 }
 
-export type PathItem = { parameters?: ParameterObject[] } & Partial<
-  Record<(typeof HTTP_METHODS)[number], OperationObject>
->;
+export type PathItem = Served & { parameters?: ParameterObject[] } & Partial<
+    Record<(typeof HTTP_METHODS)[number], OperationObject>
+  >;
 
-export interface OpenApiDocument {
+export interface OpenApiDocument extends Served {
   openapi: string;
   "x-learned"?: boolean;
   "x-query-decoded-twice"?: boolean;
-  servers?: { url: string; variables?: Record<string, { default: string }> }[];
   paths?: Record<string, PathItem>;
 }

@@ -131,7 +131,7 @@ test.for([
   [{ paths: { "/a/{b}": { get: {} } } }, "{b} is not among its parameters"],
   [{ paths: { "/a": { gett: {} } } }, 'has the unknown key "gett"'],
   [{ paths: {} }, "has no operation"],
-  ["swagger: '2.0'", "this is not OpenAPI 3"],
+  ["name: mine", "this is not OpenAPI 3"],
   [`a: ${"[".repeat(200)}`, "api.yaml: nests deeper than the limit"],
   [`# ${"a".repeat(5_000_000)}`, "api.yaml: is larger than the limit"],
 ])("bad input %# is refused by name", ([content, message]) => {

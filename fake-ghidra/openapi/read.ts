@@ -1,23 +1,21 @@
 import { statSync } from "node:fs";
-import { Validator } from "@seriousme/openapi-schema-validator";
 import { Type } from "@sinclair/typebox";
-import type { ValidateFunction } from "ajv";
 import type { Contract, Operation, Param, Recording } from "../../cases/format/contract.ts";
 import { operationId, TEXT_BODY } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { isRecord } from "../../cases/format/io/json.ts";
+import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import type { ValuePath } from "../../cases/format/io/validate.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { EFFECTS } from "../../cases/format/vocabulary.ts";
-import type { Content, OpenApiDocument, OperationObject, ParameterObject, Schema } from "./document.ts";
+import type { Content, OperationObject, ParameterObject, Schema, Served } from "./document.ts";
 import { HTTP_METHODS, MEDIA_TYPES } from "./document.ts";
+import { MAX_VALUES, type Refuse, resolved, TOO_MANY_VALUES } from "./resolve.ts";
 
 /** The keywords of a parameter's schema that the fake and the planner use. */
 const KEPT = ["enum", "const", "pattern", "minimum", "maximum", "minLength", "maxLength"];
-/** References can make a small file stand for a huge or endless value. */
-const MAX_VALUES = 1_000_000;
-
-type Refuse = (place: ValuePath, problem: string) => never;
+const TYPES = ["string", "integer", "number", "boolean", "array", "object", "null"];
+/** springdoc writes this wherever the code names no media type. */
+const ANY_MEDIA = "*/*";
 
 export function isOpenApiFile(source: string): boolean {
   return /\.(ya?ml|json)$/i.test(source) || (statSync(source, { throwIfNoEntry: false })?.isFile() ?? false);
@@ -25,18 +23,17 @@ export function isOpenApiFile(source: string): boolean {
 
 /** The contract in an OpenAPI 3 file. Nothing outside the file is read. */
 export function readOpenApi(file: string): Contract {
-  const { value, locate } = readYamlFile(file, Type.Object({}), { takesAnyNumber: true });
+  const { value, locate } = readYamlFile(file, Type.Object({}), { takesJsonNumbers: true });
   const refuse: Refuse = (place, problem) => {
     throw new InputError(`${locate(place)}: ${problem}.`);
   };
   const document = resolved(value, refuse);
-  const base = basePathOf(document);
   let values = 0;
   const textOf = (data: unknown, place: ValuePath): string => {
     try {
       return JSON.stringify(data, (_, part) => (++values > MAX_VALUES ? refuse(place, "") : part));
     } catch {
-      return refuse(place, `its references expand to more than the limit of ${MAX_VALUES} values. Write it out`);
+      return refuse(place, TOO_MANY_VALUES);
     }
   };
 
@@ -48,11 +45,19 @@ export function readOpenApi(file: string): Contract {
       const place = ["paths", written, method];
       const operation = item[method] as OperationObject;
       const path = operationId(written, method, methods.length);
+      const base = basePathOf([operation, item].find(({ servers }) => servers?.length) ?? document);
+      if (base.includes("{"))
+        refuse(["servers"], `a variable in the server's path ${base} has no default. Give it one`);
       const { template, ...inputs } = inputsOf(base + written, item.parameters ?? [], operation);
       const lacking = [...template.matchAll(/\{([^}]+)\}/g)].find(
         ([, name]) => !inputs.params.some((param) => param.source === "path" && param.name === name),
       );
       if (lacking) refuse(place, `the path's ${lacking[0]} is not among its parameters. Declare it`);
+      for (const { name, type, schema } of inputs.params) {
+        // The validator does not look into the schemas of OpenAPI 3.1.
+        const odd = [schema?.type ?? type].flat().find((each) => each !== "any" && !TYPES.includes(String(each)));
+        if (odd) refuse(place, `${name} has the unknown type "${odd}". Use one of: ${TYPES.join(", ")}`);
+      }
       const route = {
         path,
         method: method.toUpperCase(),
@@ -74,41 +79,7 @@ export function readOpenApi(file: string): Contract {
   };
 }
 
-function resolved(specification: Record<string, unknown>, refuse: Refuse): OpenApiDocument {
-  const version = /^3\.[012](?=\.)/.exec(String(specification.openapi))?.[0];
-  if (!version) refuse(["openapi"], 'this is not OpenAPI 3. Start the file with "openapi: 3.1.0", or convert it');
-  refuseOuterReferences(specification, [], refuse);
-  // Its `validate` is asynchronous only because it can read files, and a fake has to start at once.
-  const parser = new Validator() as Validator & { getAjvValidator(version: string): ValidateFunction };
-  const validate = parser.getAjvValidator(version);
-  const [error] = validate(specification) ? [] : (validate.errors ?? []);
-  if (error) {
-    const place = error.instancePath
-      .split("/")
-      .slice(1)
-      .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const key = error.params.additionalProperty ?? error.params.unevaluatedProperty;
-    const problem = key ? `has the unknown key "${key}"` : error.message;
-    refuse(key ? [...place, key] : place, `this is not valid OpenAPI: ${place.join(".") || "the file"} ${problem}`);
-  }
-  try {
-    return parser.resolveRefs({ specification }) as unknown as OpenApiDocument;
-  } catch (error) {
-    return refuse([], `a $ref leads nowhere (${(error as Error).message.replace(/\.$/, "")})`);
-  }
-}
-
-function refuseOuterReferences(value: unknown, place: ValuePath, refuse: Refuse): void {
-  if (typeof value !== "object" || value === null) return;
-  for (const [key, child] of Object.entries(value)) {
-    if (key === "$ref" && typeof child === "string" && !child.startsWith("#")) {
-      refuse([...place, key], `the $ref ${child} leads out of the file, and is not fetched. Bundle it into this file`);
-    }
-    refuseOuterReferences(child, [...place, key], refuse);
-  }
-}
-
-export function basePathOf({ servers: [server] = [] }: OpenApiDocument): string {
+export function basePathOf({ servers: [server] = [] }: Served): string {
   const url = (server?.url ?? "").replace(
     /\{([^}]*)\}/g,
     (written, name) => server?.variables?.[name]?.default ?? written,
@@ -134,9 +105,7 @@ function inputsOf(
   { parameters = [], requestBody }: OperationObject,
 ): Pick<Operation, "params" | "body" | "open_body"> & { template: string } {
   const declared = new Map([...shared, ...parameters].map((each) => [`${each.in} ${each.name}`, each]));
-  const inUrl = [...declared.values()].flatMap(({ in: source, name, required = false, schema = {}, ...rest }) =>
-    source === "path" || source === "query" ? paramOf(name, source, required, { ...rest, ...schema }) : [],
-  );
+  const inUrl = [...declared.values()].flatMap(urlParamsOf);
   const { params: inBody = [], ...body } = requestBody ? bodyOf(requestBody.content) : {};
   const all = [...inUrl, ...inBody];
   // Cases name a parameter without its place, and the name of one in the path is not on the wire.
@@ -150,21 +119,54 @@ function inputsOf(
   };
 }
 
+function urlParamsOf({ in: source, name, required = false, schema = {}, ...rest }: ParameterObject): Param[] {
+  if (source !== "path" && source !== "query") return [];
+  // By default an object in a query is sent as its properties, which is how springdoc describes a parameter object.
+  const isSpread = source === "query" && (rest.style ?? "form") === "form" && rest.explode !== false;
+  const members = isSpread ? membersOf(schema, source) : [];
+  if (members.length === 0) return [paramOf(name, source, required, { ...rest, ...schema })];
+  return members.map((member) => ({ ...member, required: required && member.required }));
+}
+
 function bodyOf(content: Content): Partial<Pick<Operation, "params" | "body" | "open_body">> {
-  const [type = "", media] = Object.entries(content).find(([each]) => /json|urlencoded/.test(each)) ?? [];
-  const parts = partsOf(media?.schema ?? {});
-  if (!media || parts.some((part) => part.type !== undefined && ![part.type].flat().includes("object"))) {
+  const [type = "", media] =
+    Object.entries(content).find(
+      ([each, { schema = {} }]) => /json|urlencoded/.test(each) || (each === ANY_MEDIA && isStructured(schema)),
+    ) ?? [];
+  const schema = media?.schema ?? {};
+  const parts = partsOf(schema);
+  if (!media || parts.some(({ type = "null" }) => type !== "null" && ![type].flat().includes("object"))) {
     return { body: "text", params: [paramOf(TEXT_BODY, "body", true, { type: media ? "any" : "string" })] };
   }
-  const isChoice = parts.some(({ oneOf, anyOf }) => oneOf ?? anyOf);
-  const required = (isChoice ? parts.slice(0, 1) : parts).flatMap((part) => part.required ?? []);
-  const properties: Record<string, Schema> = Object.assign({}, ...parts.map((part) => part.properties));
   const isOpen = parts.some((part) => part.additionalProperties) || parts.every((part) => !part.properties);
   return {
-    body: type.includes("json") ? "json" : "form",
-    params: Object.entries(properties).map(([name, schema]) => paramOf(name, "body", required.includes(name), schema)),
+    body: type.includes("urlencoded") ? "form" : "json",
+    params: membersOf(schema, "body"),
     ...(isOpen && { open_body: true }),
   };
+}
+
+function membersOf(schema: Schema, source: Param["source"]): Param[] {
+  const parts = partsOf(schema);
+  const required = (isChoice(parts) ? [schema] : parts).flatMap((part) => part.required ?? []);
+  const properties: Schema = Object.assign({}, ...parts.map((part) => part.properties));
+  return Object.entries(properties).map(([name, written]) => {
+    const own = isRecord(written) ? written : {};
+    // Only a reply has to hold a property that is read-only.
+    return paramOf(name, source, required.includes(name) && !own.readOnly, own);
+  });
+}
+
+/** One alternative beside null is no choice, but how generators write an optional value. */
+function isChoice(parts: Schema[]): boolean {
+  return parts.some(
+    ({ anyOf = [], oneOf = [] }) =>
+      [anyOf, oneOf].flat().filter((part) => isRecord(part) && part.type !== "null").length > 1,
+  );
+}
+
+function isStructured(schema: Schema): boolean {
+  return partsOf(schema).some(({ type, properties }) => properties ?? (type === "object" || type === "array"));
 }
 
 /** A schema, and those that it is composed of. */
@@ -178,13 +180,8 @@ function partsOf(schema: Schema): Schema[] {
 
 function paramOf(name: string, source: Param["source"], required: boolean, written: Schema): Param {
   const parts = partsOf(written);
-  const types = [...new Set(parts.flatMap(({ type = [] }) => type))].filter((type) => type !== "null").map(String);
-  // The limits of one alternative bind only where the other is null, which is how generators write an optional value.
-  const isChoice = parts.some(
-    ({ anyOf = [], oneOf = [] }) =>
-      [anyOf, oneOf].flat().filter((part) => isRecord(part) && part.type !== "null").length > 1,
-  );
-  const own: Schema = isChoice ? written : Object.assign({}, ...parts.toReversed());
+  const types = [...new Set(parts.flatMap(({ type = [] }) => type).map(String))].filter((type) => type !== "null");
+  const own: Schema = isChoice(parts) ? written : Object.assign({}, ...parts.toReversed());
   const kept = [...Object.entries(own).filter(([key]) => KEPT.includes(key)), ...(types[1] ? [["type", types]] : [])];
   const { default: usual, format, "x-ignored": ignored } = own;
   return {
@@ -202,10 +199,25 @@ function paramOf(name: string, source: Param["source"], required: boolean, writt
 function exampleOf({ responses = {} }: OperationObject, textOf: (data: unknown) => string): Omit<Recording, "path">[] {
   const [code, response] = Object.entries(responses).find(([each]) => each.startsWith("2")) ?? [];
   if (!response) return [];
-  const [contentType = MEDIA_TYPES.text, media] = Object.entries(response.content ?? {})[0] ?? [];
-  const { example, examples = {}, schema = {} } = media ?? {};
-  const data = example ?? Object.values(examples)[0]?.value ?? schema.example ?? [schema.examples].flat()[0];
-  const isJson = contentType.includes("json");
-  const text = data === undefined ? (isJson ? "{}" : "") : typeof data === "string" && !isJson ? data : textOf(data);
+  const offered = Object.entries(response.content ?? {}).map(([type, { example, examples = {}, schema = {} }]) => {
+    const own: Schema = Object.assign({}, ...partsOf(schema).toReversed());
+    const data = example ?? Object.values(examples)[0]?.value ?? own.example ?? [own.examples].flat()[0];
+    const isJson = type === ANY_MEDIA ? isStructured(schema) || typeof data === "object" : type.includes("json");
+    const contentType = type === ANY_MEDIA ? MEDIA_TYPES[isJson ? "json" : "text"] : type;
+    return { contentType, isJson, data, isList: own.type === "array", isText: own.type === "string" };
+  });
+  // The fake cannot write a structure as XML, which is often listed first.
+  const chosen = offered.find(({ isJson, data }) => (isJson ? data !== undefined : typeof data === "string"));
+  const {
+    contentType = MEDIA_TYPES.text,
+    isJson,
+    data,
+    isList,
+    isText,
+  } = chosen ?? offered.find((each) => each.isJson) ?? offered[0] ?? {};
+  // Annotations and exports often give a JSON example as its text.
+  const isSpeltOut = typeof data === "string" && (!isJson || (!isText && parseJson(data) instanceof Object));
+  const blank = isJson ? (isList ? "[]" : "{}") : "";
+  const text = data === undefined ? blank : isSpeltOut ? data : textOf(data);
   return [{ arguments: {}, status: Number(code) || 200, contentType, response: text, error: false }];
 }

@@ -6,6 +6,8 @@ export const LIMITS = {
   evidenceBytes: 64 * MIB,
   messageBytes: 256 * MIB,
   nesting: 128,
+  /** Of one YAML anchor. Each operation of a large plugin may use the same one. */
+  aliases: 1000,
 } as const;
 
 /** Whether arrays and objects nest deeper than the limit. A cycle counts as too deep. */

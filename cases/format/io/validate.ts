@@ -17,12 +17,16 @@ export function validated<Schema extends TSchema>(schema: Schema, value: unknown
 
   // The last error is the outermost, which sums up the branches of a oneOf.
   const error = validate.errors?.at(-1) as ErrorObject;
-  const path = error.instancePath
+  const path = pathOfPointer(error.instancePath);
+  const place = error.keyword === "additionalProperties" ? [...path, error.params.additionalProperty] : path;
+  throw new InputError(`${locate(place)}: ${path.join(".") || "the file"} ${explain(error)}.`);
+}
+
+export function pathOfPointer(jsonPointer: string): string[] {
+  return jsonPointer
     .split("/")
     .slice(1)
     .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const place = error.keyword === "additionalProperties" ? [...path, error.params.additionalProperty] : path;
-  throw new InputError(`${locate(place)}: ${path.join(".") || "the file"} ${explain(error)}.`);
 }
 
 export function refuseNewerFormat(format: unknown, place: () => string): void {

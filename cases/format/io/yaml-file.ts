@@ -1,16 +1,19 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Static, TSchema } from "@sinclair/typebox";
-import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { InputError } from "./input-error.ts";
 import { LIMITS, MIB, nestsTooDeep } from "./limits.ts";
 import { packagePath } from "./package-path.ts";
 import { type Locate, type ValuePath, validated } from "./validate.ts";
 
 const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+const BOUND = /^(exclusive)?m(in|ax)(imum|Length|Items)$/i;
 
 /** Causes that the parser's own message does not point to. */
 const HARD_TO_SEE = [
   { pattern: /^```/m, hint: " Remove the Markdown fence (```) around it." },
+  { pattern: /^[ \t]*\/[/*] /m, hint: " Remove its // or /* comments, or start them with #." },
   { pattern: /\r(?!\n)/, hint: " Its lines end in CR alone: save it with LF or CRLF." },
   { pattern: /\u00a0/, hint: " It has no-break spaces, as text from a web page does: replace them with plain ones." },
 ];
@@ -19,7 +22,7 @@ const HARD_TO_SEE = [
 export function readYamlFile<Schema extends TSchema>(
   file: string,
   schema: Schema,
-  { takesAnyNumber = false } = {},
+  { takesJsonNumbers = false } = {},
 ): { value: Static<Schema>; locate: Locate } {
   const text = readText(file);
   const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
@@ -42,11 +45,11 @@ export function readYamlFile<Schema extends TSchema>(
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
   }
   refuseRepeatedKeys(document, at);
-  if (!takesAnyNumber) refuseDisguisedNumbers(document, at);
+  refuseDisguisedNumbers(document, at, takesJsonNumbers);
 
   let value: unknown;
   try {
-    value = document.toJS();
+    value = document.toJS({ maxAliasCount: LIMITS.aliases });
   } catch (error) {
     throw new InputError(`${file}: ${(error as Error).message}. Write the value out in place of the alias.`);
   }
@@ -85,10 +88,13 @@ function refuseRepeatedKeys(document: Document, at: (offset: number) => string):
 }
 
 /** YAML reads 0x401000, 00401000 and 401e10 as numbers, each of which would then name another address. */
-function refuseDisguisedNumbers(document: Document, at: (offset: number) => string): void {
+function refuseDisguisedNumbers(document: Document, at: (offset: number) => string, takesJsonNumbers: boolean): void {
   visit(document, {
-    Scalar(_key, { value, source = "", range }) {
+    Scalar(_key, { value, source = "", range }, path) {
       if (typeof value !== "number") return;
+      const parent = path.at(-1);
+      // Generators write numbers such as 1.0E-5, and a schema's bound is a number however it is spelt.
+      if (takesJsonNumbers && (JSON_NUMBER.test(source) || (isPair(parent) && BOUND.test(String(parent.key))))) return;
       if (PLAIN_DECIMAL.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
       throw new InputError(
         `${at(range?.[0] ?? 0)}: YAML reads ${source} as the number ${value}. ` +
