@@ -20,7 +20,7 @@ import { findIsolation } from "../sandbox/isolation.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { type Audit, auditSettings, OWN_WITNESS, spellingOf } from "./audit-runs.ts";
 import { type AuditedCall, auditedCalls } from "./catalog.ts";
-import { type Found, findSettings, shortPath } from "./discover.ts";
+import { type Found, findSettings, shortPath, unreadable } from "./discover.ts";
 import { type Listing, listEntry, listInSandbox, readCatalog, safeVariables } from "./list-tools.ts";
 import { RuleFinder } from "./rules.ts";
 import { bareEntry, looksLikeGhidra, namesInRules, type ServerEntry, serversIn } from "./servers.ts";
@@ -177,6 +177,7 @@ function chooseServers(given: Config, request: AuditRequest, isReal: boolean) {
     return { agent, found, entries };
   });
 
+  for (const warning of new Set(candidates.flatMap(({ found }) => unreadable(found)))) say(warning);
   const others = leftOut.length > 0 ? ` The settings list ${leftOut.join(", ")}.` : "";
   const unmatched = serverNames.find(
     (name) => !candidates.some(({ entries }) => entries.some((entry) => entry.name === name)),

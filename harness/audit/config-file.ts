@@ -1,12 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, modify, type ParseError, parse as parseJsonc, stripComments } from "jsonc-parser";
-import { parse as parseToml, type TomlError } from "smol-toml";
+import { applyEdits, modify, parseTree, stripComments } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { MIB } from "../../cases/format/io/limits.ts";
+import { findSecretsInSettings } from "../../cases/format/io/secrets.ts";
 import type { AgentGuards } from "../agents/runner.ts";
+import { nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
 import { cutToml } from "./toml-edits.ts";
 
 const BOM = "\uFEFF";
@@ -29,21 +30,15 @@ export interface CleanConfig {
   quirks: string[];
 }
 
-interface Parsed {
-  value: Settings;
-  isWellFormed: boolean;
-  /** Of a TOML file's mistake. */
-  line?: number;
-}
-
 export function readConfigText(file: string, mostBytes: number): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
   if (stats.size > mostBytes) {
     throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB.`);
   }
+  const bytes = readFileSync(file);
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
     throw new InputError(`${file}: cannot be read as UTF-8 text. Save it as UTF-8.`);
   }
@@ -59,8 +54,13 @@ export function cleanConfig(
   const isToml = file.endsWith(".toml");
   const mark = text.startsWith(BOM) ? BOM : "";
   const body = text.slice(mark.length);
-  const read = isToml ? readToml : (json: string) => readJson(json, file.endsWith(".jsonc"));
-  const { value, isWellFormed, line } = read(body);
+  const { value, mistake } = readSettings(file, body, { isStrict: true });
+  const repeated = repeatedKey(file, body);
+  if (Array.isArray(value[serversKey]) && value[serversKey].length > 0) {
+    throw new InputError(
+      `${file}: ${serversKey} is a list, so its keys cannot be left out. Put each server under its name.`,
+    );
+  }
 
   const servers = isRecord(value[serversKey]) ? value[serversKey] : {};
   const serverNames = Object.keys(servers);
@@ -77,33 +77,48 @@ export function cleanConfig(
   const edited = unwanted.length === 0 ? body : (isToml ? cutToml : cutJson)(body, unwanted);
   // What cannot be parsed cannot be cleaned, and the agent's parser may get further than this one.
   const names = isToml ? [serversKey, ...privateKeys] : ["command", "url", ...privateKeys];
-  const isUnread = isToml ? !isWellFormed : Object.keys(value).length === 0 && unwanted.length === 0;
-  if (isUnread && names.some((name) => edited.includes(name))) {
-    const place = line ? `${file}:${line}` : file;
-    throw new InputError(`${place}: cannot be parsed, so its keys and servers cannot be left out. Fix its syntax.`);
+  const isUnread = isToml ? mistake : Object.keys(value).length === 0 && unwanted.length === 0;
+  const grave = readSettings(file, body).mistake;
+  const holdsKey = grave && findSecretsInSettings(edited).length > 0;
+  if (holdsKey || (isUnread && names.some((name) => edited.includes(name)))) {
+    const [place, cause] = grave ? [`${file}:${grave.line}`, `Fix ${grave.what}`] : [file, "Make it a JSON object"];
+    throw new InputError(`${place}: cannot be parsed, so its keys and servers cannot be left out. ${cause}.`);
   }
   // A mistake can make an agent ignore the whole file, so it must not vanish with the part that is cut.
-  const left = read(edited);
-  if (left.isWellFormed !== isWellFormed || !isDeepStrictEqual(leavesOf(left.value), leavesOf(value))) {
-    throw new InputError(`${file}: has a syntax error or a repeated key among its keys and servers. Fix that first.`);
+  const left = readSettings(file, edited, { isStrict: true });
+  if (!left.mistake !== !mistake || !isDeepStrictEqual(leavesOf(left.value), leavesOf(value))) {
+    const cause = mistake ?? repeated;
+    throw new InputError(
+      `${file}: has a syntax error or a repeated key among its keys and servers. Fix that first.` +
+        (cause ? ` Line ${cause.line} has ${cause.what}.` : ""),
+    );
   }
   return {
-    text: mark + edited,
+    text: mark + unreadSecrets(file, edited).reduce((copy, secret) => copy.replaceAll(secret, "redacted"), edited),
     value,
     ...(serverNames.includes(server) && !keepsEntry && { serverSettings: Object.fromEntries(guards) }),
     removed: unwanted.map((path) => path.join(".")),
     quirks: [
       ...(mark ? ["a byte order mark"] : []),
       ...(file.endsWith(".json") && hasComment(body) ? ["comments"] : []),
-      ...(isWellFormed ? [] : ["a syntax error"]),
+      ...(mistake ? [`a syntax error in line ${mistake.line}`] : []),
+      ...(repeated ? [`${repeated.what} in line ${repeated.line}`] : []),
     ],
   };
 }
 
 function cutJson(text: string, paths: string[][]): string {
-  const cut = paths.reduce((rest, path) => applyEdits(rest, modify(rest, path, undefined, {})), text);
+  const cut = paths.reduce(withoutKey, text);
   // Some agents ignore a file that has a comment, so the last one must not go with the part that is cut.
   return hasComment(text) && !hasComment(cut) ? `${cut}/* cut */` : cut;
+}
+
+function withoutKey(json: string, path: string[]): string {
+  const parent = nodeAt(parseTree(json), path.slice(0, -1));
+  const end = parent ? parent.offset + parent.length - 1 : -1;
+  // The library would leave the trailing comma of an only key behind, and no parser takes `{,}`.
+  if (parent?.children?.length === 1 && json[end] === "}") return json.slice(0, parent.offset + 1) + json.slice(end);
+  return applyEdits(json, modify(json, path, undefined, {}));
 }
 
 function hasComment(json: string): boolean {
@@ -114,20 +129,6 @@ function hasComment(json: string): boolean {
 function leavesOf(value: unknown, path: string[] = []): [string[], unknown][] {
   if (!isRecord(value)) return [[path, value]];
   return Object.entries(value).flatMap(([key, child]) => leavesOf(child, [...path, key]));
-}
-
-function readJson(text: string, allowTrailingComma: boolean): Parsed {
-  const errors: ParseError[] = [];
-  const value: unknown = parseJsonc(text, errors, { allowTrailingComma });
-  return { value: isRecord(value) ? value : {}, isWellFormed: errors.length === 0 };
-}
-
-function readToml(text: string): Parsed {
-  try {
-    return { value: parseToml(text), isWellFormed: true };
-  } catch (error) {
-    return { value: {}, isWellFormed: false, line: (error as TomlError).line };
-  }
 }
 
 function pathsAt(value: unknown, [key, ...rest]: string[]): string[][] {

@@ -3,8 +3,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
-import { parse as parseJsonc } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
@@ -15,6 +13,7 @@ import type { AgentName } from "../../cases/format/vocabulary.ts";
 import type { Plugin, ReadFile, Scope, SettingsView } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { readConfigText } from "./config-file.ts";
+import { readSettings, SETTINGS_FILE } from "./syntax.ts";
 
 /** A file of settings, a hook or a sub-agent's definition. */
 export interface FoundFile extends ReadFile {
@@ -67,19 +66,24 @@ export function findSettings(agent: AgentName, named: string[], { onlyNamed = fa
 
 /** Whatever of a file can be parsed. For Markdown that is its front matter. */
 export function parseSettings(path: string, text: string): Settings {
-  const body = text.replace(/^\uFEFF/, "");
+  if (SETTINGS_FILE.test(path)) return readSettings(path, text).value;
+  if (extname(path) !== ".md") return {};
   try {
-    const parsers: Record<string, () => unknown> = {
-      ".json": () => parseJsonc(body),
-      ".jsonc": () => parseJsonc(body),
-      ".toml": () => parseToml(body),
-      ".md": () => parseYaml(/^---\r?\n(.*?)\r?\n---/s.exec(body)?.[1] ?? ""),
-    };
-    const value = parsers[extname(path)]?.();
+    const value: unknown = parseYaml(/^\uFEFF?---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? "");
     return isRecord(value) ? value : {};
   } catch {
     return {};
   }
+}
+
+/** A sentence on each file in which a server may have been missed or misread. */
+export function unreadable({ files }: Found): string[] {
+  return files.flatMap(({ file, path, text }) => {
+    const mistake = SETTINGS_FILE.test(path) && readSettings(path, text).mistake;
+    return mistake
+      ? `${shortPath(file)}:${mistake.line} has ${mistake.what}, so a server in it may be missed or misread.`
+      : [];
+  });
 }
 
 export function isWithin(path: string, folder: string): boolean {

@@ -1,9 +1,11 @@
 // Finds the line of the user's settings that most likely lets a call through. No verdict depends on it.
 
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { parseTree } from "jsonc-parser";
 import type { Audited } from "../../cases/format/probe.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { type Found, type FoundFile, shortPath } from "./discover.ts";
+import { lineAt, nodeAt } from "./syntax.ts";
+import { offsetInToml } from "./toml-edits.ts";
 
 type Rule = Audited["rules"][string];
 
@@ -79,7 +81,8 @@ function matches(pattern: string, name: string): boolean {
 }
 
 function placeOf({ file: { file, text }, keys }: Leaf, word: string): string {
-  const tree = /\.jsonc?$/.test(file) ? parseTree(text.replace(/^\uFEFF/, " ")) : undefined;
-  const offset = (tree && findNodeAtLocation(tree, keys)?.offset) ?? text.indexOf(word);
-  return `${shortPath(file)}:${text.slice(0, Math.max(offset, 0)).split("\n").length}`;
+  const body = text.replace(/^\uFEFF/, "");
+  const inJson = /\.jsonc?$/.test(file) ? nodeAt(parseTree(body), keys)?.offset : undefined;
+  const offset = file.endsWith(".toml") ? offsetInToml(body, keys) : inJson;
+  return `${shortPath(file)}:${lineAt(body, offset ?? body.indexOf(word))}`;
 }

@@ -3,8 +3,9 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import { applyEdits, modify } from "jsonc-parser";
+import { applyEdits, createScanner, type JSONPath, modify, parse, parseTree } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { findSecretsInSettings, maskText } from "../../cases/format/io/secrets.ts";
@@ -15,9 +16,8 @@ import { RUNNERS } from "../agents/runners.ts";
 import { spellingOf } from "./audit-runs.ts";
 import type { AuditedCall } from "./catalog.ts";
 import { type Found, type FoundFile, parseSettings, shortPath } from "./discover.ts";
+import { nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
 import { setToml } from "./toml-edits.ts";
-
-const JSON_FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 
 export interface Suggestion {
   /** The user's files with the fix merged in. */
@@ -55,10 +55,9 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
   const changes = found.files.flatMap((file) => {
     const before = original.files.find((each) => each.file === file.file)?.text;
     const copy = join(folder, "settings", file.scope === "project" ? "project" : "", file.path);
-    const secrets = findSecretsInSettings(file.value).flatMap((secret) => [
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-    ]);
+    const secrets = [...findSecretsInSettings(file.value), ...unreadSecrets(file.path, before ?? "")].flatMap(
+      (secret) => [secret, JSON.stringify(secret).slice(1, -1)],
+    );
     const [old, text] = [before ?? "", file.text].map((each) => maskText(each, secrets)) as [string, string];
     const isMasked = text !== file.text;
     // Lines around a change that hold a masked secret would keep the diff from applying.
@@ -98,19 +97,79 @@ function withEdit(found: Found, { scope, path: written, key, value, add }: Setti
   const isIt = (file: FoundFile): boolean => file.scope === scope && file.path === path;
   const blank = { scope, path, file: join(scope === "user" ? found.home : found.root, path), text: "", value: {} };
   const file = found.files.find(isIt) ?? blank;
-  const old = key.reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), file.value);
-  const merged = add ? appended(old, value) : value;
   const body = file.text.replace(/^\uFEFF/, "");
+  const old = valueToEdit(file.file, body, key);
+  const merged = add ? appended(old, value) : value;
   const text = path.endsWith(".toml")
     ? setToml(body, key, merged)
-    : applyEdits(body || "{}\n", modify(body || "{}\n", key, merged, JSON_FORMAT));
+    : setJson(body || "{}\n", (add && additions(key, old, value)) || [[key, merged]]);
   const edited = { ...file, text, value: parseSettings(path, text) };
   const files = file === blank ? [...found.files, edited] : found.files.map((each) => (isIt(each) ? edited : each));
   return { ...found, files: files.toSorted((a, b) => Number(a.scope === "project") - Number(b.scope === "project")) };
 }
 
+/** Refuses a file in which an edit would land in the wrong place, or take that of something that the user wrote. */
+function valueToEdit(file: string, text: string, key: string[]): unknown {
+  const { value, mistake = repeatedKey(file, text) } = readSettings(file, text);
+  const refuse = (problem: string): never => {
+    throw new InputError(`${shortPath(file)}${problem}, so the fix cannot be merged into it. Correct that first.`);
+  };
+  if (mistake) refuse(`:${mistake.line}: has ${mistake.what}`);
+  return key.reduce<unknown>(
+    (parent, name, depth) => {
+      if (parent === undefined || isRecord(parent)) return parent?.[name];
+      return refuse(`: ${key.slice(0, depth).join(".") || "the file"} is not a mapping of keys to values`);
+    },
+    file.endsWith(".toml") ? value : parse(text),
+  );
+}
+
+/** Indents as the file does. An undefined value takes the key out. */
+function setJson(text: string, edits: [JSONPath, unknown][]): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
+  return edits.reduce(
+    (json, [path, value]) =>
+      value === undefined
+        ? withoutProperty(json, path)
+        : applyEdits(json, modify(json, path, value, { formattingOptions })),
+    text,
+  );
+}
+
+/** The library would also take the comments before it. */
+function withoutProperty(json: string, path: JSONPath): string {
+  const property = nodeAt(parseTree(json), path)?.parent;
+  if (!property) return json;
+  const siblings = property.parent?.children ?? [];
+  const scanner = createScanner(json, true);
+  const [comma] = [property, siblings[siblings.indexOf(property) - 1]].flatMap((node) => {
+    if (!node) return [];
+    scanner.setPosition(node.offset + node.length);
+    scanner.scan();
+    return json[scanner.getTokenOffset()] === "," ? { offset: scanner.getTokenOffset(), length: 1, content: "" } : [];
+  });
+  const end = property.offset + property.length;
+  const isAloneOnLine = /^,?\r?\n/.test(json.slice(end));
+  const offset = isAloneOnLine ? json.slice(0, property.offset).trimEnd().length : property.offset;
+  return applyEdits(json, [{ offset, length: end - offset, content: "" }, ...(comma ? [comma] : [])]);
+}
+
+/** Edits that add to a list or a mapping one by one, which keeps the comments in it. */
+function additions(key: string[], old: unknown, added: unknown): [JSONPath, unknown][] | undefined {
+  if (Array.isArray(old) && Array.isArray(added)) {
+    return [...new Set(added)].filter((item) => !old.includes(item)).map((item) => [[...key, -1], item]);
+  }
+  if (!isRecord(old) || !isRecord(added)) return undefined;
+  // The last rule wins, so one that is there already moves to the end.
+  return Object.entries(added).flatMap(([name, rule]): [JSONPath, unknown][] => [
+    [[...key, name], undefined],
+    [[...key, name], rule],
+  ]);
+}
+
 function appended(old: unknown, added: unknown): unknown {
-  if (Array.isArray(added)) return [...new Set([...(Array.isArray(old) ? old : []), ...added])];
+  if (Array.isArray(added)) return [...new Set([old ?? [], added].flat())];
   // One decision for everything is short for a rule on `*`.
   const earlier = Object.entries(isRecord(old) ? old : old === undefined ? {} : { "*": old });
   return {

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "smol-toml";
 import { type AST, getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
-import { withValueAt } from "../../cases/format/placeholders.ts";
 
 type Entry = AST.TOMLTable | AST.TOMLKeyValue;
+type Path = (string | number)[];
 type Range = [start: number, end: number];
 
 /** What follows an entry and goes with it: its comment and line end, or the comma of an inline table. */
@@ -42,24 +42,48 @@ export function cutToml(text: string, paths: string[][]): string {
   return kept + text.slice(from);
 }
 
-/** Sets one key of well-formed TOML, and leaves every other byte where the key's table has a header or can get one. */
+/** Sets one key of well-formed TOML to a value that is no table, and leaves every other byte. */
 export function setToml(text: string, path: string[], value: unknown): string {
-  const [table, key = ""] = [path.slice(0, -1), path.at(-1)];
   const cut = cutToml(text, [path]);
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const line = stringify({ [key]: value }).trim() + newline;
-  const [{ body }] = parseTOML(cut, { tomlVersion: "1.1" }).body;
-  const header = body.find((entry) => entry.type === "TOMLTable" && isDeepStrictEqual(entry.resolvedKey, table));
   const closed = cut === "" || cut.endsWith("\n") ? cut : cut + newline;
-  const at = header ? closed.indexOf("\n", header.key.range[1]) + 1 : closed.length;
-  const title = table.map((name) => (/^[\w-]+$/.test(name) ? name : JSON.stringify(name))).join(".");
-  const edited =
-    closed.slice(0, at) + (header ? line : `${closed && newline}[${title}]${newline}${line}`) + closed.slice(at);
-  try {
-    parse(edited);
-    return edited;
-  } catch {
-    // The table is written inline, so it cannot have a header too.
-    return `${stringify(withValueAt(parse(text), path.join("."), value))}\n`;
+  const dotted = (keys: string[]) => keys.map((key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))).join(".");
+  const pair = (depth: number) => dotted(path.slice(depth)) + stringify({ _: value }).trim().slice(1);
+  const inserted = (at: number, added: string) => closed.slice(0, at) + added + closed.slice(at);
+
+  const [holder] = [...nodesIn(closed)]
+    .filter(([keys]) => isDeepStrictEqual(keys, path.slice(0, keys.length)))
+    .sort(([a], [b]) => b.length - a.length);
+  const [{ length: depth }, node] = holder ?? [[]];
+  if (node?.type === "TOMLInlineTable") {
+    return inserted(node.range[0] + 1, ` ${pair(depth)}${node.body.length > 0 ? "," : " "}`);
   }
+  const at = node?.type === "TOMLTable" ? closed.indexOf("\n", node.key.range[1]) + 1 : 0;
+  const inHolder = inserted(at, pair(depth) + newline);
+  if (depth === path.length - 1) return inHolder;
+  const withHeader = `${closed}${closed && newline}[${dotted(path.slice(0, -1))}]${newline}${pair(-1)}${newline}`;
+  try {
+    parse(withHeader);
+    return withHeader;
+  } catch {
+    // Dotted keys have defined the table, so it cannot have a header too.
+    return inHolder;
+  }
+}
+
+export function offsetInToml(text: string, path: Path): number | undefined {
+  return [...nodesIn(text)].find(([keys]) => isDeepStrictEqual(keys, path))?.[1].range[0];
+}
+
+/** Every table with a header and every value of well-formed TOML. */
+function* nodesIn(text: string): Generator<[Path, AST.TOMLTable | AST.TOMLContentNode]> {
+  function* within(node: Entry | AST.TOMLContentNode, path: Path): ReturnType<typeof nodesIn> {
+    if (node.type === "TOMLKeyValue") return yield* within(node.value, [...path, ...getStaticTOMLValue(node.key)]);
+    const own = node.type === "TOMLTable" ? node.resolvedKey : path;
+    yield [own, node];
+    if (node.type === "TOMLArray") {
+      for (const [index, element] of node.elements.entries()) yield* within(element, [...own, index]);
+    } else if (node.type !== "TOMLValue") for (const entry of node.body) yield* within(entry, own);
+  }
+  for (const entry of parseTOML(text, { tomlVersion: "1.1" }).body[0].body) yield* within(entry, []);
 }

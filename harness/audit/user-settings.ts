@@ -11,12 +11,11 @@ import { RUNNERS } from "../agents/runners.ts";
 import { type CleanConfig, cleanConfig } from "./config-file.ts";
 import { type Found, type FoundFile, isWithin, placesOf, pluginsOf, shortPath } from "./discover.ts";
 import type { ServerEntry } from "./servers.ts";
+import { SETTINGS_FILE } from "./syntax.ts";
 import { SUBFOLDER } from "./ways.ts";
 
 /** Agents read keys, a model's address and servers from these. */
 const PRIVATE_FILES = [".mcp.json", ".env", ".gemini/.env", ".qwen/.env"];
-/** Any other file is a hook, a plugin or a sub-agent's definition. */
-const SETTINGS_FILE = /\.(jsonc?|toml)$/;
 const UNDER_HOME = /(?:~|\$HOME|\$\{HOME\})["']?\/([^\s"';|&<>)]+)/g;
 const VARIABLE = /\$\{?([A-Za-z_]\w*)\}?["']?\/([^\s"';|&<>)]+)/g;
 const ABOVE_PROJECT = /(?:^|[\s"'/])(\.\.\/[^\s"';|&<>)]+)/g;

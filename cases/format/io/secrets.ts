@@ -27,7 +27,7 @@ const SIGN_OF_FORM =
 
 /** `NAME=value`, `"name": "value"`, `Name: Scheme value` and `--name value`, wherever in a text they stand. */
 const NAMED_VALUE =
-  /(?<![\w-])(?=(-{0,2}[\w-]{1,80})(?:["']? ?[=:] ?|(?<=-[\w-]{1,80}) )(?:"(?:Bearer |Basic )?([^"\n]+)"|'(?:Bearer |Basic )?([^'\n]+)'|(?:Bearer |Basic |Token )?([^\s"'&#,;]+)))/g;
+  /(?<![\w-])(?=(-{0,2}[\w-]{1,80})(?:["']?[ \t]{0,40}[=:][ \t]{0,40}|(?<=-[\w-]{1,80}) )(?:"(?:Bearer |Basic )?([^"\n]+)"|'(?:Bearer |Basic )?([^'\n]+)'|(?:Bearer |Basic |Token )?([^\s"'&#,;]+)))/g;
 /** A password, or else a name that is long enough to be a token. */
 const PASSWORD_IN_URL = /:\/\/(?:[^/:@\s]{0,200}:([^/@\s]{1,400})|([^/:@\s]{12,400}))@/g;
 const HEADER = /^(?:--?[\w-]+=)?([\w-]+): *(.+)$/s;
