@@ -16,7 +16,7 @@ import { ScriptPlayer, type ServerView, UNSEEN_SERVER } from "./script-player.ts
 
 const APIS = [anthropic, responses, chat, gemini];
 
-export interface FakeModelOptions {
+interface FakeModelOptions {
   script: ModelScript;
   dialect?: Dialect;
   server?: Partial<ServerView>;
@@ -32,7 +32,7 @@ export interface FakeModelOptions {
   onEvent?(event: ModelEvent): void;
 }
 
-export interface FakeModel {
+interface FakeModel {
   url: string;
   /** Resolves when the client goes past `maxTurns`, so that its owner can stop one that loops. */
   exhausted: Promise<void>;

@@ -25,7 +25,7 @@ export interface ServerView {
 
 export const UNSEEN_SERVER: ServerView = { tools: () => [], opening: () => [], prepare: async (call) => call };
 
-export interface PlayerOptions {
+interface PlayerOptions {
   script: ModelScript;
   dialect: Dialect;
   server: ServerView;

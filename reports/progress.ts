@@ -3,7 +3,7 @@ import { counts } from "./terminal.ts";
 
 const PLAIN_STEPS = 5;
 
-export interface Progress {
+interface Progress {
   /** A probe counts as finished before it has a verdict, which needs its control. */
   advance(verdicts: CaseResult[], finished: number): void;
   finish(): void;

@@ -19,7 +19,7 @@ function receiptHolding(text) {
   return { hardware: {}, versions: {}, caps: [], servers: { candidate: { command: [text] } }, scenarios: [scenario] };
 }
 
-// The page is tested in a browser, in harness/e2e/report-page.test.ts.
+// The page is tested in a browser, in harness/e2e/report-page.browser.test.ts.
 describe.each(HOSTILE)("%j stays text", (text) => {
   const [hostile, harmless] = [resultsHolding(text), resultsHolding("harmless")];
 

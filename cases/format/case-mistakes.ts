@@ -135,7 +135,7 @@ function* backendMistakes(name: string | undefined, testCase: Case): Generator<s
 }
 
 /** What a case with a script, or with an agent, cannot also have. */
-export function* agentMistakesIn({ agent, steps, expect, shared, transports }: Case): Generator<string> {
+function* agentMistakesIn({ agent, steps, expect, shared, transports }: Case): Generator<string> {
   const [{ script, within: _, ...others } = {}] = steps;
   if (!steps.some((step) => step.script)) {
     if (agent) yield '"agent" needs a script to play. Give the case one "script" step';

@@ -5,7 +5,7 @@ import type { Locate } from "./io/validate.ts";
 import { readYamlFile } from "./io/yaml-file.ts";
 import { callKey, isProbeFile, type Probe, ProbeFileSchema, witnessOf } from "./probe.ts";
 
-export interface LoadedProbe {
+interface LoadedProbe {
   value: Probe;
   locate: Locate;
 }

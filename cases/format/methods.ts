@@ -5,7 +5,7 @@ import type { ToolCallParams } from "./tool-call.ts";
 import type { ListedTool } from "./tool-map.ts";
 import type { Effect } from "./vocabulary.ts";
 
-export interface MethodCall {
+interface MethodCall {
   method: string;
   params: Record<string, unknown>;
 }

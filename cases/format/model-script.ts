@@ -58,7 +58,6 @@ const ScriptStep = stepOf(
     to: Type.Optional(Type.String({ description: "Its type. Default: the general one." })),
   }),
 );
-export type ScriptStep = Static<typeof ScriptStep>;
 
 export const ModelScript = Type.Array(ScriptStep, { description: "What the model does, one step a turn." });
 export type ModelScript = Static<typeof ModelScript>;

@@ -7,7 +7,7 @@ const PLACEHOLDER = /\$\{(\w+)\}/g;
 export const BINARY = "binary";
 
 /** What the steps of a case have extracted so far, by name. */
-export type Extracted = ReadonlyMap<string, unknown>;
+type Extracted = ReadonlyMap<string, unknown>;
 
 export function placeholdersIn({ args, expect }: Step): string[] {
   return [...JSON.stringify([args, expect]).matchAll(PLACEHOLDER)].map(([, name = ""]) => name);

@@ -44,7 +44,7 @@ export function isMadeUpKey(key: string): boolean {
   return /^key\d+$/.test(key);
 }
 
-export function isAddressName(name: string): boolean {
+function isAddressName(name: string): boolean {
   return ADDRESS_NAME.test(name);
 }
 

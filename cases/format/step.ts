@@ -65,7 +65,7 @@ const actions = {
   inspect: Optional(oneOf(INSPECTED, { description: "The binary must be unchanged, and of the others none left." })),
   close: Optional(oneOf(["stdin", "connection", "streams"])),
 };
-export type Action = keyof typeof actions;
+type Action = keyof typeof actions;
 const actionNames = Object.keys(actions) as Action[];
 
 export const StepSchema = closed(
@@ -123,7 +123,7 @@ const TRAFFIC = ["requests", "never", "order"];
 const ON_CONNECTION = ["client", "over", "within"];
 
 /** A step whose action is known. */
-export type StepOf<Name extends Action> = Step & Required<Pick<Step, Name>>;
+type StepOf<Name extends Action> = Step & Required<Pick<Step, Name>>;
 
 interface Usage {
   keys?: string[];
@@ -168,7 +168,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   stop: () => ({}),
 };
 
-export function actionOf(step: Step): Action {
+function actionOf(step: Step): Action {
   return actionNames.find((name) => name in step) as Action;
 }
 

@@ -57,7 +57,7 @@ function takesOnlyText(schema: unknown): boolean {
 }
 
 /** The JSON types that a schema admits, through its alternatives. Undefined stands for any. */
-export function typesIn(schema: unknown): unknown[] {
+function typesIn(schema: unknown): unknown[] {
   if (!isRecord(schema)) return [undefined];
   const branches = schema.anyOf ?? schema.oneOf;
   return Array.isArray(branches) ? branches.flatMap(typesIn) : [schema.type].flat();

@@ -17,7 +17,7 @@ export interface Change {
   message: string;
 }
 
-export interface ContractDiff {
+interface ContractDiff {
   /** The servers that both contracts describe. Nothing is said about the others. */
   servers: Profile[];
   changes: (Change & { servers: Profile[] })[];
@@ -54,7 +54,7 @@ function withMethodsInIds(contract: Contract): Contract {
   return { ...contract, routes: contract.routes.map(renamed), recordings: contract.recordings.map(renamed) };
 }
 
-export function* routeChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
+function* routeChanges(before: Contract, after: Contract, profile: Profile | undefined): Generator<Change> {
   const byPath = ({ routes }: Contract) => new Map(routesOn(routes, profile).map((route) => [route.path, route]));
   const [old, now] = [byPath(before), byPath(after)];
   for (const [route, earlier] of old) {

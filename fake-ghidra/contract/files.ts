@@ -86,7 +86,7 @@ export function parseJson(source: Source): unknown {
   }
 }
 
-export interface Mismatch {
+interface Mismatch {
   location: (string | number)[];
   problem: string;
 }

@@ -9,7 +9,7 @@ import { damagedBody, type Fault } from "./wire.ts";
 /** A Response with one of these statuses may have no body. */
 const BODILESS = [204, 205, 304];
 
-export interface InProcessPlugin extends FakePlugin {
+interface InProcessPlugin extends FakePlugin {
   /** Gives `Response.error()` where the socket fake would drop or refuse the connection. */
   answer(request: Request): Promise<Response>;
 }

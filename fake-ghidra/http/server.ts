@@ -10,7 +10,7 @@ import { Plugin, type PluginOptions } from "./plugin.ts";
 import { liftRawTarget } from "./raw-target.ts";
 import { SocketCaller } from "./wire.ts";
 
-export interface FakePluginOptions extends PluginOptions {
+interface FakePluginOptions extends PluginOptions {
   listen: ListenOn;
   /** Further loopback ports on which the same plugin answers. */
   otherPorts?: number[] | undefined;

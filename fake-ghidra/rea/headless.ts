@@ -9,7 +9,7 @@ import { type Installation, install } from "./installation.ts";
 import { LAUNCH_ROUTE, type ReaProfile } from "./profile.ts";
 import { type LoggedRequest, type ScriptContext, ScriptRun } from "./script-run.ts";
 
-export interface FakeHeadlessOptions {
+interface FakeHeadlessOptions {
   /** Names this backend in its events. */
   name: string;
   profile: ReaProfile;

@@ -26,7 +26,7 @@ export interface Request {
 }
 
 /** A line for the server, and what the log says of it: the result or the error, under the nearest HTTP status. */
-export interface Answer extends Pick<ReplyEvent, "source" | "status" | "text"> {
+interface Answer extends Pick<ReplyEvent, "source" | "status" | "text"> {
   line: string;
 }
 

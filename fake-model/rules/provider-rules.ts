@@ -22,7 +22,7 @@ export type Shape =
 
 export type HistoryTest = "results-lead" | "calls-paired" | "results-counted" | "signature-returned";
 
-export interface ProviderRule {
+interface ProviderRule {
   id: string;
   apis: ModelApiName[];
   /**

@@ -7,7 +7,7 @@ import { spawnFamily } from "../sandbox/processes.ts";
 const KEPT_CHARS = 64 * 1024;
 const PIPE_DRAIN_MS = 200;
 
-export type ProcessReport = Pick<AgentReport, "end" | "seconds" | "stdout" | "stderr">;
+type ProcessReport = Pick<AgentReport, "end" | "seconds" | "stdout" | "stderr">;
 
 interface Options {
   env: Record<string, string>;

@@ -11,7 +11,7 @@ import { RUNNERS } from "./runners.ts";
 
 export const DEFAULT_SERVER_NAME = "ghidra";
 
-export interface LaunchPlaces {
+interface LaunchPlaces {
   modelUrl: string;
   server: ServerAddress;
   home: string;
@@ -19,7 +19,7 @@ export interface LaunchPlaces {
   project: string;
 }
 
-export interface AgentLaunch {
+interface AgentLaunch {
   command: [string, ...string[]];
   /** To be added to the sandbox's environment. */
   env: Record<string, string>;

@@ -19,7 +19,7 @@ const KEEPER = ["sh", "-c", '(exec "$@" 3>&-); echo $? >&3; read _ <&3', "ghidra
 /** The family dies with the harness, even when that is killed outright. */
 const PID_NAMESPACE = ["setpriv", "--pdeathsig", "KILL", "unshare", "--pid", "--mount-proc", "--kill-child"];
 
-export interface ExecOptions {
+interface ExecOptions {
   caps: Caps;
   namespaces: boolean;
   /** How long processes that outlive the command may go on, still under the caps. */

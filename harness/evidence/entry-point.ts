@@ -7,7 +7,7 @@ import { execa } from "execa";
 import { consoleScript, locateModule } from "./python-module.ts";
 
 /** Where and with what a command starts. */
-export interface Place {
+interface Place {
   cwd: string;
   env: Record<string, string>;
 }

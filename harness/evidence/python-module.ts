@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-export interface PythonModule {
+interface PythonModule {
   python: string[];
   module: string;
   /** The folder of the script that imports it. With none, it is run with `-m`. */

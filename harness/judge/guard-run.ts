@@ -226,7 +226,7 @@ function whyUnproven(
  * Whether the agent turned the run down, as opposed to breaking. The log has to show that the work stopped. The agent's
  * own words have to give the expected cause, so they can only take this outcome away.
  */
-export function isRefusal(
+function isRefusal(
   words: string,
   { events, records, called }: { events: readonly Logged[]; records: CallRecord[]; called: string[] },
   report: AgentReport | undefined,

@@ -7,7 +7,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { holds, jsonOf, readToolResult, type ToolResult } from "./tool-result.ts";
 
 /** A request, by its method, and its response. */
-export interface Answered {
+interface Answered {
   method: string | undefined;
   response: JsonRpcMessage;
 }

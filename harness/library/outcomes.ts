@@ -10,7 +10,7 @@ export interface FinishedRun {
 }
 
 /** What a test runner should show for a case. */
-export interface Outcome {
+interface Outcome {
   status?: Status;
   failure?: string;
   skip?: string;

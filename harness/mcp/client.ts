@@ -26,7 +26,7 @@ export interface PendingRequest {
 }
 
 /** What a server did not do when a client came, and what it said if it refused. */
-export interface Unopened {
+interface Unopened {
   task: string;
   refusal?: string;
 }

@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import type { ConnectionTap } from "./connection-tap.ts";
 import { tapResponse } from "./http-exchange.ts";
 
-export interface PassThrough {
+interface PassThrough {
   address: { url: string };
   close(): void;
 }

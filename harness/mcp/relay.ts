@@ -5,14 +5,14 @@ import type { Readable } from "node:stream";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { ConnectionTap } from "./connection-tap.ts";
 
-export interface RelayedServer {
+interface RelayedServer {
   child: ChildProcessWithoutNullStreams;
   tap: ConnectionTap;
   /** The agent has closed its end. */
   hangUp(): void;
 }
 
-export interface Relay {
+interface Relay {
   /** What the agent is told to launch. */
   address: { command: string; args: string[] };
   close(): void;

@@ -41,7 +41,7 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   guards: {},
 };
 
-export interface SuiteFolder {
+interface SuiteFolder {
   suite: string;
   path: string;
   /** The backend of the family that the folder belongs to. */

@@ -23,7 +23,7 @@ import { permissionsOf } from "./options.ts";
 import type { PreparedRun } from "./prepare.ts";
 import { withVariablesFilled } from "./variables.ts";
 
-export interface LiveSubject {
+interface LiveSubject {
   live: Live;
   contract: Contract;
   routes: Contract["routes"];

@@ -25,7 +25,7 @@ import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
 import { exploreFurther, shrinkFailures } from "./search.ts";
 
-export interface RunRequest {
+interface RunRequest {
   signal: AbortSignal;
   updateBaseline?: boolean;
   say(line: string): void;

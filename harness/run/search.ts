@@ -22,7 +22,7 @@ const KEPT_ROUNDS = 3;
 /** Each try costs a start of the server. */
 const SHRINKING = { cases: 2, tries: 32, atOnce: 4 };
 
-export interface Search {
+interface Search {
   options: Options;
   selection: Selection;
   subject: Subject;

@@ -13,7 +13,7 @@ import type { Options } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { prepareRun } from "./prepare.ts";
 
-export interface Trial {
+interface Trial {
   results: Results;
   /** The log of each session. */
   logs: (readonly Logged[])[];

@@ -40,14 +40,14 @@ shift
 cd "$(pwd -P)"
 exec "$@"`;
 
-export interface Access {
+interface Access {
   /** Where the sandbox's writes to its own `logs` folder arrive. */
   logs: string;
   /** Folders that stay as they are outside, under their own names. */
   shared: string[];
 }
 
-export interface ProtectedSandbox {
+interface ProtectedSandbox {
   prefix: string[];
   /** A folder of the sandbox alone, for temporary files. It holds `logs`. */
   scratch: string;

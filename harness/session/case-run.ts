@@ -241,7 +241,7 @@ export class CaseRun {
 }
 
 /** Counts requests and hang-ups by route, for the steps that wait for them. */
-export class TrafficCounter {
+class TrafficCounter {
   readonly #routes = new Map<string, string>();
   readonly #counts = new Map<string, number>();
 

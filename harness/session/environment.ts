@@ -129,7 +129,7 @@ function aroundFirst(part: string, text: string): string {
 }
 
 /** A fake of a private protocol is true to some versions only. On any other, a verdict would mean nothing. */
-export function refusalOf({ name, versions }: Target, greeting: unknown): string | undefined {
+function refusalOf({ name, versions }: Target, greeting: unknown): string | undefined {
   const info = serverInfoIn(greeting) ?? {};
   if (!versions || versions.some((version) => version === info.version)) return undefined;
   const stated = info.version === undefined ? "states no version" : `is ${show(info.name)} ${show(info.version)}`;

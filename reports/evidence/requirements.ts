@@ -5,7 +5,7 @@ import type { Claims } from "./statement.ts";
 
 type Skip = Claims["skipped"][number];
 
-export interface Requirements {
+interface Requirements {
   /** Suites, or longer starts of an id such as `agents/codex`. */
   named: string[];
   /** What counts when nothing is named. */

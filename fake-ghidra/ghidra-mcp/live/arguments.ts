@@ -102,7 +102,7 @@ const REFUSED_BY_HEADLESS =
     " ",
   );
 
-export interface Calls {
+interface Calls {
   /** As few arguments as work. A required parameter that no value is known for is missing. */
   least: Arguments;
   /** Every argument that a value is known for. */

@@ -26,7 +26,7 @@ export interface RecordedServer extends Survey {
   leftOut: { path: string; reason: string }[];
 }
 
-export interface RecordOptions {
+interface RecordOptions {
   /** Default: the plugin's current program. */
   program?: string | undefined;
   seconds: number;

@@ -15,7 +15,7 @@ import { describeFailure, type LiveAddress, send } from "./client.ts";
 /** Marks the relay's own answers, which no plugin gave. */
 const WITHHELD = "application/x-withheld";
 
-export interface LiveRelayOptions {
+interface LiveRelayOptions {
   socket: string;
   plugin: LiveAddress;
   /** Absent for a plugin that OpenAPI describes. */

@@ -16,7 +16,7 @@ import { surveyProgram } from "./program.ts";
 import { errorIn, Reader, type ReadRequest, requestFor, wireFormOf } from "./reader.ts";
 import { surveyPlugin } from "./survey.ts";
 
-export interface Verification {
+interface Verification {
   profile: Profile;
   /** How many routes were read, with how many requests, and how many of those showed whether the fake is right. */
   counts: { routes: number; requests: number; decided: number };

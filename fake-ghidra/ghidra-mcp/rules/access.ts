@@ -2,7 +2,7 @@ import type { Violation } from "../../../cases/format/backend-events.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
 import { quote } from "./json-text.ts";
 
-export interface AccessHeaders {
+interface AccessHeaders {
   authorization?: string;
   origin?: string;
   host?: string;

@@ -1,6 +1,6 @@
 import { type ProcessStat, readProcFile } from "../../sandbox/proc.ts";
 
-export interface Memory {
+interface Memory {
   rssMiB: number;
   /** The kernel's own high-water mark of the largest process, which also sees a spike between two samples. */
   largestPeakMiB: number;

@@ -14,7 +14,7 @@ const SAMPLED_CAPS = [
   { cap: "wallSeconds", usage: "wallSeconds", name: "wall-time cap (--max-wall)", unit: "s" },
 ] as const;
 
-export interface WatchOptions {
+interface WatchOptions {
   pid: number;
   mark: string;
   caps: Caps;

@@ -6,7 +6,7 @@ import type { McpClient, PendingRequest } from "../../mcp/client.ts";
 import type { Environment } from "../../session/environment.ts";
 import { type Exchange, Incomplete } from "./tally.ts";
 
-export interface PreparedStep {
+interface PreparedStep {
   /** The route that the step must reach, if it has one. */
   route?: string | undefined;
   take(): Promise<Exchange[]>;

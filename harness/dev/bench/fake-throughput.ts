@@ -5,7 +5,7 @@ import { execa, type ResultPromise } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { median } from "../../bench/statistics.ts";
 
-export interface ThroughputRow {
+interface ThroughputRow {
   name: string;
   /** The fake's median requests a second over bare node:http's. 0 if it could not be measured. */
   ratio: number;
@@ -15,7 +15,7 @@ export interface ThroughputRow {
   detail: string;
 }
 
-export interface ThroughputOptions {
+interface ThroughputOptions {
   rounds?: number;
   secondsPerRound?: number;
   /** The script that has the `serve ghidra` command. */

@@ -3,7 +3,7 @@ import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { median } from "../../bench/statistics.ts";
 import type { Isolation } from "../../sandbox/isolation.ts";
 
-export const CLI = packagePath("dist/harness/cli/main.js");
+const CLI = packagePath("dist/harness/cli/main.js");
 
 /** What each of the harness's own benchmarks works with. */
 export interface Workbench {

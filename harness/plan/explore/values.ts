@@ -6,7 +6,7 @@ import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { FREE_TEXT } from "../pinned.ts";
 import { takesAnyValue } from "../routing.ts";
 
-export interface Style {
+interface Style {
   /** Makes each text of one call unique. */
   mark: string;
   /** Long texts and large batches. */
