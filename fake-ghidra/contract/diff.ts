@@ -2,7 +2,7 @@ import { type Contract, type Operation, type Param, routesOn, servedRoutes } fro
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
-import { quote } from "../ghidra-mcp/rules/json-text.ts";
+import { quote } from "../json-text.ts";
 import { compareReplies, type ReplyComparison } from "./reply-diff.ts";
 import type { Difference } from "./reply-shape.ts";
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkCheckout } from "../ghidra-mcp/check.ts";
-import { embedded, scratchFolder } from "../http/plugin.testkit.ts";
+import { embedded, scratchFolder } from "../ghidra-mcp/plugin.testkit.ts";
 import { diffContracts } from "./diff.ts";
 
 const optional = { name: "limit", type: "integer", source: "query", required: false, default: "100" };

@@ -5,7 +5,7 @@ import { Ajv, type ErrorObject } from "ajv";
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
-import { outlineJson } from "../ghidra-mcp/rules/json-text.ts";
+import { outlineJson } from "../json-text.ts";
 
 /** A file, or one line of a JSON Lines file. */
 export interface Source {

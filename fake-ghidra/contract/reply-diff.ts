@@ -4,7 +4,7 @@ import type { Contract, Param, Recording } from "../../cases/format/contract.ts"
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import { quote } from "../ghidra-mcp/rules/json-text.ts";
+import { quote } from "../json-text.ts";
 import type { Change } from "./diff.ts";
 import { type Difference, shapeChanges } from "./reply-shape.ts";
 

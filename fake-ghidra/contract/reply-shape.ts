@@ -1,7 +1,7 @@
 // How the fields of some replies differ from those of others.
 
 import { isRecord } from "../../cases/format/io/json.ts";
-import { parseStructure } from "../ghidra-mcp/rules/json-text.ts";
+import { parseStructure } from "../json-text.ts";
 import type { Change } from "./diff.ts";
 
 /** Every value seen at one place of a reply. */

@@ -1,9 +1,9 @@
 import type { BackendRules } from "../../cases/format/backend.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { parseStructure } from "../json-text.ts";
 import { loadContract } from "./load.ts";
 import { DRY_RUN } from "./rules/arguments.ts";
 import { sameToPlugin } from "./rules/equivalence.ts";
-import { parseStructure } from "./rules/json-text.ts";
 import { fillMasks, maskVolatile } from "./rules/masks.ts";
 
 /** The HTTP plugin of bethington/ghidra-mcp. */

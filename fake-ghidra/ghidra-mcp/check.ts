@@ -4,8 +4,8 @@ import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { readSource } from "../contract/files.ts";
+import { parseStructure, quote } from "../json-text.ts";
 import { CATALOG_FILE, type CheckoutFiles, type Endpoint, openCheckout, type Tool } from "./checkout.ts";
-import { parseStructure, quote } from "./rules/json-text.ts";
 
 export interface Drift {
   kind: string;

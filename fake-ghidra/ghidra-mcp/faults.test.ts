@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { afterEach, expect, test, vi } from "vitest";
-import { requestBytes, startFake } from "../http/plugin.testkit.ts";
+import { requestBytes, startFake } from "./plugin.testkit.ts";
 
 const READ = "GET /list_methods";
 const WRITE = ["POST /rename_function", { old_name: "a", new_name: "b" }];

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { embedded, scratchFolder, startFake } from "../http/plugin.testkit.ts";
 import { labelRoutes } from "./checkout.ts";
 import { loadContract } from "./load.ts";
+import { embedded, scratchFolder, startFake } from "./plugin.testkit.ts";
 
 const known = (path) => embedded.routes.find((route) => route.path === path);
 const label = (tool) => labelRoutes([{ method: "POST", params: [], ...tool }], [], embedded.routes)[0];

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { embedded, scratchFolder } from "../http/plugin.testkit.ts";
 import { loadContract } from "./load.ts";
+import { embedded, scratchFolder } from "./plugin.testkit.ts";
 
 const CATALOG = "tests/endpoints.json";
 const CORPUS = "tests/conformance/corpus/cases.yaml";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { servedRoutes } from "../../cases/format/contract.ts";
-import { startFake } from "../http/plugin.testkit.ts";
 import { loadContract } from "./load.ts";
+import { startFake } from "./plugin.testkit.ts";
 
 const folder = process.env.GHIDRA_MCP_CHECKOUT;
 if (!folder) throw new Error("Set GHIDRA_MCP_CHECKOUT to a checkout of bethington/ghidra-mcp at 0e5f0a41.");

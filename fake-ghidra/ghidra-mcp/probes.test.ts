@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { recordedExchanges, startFake } from "../http/plugin.testkit.ts";
+import { recordedExchanges, startFake } from "./plugin.testkit.ts";
 
 /** The probes that make a mistake, by its code. Every other probe must pass clean. */
 const MISTAKES = {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { embedded, recordedExchanges, startFake, targetOf } from "../http/plugin.testkit.ts";
+import { embedded, recordedExchanges, startFake, targetOf } from "./plugin.testkit.ts";
 
 const FILES = [
   ["gui", "../../fixtures/contract/replies-gui.jsonl", 215],

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { embedded, scratchFolder, startFake } from "../http/plugin.testkit.ts";
+import { embedded, scratchFolder, startFake } from "./plugin.testkit.ts";
 
 test("the closest recording answers, and a recorded failure only its own request", async () => {
   const fake = await startFake();

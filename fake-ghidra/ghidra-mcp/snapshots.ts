@@ -6,7 +6,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/io/limits.ts";
 import { opensTooManyLevels } from "../../cases/format/io/yaml-file.ts";
 import { errorAt, findMismatch, parseJson, readSource, type Source } from "../contract/files.ts";
-import { parseStructure } from "./rules/json-text.ts";
+import { parseStructure } from "../json-text.ts";
 import { fillMasks, looksLikeJson, STAND_INS } from "./rules/masks.ts";
 
 const { Optional } = Type;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { servedRoutes } from "../../cases/format/contract.ts";
-import { embedded, requestBytes, startFake } from "../http/plugin.testkit.ts";
+import { embedded, requestBytes, startFake } from "./plugin.testkit.ts";
 
 const COMMENT = { address: "0x401136", comment: "x" };
 const JSON_TYPE = { "Content-Type": "application/json" };

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { accessSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { Violation } from "../../cases/format/backend-events.ts";
-import { parseStructure } from "../ghidra-mcp/rules/json-text.ts";
+import { parseStructure } from "../json-text.ts";
 import type { Descriptor, Imported, ReaProfile } from "./profile.ts";
 import { violationsOf } from "./violations.ts";
 

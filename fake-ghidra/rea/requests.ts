@@ -3,7 +3,7 @@ import type { ReplyEvent, Violation } from "../../cases/format/backend-events.ts
 import { isRecord } from "../../cases/format/io/json.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { closed, Values } from "../../cases/format/schema-parts.ts";
-import { parseStructure } from "../ghidra-mcp/rules/json-text.ts";
+import { parseStructure } from "../json-text.ts";
 import type { Imported, Listing, Method, ReaProfile } from "./profile.ts";
 import { violationsOf } from "./violations.ts";
 

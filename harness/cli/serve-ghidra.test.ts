@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { scratchFolder, startFake } from "../../fake-ghidra/http/plugin.testkit.ts";
+import { scratchFolder, startFake } from "../../fake-ghidra/ghidra-mcp/plugin.testkit.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
 
 async function serve(args, env = {}) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { roundTrip, startReplay } from "../../fake-ghidra/ghidra-mcp/live/replay.testkit.ts";
-import { embedded, startFake } from "../../fake-ghidra/http/plugin.testkit.ts";
+import { embedded, startFake } from "../../fake-ghidra/ghidra-mcp/plugin.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 // A lenient fake stands for the real plugin.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { embedded, startFake } from "../../fake-ghidra/http/plugin.testkit.ts";
+import { embedded, startFake } from "../../fake-ghidra/ghidra-mcp/plugin.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 // A lenient fake outside the sandbox stands for the real plugin.

@@ -3,7 +3,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import { refuseNewerFormat, validated } from "../../cases/format/io/validate.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
-import { outlineJson } from "../../fake-ghidra/ghidra-mcp/rules/json-text.ts";
+import { outlineJson } from "../../fake-ghidra/json-text.ts";
 import { type Claims, type Evidence, EvidenceSchema, PREDICATE_FAMILY } from "../../reports/evidence/statement.ts";
 
 export function readJsonFile<Schema extends TSchema>(file: string, schema: Schema): Static<Schema> {

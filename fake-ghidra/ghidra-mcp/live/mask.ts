@@ -1,5 +1,5 @@
 import { isSecretName, maskText } from "../../../cases/format/io/secrets.ts";
-import { parseStructure, QUOTED } from "../rules/json-text.ts";
+import { parseStructure, QUOTED } from "../../json-text.ts";
 
 const FOLDER = "/masked/";
 const MASKED = "masked";

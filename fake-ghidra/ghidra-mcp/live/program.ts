@@ -3,7 +3,7 @@
 import { InputError } from "../../../cases/format/io/input-error.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
-import { quote } from "../rules/json-text.ts";
+import { quote } from "../../json-text.ts";
 import type { Arguments, Reader } from "./reader.ts";
 
 /** Each kind of value that a call may need, as it completes "it needs …". */

@@ -1,8 +1,8 @@
 import type { Operation } from "../../../cases/format/contract.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { MIB } from "../../../cases/format/io/limits.ts";
+import { parseStructure } from "../../json-text.ts";
 import { ghidraMcp } from "../backend.ts";
-import { parseStructure } from "../rules/json-text.ts";
 import { describeFailure, type LiveAddress, type LiveReply, type LiveRequest, send } from "./client.ts";
 
 const MAX_REPLY_BYTES = 4 * MIB;

@@ -1,7 +1,7 @@
 import { InputError } from "../../../cases/format/io/input-error.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { LIMITS } from "../../../cases/format/io/limits.ts";
-import { parseStructure, quote } from "../rules/json-text.ts";
+import { parseStructure, quote } from "../../json-text.ts";
 import { readsOf } from "./arguments.ts";
 import type { LiveAddress, LiveReply } from "./client.ts";
 import { maskReply } from "./mask.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { servedRoutes } from "../../../cases/format/contract.ts";
 import { READS_ONLY } from "../../../cases/format/permissions.ts";
-import { embedded, requestBytes, scratchFolder, startFake } from "../../http/plugin.testkit.ts";
+import { embedded, requestBytes, scratchFolder, startFake } from "../plugin.testkit.ts";
 import { send } from "./client.ts";
 import { forwardTo, startLiveRelay } from "./relay.ts";
 

@@ -1,8 +1,8 @@
 import { servedRoutes } from "../../../cases/format/contract.ts";
 import { sameJson } from "../../../cases/format/io/json.ts";
-import { embedded, recordedExchanges, startFake } from "../../http/plugin.testkit.ts";
 import { toolAnswer } from "../answers.ts";
 import { schemaText } from "../discovery.ts";
+import { embedded, recordedExchanges, startFake } from "../plugin.testkit.ts";
 
 /** What a real headless Ghidra answered, with the fixture open, to some reads and then to the round-trip suite. */
 export const roundTrip = () => recordedExchanges(new URL("../probes/replies-round-trip.jsonl", import.meta.url));

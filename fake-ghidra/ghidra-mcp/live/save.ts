@@ -6,8 +6,8 @@ import { InputError } from "../../../cases/format/io/input-error.ts";
 import { replaceFiles } from "../../../cases/format/io/replace-files.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
 import { PROFILES } from "../../../cases/format/vocabulary.ts";
+import { parseStructure } from "../../json-text.ts";
 import { PROVENANCE_FILE, ROUTES_FILE } from "../recorded-folder.ts";
-import { parseStructure } from "../rules/json-text.ts";
 import type { RecordedServer } from "./record.ts";
 
 const RECORDER = "ghidra-mcp-harness";

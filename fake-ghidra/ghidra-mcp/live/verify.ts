@@ -5,9 +5,9 @@ import type { Contract, Operation, Param, Recording } from "../../../cases/forma
 import { routesOn } from "../../../cases/format/contract.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
 import { diffContracts } from "../../contract/diff.ts";
+import { quote } from "../../json-text.ts";
 import type { Drift } from "../check.ts";
 import { Responder } from "../responder.ts";
-import { quote } from "../rules/json-text.ts";
 import { RouteTable } from "../rules/routes.ts";
 import { readsOf } from "./arguments.ts";
 import type { LiveAddress, LiveReply } from "./client.ts";

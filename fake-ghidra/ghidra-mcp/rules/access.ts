@@ -1,6 +1,6 @@
 import type { Violation } from "../../../cases/format/backend-events.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
-import { quote } from "./json-text.ts";
+import { quote } from "../../json-text.ts";
 
 interface AccessHeaders {
   authorization?: string;

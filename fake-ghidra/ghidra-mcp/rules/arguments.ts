@@ -1,7 +1,7 @@
 import type { Violation } from "../../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../../cases/format/contract.ts";
+import { parseStructure, quote } from "../../json-text.ts";
 import { sameToPlugin } from "./equivalence.ts";
-import { parseStructure, quote } from "./json-text.ts";
 import type { Field } from "./query.ts";
 import { fromText, meansLeftOut, misreading } from "./values.ts";
 

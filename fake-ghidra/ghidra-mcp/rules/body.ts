@@ -1,6 +1,6 @@
 import { isRecord, parseExact } from "../../../cases/format/io/json.ts";
 import { LIMITS } from "../../../cases/format/io/limits.ts";
-import { outlineJson, parseStructure, QUOTED, quote } from "./json-text.ts";
+import { outlineJson, parseStructure, QUOTED, quote } from "../../json-text.ts";
 import { type Decoded, decodeQuery } from "./query.ts";
 
 export interface DecodedBody extends Decoded<unknown> {

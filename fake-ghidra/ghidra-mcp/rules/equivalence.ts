@@ -1,6 +1,6 @@
 import type { Param } from "../../../cases/format/contract.ts";
 import { isRecord, sameJson } from "../../../cases/format/io/json.ts";
-import { parseStructure } from "./json-text.ts";
+import { parseStructure } from "../../json-text.ts";
 import { fromText, meansLeftOut } from "./values.ts";
 
 const ADDRESS = /^(?:([^:]+)::?)?(?:0[xX])?0*(0|[1-9a-fA-F][0-9a-fA-F]*)$/;

@@ -2,10 +2,10 @@ import type { Violation } from "../../../cases/format/backend-events.ts";
 import { isOnVariant, type Operation } from "../../../cases/format/contract.ts";
 import type { Inspection, RequestBody, RequestHead } from "../../http/dialect.ts";
 import { BODY_FAULTS, unreadable } from "../../http/dialect.ts";
+import { quote } from "../../json-text.ts";
 import { checkAccess } from "./access.ts";
 import { checkArguments, underDeclaredNames } from "./arguments.ts";
 import { type DecodedBody, decodeFlatBody, decodeJsonBody, emptyBody } from "./body.ts";
-import { quote } from "./json-text.ts";
 import { decodeQuery, percentDecode } from "./query.ts";
 import { isHandWritten, type RouteTable } from "./routes.ts";
 

@@ -1,5 +1,5 @@
 // The masks in ghidra-mcp's snapshots. They must agree with that project's runner, or its snapshots cannot be compared.
-import { QUOTED } from "./json-text.ts";
+import { QUOTED } from "../../json-text.ts";
 
 /** In order. Two of them also rename the key. */
 const VOLATILE: [RegExp, string][] = [

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../cases/format/vocabulary.ts";
-import { quote } from "./json-text.ts";
+import { quote } from "../../json-text.ts";
 
 /** One argument, from the query or the body. */
 export interface Field {

@@ -1,6 +1,6 @@
 import type { Param } from "../../../cases/format/contract.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
-import { parseStructure, quote } from "./json-text.ts";
+import { parseStructure, quote } from "../../json-text.ts";
 import { isHandWritten } from "./routes.ts";
 
 const INTEGER = /^[+-]?\d+$/;

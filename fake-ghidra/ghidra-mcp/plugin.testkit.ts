@@ -3,8 +3,8 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { loadContract } from "../ghidra-mcp/load.ts";
-import { startFakePlugin } from "./server.ts";
+import { startFakePlugin } from "../http/server.ts";
+import { loadContract } from "./load.ts";
 
 export const embedded = loadContract();
 

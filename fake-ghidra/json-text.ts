@@ -1,4 +1,4 @@
-import { LIMITS } from "../../../cases/format/io/limits.ts";
+import { LIMITS } from "../cases/format/io/limits.ts";
 
 /** A JSON string. The closing quote is optional, so that a cut-off text cannot make a search quadratic. */
 export const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?`;
