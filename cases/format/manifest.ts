@@ -124,6 +124,11 @@ export type Session = Static<typeof SessionSchema>;
 export type Manifest = Static<typeof ManifestSchema>;
 export type Skip = Manifest["skipped"][number];
 
+/** The name of a session's files, which sort in the order of the plan. */
+export function sessionName(position: number, label: string): string {
+  return `${String(position + 1).padStart(3, "0")}-${label.replace(/[^\w-]+/g, "-").slice(0, 80)}`;
+}
+
 /** A session's files, relative to the run's folder. */
 export function sessionFiles({ name }: Pick<Session, "name">): { log: string; diagnostics: string; agent: string } {
   return { log: `logs/${name}.jsonl`, diagnostics: `logs/${name}.stderr.txt`, agent: `logs/${name}.agent.json` };

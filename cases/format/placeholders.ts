@@ -2,6 +2,8 @@ import { isRecord, parseJson } from "./io/json.ts";
 import type { Step } from "./step.ts";
 
 const PLACEHOLDER = /\$\{(\w+)\}/g;
+/** The name of a variable may hold that of a backend, as in `${second.url}`. */
+const VARIABLE = /\$\{([\w.-]+)\}/g;
 
 /** Stands for the program that a backend gives the server to open. No step has to extract it. */
 export const BINARY = "binary";
@@ -32,6 +34,11 @@ function fill(value: unknown, values: Extracted): unknown {
     const found = values.has(name) ? values.get(name) : written;
     return typeof found === "string" ? found : JSON.stringify(found);
   });
+}
+
+/** Fills in a session's variables, such as `${url}` and `${port}`. One that has no value stays as it is written. */
+export function withVariables(text: string, lookUp: (name: string) => string | undefined): string {
+  return text.replace(VARIABLE, (written, name: string) => lookUp(name) ?? written);
 }
 
 /** A copy with a value at a path such as `page.cursor`. */

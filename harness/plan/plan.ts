@@ -1,7 +1,7 @@
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, endsServer, scriptedReplies } from "../../cases/format/case-parts.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
-import type { Manifest, Session, Skip } from "../../cases/format/manifest.ts";
+import { type Manifest, type Session, type Skip, sessionName } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { inSafeOrder } from "./live.ts";
@@ -33,8 +33,7 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   ];
   const sessions = groups.map((group, index): Session => {
     const [{ testCase, transport }] = group;
-    const label = group.length > 1 ? "shared" : testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
-    const name = `${String(earlierSessions + index + 1).padStart(3, "0")}-${label}`;
+    const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
     return { name, transport, cases: onOneServer(group), ...(isBrief(group, subject) && { brief: true }) };
   });
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };

@@ -6,7 +6,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Locate } from "../../cases/format/io/validate.ts";
 import { loadProbes } from "../../cases/format/load-probes.ts";
-import type { Session } from "../../cases/format/manifest.ts";
+import { type Session, sessionName } from "../../cases/format/manifest.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
 import {
   type Attempt,
@@ -118,9 +118,7 @@ export function probeSessions(variants: Variant[], subject: Subject, sessionsBef
 }
 
 export function probeSession(position: number, testCase: Case, probe: ProbeRun, target: Target): Session {
-  const label = testCase.id.replace(/[^\w-]+/g, "-").slice(0, 80);
-  const name = `${String(position + 1).padStart(3, "0")}-${label}`;
-  return { name, transport: probeTransport(target), cases: [testCase], probe };
+  return { name: sessionName(position, testCase.id), transport: probeTransport(target), cases: [testCase], probe };
 }
 
 /** A built-in probe is about how a rule is spelt, so it brings a write that the contract lacks, under the same name. */

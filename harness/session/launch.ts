@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Case } from "../../cases/format/case.ts";
+import { withVariables } from "../../cases/format/placeholders.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { isWebSocket, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
@@ -43,9 +44,9 @@ export async function planLaunch(
   const variables = new Map(Object.entries({ ...given, host, port: String(port) }));
   const used = new Set<string>();
   const expand = (text: string): string =>
-    text.replace(/\$\{([\w.-]+)\}/g, (written, name: string) => {
+    withVariables(text, (name) => {
       used.add(name);
-      return variables.get(name) ?? written;
+      return variables.get(name);
     });
 
   const layers: Pick<Case, "env" | "flags">[] = [

@@ -4,6 +4,7 @@ import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend, Case } from "../../../cases/format/case.ts";
 import { backendRoutes, backendsOf, isForeign } from "../../../cases/format/case-parts.ts";
+import { withVariables } from "../../../cases/format/placeholders.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
@@ -141,8 +142,7 @@ export class Plugins implements Backends {
 
   #withAddresses({ headers, ...reply }: ScriptedReply): ScriptedReply {
     if (!headers) return reply;
-    const fill = (text: string): string =>
-      text.replace(/\$\{([\w.-]+)\}/g, (written, name: string) => this.variables[name] ?? written);
+    const fill = (text: string): string => withVariables(text, (name) => this.variables[name]);
     return { ...reply, headers: Object.fromEntries(Object.entries(headers).map(([key, text]) => [key, fill(text)])) };
   }
 
