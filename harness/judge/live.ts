@@ -5,6 +5,7 @@ import type { ProgramState } from "../../cases/format/manifest.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { counted } from "../../reports/plain-text.ts";
 import { type CaseResult, type Finding, PROGRAM_UNCHANGED, type Results } from "../../reports/results.ts";
 import { type CaseContext, outcomeOf } from "./context.ts";
 import { type Observation, show, statusOf, toFindings } from "./finding.ts";
@@ -102,6 +103,11 @@ export function judgeProgramState(state: ProgramState | undefined): CaseResult[]
     }),
   );
   return [{ ...result, status: "fail", findings: toFindings(observations) }];
+}
+
+export function describeSameProgram(state: ProgramState | undefined): string | undefined {
+  if (!state || state.listings.length === 0 || judgeProgramState(state).length > 0) return undefined;
+  return `Afterwards ${counted(state.listings.length, "listing")} of the program read the same as before.`;
 }
 
 /** How many routes the live plugin answered, and which of them only with errors. */

@@ -1,7 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
-import type { Manifest, ProgramState } from "../../cases/format/manifest.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
-import { counted } from "../../reports/plain-text.ts";
 import {
   anyCaseOf,
   type CaseResult,
@@ -17,7 +16,7 @@ import { SETUP_CHECKS } from "./checks.ts";
 import { toolCoverage } from "./coverage.ts";
 import { statusOf } from "./finding.ts";
 import { settleGuards } from "./guards.ts";
-import { judgeProgramState, liveCoverage } from "./live.ts";
+import { describeSameProgram, judgeProgramState, liveCoverage } from "./live.ts";
 import { type JudgedSession, notRunBecause } from "./session.ts";
 
 const LEARNED =
@@ -52,7 +51,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
   const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
   // Shards load the agents' baselines in another order than a whole run does.
   const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
-  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK, sameProgram(programState)]
+  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK, describeSameProgram(programState)]
     .filter(Boolean)
     .join(" ");
   return {
@@ -97,11 +96,6 @@ function inTermsOf(target: Target, result: CaseResult): CaseResult {
     logLines: logLines.map(({ line, text }) => ({ line, text: text.replace(/^(server → )?plugin \w+/, `$1${noun}`) })),
   }));
   return { ...result, findings };
-}
-
-function sameProgram(state: ProgramState | undefined): string | undefined {
-  if (!state || state.listings.length === 0 || judgeProgramState(state).length > 0) return undefined;
-  return `Afterwards ${counted(state.listings.length, "listing")} of the program read the same as before.`;
 }
 
 /** Verdicts as the user's `--strict` and baseline leave them. */
