@@ -1,36 +1,26 @@
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
-import { backendRoutes, backendsOf, firstBackend, profilesOf } from "../../cases/format/case-parts.ts";
-import { type Contract, type Operation, routesOn, servedRoutes } from "../../cases/format/contract.ts";
+import { profilesOf } from "../../cases/format/case-parts.ts";
+import { type Contract, type Operation, routesOn } from "../../cases/format/contract.ts";
 import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
-import type { Step } from "../../cases/format/step.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
-import {
-  MCP_TRANSPORTS,
-  PROFILES,
-  type Profile,
-  type Tier,
-  TRANSPORTS,
-  type Transport,
-} from "../../cases/format/vocabulary.ts";
+import { PROFILES, type Profile, type Tier, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
 import { anyCaseOf, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
-import { agentVariants } from "./agent-cases.ts";
 import { scenariosOf, seedOf } from "./explore/generate.ts";
 import type { Scenario } from "./explore/scenario.ts";
 import { forLivePlugin, type LiveProgram } from "./live.ts";
 import { refuseUnknownFeatures, refuseUnknownNames, refuseUnknownRoles } from "./names.ts";
 import { probeVariants, type Row } from "./probes.ts";
-import { bindRoles, rolesUsed } from "./roles.ts";
 import { everyToolReachedCase } from "./routing.ts";
 import { reasonInTarget, UNPINNED } from "./skips.ts";
-import type { Search } from "./suites.ts";
-import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, suiteNames, writtenCases } from "./suites.ts";
+import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, type Search, suiteNames, writtenCases } from "./suites.ts";
+import { onSocket, variantsOf, type Written } from "./variants.ts";
 
 /** What the user asked for. An empty list means the default. */
 export interface Selection {
@@ -237,18 +227,6 @@ function choosesSocket({ profiles, hasOneWayOut }: Selection, { backend, target 
   );
 }
 
-function onSocket({ testCase, ...rest }: Written): Written[] {
-  const { id, alsoOnSocket, needs = [] } = testCase;
-  if (!alsoOnSocket || firstBackend(testCase).server) return [];
-  const backends = Object.fromEntries(
-    backendsOf(testCase).map(([name, setup], index) => [
-      name,
-      index === 0 ? { ...setup, server: "socket" as const } : setup,
-    ]),
-  );
-  return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];
-}
-
 function searchOn(profile: Profile | undefined, selection: Selection, subject: Subject): Search {
   const { quick, seeds = [0] } = selection;
   const { backend, routes } = subject;
@@ -291,68 +269,4 @@ function profilesFor({ profiles }: Selection, { backend, routes }: Subject, swee
     described.includes(each),
   );
   return usual.length > 0 ? usual : [described[0] ?? backend.variants[0]];
-}
-
-type Written = Pick<Variant, "testCase" | "writtenFor">;
-
-function variantsOf(
-  casesOn: (profile: Profile | undefined) => Written[],
-  profiles: (Profile | undefined)[],
-  { transports: chosen, agents = [] }: Selection,
-  { target, backend: rules, routes }: Subject,
-): Variant[] {
-  return profiles.flatMap((profile, position) =>
-    casesOn(profile).flatMap(({ testCase: written, writtenFor }) => {
-      // A case that names its own profile runs once, under its plain id.
-      const isPinned = firstBackend(written).server !== undefined;
-      if (isPinned && position > 0) return [];
-      const backends = Object.fromEntries(
-        backendsOf(written).map(([name, { server = profile, ...setup }]) => [
-          name,
-          { ...setup, ...(profile && { server }) },
-        ]),
-      );
-      const { alsoOnSocket: _, ...unplaced } = written;
-      const id = isPinned || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
-      const located = forBackend({ ...unplaced, backends, id }, rules);
-      const { testCase, ...bound } =
-        rolesUsed(located).size > 0 ? bindRoles(located, playable(located, routes), target) : { testCase: located };
-      const variants = testCase.steps[0]?.script
-        ? agentVariants(testCase, { agents, transports: chosen }, target)
-        : onTransports(testCase, chosen);
-      return variants.map((variant) => ({ ...variant, writtenFor, ...bound }));
-    }),
-  );
-}
-
-function forBackend(testCase: Case, { isGeneral, speaksHttp }: BackendRules): Case {
-  // To follow a redirect is right wherever a plugin may send one.
-  const isRedirected = ({ replies = [] }: Step): boolean =>
-    replies.some(({ status = 200 }) => status >= 300 && status < 400);
-  const steps = testCase.steps
-    .filter((step) => !(isGeneral && step.tentative && isRedirected(step)))
-    .map(({ tentative, ...step }): Step => (tentative && isGeneral ? { ...step, level: "should" } : step));
-  // A short schema only makes a start cheap, so a case that needs no more of a plugin runs without one.
-  const needsNone =
-    !speaksHttp &&
-    backendsOf(testCase).every(([, { server: _, only: _only, ...rest }]) => Object.keys(rest).length === 0);
-  return { ...testCase, steps, ...(needsNone && { backends: { main: {} } }) };
-}
-
-/** The operations of the case's first backend, before its `only` has shortened them. */
-function playable(testCase: Case, routes: Operation[]): Operation[] {
-  const { server, add } = firstBackend(testCase);
-  return servedRoutes(backendRoutes(routes, { server, add }), server);
-}
-
-function onTransports(testCase: Case, chosen: Transport[]): Variant[] {
-  const allowed: readonly Transport[] = testCase.transports ?? MCP_TRANSPORTS;
-  const home = allowed[0] ?? "stdio";
-  const byDefault = testCase.everyTransport ? allowed : [home];
-  return (chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : byDefault).map(
-    (transport) => ({
-      transport,
-      testCase: { ...testCase, id: transport === home ? testCase.id : `${testCase.id}@${transport}` },
-    }),
-  );
 }
