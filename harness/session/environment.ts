@@ -4,7 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { findSecretsIn, maskJson, maskText, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
+import { findSecretsIn, maskedCopy, maskJson, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
@@ -17,6 +17,7 @@ import { Plugins } from "./backends/plugins.ts";
 import { installRea } from "./backends/rea.ts";
 import { temporaryFiles } from "./inspection.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
+import { OutputTail } from "./output-tail.ts";
 import { Server } from "./server.ts";
 import type { RunSettings } from "./settings.ts";
 
@@ -58,7 +59,7 @@ export async function withEnvironment<Result>(
   const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
   const home = createPrivateHome();
   const servers: Server[] = [];
-  let diagnostics = Buffer.alloc(0);
+  const diagnostics = new OutputTail(DIAGNOSTICS_BYTES, secrets);
   let backends: Backends | undefined;
   let greeting: unknown;
   /** Whether the present case has shown the token on stderr. */
@@ -83,7 +84,7 @@ export async function withEnvironment<Result>(
       filesOfStart: [],
       startServer() {
         environment.connected = !hasBackend(settings.target);
-        const server = new Server(launch, log, servers.length + 1, environment.diagnose);
+        const server = new Server(launch, log, servers.length + 1, secrets, environment.diagnose);
         servers.push(server);
         return server;
       },
@@ -91,11 +92,11 @@ export async function withEnvironment<Result>(
       mask: (json) => maskJson(json, secrets),
       diagnose(chunk) {
         if (log.token !== undefined && !hasLeaked) {
-          const recent = Buffer.concat([diagnostics.subarray(1 - log.token.length), chunk]).toString();
+          const recent = Buffer.concat([diagnostics.unmasked(log.token.length - 1), chunk]).toString();
           hasLeaked = recent.includes(log.token);
-          if (hasLeaked) log.append({ kind: "stderr", text: aroundFirst(log.token, recent) });
+          if (hasLeaked) log.append({ kind: "stderr", text: lineUpTo(log.token, recent, secrets) });
         }
-        diagnostics = Buffer.concat([diagnostics, chunk]).subarray(-DIAGNOSTICS_BYTES);
+        diagnostics.add(chunk);
       },
     };
     const { connectedBy = [] } = settings.target;
@@ -118,14 +119,15 @@ export async function withEnvironment<Result>(
     await Promise.all(servers.map((server) => server.stop()));
     await backends?.close();
     home.remove();
-    writeFileSync(join(settings.outFolder, files.diagnostics), maskText(diagnostics.toString(), secrets));
+    writeFileSync(join(settings.outFolder, files.diagnostics), diagnostics.text());
     log.close();
   }
 }
 
-function aroundFirst(part: string, text: string): string {
-  const at = text.indexOf(part);
-  return text.slice(Math.max(text.lastIndexOf("\n", at) + 1, at - EXCERPT_CHARS), at + part.length);
+/** The token is left for the log to mask, which flags the line. */
+function lineUpTo(token: string, text: string, secrets: readonly string[]): string {
+  const before = maskedCopy(text.slice(0, text.indexOf(token)), secrets);
+  return before.slice(before.lastIndexOf("\n") + 1).slice(-EXCERPT_CHARS) + token;
 }
 
 /** A fake of a private protocol is true to some versions only. On any other, a verdict would mean nothing. */

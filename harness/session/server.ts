@@ -9,6 +9,7 @@ import { addressOf } from "../sandbox/ports.ts";
 import { type ProcessFamily, spawnFamily } from "../sandbox/processes.ts";
 import { openChannel } from "./channels.ts";
 import type { Launch } from "./launch.ts";
+import { OutputTail } from "./output-tail.ts";
 
 const EXIT_GRACE_SECONDS = 2;
 const PIPE_DRAIN_MS = 200;
@@ -23,14 +24,21 @@ export class Server {
   readonly #log: CallLog;
   readonly #process: number;
   readonly #clients: McpClient[] = [];
+  readonly #printed: OutputTail;
   #askedToEnd = false;
-  #printed = Buffer.alloc(0);
 
   /** `process` numbers it in the log. What it prints outside the protocol goes to `onDiagnostics`. */
-  constructor(launch: Launch, log: CallLog, process: number, onDiagnostics: (chunk: Buffer) => void) {
+  constructor(
+    launch: Launch,
+    log: CallLog,
+    process: number,
+    secrets: readonly string[],
+    onDiagnostics: (chunk: Buffer) => void,
+  ) {
     this.launch = launch;
     this.#log = log;
     this.#process = process;
+    this.#printed = new OutputTail(LAST_OUTPUT_BYTES, secrets);
     if (!launch.command) return;
 
     this.family = spawnFamily(launch.command, { env: launch.env, cwd: launch.cwd });
@@ -39,9 +47,7 @@ export class Server {
     // A write to a server that has ended fails; the exit event already tells that story.
     child.stdin?.on("error", () => {});
     for (const stream of [child.stderr, ...(launch.transport === "stdio" ? [] : [child.stdout])]) {
-      stream?.on("data", onDiagnostics).on("data", (chunk) => {
-        this.#printed = Buffer.concat([this.#printed, chunk]).subarray(-LAST_OUTPUT_BYTES);
-      });
+      stream?.on("data", onDiagnostics).on("data", (chunk) => this.#printed.add(chunk));
     }
     child.on("error", (error) => this.#ended({ code: null, signal: null, error: error.message }));
     child.on("close", (code, signal) => this.#ended({ code, signal }));
@@ -104,9 +110,8 @@ export class Server {
   #ended(how: Pick<ExitEvent, "code" | "signal" | "error">): void {
     if (this.exit) return;
     const expected = this.#askedToEnd;
-    // A line that has lost its start may begin with the end of a secret, which would then not be masked.
-    const stderr = this.#printed.toString().replace(this.#printed.length < LAST_OUTPUT_BYTES ? "" : /^.*\n?/, "");
-    this.exit = { kind: "exit", process: this.#process, ...how, expected, ...(!expected && stderr && { stderr }) };
+    const stderr = !expected && this.#printed.text();
+    this.exit = { kind: "exit", process: this.#process, ...how, expected, ...(stderr && { stderr }) };
     this.#log.append(this.exit);
   }
 }
