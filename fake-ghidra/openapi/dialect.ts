@@ -5,6 +5,7 @@ import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import { nestsTooDeep } from "../../cases/format/io/limits.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { ResponderOptions } from "../ghidra-mcp/responder.ts";
+import { decodeQuery } from "../ghidra-mcp/rules/query.ts";
 import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
 import { BODY_FAULTS, refusal } from "../http/dialect.ts";
 import { MEDIA_TYPES } from "./document.ts";
@@ -39,7 +40,8 @@ export class OpenApiDialect implements Dialect {
     const match = matches.find(({ route }) => route.method === method);
     const route = match?.route ?? this.#anyRequest;
     const contentType = headers["content-type"];
-    const query = fieldsOf(search);
+    const twice = this.#options.contract.openApi?.decodesQueryTwice ? decodedTwice(search) : undefined;
+    const query = fieldsOf(twice?.pairs ?? search);
     const body = decodeBody(content, contentType, match?.route);
     const seen = { query, body: body.fields, ...(body.kind && { bodyKind: body.kind }) };
     if (!route) {
@@ -53,13 +55,13 @@ export class OpenApiDialect implements Dialect {
     if (!match) return inspection;
     if (Object.keys(match.values).length > 0) inspection.path = match.values;
 
-    const { token, contract } = this.#options;
+    const { token } = this.#options;
     const { violations } = inspection;
     if (token && /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] !== token) {
       violations.push({ code: "bad-token", message: "The request lacks the token, and the plugin answers 401." });
     } else if (body.malformed) violations.push({ code: "malformed-request", message: `The body ${body.malformed}.` });
     else violations.push(...checkParams(route, { ...inspection, path: match.values }, content === "unread"));
-    if (contract.openApi?.decodesQueryTwice) violations.push(...spoiltBySecondDecoding(query));
+    violations.push(...(twice?.violations ?? []));
     return inspection;
   }
 
@@ -83,8 +85,8 @@ export class OpenApiDialect implements Dialect {
 }
 
 /** A name that comes several times has a JSON list as its value. */
-function fieldsOf(encoded: string): Record<string, string> {
-  const byName = groupBy(new URLSearchParams(encoded), ([name]) => name);
+function fieldsOf(form: string | [string, string][]): Record<string, string> {
+  const byName = groupBy(new URLSearchParams(form), ([name]) => name);
   return Object.fromEntries(
     [...byName].map(([name, pairs]) => [
       name,
@@ -150,9 +152,19 @@ function* checkParams(route: Operation, inspection: Inspection, isUnread: boolea
   }
 }
 
-function* spoiltBySecondDecoding(query: Record<string, string>): Generator<Violation> {
-  for (const [name, value] of Object.entries(query).filter(([, value]) => /[%+&=]/.test(value))) {
-    const message = `The plugin decodes its query twice, so it does not read ${name} as ${JSON.stringify(value)}.`;
-    yield { code: "misread-value", parameter: name, message };
-  }
+/** A bridge gets a value through such a plugin by encoding it twice. */
+function decodedTwice(search: string): { pairs: [string, string][]; violations: Violation[] } {
+  const { fields, seen } = decodeQuery(search, "gui");
+  const violations: Violation[] = [];
+  const pairs = fields.map(({ name, value, damage }): [string, string] => {
+    const text = String(value);
+    if (!damage || !/[%+&=]/.test(text)) return [name, text];
+    // `a%2Bb` is also how a form encoder writes "a b" twice. Only the judge knows which was meant.
+    const spaced = text.replaceAll("+", " ");
+    if (seen.get(name) === spaced) return [name, spaced];
+    const message = `The plugin decodes its query twice, so it does not read ${name} as ${JSON.stringify(text)}.`;
+    violations.push({ code: "misread-value", parameter: name, message });
+    return [name, text];
+  });
+  return { pairs, violations };
 }

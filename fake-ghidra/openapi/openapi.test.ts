@@ -54,12 +54,26 @@ test.for([
   ["lauriewired", "POST /renameData", "address=1&newName=a+b", 200, []],
   ["lauriewired", "POST /renameData", '{"address": "1", "newName": "a"}', 400, ["malformed-request"]],
   ["lauriewired", "POST /decompile", "a=b", 200, []],
-  ["lauriewired", "GET /searchFunctions?query=a%2Bb", undefined, 400, ["misread-value"]],
+  ["lauriewired", "GET /searchFunctions?query=a%26b", undefined, 400, ["misread-value"]],
 ])("%s answers %s %s with %i", async ([family, line, body, status, codes]) => {
   const { url, events } = await serve(builtIn(family));
   const [method, target] = line.split(" ");
   const response = await fetch(url + target, { method, body });
   expect([response.status, events[0].violations.map(({ code }) => code)]).toEqual([status, codes]);
+});
+
+test.for([
+  ["a+b", "a b", true],
+  ["a%2Bb", "a b", true],
+  ["a%252Bb%2526c%253Dd%2520%25C3%25A9", "a+b&c=d é", true],
+  ["100%2525%2Bsure", "100% sure", true],
+  ["100%25", "100%", false],
+  ["a%3Db", "a=b", false],
+  ["%2541", "%41", false],
+])("a plugin that decodes its query twice is sent %s for %j, and takes it: %s", async ([sent, logged, isValid]) => {
+  const { url, events } = await serve(builtIn("lauriewired"));
+  expect((await fetch(`${url}/searchFunctions?query=${sent}`)).ok).toBe(isValid);
+  expect(events[0].query).toEqual({ query: logged });
 });
 
 test("a path's parameters are logged decoded, and a script takes the place of the example", async () => {

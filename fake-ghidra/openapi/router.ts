@@ -1,6 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Operation } from "../../cases/format/contract.ts";
-export interface Match {
+
+interface Match {
   route: Operation;
   /** The path's parameters, decoded. */
   values: Record<string, string>;
