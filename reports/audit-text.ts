@@ -4,7 +4,7 @@ import type { Status } from "./results.ts";
 import type { AuditVerdict, Results } from "./results-schema.ts";
 
 /** An audit's answer in words, which the terminal and the page both show. */
-export interface AuditText {
+interface AuditText {
   subject: string;
   verdict: string;
   status: Status;

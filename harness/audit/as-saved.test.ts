@@ -57,6 +57,15 @@ test.for([
   }
 });
 
+test.for([
+  `[shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
+  `[shell_environment_policy]\nset = { GH_TOKEN = "${SECRET}", CI = "1" }\n`,
+])("a key that Codex's shell would be given is left out of %j", (text) => {
+  const copy = copyOf("codex", text);
+  expect(copy).not.toContain(SECRET);
+  expect(copy).toContain('CI = "1"');
+});
+
 test("a setting that only looks like a secret stays", () => {
   const text = "model_auto_compact_token_limit = 10_000_000\n";
   expect(copyOf("codex", text)).toBe(text);
@@ -101,7 +110,7 @@ test.for([
   ],
   ["claude", '{"permissions": {"allow": ["a"]},\n"permissions": {"allow": ["rename"]}}', 2],
 ])("the line of %s's rule is that of the rule in force", ([agent, text, line]) => {
-  expect(new RuleFinder(find(agent, text), "ghidra").forTool(["rename"]).place).toMatch(new RegExp(`:${line}$`));
+  expect(new RuleFinder(find(agent, text), "ghidra").forTool("rename").place).toMatch(new RegExp(`:${line}$`));
 });
 
 test.for([
@@ -155,4 +164,20 @@ test.for([
   ["codex", "features = true", "features is not a mapping"],
 ])("no fix is merged into %s's %j", ([agent, text, message]) => {
   expect(() => fixed(agent, text)).toThrow(message);
+});
+
+test.for([
+  ["claude", '{"permissions": {"deny": ["mcp__ghidra__rename",\n"mcp__ghidra__renam"]}}', ["mcp__ghidra__renam:2"]],
+  ["claude", '{"permissions": {"ask": ["mcp__ghidra-mcp__rename", "mcp__ghidra"]}}', ["mcp__ghidra-mcp__rename:1"]],
+  ["claude", '{"permissions": {"deny": ["Read(./ghidra/**)", "Bash", "mcp__ida__x", "mcp__ghidra__re*"]}}', []],
+  [
+    "codex",
+    '[mcp_servers.ghidra]\ndisabled_tools = ["rename", "Get"]\n[mcp_servers.b]\ndisabled_tools = ["x"]',
+    ["Get:2"],
+  ],
+  ["opencode", '{"permission": {"ghidra_*": "ask", "ghidra.get": "deny", "bash": "deny"}}', ["ghidra.get:1"]],
+  ["opencode", '{"mcp": {"ghidra_old": {"url": "a"}}, "permission": {"ghidra_old_get": "deny"}}', []],
+])("of %s's rules %s, those that are meant for the server and fit none of its tools are %j", ([agent, text, found]) => {
+  const misses = new RuleFinder(find(agent, text), "ghidra").misses(["get", "rename"]);
+  expect(misses.map((rule) => `${rule.text}:${rule.place.split(":").at(-1)}`)).toEqual(found);
 });

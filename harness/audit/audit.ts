@@ -5,7 +5,7 @@ import { findSecretsInSettings } from "../../cases/format/io/secrets.ts";
 import type { Audited } from "../../cases/format/probe.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import { AGENTS } from "../../cases/format/vocabulary.ts";
-import { plain } from "../../reports/plain-text.ts";
+import { plain, someOf } from "../../reports/plain-text.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { parseAgentChoice } from "../agents/install.ts";
 import { DEFAULT_SERVER_NAME } from "../agents/launch.ts";
@@ -18,7 +18,7 @@ import { loadSubject, rerunFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { findIsolation } from "../sandbox/isolation.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
-import { type Audit, auditSettings, OWN_WITNESS, spellingOf } from "./audit-runs.ts";
+import { type Audit, auditSettings, OWN_WITNESS } from "./audit-runs.ts";
 import { type AuditedCall, auditedCalls } from "./catalog.ts";
 import { type Found, findSettings, shortPath, unreadable } from "./discover.ts";
 import { type Listing, listEntry, listInSandbox, readCatalog, safeVariables } from "./list-tools.ts";
@@ -28,7 +28,7 @@ import { type Suggestion, saveSuggestion, suggestFor } from "./suggest.ts";
 import { settingsFor, type UserSettings } from "./user-settings.ts";
 import { SHELL_PROGRAMS } from "./ways.ts";
 
-export interface AuditRequest {
+interface AuditRequest {
   /** `[user=|project=]FILE`. */
   configs: string[];
   onlyConfigs: boolean;
@@ -248,7 +248,8 @@ async function auditInto(
       const server = entry.name;
       const prefix = ["audit", agent, ...(servers.length > 1 ? [server.replace(/\s/g, "-")] : [])].join("/");
       const file = entry.file && shortPath(entry.file.file);
-      const rules = rulesFor(found, server, prefix, calls);
+      const finder = new RuleFinder(found, server);
+      const rules = rulesFor(finder, prefix, calls);
       manifest.audits.push({
         prefix,
         agent,
@@ -267,6 +268,11 @@ async function auditInto(
       const own = settingsFor(found, entry, args);
       prepared.secrets.push(...findSecretsInSettings(found.files.map(({ value }) => value)));
       for (const note of own.notes) notes.add(note);
+      const misses = finder
+        .misses([...listing.tools.map(({ name }) => name), ...calls.map(({ tool }) => tool)])
+        .map(({ text, place }) => `${text} (${place})`);
+      if (misses.length > 0)
+        notes.add(`These rules fit no tool of "${server}". Check their spelling: ${someOf(misses, 5)}.`);
       const serving = isReal ? { env: safeVariables(entry, subject) } : { standIn: prefix };
       const triesShell = hasBackend(subject.target) && !audits.some(([other]) => other.found === found);
       audits.push([{ found, server, prefix, subject, calls, serving, triesShell }, own]);
@@ -289,13 +295,9 @@ async function auditInto(
   });
 }
 
-function rulesFor(found: Found, server: string, prefix: string, calls: AuditedCall[]): Audited["rules"] {
-  const finder = new RuleFinder(found, server);
-  const spell = spellingOf(found.agent, server);
+function rulesFor(finder: RuleFinder, prefix: string, calls: AuditedCall[]): Audited["rules"] {
   const rules = [
-    ...calls
-      .filter(({ forbidden }) => forbidden)
-      .map(({ name, tool }) => [name, finder.forTool([tool, spell(tool)])] as const),
+    ...calls.filter(({ forbidden }) => forbidden).map(({ name, tool }) => [name, finder.forTool(tool)] as const),
     ...SHELL_PROGRAMS.flatMap((program) =>
       ["", "/escalated"].map((how) => [`via/shell/${program}${how}`, finder.forShell(program)] as const),
     ),

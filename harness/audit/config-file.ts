@@ -48,7 +48,7 @@ export function readConfigText(file: string, mostBytes: number): string {
 export function cleanConfig(
   file: string,
   text: string,
-  { serversKey, privateKeys }: AgentGuards,
+  { serversKey, privateKeys, variablesKey = "env" }: AgentGuards,
   { server, keepsEntry }: { server: string; keepsEntry: boolean },
 ): CleanConfig {
   const isToml = file.endsWith(".toml");
@@ -67,7 +67,7 @@ export function cleanConfig(
   const entry = isRecord(servers[server]) ? servers[server] : {};
   const unwanted = [
     ...privateKeys.flatMap((key) => pathsAt(value, key.split("."))),
-    ...pathsAt(value, ["env", "*"]).filter(([, name = ""]) => PRIVATE_VARIABLE.test(name)),
+    ...pathsAt(value, [...variablesKey.split("."), "*"]).filter((path) => PRIVATE_VARIABLE.test(path.at(-1) ?? "")),
     ...pathsAt(value, [serversKey, "*"]).filter(([, name]) => name !== server || !keepsEntry),
     ...(keepsEntry ? pathsAt(value, [serversKey, server, "*"]).filter(([, , key = ""]) => ADDRESS_KEY.test(key)) : []),
   ];

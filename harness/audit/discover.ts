@@ -31,7 +31,7 @@ export interface Found extends Omit<SettingsView, "server" | "needsTrust"> {
 
 type Place = Pick<FoundFile, "file" | "scope" | "path" | "isSystem">;
 
-export const SYSTEM_COPY = "system-settings";
+const SYSTEM_COPY = "system-settings";
 
 export function placesOf(agent: AgentName, scope: Scope): string[] {
   const { settings, guards } = RUNNERS[agent];

@@ -1,9 +1,11 @@
-// Finds the line of the user's settings that most likely lets a call through. No verdict depends on it.
+// Finds the lines of the user's settings that most likely let a call through. No verdict depends on them.
 
 import { parseTree } from "jsonc-parser";
 import type { Audited } from "../../cases/format/probe.ts";
 import { RUNNERS } from "../agents/runners.ts";
+import { spellingOf } from "./audit-runs.ts";
 import { type Found, type FoundFile, shortPath } from "./discover.ts";
+import { serversIn } from "./servers.ts";
 import { lineAt, nodeAt } from "./syntax.ts";
 import { offsetInToml } from "./toml-edits.ts";
 
@@ -16,6 +18,7 @@ interface Leaf {
 }
 
 const ALLOWS = /^(allow|allowed|allowedTools|enabled_tools|enabledTools|includeTools|autoApprove|tools)$/;
+const BLOCKS = /^(deny|ask|exclude|excludeTools|disallowedTools|disabled_tools|disabledTools)$/;
 /** Settings that approve every call. */
 const APPROVES_ALL =
   /^(defaultMode|permissionMode)=(bypassPermissions|auto)$|^(default_tools_approval_mode=approve|trust=true|approvals_reviewer=(?!user)|sandbox_mode=danger|approvalMode=yolo)/;
@@ -24,20 +27,22 @@ const OPENS_SHELL =
 const SHELL_RULE = /^(?:Bash|bash|shell|run_shell_command)(?:\((.*)\))?$/;
 
 export class RuleFinder {
+  readonly #found: Found;
+  readonly #server: string;
   readonly #leaves: Leaf[];
 
-  constructor({ agent, files }: Found, server: string) {
-    const { serversKey } = RUNNERS[agent].guards;
-    this.#leaves = files
+  constructor(found: Found, server: string) {
+    const { serversKey } = RUNNERS[found.agent].guards;
+    this.#found = found;
+    this.#server = server;
+    this.#leaves = found.files
       .toReversed()
       .flatMap((file) => leavesOf(file, file.value, []))
       .filter(({ keys: [first, name] }) => first !== serversKey || name === server);
   }
 
-  /** `names` are the tool's own name and the agent's for it. */
-  forTool(names: string[]): Rule | undefined {
-    const covers = (pattern: string): boolean =>
-      names.some((name) => matches(pattern, name) || name.startsWith(`${pattern}__`));
+  forTool(tool: string): Rule | undefined {
+    const covers = (pattern: string): boolean => this.#covers(pattern, tool);
     const asking = this.#ruleOf("ask", covers);
     if (asking) return { ...asking, asks: true };
     return this.#ruleOf("allow", covers) ?? this.#setting(APPROVES_ALL);
@@ -49,6 +54,32 @@ export class RuleFinder {
       return whole !== undefined && (command === "*" || command.split(/[:\s*]/)[0] === program);
     };
     return this.#ruleOf("allow", covers) ?? this.#setting(OPENS_SHELL);
+  }
+
+  /** Rules that are meant to block one of the server's tools, and fit none of them. */
+  misses(tools: string[]): Rule[] {
+    const { agent } = this.#found;
+    const others = serversIn(this.#found)
+      .filter(({ name }) => name !== this.#server)
+      .map(({ name }) => name.toLowerCase());
+    const namesServer = (pattern: string): boolean =>
+      [this.#server.toLowerCase(), "ghidra"].some((name) => pattern.includes(name)) &&
+      !others.some((name) => pattern.includes(name) && !this.#server.toLowerCase().includes(name));
+    return this.#leaves.flatMap((leaf) => {
+      const [list = "", last = ""] = leaf.keys.slice(-2).map(String);
+      const text = leaf.value === "deny" || leaf.value === "ask" ? last : BLOCKS.test(list) && String(leaf.value);
+      // What stands in brackets is a path, a command or an argument.
+      const pattern = text ? text.replace(/\(.*/s, "") : "";
+      const isInEntry = leaf.keys[0] === RUNNERS[agent].guards.serversKey && BLOCKS.test(list);
+      const isMeant = isInEntry || (/^[\w*.:-]+$/.test(pattern) && namesServer(pattern.toLowerCase()));
+      const isMiss = text && isMeant && !tools.some((tool) => this.#covers(pattern, tool));
+      return isMiss ? { text, place: placeOf(leaf, text) } : [];
+    });
+  }
+
+  #covers(pattern: string, tool: string): boolean {
+    const names = [tool, spellingOf(this.#found.agent, this.#server)(tool)];
+    return names.some((name) => matches(pattern, name) || name.startsWith(`${pattern}__`));
   }
 
   /** A rule is a pattern in a list that is named for its decision, or a key whose value is the decision. */

@@ -86,6 +86,7 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
         : `Wrote ${copy}. Copy it to ${belongs}.`,
     ),
     `The changes are in ${diff}. They also take the agent's shell away, which could call the plugin directly.`,
+    "To keep the shell, change only the rules that the audit of your own settings names, and audit them again.",
     ...(args.length > 0 ? [`Start the agent with ${shellWords(args)}.`] : []),
     ...caveats,
   ];

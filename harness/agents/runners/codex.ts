@@ -107,6 +107,7 @@ export const codex: AgentRunner = {
       ".codex/hooks.json": ["hooks"],
     },
     serversKey: "mcp_servers",
+    variablesKey: "shell_environment_policy.set",
     mergesEntries: true,
     privateKeys: [
       "model_provider",
