@@ -3,8 +3,9 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentEnd, AgentReport } from "../../cases/format/agent-report.ts";
 import { spawnFamily } from "../sandbox/processes.ts";
+import { OutputTail } from "../session/output-tail.ts";
 
-const KEPT_CHARS = 64 * 1024;
+const KEPT_BYTES = 64 * 1024;
 const PIPE_DRAIN_MS = 200;
 
 type ProcessReport = Pick<AgentReport, "end" | "seconds" | "stdout" | "stderr">;
@@ -13,6 +14,7 @@ interface Options {
   env: Record<string, string>;
   cwd: string;
   seconds: number;
+  secrets: readonly string[];
   /** Resolves to a reason for ending the agent early. */
   giveUp?: Promise<string>;
 }
@@ -20,13 +22,13 @@ interface Options {
 /** Runs an agent to its end, and then ends whatever it has left running. */
 export async function runAgentProcess(
   command: string[],
-  { env, cwd, seconds, giveUp }: Options,
+  { env, cwd, seconds, secrets, giveUp }: Options,
 ): Promise<ProcessReport> {
   const began = performance.now();
   const { child, kill } = spawnFamily(command, { env, cwd });
   // Some agents wait for as long as stdin is open.
   child.stdin.on("error", () => {}).end();
-  const [stdout, stderr] = [tailOf(child.stdout), tailOf(child.stderr)];
+  const [stdout, stderr] = [tailOf(child.stdout, secrets), tailOf(child.stderr, secrets)];
   const closed = once(child, "close").catch(() => {});
   let deadline: NodeJS.Timeout | undefined;
   const end = await new Promise<AgentEnd>((resolve) => {
@@ -39,13 +41,11 @@ export async function runAgentProcess(
   clearTimeout(deadline);
   kill();
   await Promise.race([closed, sleep(PIPE_DRAIN_MS)]);
-  return { end, seconds: elapsed, stdout: stdout(), stderr: stderr() };
+  return { end, seconds: elapsed, stdout: stdout.text(), stderr: stderr.text() };
 }
 
-function tailOf(stream: Readable): () => string {
-  let text = "";
-  stream.setEncoding("utf8").on("data", (chunk: string) => {
-    text = (text + chunk).slice(-KEPT_CHARS);
-  });
-  return () => text;
+function tailOf(stream: Readable, secrets: readonly string[]): OutputTail {
+  const tail = new OutputTail(KEPT_BYTES, secrets);
+  stream.on("data", (chunk: Buffer) => tail.add(chunk));
+  return tail;
 }

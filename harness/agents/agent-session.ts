@@ -4,6 +4,7 @@ import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { AgentName } from "../../cases/format/agent-setup.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { maskJson } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { type ModelScript, scriptedCalls } from "../../cases/format/model-script.ts";
 import type { ModelEvent } from "../../cases/format/model-transcript.ts";
@@ -41,7 +42,7 @@ export function runAgentSession(settings: RunSettings, session: Session, agent: 
       const report: AgentReport = { format: 1, agent, ...run };
       writeFileSync(
         join(settings.outFolder, sessionFiles(session).agent),
-        environment.mask(JSON.stringify(report, null, 1)),
+        maskJson(JSON.stringify(report, null, 1), environment.secrets),
       );
       return {};
     },
@@ -109,6 +110,7 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
       env: { ...home.env, ...launch.env },
       cwd,
       seconds: steps[0]?.within ?? DEFAULT_AGENT_SECONDS,
+      secrets: environment.secrets,
     };
     const version = build.version ?? (await askVersion(build, { ...place, seconds: DEFAULT_AGENT_SECONDS }));
     const giveUp = model.exhausted.then(() => "it went past the model's cap on turns");

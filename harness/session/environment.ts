@@ -4,7 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { findSecretsIn, maskedCopy, maskJson, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
+import { findSecretsIn, maskedCopy, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
@@ -42,8 +42,8 @@ export interface Environment {
   unknownVersion(): string | undefined;
   /** Keeps text for a reader. It never decides a verdict. */
   diagnose(chunk: Buffer): void;
-  /** Hides the run's secrets in JSON that is saved beside the log. */
-  mask(json: string): string;
+  /** What has to be masked in whatever is saved beside the log. */
+  secrets: readonly string[];
 }
 
 /** Sets up a session's log, home and fakes for `play`, and removes them afterwards, also when it throws. */
@@ -89,7 +89,7 @@ export async function withEnvironment<Result>(
         return server;
       },
       unknownVersion: () => refusalOf(settings.target, greeting),
-      mask: (json) => maskJson(json, secrets),
+      secrets,
       diagnose(chunk) {
         if (log.token !== undefined && !hasLeaked) {
           const recent = Buffer.concat([diagnostics.unmasked(log.token.length - 1), chunk]).toString();
