@@ -66,6 +66,9 @@ function* stepMistakes(step: Step, index: number, testCase: Case): Generator<str
   if (step.pages && (step.background ?? expect.forwarded ?? step.extract)) {
     yield '"pages" makes several calls, so it excludes "background", "forwarded" and "extract". Remove one';
   }
+  if (step.either !== undefined && !testCase.steps.some((other) => other !== step && other.either === step.either)) {
+    yield `no other step has "either: ${step.either}", so it does nothing. Give it to the alternative too`;
+  }
   if (expect.orRefused && Object.keys(expect).length === 1) yield '"orRefused" alone expects nothing. Add "forwarded"';
   if ((step.until === "request" || step.until === "hangup") && !step.route) yield 'this wait needs a "route". Add it';
   if (step.close === "stdin" && testCase.transports?.join() !== "stdio") {

@@ -43,6 +43,7 @@ test.each([
     /:4: "forwarded" does nothing/,
   ],
   ["an unknown background call", `${CLEAN}      - await: ghost\n`, /:5: no earlier call is named "ghost"/],
+  ["an alternative to nothing", `${CLEAN}      - { call: /a, either: one }\n`, /:5: no other step has "either: one"/],
   ["an unknown backend", `${CLEAN}      - stop: ghost\n`, /:5: no backend is named "ghost"/],
   ["a repeated key", `${CLEAN}    id: mine/two\n`, /:5: this is not valid YAML/],
   ["tabs", "cases:\n\t- id: a/b\n", /:2: this is not valid YAML/],
