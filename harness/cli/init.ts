@@ -25,6 +25,7 @@ import { withSecretsNamed } from "../run/variables.ts";
 import { abortOnInterrupt } from "../sandbox/interrupt.ts";
 
 const CASES_FOLDER = "ghidra-cases";
+const QUOTE_THE_PLACEHOLDER = `The command seems to lack a value. If you meant the plugin's address, write '\${url}' with its braces and in single quotes, so that your shell leaves it alone.`;
 
 export async function init(command: string[], flags: Flags): Promise<void> {
   const options = optionsFromFlags(flags, command);
@@ -34,6 +35,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   // With no server given, a later init learns the one of the config again.
   const server =
     options.command || options.url || !earlier ? options : { command: saved.command, env: saved.env, ...options };
+  if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
   const request = { mustLearn: flags.learn === true, earlier: earlier?.subject, signal: abortOnInterrupt() };
   const proposal = server.command || server.url ? await propose(server, request) : undefined;
   for (const note of proposal?.notes ?? []) console.log(plain(note));
@@ -66,6 +68,10 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
   };
   writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
+  if (saved.command && config.command && !sameJson(saved.command, config.command))
+    console.log(
+      `It names another command. To use this one from now on, change "command" there, or delete the file and run init again.`,
+    );
   if (hasExample)
     writeNew(
       `${CASES_FOLDER}/example.yaml`,
@@ -77,6 +83,17 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     plain(`Next: ${isUnfinished ? "ghidra-harness init" : nextCommand(config, configFile ? saved : config)}`),
   );
   if (isUnfinished) process.exitCode = 3;
+}
+
+/** A shell turns `${url}` into nothing, or into an empty word if it stands in double quotes. */
+function hasLostPlaceholder({ command = [], env = {} }: Config): boolean {
+  const words = [...command, ...Object.entries(env).map(([name, value]) => `${name}=${value}`)];
+  const isBareFlag = (word: string, at: number): boolean =>
+    /^--[\w-]*(server|url|address)$/.test(word) && (command[at + 1] ?? "--").startsWith("--");
+  return (
+    !words.some((word) => word.includes(`\${url}`)) &&
+    (command.some(isBareFlag) || words.some((word) => /^\/?$|(server|url|address)=\/?$|\$url\b/i.test(word)))
+  );
 }
 
 /** A config that was kept may name another server or target. */

@@ -104,3 +104,15 @@ test("list shows cases with the bugs that they cover, and checks", async () => {
   expect(stdout).toMatch(/^routing\/health@headless$/m);
   expect(stdout).toMatch(/^request\.once +must /m);
 });
+
+test("init says when the shell has eaten the placeholder, and when the config that it keeps has another command", async () => {
+  const project = workspace({ "server.cjs": OWN_NAMES_SERVER.replace(/^#!.*/, "") });
+  const init = async (...args) =>
+    (await project.cli("init", "--target", "generic", "--", NODE, "server.cjs", ...args)).stdout;
+  expect(await init("--ghidra-server", `\${url}`)).not.toMatch(/single quotes|another command/);
+  expect(await init("--ghidra-server", `\${url}`)).not.toMatch(/single quotes|another command/);
+  for (const args of [["--ghidra-server"], ["--ghidra-server", ""], ["--url="], ["$url"]]) {
+    expect(await init(...args)).toMatch(/in single quotes.*names another command/s);
+  }
+  expect(project.read("ghidra-harness.yaml")).not.toContain("node_modules/ghidra-mcp-harness");
+});

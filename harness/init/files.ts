@@ -1,5 +1,6 @@
 // Writes what was learned as files that a person can correct.
 
+import { existsSync } from "node:fs";
 import { Document, isMap, isScalar, visit } from "yaml";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
@@ -13,8 +14,10 @@ export const TARGET_FILE = "ghidra-target.yaml";
 export const CONTRACT_FILE = "ghidra-openapi.yaml";
 export const LAYOUT = { lineWidth: 120, aliasDuplicateObjects: false };
 
+/** Points an editor at the schema. A path into a global install would be of no use to the user's colleagues. */
 export function schemaHint(name: string, root = "."): string {
-  return `# yaml-language-server: $schema=${root}/node_modules/ghidra-mcp-harness/cases/schemas/${name}.json\n`;
+  const schema = `node_modules/ghidra-mcp-harness/cases/schemas/${name}.json`;
+  return existsSync(schema) ? `# yaml-language-server: $schema=${root}/${schema}\n` : "";
 }
 
 export function targetText({ target: { backend: _, housekeeping, tools, ...rest } }: Learned): string {

@@ -5,6 +5,7 @@ import type { Operation } from "../../cases/format/contract.ts";
 import { operationId } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
+import { LIMITS } from "../../cases/format/io/limits.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
@@ -31,7 +32,7 @@ export function merged(
   const changes: string[] = [];
   const verb = update ? "updated" : "kept";
 
-  const base = basePathOf(contract.toJS());
+  const base = basePathOf(contract.toJS({ maxAliasCount: LIMITS.aliases }));
   const belowBase = (path: string): string => {
     if (path.startsWith(`${base}/`)) return path.slice(base.length);
     throw new InputError(

@@ -16,9 +16,9 @@ import { learn } from "./learn.ts";
 import { counterpartIn } from "./merge.ts";
 import { holdsMarker } from "./operations.ts";
 
-export type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
+type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
 
-export interface ProposalRequest {
+interface ProposalRequest {
   /** Learn the contract of a known server too. */
   mustLearn: boolean;
   /** What an earlier `init` wrote, with the user's corrections. */

@@ -2,12 +2,13 @@ import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Observation } from "./finding.ts";
 
 const NETWORK_TROUBLE =
-  /network|offline|ENOTCACHED|EAI_AGAIN|ENOTFOUND|ENETUNREACH|name resolution|dns error|resolve host/i;
+  /\bnetwork\b|\boffline\b|ENOTCACHED|EAI_AGAIN|\bENOTFOUND|ENETUNREACH|name resolution|dns error|resolve host/i;
 
 const NETWORK_REMEDY =
   " The sandbox has no network: if the launcher downloads something, run it once by hand, or pass --no-namespaces.";
-const CONNECT_REMEDY =
-  " If it takes the plugin's address some other way, or connects only when called, describe that in a --target file.";
+const MISSING_MODULE = /ModuleNotFoundError|No module named|MODULE_NOT_FOUND|Cannot find (module|package)/;
+const MODULE_REMEDY = " Install its dependencies, and name the interpreter that has them by its full path.";
+const CONNECT_REMEDY = ` If it takes the plugin's address as an argument, give it '\${url}' in single quotes. If it takes it some other way, or connects only when called, describe that in a --target file.`;
 
 /** Why a server never got as far as its first case, and what to try. */
 export function judgeSetupFailure(
@@ -22,7 +23,8 @@ export function judgeSetupFailure(
     const message = `The server never connected to the fake plugin: ${failure.reason}.${CONNECT_REMEDY}`;
     return { ...cited, check: "server.connects", message, expected: "a request to the fake plugin" };
   }
-  const remedy = isolated && NETWORK_TROUBLE.test(stderr) ? NETWORK_REMEDY : "";
+  const needsNetwork = isolated && NETWORK_TROUBLE.test(stderr);
+  const remedy = MISSING_MODULE.test(stderr) ? MODULE_REMEDY : needsNetwork ? NETWORK_REMEDY : "";
   const message = `The server did not start: ${failure.reason}.${printed}${remedy}`;
   return { ...cited, check: "server.starts", message, expected: "an MCP server that answers" };
 }
