@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { causesOf } from "./causes.ts";
+import { causeDetails } from "./failure-text.ts";
 
 const failing = (id, check, more = {}, title = undefined) => ({
   id,
@@ -29,4 +30,14 @@ test("findings of one check are grouped only if they have one cause", () => {
       failing("g@headless", "result.succeeds", {}, "Defaults are accepted"),
     ),
   ).toEqual(["a+b", "c", "d+f", "e", "g+g@headless", "h"]);
+});
+
+test("a case that shares a cause is listed with its title, if that is another", () => {
+  const cases = [
+    ["a", "Waits 6 s"],
+    ["b", "Waits 6 s"],
+    ["c", "Waits 25 s"],
+  ].map(([id, title]) => failing(id, "server.survives", {}, title));
+  const lines = causeDetails(causesOf(cases, "must")[0], { rerun: { options: [], command: [] } }, ".");
+  expect(lines.slice(-3, -1)).toEqual(["also in   b", "          c: Waits 25 s"]);
 });

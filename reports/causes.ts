@@ -36,7 +36,7 @@ function signatureOf(
   if (/^(?!tool\.listed)(wire|tool|catalog|server|stdout|token|agent|guard|audit)\./.test(check)) return "";
   const last = provocations.findLast((sentence) => !sentence.startsWith("The server was started"));
   if (last === undefined) return check === "result.intact" || check === "request.arrives" ? "" : title;
-  return last.replace(/ (with )?["{[].*|\S*[/\d]\S*/g, "");
+  return last.replace(/ (with )?["{[].*|(?<!\S)\S*[/\d]\S*/g, "");
 }
 
 /** The causes at one level that no baseline accepts, or else those that one does. The most harmful come first. */

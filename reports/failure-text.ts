@@ -1,3 +1,4 @@
+import { groupBy } from "../cases/format/io/lists.ts";
 import { type Cause, causesOf, harmRank } from "./causes.ts";
 import { counted, plain, shellWords, shortened, someOf } from "./plain-text.ts";
 import {
@@ -13,6 +14,7 @@ import {
 /** A folder of its own, since a run replaces the one that it finds. */
 const RERUN_OUT = ".ghidra-harness/rerun";
 const BRIEF_CHARS = 90;
+const MOST_TITLES = 4;
 
 export function rerunCommand({ rerun }: Results["run"], id: string): string {
   const command = ["--out", RERUN_OUT, ...(rerun.command.length > 0 ? ["--", ...rerun.command] : [])];
@@ -31,7 +33,10 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
     ...(finding.provocations ?? []).map((sentence, index): [string, string] => [index ? "" : "setup", sentence]),
     ["expected", finding.expected],
     ["received", finding.received],
-    ["baseline", finding.unaccepted && `its entry does not hold ${someOf(finding.unaccepted, 3)}`],
+    [
+      "baseline",
+      finding.unaccepted && `it accepts this failure with other values, and not with ${someOf(finding.unaccepted, 3)}`,
+    ],
     ["tools", someOf(finding.tools) || undefined],
     ...(result.cites ?? []).map((source, index): [string, string] => [index ? "" : "cites", source]),
     ["log", result.log ? `${folder}/${result.log}` : undefined],
@@ -43,12 +48,24 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
 }
 
 export function causeDetails({ finding, cases }: Cause, run: Results["run"], folder: string): string[] {
-  const others = cases.slice(1).map(({ id }) => id);
-  return [plain(finding.message), ...findingDetails(finding, cases[0], run, folder)].toSpliced(
+  const details = [plain(finding.message), ...findingDetails(finding, cases[0], run, folder)];
+  return details.toSpliced(
     -1,
     0,
-    ...(others.length > 0 ? [`also in   ${plain(someOf(others, 4))}`] : []),
+    ...alsoIn(cases).map((line, index) => `${index ? "       " : "also in"}   ${plain(line)}`),
   );
+}
+
+/** A case with another title may ask more of the fix, such as a longer wait. */
+function alsoIn([first, ...others]: Cause["cases"]): string[] {
+  const groups = [...groupBy(others, ({ title }) => (title === first.title ? "" : (title ?? "")))];
+  const ids = (cases: CaseResult[]): string =>
+    someOf(
+      cases.map(({ id }) => id),
+      4,
+    );
+  if (groups.length > MOST_TITLES) return [ids(others)];
+  return groups.map(([title, cases]) => (title ? `${ids(cases)}: ${title}` : ids(cases)));
 }
 
 /** A cause in a few lines. The page has the rest. */
@@ -73,18 +90,14 @@ export function causeInBrief({ finding, cases }: Cause): string[] {
 /** What to do about a run's verdict. */
 export function nextSteps(results: Results): string[] {
   const { run, cases, staleBaseline } = results;
-  const again = (...flags: string[]): string =>
-    shellWords([
-      "ghidra-harness",
-      "run",
-      ...run.rerun.options,
-      ...flags,
-      ...(run.rerun.command[0] ? ["--", ...run.rerun.command] : []),
-    ]);
-  const accept = again(...(run.baseline ? [] : ["--baseline", "known-failures.yaml"]), "--update-baseline").replace(
-    " --quick",
-    "",
-  );
+  const accept = shellWords([
+    "ghidra-harness",
+    "run",
+    ...run.rerun.options.filter((option) => option !== "--quick"),
+    ...(run.baseline ? [] : ["--baseline", "known-failures.yaml"]),
+    "--update-baseline",
+    ...(run.rerun.command[0] ? ["--", ...run.rerun.command] : []),
+  ]);
   const [worst] = causesOf(cases, "must");
   const has = (status: Status): boolean => cases.some((result) => result.status === status);
   if (worst && harmRank(worst.finding) === 0) {

@@ -25,6 +25,7 @@ import type { AuditVerdict } from "./results-schema.ts";
 type Palette = ReturnType<typeof colors.createColors>;
 
 const FAILURES_IN_FULL = 25;
+const FEW_CASES = 4;
 
 export const VERDICTS = { 0: "PASSED", 1: "FAILED", 3: "INCONCLUSIVE" };
 
@@ -37,6 +38,10 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   const matrix = agentMatrix(results.cases);
   const guards = guardMatrix(results.cases);
   const failures = causesOf(results.cases, "must");
+  const warnings = causesOf(results.cases, "should");
+  const stale = results.staleBaseline.length;
+  // Whoever reruns a case that only warns wants to see why.
+  const isAboutWarnings = failures.length === 0 && results.cases.length <= FEW_CASES;
   const block = (label: string, { cases: [first], finding }: Cause, lines: string[]): string[] => [
     `${label} ${paint.bold(plain(first.id))}  ${paint.dim(`[${finding.check}]`)}`,
     ...lines.map((line) => `  ${line}`),
@@ -49,14 +54,20 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     reasons(results.cases, "untested", paint.magenta("UNTESTED")),
     reasons(results.cases, "inconclusive", paint.magenta("INCONCLUSIVE")),
     results.staleBaseline.map((entry) => `${paint.red("STALE")} ${plain(describeStale(entry))}`),
-    causesOf(results.cases, "should").flatMap((cause) => block(paint.yellow("WARN"), cause, causeInBrief(cause))),
+    warnings.flatMap((cause) =>
+      block(
+        paint.yellow("WARN"),
+        cause,
+        isAboutWarnings ? causeDetails(cause, results.run, folder) : causeInBrief(cause),
+      ),
+    ),
     reasons(results.cases, "skip", paint.dim("SKIP")),
     matrix ? matrixText(matrix) : [],
     guards ? matrixText(guards) : [],
     results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [
-      `${verdict}  ${counts(results.cases)}, on ${plain(results.run.server)}. ${coverage}`.trimEnd(),
+      `${verdict}  ${counts(results.cases)}${stale > 0 ? `, ${stale} stale in the baseline` : ""}, on ${plain(results.run.server)}. ${coverage}`.trimEnd(),
       paint.dim(plain(`Results are in ${folder}: open report.html. ${describeBackend(results.run)}`)),
     ],
     nextSteps(results).map(plain),

@@ -61,3 +61,35 @@ test("a crash keeps its cause, although a long stack and a restart follow", asyn
   expect(stdout).toContain("| TypeError: the cause is not a symbol");
   expect(stdout).not.toMatch(/ at deep|plugin/);
 });
+
+test("an expected value that speaks of a plugin is shown as it was written", async () => {
+  const step = { call: "list_instances", expect: { result: { contains: ["The plugin said. a plugin"] } } };
+  const project = workspace({ "mine.yaml": JSON.stringify({ cases: [{ id: "mine/words", steps: [step] }] }) });
+  const { stdout } = await project.cli(
+    "run",
+    "--target",
+    "generic",
+    "--cases",
+    "mine.yaml",
+    "--",
+    ...mutant("retries-writes"),
+  );
+  expect(stdout).toMatch(/expected .*"The plugin said. a plugin"/);
+});
+
+test("a missing module is not blamed on the network", async () => {
+  const exits = `console.error("ModuleNotFoundError: No module named 'mcp'"); process.exit(1)`;
+  const { stdout } = await run("--target", "generic", ...only("catalog/names"), "--", NODE, "-e", exits);
+  expect(stdout).toContain("Install its dependencies");
+  expect(stdout).not.toContain("no network");
+});
+
+test("a request that the contract refuses is shown with the call that led to it", async () => {
+  const { stdout } = await run("--server", "gui", ...only("routing/set_comment"), "--", ...mutant("drops-addresses"));
+  expect(stdout).toMatch(/\[wire\..*\n(.+\n)+? +\d+: client → server {2}tools.call .*\n +\d+: server → plugin/);
+});
+
+test("a warning is printed in full when its case is run alone", async () => {
+  const { stdout } = await run("--reference", ...only("catalog/size"));
+  expect(stdout).toMatch(/^WARN catalog.size.*\n(.+\n)+ {2}rerun /m);
+});

@@ -10,6 +10,7 @@ import { statusOf } from "./finding.ts";
 type Loaded = Baseline & { unknownCases: string[] };
 
 const UPDATE = "Run with --update-baseline";
+const REMOVE = "Remove the entry, or run with --update-baseline";
 
 /** Marks the findings and gaps that the baseline accepts, and lists its entries that are no longer true. */
 export function applyBaseline(
@@ -71,7 +72,7 @@ function withGapAccepted(result: CaseResult, gaps: AcceptedGap[]): CaseResult {
 function staleness({ check, tools = [], received = [] }: BaselineEntry, result: CaseResult): string | undefined {
   if (!reachedVerdict(result)) return undefined;
   const findings = result.findings.filter((finding) => finding.check === check);
-  if (findings.length === 0) return "the case now passes this check. Remove the entry";
+  if (findings.length === 0) return `the case now passes this check. ${REMOVE}`;
   const mended = beyond(
     tools,
     findings.flatMap((finding) => finding.tools),
@@ -87,7 +88,7 @@ function staleness({ check, tools = [], received = [] }: BaselineEntry, result: 
 }
 
 function stalenessOfGap({ tools = [] }: AcceptedGap, result: CaseResult): string | undefined {
-  if (reachedVerdict(result)) return "the case is now tested. Remove the entry";
+  if (reachedVerdict(result)) return `the case is now tested. ${REMOVE}`;
   const tested = result.untestedTools ? beyond(tools, result.untestedTools) : [];
   return tested.length > 0 ? `it no longer leaves out ${someOf(tested)}. ${UPDATE}` : undefined;
 }

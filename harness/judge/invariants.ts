@@ -1,5 +1,6 @@
 import type { TrafficExpectation } from "../../cases/format/expectation.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
+import type { Logged } from "../../cases/format/log.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
@@ -60,7 +61,7 @@ function* judgeWire(context: CaseContext): Generator<Observation> {
         tool: callerOf(context, request),
         expected: "a request that the contract allows",
         received: message,
-        events: [request],
+        events: [callBefore(context, request), request],
       };
     }
   }
@@ -94,6 +95,14 @@ function followsFailure({ timeline }: CaseContext, request: Request): boolean {
   const step = timeline.steps.find((events) => events.includes(request)) ?? [];
   return eventsOf(step, "reply").some(
     ({ seq, source, fault, status = 500 }) => seq < request.seq && source === "scripted" && (fault || status >= 300),
+  );
+}
+
+/** The call that led to a request, unless calls overlap. */
+function callBefore({ testCase, timeline }: CaseContext, request: Request): Logged | undefined {
+  if (testCase.steps.some(({ background }) => background !== undefined)) return undefined;
+  return eventsOf(timeline.steps.find((events) => events.includes(request)) ?? [], "mcp").findLast(
+    ({ seq, message }) => seq < request.seq && message.method === "tools/call",
   );
 }
 

@@ -5,6 +5,7 @@ import { backendsOf } from "../../cases/format/case-parts.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { HttpRequest, Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
+import { pinOfCall } from "../../cases/format/tool-map.ts";
 import { counted, shortened, someOf } from "../../reports/plain-text.ts";
 
 const MOST_STEPS = 4;
@@ -24,7 +25,9 @@ export function provocationsOf(testCase: Case, target: Target, index: number): s
   const taken = steps.slice(0, index + 1).flatMap((step, at) => {
     // The scripted reply of a call that has ended has no bearing on the next.
     const bears = at === index || step.background !== undefined;
-    return [actionOf(step, steps, at < index), bears ? scriptOf(step) : undefined].filter((each) => each !== undefined);
+    return [actionOf(step, steps, target, at < index), bears ? scriptOf(step) : undefined].filter(
+      (each) => each !== undefined,
+    );
   });
   const backends = backendsInPlay(testCase);
   const setup = backends.flatMap(([name, backend]) => setupOf(isSeveral ? `plugin "${name}"` : "plugin", backend));
@@ -116,7 +119,7 @@ function describeReply({ status, headers, text, json, error, rows, bytes, delayM
 }
 
 /** The call of the failing step shows in its log lines. An earlier one is named if it changes the server's state. */
-function actionOf(step: Step, steps: Step[], isEarlier: boolean): string | undefined {
+function actionOf(step: Step, steps: Step[], target: Target, isEarlier: boolean): string | undefined {
   const { call, args, client, start, stop, cancel, close, http, send, defaults, background } = step;
   const who = client ? `Another client, "${client}",` : "The client";
   if (stop) return `The plugin "${stop}" was stopped.`;
@@ -128,7 +131,8 @@ function actionOf(step: Step, steps: Step[], isEarlier: boolean): string | undef
   if (send !== undefined) return `${who} sent ${brief(send)}.`;
   if (defaults && !isEarlier) return "The call repeated each default that the tool advertises.";
   if (client && step.rpc) return `${who} sent ${step.rpc}.`;
-  const isOwnTool = call !== undefined && !call.startsWith("/") && background === undefined;
+  const isOwnTool =
+    call !== undefined && !call.startsWith("/") && !pinOfCall(target, step)?.route && background === undefined;
   return isEarlier && isOwnTool ? `${who} called ${call}${args ? ` with ${brief(args)}` : ""}.` : undefined;
 }
 

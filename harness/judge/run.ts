@@ -84,10 +84,12 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
 function inTermsOf(target: Target, result: CaseResult): CaseResult {
   const noun = { rea: "Ghidra", none: "the server" }[backendOf(target) as string];
   if (!noun) return result;
+  const capitalised = noun.replace(/^\w/, (letter) => letter.toUpperCase());
+  // What stands in quotes is a value, and stays as it is.
   const reword = (text: string): string =>
-    text
-      .replace(/\b(the|a) (fake )?plugin\b/gi, noun)
-      .replace(/(^|\. )\w/g, (start) => (/^[A-Z]/.test(text) ? start.toUpperCase() : start));
+    text.replace(/"(?:[^"\\]|\\.)*"|\b(?:the|a) (?:fake )?plugin\b/gi, (found) =>
+      found.startsWith('"') ? found : /^[A-Z]/.test(found) ? capitalised : noun,
+    );
   const findings = result.findings.map(({ message, expected, provocations, logLines, ...finding }) => ({
     ...finding,
     message: reword(message),

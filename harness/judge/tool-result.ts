@@ -131,7 +131,7 @@ function* judgeIntact(
       check: "result.intact",
       level: "should",
       message,
-      expected: show(reply.text),
+      expected: showWhole(reply.text),
       received: showWhole(result.text),
     };
   } else if (!reply || !carries(result, reply.text)) {

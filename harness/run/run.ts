@@ -18,7 +18,7 @@ import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withTransportOfUrl } from "./attach.ts";
-import { type Options, withConfigFile } from "./config-file.ts";
+import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
@@ -104,6 +104,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
       writeBaseline(baseline.file, updated);
       const entries = updated.known.length + (updated.untested?.length ?? 0);
       say(`Wrote ${entries} ${entries === 1 ? "entry" : "entries"} to ${baseline.file}.`);
+      if (given.baseline !== undefined && withConfigFile({}).baseline === undefined)
+        say(`Later runs use it if you add "baseline: ${baseline.file}" to ${CONFIG_FILE}, or give --baseline again.`);
     }
     const provenance = await finishProvenance?.();
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
