@@ -89,6 +89,13 @@ test("a request that the contract refuses is shown with the call that led to it"
   expect(stdout).toMatch(/\[wire\..*\n(.+\n)+? +\d+: client → server {2}tools.call .*\n +\d+: server → plugin/);
 });
 
+test("a request that must not be sent is not also faulted for its form", async () => {
+  const step = { call: "/set_comment", args: { address: "0x1000", comment: "a" }, expect: { never: ["/set_comment"] } };
+  const project = workspace({ "mine.yaml": JSON.stringify({ cases: [{ id: "mine/never", steps: [step] }] }) });
+  await project.cli("run", "--cases", "mine.yaml", "--", ...mutant("drops-addresses"));
+  expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual(["request.never"]);
+});
+
 test("a warning is printed in full when its case is run alone", async () => {
   const { stdout } = await run("--reference", ...only("catalog/size"));
   expect(stdout).toMatch(/^WARN catalog.size.*\n(.+\n)+ {2}rerun /m);

@@ -66,7 +66,8 @@ export function judgeCase(context: CaseContext): Verdict {
 }
 
 /** The form of a request is beside the point where it should not have been sent at all. */
-function faultsForbiddenRequest({ check, events: [request] = [] }: Observation, unmet: Observation[]): boolean {
+function faultsForbiddenRequest({ check, events = [] }: Observation, unmet: Observation[]): boolean {
+  const request = events.find((event) => event?.kind === "request");
   return (
     check.startsWith("wire.") && unmet.some((each) => each.check === "request.never" && each.events?.includes(request))
   );
