@@ -66,8 +66,7 @@ export function judgeCase(context: CaseContext): Verdict {
 }
 
 /** The form of a request is beside the point where it should not have been sent at all. */
-function faultsForbiddenRequest({ check, events = [] }: Observation, unmet: Observation[]): boolean {
-  const request = events.find((event) => event?.kind === "request");
+function faultsForbiddenRequest({ check, events: [request] = [] }: Observation, unmet: Observation[]): boolean {
   return (
     check.startsWith("wire.") && unmet.some((each) => each.check === "request.never" && each.events?.includes(request))
   );

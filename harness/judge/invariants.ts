@@ -61,7 +61,8 @@ function* judgeWire(context: CaseContext): Generator<Observation> {
         tool: callerOf(context, request),
         expected: "a request that the contract allows",
         received: message,
-        events: [callBefore(context, request), request],
+        // The request comes first, since the case is judged by it. Lines are sorted where they are shown.
+        events: [request, callBefore(context, request)],
       };
     }
   }
