@@ -1,5 +1,4 @@
 import type { Case } from "../../cases/format/case.ts";
-import { findSecretsIn, maskedCopy } from "../../cases/format/io/secrets.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { Finding } from "../../reports/results.ts";
@@ -31,8 +30,6 @@ export function withProvocations(
   const lastLine = finding.logLines.at(-1)?.line ?? Number.POSITIVE_INFINITY;
   const byLog = timeline?.steps.findLastIndex((events) => Number(events?.[0]?.seq) <= lastLine) ?? -1;
   const index = finding.step === undefined ? byLog : finding.step - 1;
-  // These sentences quote variables and flags. The manifest that a run judges by is not yet masked.
-  const secrets = findSecretsIn(target, [testCase]);
-  const provocations = provocationsOf(maskedCopy(testCase, secrets), maskedCopy(target, secrets), index);
+  const provocations = provocationsOf(testCase, target, index);
   return provocations.length > 0 ? { ...finding, provocations } : finding;
 }

@@ -94,10 +94,11 @@ async function executeRun(manifest: Manifest, folder: RunFolder, execution: Exec
       ...execution,
       async onFinished(session) {
         if (!manifest.sessions.includes(session)) return;
-        // A value with the form of a key is masked in the log, so the case has to expect it masked.
+        // A secret is masked in the log, so the case has to expect it masked. Findings also quote the case and the target.
+        const secrets = [...execution.settings.secrets, ...findSecretsIn(manifest.target, session.cases)];
         const results = judgeSession(
-          manifest,
-          maskedCopy(session, []),
+          { ...manifest, target: maskedCopy(manifest.target, secrets) },
+          maskedCopy(session, secrets),
           await folder.readSession(session),
           rulesOf(manifest.target),
         );

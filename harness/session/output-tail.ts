@@ -1,4 +1,4 @@
-import { maskedCopy } from "../../cases/format/io/secrets.ts";
+import { maskText } from "../../cases/format/io/secrets.ts";
 
 /** More than the longest key whose form is known. */
 const MARGIN_BYTES = 16 * 1024;
@@ -27,8 +27,9 @@ export class OutputTail {
   }
 
   text(): string {
-    // Unlike `maskText`, this also finds a secret that was printed inside a JSON string.
-    const masked = Buffer.from(maskedCopy(this.#kept.toString(), this.#secrets));
+    // A secret may have been printed inside a JSON string.
+    const forms = this.#secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+    const masked = Buffer.from(maskText(this.#kept.toString(), forms));
     return masked
       .subarray(this.#isWhole ? 0 : MARGIN_BYTES)
       .subarray(-this.#mostBytes)

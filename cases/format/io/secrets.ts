@@ -12,7 +12,7 @@ export const SHORTEST_UNMISTAKABLE = 12;
 const KNOWN_FORM = new RegExp(
   [
     String.raw`(?<=\bBearer )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{8,4000}`,
-    String.raw`(?<=\bAuthorization\\?["']?: ?\\?["']?(?:Basic|Bearer|Token) )[\w.~+/=-]{8,4000}`,
+    String.raw`(?<=\bAuthorization\\{0,7}["']?: ?\\{0,7}["']?(?:Basic|Bearer|Token) )[\w.~+/=-]{8,4000}`,
     String.raw`\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|AIza)(?=[\w-]{0,200}\d)[\w-]{20,400}`,
     String.raw`\b(?:AKIA|ASIA)[A-Z\d]{16}\b`,
     String.raw`\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]{8,2000}`,
