@@ -34,6 +34,7 @@ export const OperationSchema = closed({
   method: Type.Optional(Type.String({ pattern: "^[A-Z]+$", description: "Absent where it is not HTTP." })),
   template: Type.Optional(Type.String({ description: "The URL's path, where that is not its id." })),
   body: Type.Optional(oneOf(["json", "form", "text"], { description: "Default: json." })),
+  open_query: Type.Optional(Type.Boolean({ description: "The query may have names that are not declared." })),
   open_body: Type.Optional(Type.Boolean({ description: "The body may have keys that are not declared." })),
   servers: Type.Optional(Type.Array(oneOf(PROFILES), { description: "The variants that have it. Default: all." })),
   params_by_server: Type.Optional(Type.Record(Type.String(), Type.Array(ParamSchema))),
@@ -46,7 +47,7 @@ export const OperationSchema = closed({
 /** `routes.json` in a contract's folder, which describes the ghidra-mcp plugin. */
 export const RoutesSchema = Type.Array(
   closed({
-    ...Type.Omit(OperationSchema, ["template", "body", "open_body"]).properties,
+    ...Type.Omit(OperationSchema, ["template", "body", "open_query", "open_body"]).properties,
     path: Type.String({ pattern: "^/" }),
     method: oneOf(["GET", "POST"]),
     category: Type.String(),

@@ -38,6 +38,13 @@ test.for([
   ["a reference to a reference", body(ref("Alias")), { params: ITEM }],
   ["the same of a parameter", 'parameters: [$ref: "#/components/parameters/Alias"]', { params: [{ name: "p" }] }],
   ["an object in the query", query(ref("Item")), { params: ITEM }],
+  ["an open object in the query", query("{ additionalProperties: true }"), { open_query: true, params: [] }],
+  ["a hexadecimal default of an integer", query("{ type: integer, default: 0x10 }"), { params: [{ default: "16" }] }],
+  [
+    "what is required beside a choice",
+    body(`{ allOf: [${ref("Item")}, { oneOf: [{ required: [a], properties: { a: {} } }, { required: [b] }] }] }`),
+    { params: [...ITEM, { name: "a", required: false }] },
+  ],
   ["an empty property", body("{ properties: { a: } }"), { params: [{ name: "a", type: "any" }] }],
   ["an operation's own server", "servers: [url: /v2]", { template: "/v2/a" }],
   [

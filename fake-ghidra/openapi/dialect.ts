@@ -122,7 +122,7 @@ function* checkParams(route: Operation, inspection: Inspection, isUnread: boolea
   for (const place of ["query", "body"] as const) {
     for (const name of Object.keys(inspection[place])) {
       const declared = params.filter((param) => param.name === name);
-      if (declared.some(({ source }) => source === place) || (place === "body" && route.open_body)) continue;
+      if (declared.some(({ source }) => source === place) || route[`open_${place}`]) continue;
       yield declared[0]
         ? {
             code: "misplaced-parameter",

@@ -103,7 +103,7 @@ function inputsOf(
   path: string,
   shared: ParameterObject[],
   { parameters = [], requestBody }: OperationObject,
-): Pick<Operation, "params" | "body" | "open_body"> & { template: string } {
+): Pick<Operation, "params" | "body" | "open_body" | "open_query"> & { template: string } {
   const declared = new Map([...shared, ...parameters].map((each) => [`${each.in} ${each.name}`, each]));
   const inUrl = [...declared.values()].flatMap(urlParamsOf);
   const { params: inBody = [], ...body } = requestBody ? bodyOf(requestBody.content) : {};
@@ -114,17 +114,27 @@ function inputsOf(
   );
   return {
     ...body,
+    ...([...declared.values()].some(takesAnyName) && { open_query: true }),
     template: clashing.reduce((text, { name }) => text.replace(`{${name}}`, `{path_${name}}`), path),
     params: all.map((param) => (clashing.includes(param) ? { ...param, name: `path_${param.name}` } : param)),
   };
 }
 
-function urlParamsOf({ in: source, name, required = false, schema = {}, ...rest }: ParameterObject): Param[] {
+/** By default an object in a query is sent as its properties, which is how springdoc describes a parameter object. */
+function isSpread({ in: source, style = "form", explode = true }: ParameterObject): boolean {
+  return source === "query" && style === "form" && explode;
+}
+
+function takesAnyName(parameter: ParameterObject): boolean {
+  return isSpread(parameter) && partsOf(parameter.schema ?? {}).some((part) => part.additionalProperties);
+}
+
+function urlParamsOf(parameter: ParameterObject): Param[] {
+  const { in: source, name, required = false, schema = {}, ...rest } = parameter;
   if (source !== "path" && source !== "query") return [];
-  // By default an object in a query is sent as its properties, which is how springdoc describes a parameter object.
-  const isSpread = source === "query" && (rest.style ?? "form") === "form" && rest.explode !== false;
-  const members = isSpread ? membersOf(schema, source) : [];
-  if (members.length === 0) return [paramOf(name, source, required, { ...rest, ...schema })];
+  const members = isSpread(parameter) ? membersOf(schema, source) : [];
+  if (members.length === 0 && !takesAnyName(parameter))
+    return [paramOf(name, source, required, { ...rest, ...schema })];
   return members.map((member) => ({ ...member, required: required && member.required }));
 }
 
@@ -148,7 +158,7 @@ function bodyOf(content: Content): Partial<Pick<Operation, "params" | "body" | "
 
 function membersOf(schema: Schema, source: Param["source"]): Param[] {
   const parts = partsOf(schema);
-  const required = (isChoice(parts) ? [schema] : parts).flatMap((part) => part.required ?? []);
+  const required = partsOf(schema, "certain").flatMap((part) => part.required ?? []);
   const properties: Schema = Object.assign({}, ...parts.map((part) => part.properties));
   return Object.entries(properties).map(([name, written]) => {
     const own = isRecord(written) ? written : {};
@@ -157,23 +167,26 @@ function membersOf(schema: Schema, source: Param["source"]): Param[] {
   });
 }
 
-/** One alternative beside null is no choice, but how generators write an optional value. */
 function isChoice(parts: Schema[]): boolean {
-  return parts.some(
-    ({ anyOf = [], oneOf = [] }) =>
-      [anyOf, oneOf].flat().filter((part) => isRecord(part) && part.type !== "null").length > 1,
-  );
+  return parts.some((part) => alternativesOf(part).length > 1);
+}
+
+/** One alternative beside null is no choice, but how generators write an optional value. */
+function alternativesOf({ anyOf = [], oneOf = [] }: Schema): unknown[] {
+  return [anyOf, oneOf].flat().filter((part) => isRecord(part) && part.type !== "null");
 }
 
 function isStructured(schema: Schema): boolean {
   return partsOf(schema).some(({ type, properties }) => properties ?? (type === "object" || type === "array"));
 }
 
-/** A schema, and those that it is composed of. */
-function partsOf(schema: Schema): Schema[] {
+/** A schema, and those that it is composed of: all of them, or only those that hold whichever alternative is chosen. */
+function partsOf(schema: Schema, which: "all" | "certain" = "all"): Schema[] {
   const parts = new Set([schema]);
-  for (const { allOf = [], oneOf = [], anyOf = [] } of parts) {
-    for (const part of [allOf, oneOf, anyOf].flat()) if (isRecord(part)) parts.add(part);
+  for (const each of parts) {
+    const { allOf = [], oneOf = [], anyOf = [] } = each;
+    const lists = which === "certain" && isChoice([each]) ? [allOf] : [allOf, oneOf, anyOf];
+    for (const part of lists.flat()) if (isRecord(part)) parts.add(part);
   }
   return [...parts];
 }
@@ -181,7 +194,7 @@ function partsOf(schema: Schema): Schema[] {
 function paramOf(name: string, source: Param["source"], required: boolean, written: Schema): Param {
   const parts = partsOf(written);
   const types = [...new Set(parts.flatMap(({ type = [] }) => type).map(String))].filter((type) => type !== "null");
-  const own: Schema = isChoice(parts) ? written : Object.assign({}, ...parts.toReversed());
+  const own: Schema = Object.assign({}, ...partsOf(written, "certain").toReversed());
   const kept = [...Object.entries(own).filter(([key]) => KEPT.includes(key)), ...(types[1] ? [["type", types]] : [])];
   const { default: usual, format, "x-ignored": ignored } = own;
   return {

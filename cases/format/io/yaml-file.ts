@@ -92,9 +92,8 @@ function refuseDisguisedNumbers(document: Document, at: (offset: number) => stri
   visit(document, {
     Scalar(_key, { value, source = "", range }, path) {
       if (typeof value !== "number") return;
-      const parent = path.at(-1);
-      // Generators write numbers such as 1.0E-5, and a schema's bound is a number however it is spelt.
-      if (takesJsonNumbers && (JSON_NUMBER.test(source) || (isPair(parent) && BOUND.test(String(parent.key))))) return;
+      // Generators write numbers such as 1.0E-5.
+      if (takesJsonNumbers && (JSON_NUMBER.test(source) || isNumberBySchema(source, path))) return;
       if (PLAIN_DECIMAL.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
       throw new InputError(
         `${at(range?.[0] ?? 0)}: YAML reads ${source} as the number ${value}. ` +
@@ -102,6 +101,13 @@ function refuseDisguisedNumbers(document: Document, at: (offset: number) => stri
       );
     },
   });
+}
+
+/** A bound is a number however it is spelt, and so is a hexadecimal value of a numeric type. */
+function isNumberBySchema(source: string, ancestors: readonly unknown[]): boolean {
+  const [parent, schema] = [ancestors.at(-1), ancestors.findLast(isMap)];
+  const isNumeric = /^(integer|number)$/.test(String(schema?.get("type") ?? schema?.getIn(["schema", "type"])));
+  return (isPair(parent) && BOUND.test(String(parent.key))) || (isNumeric && source.startsWith("0x"));
 }
 
 function offsetOf(document: Document, path: ValuePath): number {
