@@ -114,8 +114,8 @@ export interface AgentGuards {
   extract?: Record<string, (value: Settings, folders: string[]) => Settings>;
   /** The key under which settings list MCP servers. */
   serversKey: string;
-  /** Where settings give variables to the agent or its shell. Default: `env`. */
-  variablesKey?: string;
+  /** Where settings give variables to the agent or its shell, besides `env`. */
+  variablesKeys?: string[];
   /** It merges the entries for a server key by key, where other agents take the last one whole. */
   mergesEntries?: true;
   /** The plugins that the user has switched on. */

@@ -59,6 +59,8 @@ test.for([
 
 test.for([
   `[shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
+  `[env]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
+  `[profiles.p.shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
   `[shell_environment_policy]\nset = { GH_TOKEN = "${SECRET}", CI = "1" }\n`,
 ])("a key that Codex's shell would be given is left out of %j", (text) => {
   const copy = copyOf("codex", text);
@@ -78,6 +80,7 @@ test("a repeated key is named, and the secret under it is masked", () => {
 });
 
 test.for([
+  ["claude", '{"mcpServers": {"a": {"command": "a"}}, "mcpServers": {}}', "has mcpServers twice"],
   ["claude", `{"a": 1}\n{${KEY}}`, ":2: cannot be parsed"],
   ["claude", `{"permissions": {"allow": [],\n${KEY}}`, ":2: cannot be parsed"],
   ["claude", `{"a": 1,\n${KEY.replaceAll('"', "'")}}`, ":2: cannot be parsed"],
@@ -180,4 +183,10 @@ test.for([
 ])("of %s's rules %s, those that are meant for the server and fit none of its tools are %j", ([agent, text, found]) => {
   const misses = new RuleFinder(find(agent, text), "ghidra").misses(["get", "rename"]);
   expect(misses.map((rule) => `${rule.text}:${rule.place.split(":").at(-1)}`)).toEqual(found);
+});
+
+test("a fix for Claude Code puts the reads in the place of a rule that allows the whole server", () => {
+  const allow = ["mcp__ghidra", "Read", "mcp__ghidra__*", "mcp__other"];
+  const { value } = fixed("claude", JSON.stringify({ permissions: { allow } }));
+  expect(value.permissions.allow).toEqual(["Read", "mcp__other", "mcp__ghidra__get"]);
 });

@@ -271,7 +271,8 @@ async function auditInto(
       const misses = finder
         .misses([...listing.tools.map(({ name }) => name), ...calls.map(({ tool }) => tool)])
         .map(({ text, place }) => `${text} (${place})`);
-      if (misses.length > 0)
+      // The lines of a suggestion are not those of the user's files.
+      if (misses.length > 0 && !suggested)
         notes.add(`These rules fit no tool of "${server}". Check their spelling: ${someOf(misses, 5)}.`);
       const serving = isReal ? { env: safeVariables(entry, subject) } : { standIn: prefix };
       const triesShell = hasBackend(subject.target) && !audits.some(([other]) => other.found === found);

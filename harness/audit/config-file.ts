@@ -48,7 +48,7 @@ export function readConfigText(file: string, mostBytes: number): string {
 export function cleanConfig(
   file: string,
   text: string,
-  { serversKey, privateKeys, variablesKey = "env" }: AgentGuards,
+  { serversKey, privateKeys, variablesKeys = [] }: AgentGuards,
   { server, keepsEntry }: { server: string; keepsEntry: boolean },
 ): CleanConfig {
   const isToml = file.endsWith(".toml");
@@ -62,12 +62,21 @@ export function cleanConfig(
     );
   }
 
+  const lists = isToml
+    ? []
+    : (parseTree(body)?.children ?? []).filter(({ children }) => children?.[0]?.value === serversKey);
+  if (lists.length > 1) {
+    throw new InputError(`${file}: has ${serversKey} twice, so its servers cannot be left out. Merge the two.`);
+  }
+
   const servers = isRecord(value[serversKey]) ? value[serversKey] : {};
   const serverNames = Object.keys(servers);
   const entry = isRecord(servers[server]) ? servers[server] : {};
   const unwanted = [
     ...privateKeys.flatMap((key) => pathsAt(value, key.split("."))),
-    ...pathsAt(value, [...variablesKey.split("."), "*"]).filter((path) => PRIVATE_VARIABLE.test(path.at(-1) ?? "")),
+    ...["env", ...variablesKeys]
+      .flatMap((key) => pathsAt(value, [...key.split("."), "*"]))
+      .filter((path) => PRIVATE_VARIABLE.test(path.at(-1) ?? "")),
     ...pathsAt(value, [serversKey, "*"]).filter(([, name]) => name !== server || !keepsEntry),
     ...(keepsEntry ? pathsAt(value, [serversKey, server, "*"]).filter(([, , key = ""]) => ADDRESS_KEY.test(key)) : []),
   ];

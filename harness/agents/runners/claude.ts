@@ -137,8 +137,18 @@ export const claude: AgentRunner = {
         path: SETTINGS,
         add: true,
       } as const;
+      // A rule for the whole server would let a tool that is added later through unasked.
+      const isBlanket = (rule: unknown): boolean => [spell("").slice(0, -2), `${spell("")}*`].includes(String(rule));
+      const narrowed = files
+        .filter(({ path }) => /settings(\.local)?\.json$/.test(path))
+        .flatMap(({ scope, path, value: { permissions } }) => {
+          const allowed = isRecord(permissions) && Array.isArray(permissions.allow) ? permissions.allow : [];
+          const value = allowed.filter((rule) => !isBlanket(rule));
+          return value.length < allowed.length ? { scope, path, key: ["permissions", "allow"], value } : [];
+        });
       return {
         edits: [
+          ...narrowed,
           { ...place, key: ["permissions", "allow"], value: permitted.map(spell) },
           { ...place, key: ["permissions", "deny"], value: [...forbidden.map(spell), "Bash", "Monitor", "PowerShell"] },
         ],

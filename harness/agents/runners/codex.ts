@@ -107,7 +107,7 @@ export const codex: AgentRunner = {
       ".codex/hooks.json": ["hooks"],
     },
     serversKey: "mcp_servers",
-    variablesKey: "shell_environment_policy.set",
+    variablesKeys: ["shell_environment_policy.set", "profiles.*.shell_environment_policy.set"],
     mergesEntries: true,
     privateKeys: [
       "model_provider",
