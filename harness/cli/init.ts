@@ -7,15 +7,15 @@ import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
-import { DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { DEFAULT_TARGET } from "../../cases/format/load-target.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
+import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
 import { planRun } from "../plan/plan.ts";
-import type { Subject } from "../plan/select.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { CONFIG_FILE, CONFIG_FILES } from "../run/config-file.ts";
@@ -31,28 +31,32 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const options = optionsFromFlags(flags, command);
   const configFile = CONFIG_FILES.find((name) => existsSync(name));
   const saved = configFile ? readYamlFile(configFile, ConfigSchema).value : {};
-  const earlier = earlierLearning();
+  const [written, builtIn] = [earlierLearning(), copyOfBuiltIn(saved.target)];
   // With no server given, a later init learns the one of the config again.
-  const server =
-    options.command || options.url || !earlier ? options : { command: saved.command, env: saved.env, ...options };
+  const isGiven = options.command ?? options.url;
+  const server = isGiven || !(written ?? builtIn) ? options : { command: saved.command, env: saved.env, ...options };
   if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
-  const request = { mustLearn: flags.learn === true, earlier: earlier?.subject, signal: abortOnInterrupt() };
+  const request = { mustLearn: flags.learn === true, written, builtIn, signal: abortOnInterrupt() };
   const proposal = server.command || server.url ? await propose(server, request) : undefined;
   for (const note of proposal?.notes ?? []) console.log(plain(note));
 
-  const learned = proposal && "learned" in proposal ? proposal.learned : undefined;
-  if (learned && earlier) {
-    const { texts, changes } = merged(learned, earlier.subject, earlier.files, flags.update === true);
-    const isKept = (change: string): boolean => change.startsWith("kept");
-    if (!changes.every(isKept)) replaceFiles(texts);
-    for (const change of changes) console.log(plain(`  ${change}`));
-    if (changes.length === 0) console.log(`The server sends what ${TARGET_FILE} says.`);
-    if (changes.some(isKept))
-      console.log("What differs was kept as you have it. To take the server's side, add --update.");
-  } else if (learned) {
+  const { learned, earlier } = proposal && "learned" in proposal ? proposal : {};
+  if (learned && !written) {
     const taken = [TARGET_FILE, CONTRACT_FILE].find((file) => existsSync(file));
     if (taken)
       throw new InputError(`${taken} is there, and is not part of a learned target. Move it away, and run init again.`);
+  }
+  if (learned && earlier) {
+    const { texts, changes } = merged(learned, earlier, flags.update === true);
+    const isKept = (change: string): boolean => change.startsWith("kept");
+    if (!written || !changes.every(isKept)) replaceFiles(texts);
+    if (!written) console.log(`Copied the built-in target ${saved.target} to ${TARGET_FILE} and ${CONTRACT_FILE}.`);
+    for (const change of changes) console.log(plain(`  ${change}`));
+    const same = earlier.subject.contract.learned ? `sends what ${TARGET_FILE} says` : "has no new tool";
+    if (changes.length === 0) console.log(`The server ${same}.`);
+    if (changes.some(isKept))
+      console.log("What differs was kept as you have it. To take the server's side, add --update.");
+  } else if (learned) {
     replaceFiles({ [TARGET_FILE]: targetText(learned), [CONTRACT_FILE]: contractText(learned) });
     console.log(`Wrote ${TARGET_FILE} and ${CONTRACT_FILE}.`);
   }
@@ -68,15 +72,16 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
   };
   writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
-  if (saved.command && config.command && !sameJson(saved.command, config.command))
-    console.log(
-      `It names another command. To use this one from now on, change "command" there, or delete the file and run init again.`,
-    );
+  if (configFile && config.command && saved.command && !sameJson(saved.command, config.command))
+    console.log(`It names another command. To use this one from now on, change "command" there.`);
+  if (configFile && proposal && target !== (saved.target ?? DEFAULT_TARGET))
+    console.log(plain(`To use this target from now on, write "target: ${target}" there.`));
   if (hasExample)
     writeNew(
       `${CASES_FOLDER}/example.yaml`,
       schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
     );
+  if (hasExample && !configFile) console.log('That is a case of your own to start from. It runs as the suite "mine".');
   if (names.length > 0) console.log(`The config holds no secret. Before a run, set ${names.join(" and ")}.`);
   const isUnfinished = learned?.tools.length === 0;
   console.log(
@@ -109,12 +114,6 @@ function nextCommand({ target = DEFAULT_TARGET, command, url, env = {} }: Config
   ];
   const hasServer = command ?? url ?? inForce.command ?? inForce.url;
   return `${shellWords(["ghidra-harness", "run", ...words])}${hasServer ? "" : " -- YOUR SERVER'S COMMAND"}`;
-}
-
-function earlierLearning(): { subject: Subject; files: { target: string; contract: string } } | undefined {
-  const { contract, backend } = existsSync(TARGET_FILE) ? loadTarget(TARGET_FILE) : {};
-  if (backend !== "http" || !contract || contract.startsWith(packagePath("cases"))) return undefined;
-  return { subject: loadSubject({ target: TARGET_FILE }), files: { target: TARGET_FILE, contract } };
 }
 
 /** A suite that is named has to run, so one that is all about what the server does not offer is left out. */

@@ -145,3 +145,36 @@ test("a server that sends no request is tested without a backend, and no write o
 });
 
 showsItsChecks(import.meta.url);
+
+test("a known bridge that gains a tool keeps what its built-in contract knows of the plugin", async () => {
+  const server = `
+    const routes = { list_methods: "methods", list_data_items: "mistake", search_functions_by_name: "searchFunctions?query=a",
+      set_decompiler_comment: "set_decompiler_comment", list_bookmarks: "bookmarks" };
+    const tools = Object.keys(routes).map((name) => ({ name, description: "A tool.", inputSchema: { type: "object" } }));
+    require("readline").createInterface(process.stdin).on("line", async (line) => {
+      const { id, method, params } = JSON.parse(line);
+      const text = method === "tools/call" && (await (await fetch(process.argv[2] + "/" + routes[params.name])).text());
+      if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: text === false ? { tools } : { content: [{ type: "text", text }] } }));
+    });`;
+  const command = [NODE, "server.cjs", `\${url}`];
+  const config = JSON.stringify({ command, target: "lauriewired" });
+  const project = workspace({ "server.cjs": server, "ghidra-harness.yaml": config });
+  const { stdout } = await project.cli("init");
+  expect(stdout).toMatch(/added +GET .bookmarks.*"target: ghidra-target.yaml"/s);
+  expect(parse(project.read("ghidra-target.yaml"))).toMatchObject({
+    extends: "lauriewired",
+    tools: { list_bookmarks: { route: "/bookmarks" }, list_classes: { route: "/classes" } },
+  });
+  expect(parse(project.read("ghidra-openapi.yaml"))["x-query-decoded-twice"]).toBe(true);
+  expect(project.read("ghidra-openapi.yaml")).not.toContain("/mistake");
+  const { all } = await project.cli(
+    "run",
+    "--target",
+    "ghidra-target.yaml",
+    "--grep",
+    "routing/list_bookmarks",
+    "--",
+    ...command,
+  );
+  expect(project.statuses(), all).toEqual({ "routing/list_bookmarks": "pass" });
+});

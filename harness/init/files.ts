@@ -12,7 +12,7 @@ import { recordingOf, STUBS } from "./stubs.ts";
 
 export const TARGET_FILE = "ghidra-target.yaml";
 export const CONTRACT_FILE = "ghidra-openapi.yaml";
-export const LAYOUT = { lineWidth: 120, aliasDuplicateObjects: false };
+export const LAYOUT = { lineWidth: 120, aliasDuplicateObjects: false, doubleQuotedAsJSON: true };
 
 /** Points an editor at the schema. A path into a global install would be of no use to the user's colleagues. */
 export function schemaHint(name: string, root = "."): string {

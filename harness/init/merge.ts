@@ -7,27 +7,33 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
-import { readText } from "../../cases/format/io/yaml-file.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Target, WrittenPin } from "../../cases/format/target.ts";
-import { argumentSchemas, type ListedTool } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, type ListedTool, pinsIn } from "../../cases/format/tool-map.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
 import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
 import type { Subject } from "../plan/select.ts";
 import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
 import type { Learned } from "./learn.ts";
 
+/** What a learning is merged into: a target and its contract, with the files that they are saved in. */
+export interface Earlier {
+  subject: Subject;
+  files: { target: string; contract: string };
+  texts: { target: string; contract: string };
+}
+
 /**
  * Adds to the user's files the tools and operations that they lack. An entry that differs stays as the user has it,
  * unless `update` is set. Effects, replies and comments always stay.
  */
 export function merged(
-  learned: Learned,
-  earlier: Subject,
-  files: { target: string; contract: string },
+  everything: Learned,
+  { subject: earlier, files, texts }: Earlier,
   update: boolean,
 ): { texts: Record<string, string>; changes: string[] } {
-  const [target, contract] = [parseDocument(readText(files.target)), parseDocument(readText(files.contract))];
+  const learned = earlier.contract.learned || update ? everything : whatIsNew(everything, earlier);
+  const [target, contract] = [parseDocument(texts.target), parseDocument(texts.contract)];
   const [newTarget, newContract] = [parseDocument(targetText(learned)), parseDocument(contractText(learned))];
   const changes: string[] = [];
   const verb = update ? "updated" : "kept";
@@ -133,6 +139,28 @@ export function merged(
   if (now?.connect && (!connecting || isGone)) target.set("connect", now.connect);
   if (now?.roles && !before?.roles) target.set("roles", now.roles);
   return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
+}
+
+/**
+ * A contract that was not learned says what the plugin accepts. Where a known tool sends something else, that is a fault
+ * for a run to report, and not something to add.
+ */
+function whatIsNew(learned: Learned, { target: { tools: known = {} }, routes }: Subject): Learned {
+  const sentBy = (tool: string, pin: WrittenPin): string[] =>
+    pinsIn({ tools: { [tool]: pin } }).flatMap(({ route = [], also = [], exact = [] }) =>
+      [route, also, exact.flatMap(({ requests }) => requests.map((request) => request.route))].flat(),
+    );
+  const isInContract = (id: string): boolean =>
+    learned.routes.some((route) => route.path === id && counterpartIn(routes, route));
+  const pins = Object.entries(learned.target.tools ?? {}).filter(
+    ([tool, pin]) => !known[tool] || (!known[tool].route && pin.route && sentBy(tool, pin).every(isInContract)),
+  );
+  const sent = [...pins.flatMap(([tool, pin]) => sentBy(tool, pin)), ...(learned.target.housekeeping ?? [])];
+  return {
+    ...learned,
+    target: { ...learned.target, tools: Object.fromEntries(pins) },
+    stubs: new Map([...learned.stubs].filter(([path]) => sent.includes(path))),
+  };
 }
 
 /** Takes over what the tool now sends. The user's comments, `reply` and examples that still fit the tool stay. */

@@ -13,21 +13,26 @@ import { isLocator } from "./calls.ts";
 import { CONTRACT_FILE } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
-import { counterpartIn } from "./merge.ts";
+import { counterpartIn, type Earlier } from "./merge.ts";
 import { holdsMarker } from "./operations.ts";
 
-type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned });
+type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned; earlier: Earlier | undefined });
 
 interface ProposalRequest {
   /** Learn the contract of a known server too. */
   mustLearn: boolean;
   /** What an earlier `init` wrote, with the user's corrections. */
-  earlier?: Subject | undefined;
+  written?: Earlier | undefined;
+  /** The built-in target that the project has used so far. */
+  builtIn?: Earlier | undefined;
   signal: AbortSignal;
 }
 
 /** Recognises a server by its tools, or else learns what they send. */
-export async function propose(options: Config, { mustLearn, earlier, signal }: ProposalRequest): Promise<Proposal> {
+export async function propose(
+  options: Config,
+  { mustLearn, written, builtIn, signal }: ProposalRequest,
+): Promise<Proposal> {
   if (options.url)
     return { builtIn: "generic", notes: ["A running server is tested without a backend. No tool is called."] };
   const usual = loadSubject({ target: options.target, contract: options.contract });
@@ -49,8 +54,12 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
     };
   }
   const readsSchema = eventsOf(events, "request").some(({ route }) => usual.target.connectedBy?.includes(route));
-  const family = readsSchema ? usual.target.name : mustLearn || earlier ? undefined : recognised(tools);
+  const family = readsSchema ? usual.target.name : mustLearn || written ? undefined : recognised(tools);
   if (family) return { builtIn: family, notes: [`${lists} It is a server of the built-in target ${family}.`] };
+
+  const hasGrown = !mustLearn && familyOf(tools)?.target.name === builtIn?.subject.target.name;
+  const base = written ?? (hasGrown ? builtIn : undefined);
+  const earlier = base?.subject;
 
   if (listing.results.run.isolation === "none") {
     throw new InputError(
@@ -97,7 +106,7 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
       `The server lists no tool until its plugin answers ${asked}, and no made-up reply satisfies it.`,
       `Put the real plugin's reply into ${CONTRACT_FILE} as the example of that operation, and run init again.`,
     ];
-    return { learned, notes };
+    return { learned, earlier: base, notes };
   }
   if (!pinsIn(learned.target).some(({ route }) => route)) {
     const [[tool, why] = []] = learned.unlearned;
@@ -105,7 +114,7 @@ export async function propose(options: Config, { mustLearn, earlier, signal }: P
       `No tool sent a request to \${url} or to a usual port, so nothing was learned. ${tool}: ${why}.`,
     );
   }
-  return { learned, notes: accountOf(learned, earlier) };
+  return { learned, earlier: base, notes: accountOf(learned, earlier) };
 }
 
 /** A family whose target pins its tools has just those. With any others, the server is a fork. */

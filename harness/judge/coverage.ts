@@ -39,7 +39,8 @@ export function toolsLeftOut(context: CaseContext): Partial<CaseResult> | undefi
   if (untestedTools.length === 0) return undefined;
   const reason =
     `nothing maps ${counted(untestedTools.length, "listed tool")} to a route, so no case calls ${someOf(untestedTools)}. ` +
-    'Pin each under "tools" in the target, or call it in a case of your own';
+    (context.backend.isGeneral ? 'Run "ghidra-harness init" to learn what each sends, or pin it' : "Pin each") +
+    ' under "tools" in the target, or call it in a case of your own';
   return { ...notRun("harness", reason), untestedTools };
 }
 
