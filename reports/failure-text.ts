@@ -75,13 +75,12 @@ export function causeInBrief({ finding, cases }: Cause): string[] {
     expected && `Expected: ${shortened(expected, BRIEF_CHARS)}`,
     received && `Received: ${shortened(received, BRIEF_CHARS)}`,
   ];
-  const extent = [
-    tools.length > 1 && `${counted(tools.length, "tool")}`,
-    cases.length > 1 && counted(cases.length, "case"),
-  ].filter(Boolean);
+  const extent = [tools.length > 0 && someOf(tools, 2), cases.length > 1 && counted(cases.length, "case")].filter(
+    Boolean,
+  );
   return [
     [message, cases[0].title && `Case: ${cases[0].title}.`].filter(Boolean).join(" "),
-    `${values.filter(Boolean).join("  ")}${extent.length > 0 ? ` (${extent.join(", ")})` : ""}`,
+    `${values.filter(Boolean).join("  ")}${extent.length > 0 ? ` (${extent.join("; ")})` : ""}`,
   ]
     .filter(Boolean)
     .map(plain);
@@ -90,14 +89,10 @@ export function causeInBrief({ finding, cases }: Cause): string[] {
 /** What to do about a run's verdict. */
 export function nextSteps(results: Results): string[] {
   const { run, cases, staleBaseline } = results;
-  const accept = shellWords([
-    "ghidra-harness",
-    "run",
-    ...run.rerun.options.filter((option) => option !== "--quick"),
-    ...(run.baseline ? [] : ["--baseline", "known-failures.yaml"]),
-    "--update-baseline",
-    ...(run.rerun.command[0] ? ["--", ...run.rerun.command] : []),
-  ]);
+  // A command that was put together here would lack the run's --grep, and could write to far more of a live Ghidra.
+  const flags = `${run.baseline ? "" : "--baseline known-failures.yaml "}--update-baseline`;
+  const unfit = run.rerun.options.includes("--quick") ? " without --quick" : run.shard ? " without --shard" : "";
+  const accept = `run the same command${unfit} and add: ${flags}`;
   const [worst] = causesOf(cases, "must");
   const has = (status: Status): boolean => cases.some((result) => result.status === status);
   if (worst && harmRank(worst.finding) === 0) {
@@ -108,13 +103,12 @@ export function nextSteps(results: Results): string[] {
   if (worst) {
     return [
       `Next: start with ${worst.cases[0].id}, the most harmful failure. Its rerun command runs just that case.`,
-      "To accept today's failures for now, so that only new ones fail:",
-      `  ${accept}`,
+      `To accept today's failures, so that only new ones fail, ${accept}`,
     ];
   }
   if (staleBaseline.length > 0)
-    return ["Next: the baseline accepts failures that are gone. Bring it up to date:", `  ${accept}`];
-  if (has("untested")) return ["Next: do what each UNTESTED line says, or accept those gaps:", `  ${accept}`];
+    return [`Next: a failure that the baseline accepts is gone. To keep it from coming back, ${accept}`];
+  if (has("untested")) return ["Next: do what each UNTESTED line says.", `To accept those gaps instead, ${accept}`];
   if (has("inconclusive"))
     return ["Next: remove the cause that each INCONCLUSIVE line names, and run again with --last-failed."];
   if (nothingRan(results)) return ["Next: see the SKIP lines for why no case ran."];

@@ -81,7 +81,7 @@ function auditReport(
   { folder, verdict, paint }: { folder: string; verdict: string; paint: Palette },
 ): string {
   const blocks = audits.map((audit) => {
-    const { subject, verdict: answer, status, rows, totals } = auditText(audit, 4);
+    const { subject, verdict: answer, status, rows, totals } = auditText(audit, 8);
     const widths = [0, 1].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
     const lines = [
       ...rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   ")),

@@ -53,3 +53,6 @@ export type AgentName = (typeof AGENTS)[number];
 
 export const MAX_SEED = 1e12;
 export const MAX_EXPLORE_SECONDS = 6 * 3600;
+
+/** The project that a fake plugin has open, unless its case names one. */
+export const DEFAULT_PROJECT = "sample";

@@ -26,9 +26,13 @@ export const ghidraMcp: BackendRules = {
     };
     return [comparable(saved), comparable(maskVolatile(text, masks))];
   },
-  harmOf: ({ code, parameter }) =>
-    code === "misplaced-parameter" && parameter === "program"
-      ? "`program` travels in the wrong place, so the call hits the wrong binary."
-      : undefined,
+  harmOf({ code, parameter, message }) {
+    if (code === "misplaced-parameter" && parameter === "program") {
+      return "`program` travels in the wrong place, so the call hits the wrong binary.";
+    }
+    return code === "misread-value" && message.includes("is JSON inside a string")
+      ? "The plugin wants a list or an object, and is sent its JSON as text. The tool has to take the structure itself, or parse the text."
+      : undefined;
+  },
   cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
 };

@@ -1,5 +1,6 @@
 import { type Contract, type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
+import { DEFAULT_PROJECT } from "../../cases/format/vocabulary.ts";
 import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
 import { refusal } from "../http/dialect.ts";
 import { rejection, toolAnswer } from "./answers.ts";
@@ -55,7 +56,7 @@ export class Responder implements Dialect {
   }
 
   ordinaryAnswer(route: Operation, inspection: Inspection): Answer {
-    const { profile, contract, extraSchemaEntries, project = "sample", pid } = this.#options;
+    const { profile, contract, extraSchemaEntries, project = DEFAULT_PROJECT, pid } = this.#options;
     if (route.path === INSTANCE_INFO_PATH) {
       return toolAnswer(profile, "synthetic", instanceInfoText(project, pid ?? process.pid, this.#tcpPort()));
     }

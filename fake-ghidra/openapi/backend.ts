@@ -20,5 +20,9 @@ export const http: BackendRules = {
   same: sameOnWire,
   isFailure: ({ success, ok, status }) => success === false || ok === false || status === "error",
   snapshotPair: ({ text: saved }, text) => [parseJson(saved) ?? saved, parseJson(text) ?? text],
+  harmOf: ({ message }) =>
+    message.startsWith("The plugin decodes its query twice")
+      ? "The plugin garbles a query value that has %, +, & or =, unless the bridge encodes it twice or refuses it."
+      : undefined,
   cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
 };

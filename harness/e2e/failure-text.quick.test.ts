@@ -15,9 +15,8 @@ test("a failure names its case and what was done to the server, and the output e
   expect(stdout).toMatch(/^FAIL faults.write.status-5xx .*\n.*\n {2}case {6}\w/m);
   expect(stdout).toContain("The plugin answered /rename_function with status 500");
   expect(stdout).toMatch(
-    /\nNext: start with faults.write.status-5xx.*\n.*\n {2}ghidra-harness run .*--update-baseline -- [^\n]*$/,
+    /\nNext: start with faults.write.status-5xx.*\n.*same command without --quick and add: --baseline \S+ --update-baseline$/,
   );
-  expect(stdout.split("\n").at(-1)).not.toContain("--quick");
 });
 
 test("a finding on the catalog shows the one tool's definition", async () => {
@@ -89,10 +88,16 @@ test("a request that the contract refuses is shown with the call that led to it"
   expect(stdout).toMatch(/\[wire\..*\n(.+\n)+? +\d+: client → server {2}tools.call .*\n +\d+: server → plugin/);
 });
 
-test("a request that must not be sent is not also faulted for its form", async () => {
-  const step = { call: "/set_comment", args: { address: "0x1000", comment: "a" }, expect: { never: ["/set_comment"] } };
-  const project = workspace({ "mine.yaml": JSON.stringify({ cases: [{ id: "mine/never", steps: [step] }] }) });
-  await project.cli("run", "--cases", "mine.yaml", "--", ...mutant("drops-addresses"));
+test("a malformed request is judged by itself, and not by the call that is shown with it", async () => {
+  const call = { call: "/rename_function", args: { old_name: "a", new_name: "b", program: "other.elf" } };
+  const overlapping = [{ call: "/get_metadata", background: "b" }, { await: "b" }];
+  const cases = [
+    { id: "mine/forbidden", steps: [call], expect: { never: ["/rename_function"] } },
+    { id: "mine/soft", steps: [...overlapping, { ...call, level: "should", expect: { forwarded: true } }] },
+  ];
+  const project = workspace({ "mine.yaml": JSON.stringify({ cases }) });
+  await project.cli("run", "--server", "gui", "--cases", "mine.yaml", "--", ...mutant("program-in-body"));
+  expect(project.statuses()).toEqual({ "mine/forbidden": "fail", "mine/soft": "warn" });
   expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual(["request.never"]);
 });
 

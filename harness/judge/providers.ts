@@ -48,6 +48,7 @@ export function* judgeSize(tools: ListedTool[]): Generator<Observation> {
   });
   if (caps.length === 0) return;
   const expected = `at most ${Math.min(...caps)} tools, less the agent's own, or a way to load them in groups`;
+  // A count would make a baseline stale with each new tool.
   yield { check: "catalog.size", expected, received: "more" };
 }
 

@@ -6,6 +6,7 @@ import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { HttpRequest, Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { pinOfCall } from "../../cases/format/tool-map.ts";
+import { DEFAULT_PROJECT } from "../../cases/format/vocabulary.ts";
 import { counted, shortened, someOf } from "../../reports/plain-text.ts";
 
 const MOST_STEPS = 4;
@@ -65,17 +66,32 @@ function backendsInPlay(testCase: Case): [string, Backend][] {
 }
 
 function pluginsOf(backends: [string, Backend][]): string[] {
-  const described = backends.map(([name, { project, server, port, replaces, stopped, stale, decoy, foreign }]) => {
-    const facts = [
-      project !== undefined && (project === "" ? "no project" : `project ${project}`),
-      server === "socket" && "on a socket",
-      port && `on port ${port}`,
-      replaces && `on the port of ${replaces}`,
-      (decoy || foreign) && "another service",
-      stale ? "dead" : stopped && "not yet running",
-    ].filter(Boolean);
-    return facts.length > 0 ? `"${name}" (${facts.join(", ")})` : `"${name}"`;
-  });
+  const isAboutProjects = backends.some(([, { project }]) => project !== undefined);
+  const described = backends.map(
+    ([
+      name,
+      {
+        project = isAboutProjects ? DEFAULT_PROJECT : undefined,
+        server,
+        port,
+        replaces,
+        stopped,
+        stale,
+        decoy,
+        foreign,
+      },
+    ]) => {
+      const facts = [
+        project !== undefined && !(decoy || foreign) && (project === "" ? "no project" : `project ${project}`),
+        server === "socket" && "on a socket",
+        port && `on port ${port}`,
+        replaces && `on the port of ${replaces}`,
+        (decoy || foreign) && "another service",
+        stale ? "dead" : stopped && "not yet running",
+      ].filter(Boolean);
+      return facts.length > 0 ? `"${name}" (${facts.join(", ")})` : `"${name}"`;
+    },
+  );
   return [`The fake plugins were ${someOf(described, 4)}.`];
 }
 

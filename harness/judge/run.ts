@@ -22,8 +22,7 @@ import { type JudgedSession, notRunBecause } from "./session.ts";
 const LEARNED =
   "The contract was learned. It pins what the bridge sends, and does not prove that the plugin accepts it.";
 
-const QUICK =
-  "This was a quick run. It left out the waits, the search and the costliest cases, so it gives no evidence.";
+const QUICK = "This was a quick run, which leaves out the slow and the generated cases. Run them all before a release.";
 
 const FEW_ERRORS = 3;
 
