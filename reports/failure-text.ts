@@ -92,7 +92,7 @@ export function nextSteps(results: Results): string[] {
   // A command that was put together here would lack the run's --grep, and could write to far more of a live Ghidra.
   const flags = `${run.baseline ? "" : "--baseline known-failures.yaml "}--update-baseline`;
   const unfit = run.rerun.options.includes("--quick") ? " without --quick" : run.shard ? " without --shard" : "";
-  const accept = `run the same command${unfit} and add: ${flags}`;
+  const accept = `repeat the run${unfit}, and add before any --: ${flags}`;
   const [worst] = causesOf(cases, "must");
   const has = (status: Status): boolean => cases.some((result) => result.status === status);
   if (worst && harmRank(worst.finding) === 0) {

@@ -15,7 +15,7 @@ test("a failure names its case and what was done to the server, and the output e
   expect(stdout).toMatch(/^FAIL faults.write.status-5xx .*\n.*\n {2}case {6}\w/m);
   expect(stdout).toContain("The plugin answered /rename_function with status 500");
   expect(stdout).toMatch(
-    /\nNext: start with faults.write.status-5xx.*\n.*same command without --quick and add: --baseline \S+ --update-baseline$/,
+    /\nNext: start with faults.write.status-5xx.*\n.*the run without --quick, and add before any --: --baseline \S+ --update-baseline$/,
   );
 });
 

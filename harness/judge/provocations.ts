@@ -67,31 +67,19 @@ function backendsInPlay(testCase: Case): [string, Backend][] {
 
 function pluginsOf(backends: [string, Backend][]): string[] {
   const isAboutProjects = backends.some(([, { project }]) => project !== undefined);
-  const described = backends.map(
-    ([
-      name,
-      {
-        project = isAboutProjects ? DEFAULT_PROJECT : undefined,
-        server,
-        port,
-        replaces,
-        stopped,
-        stale,
-        decoy,
-        foreign,
-      },
-    ]) => {
-      const facts = [
-        project !== undefined && !(decoy || foreign) && (project === "" ? "no project" : `project ${project}`),
-        server === "socket" && "on a socket",
-        port && `on port ${port}`,
-        replaces && `on the port of ${replaces}`,
-        (decoy || foreign) && "another service",
-        stale ? "dead" : stopped && "not yet running",
-      ].filter(Boolean);
-      return facts.length > 0 ? `"${name}" (${facts.join(", ")})` : `"${name}"`;
-    },
-  );
+  const described = backends.map(([name, backend]) => {
+    const { server, port, replaces, stopped, stale, decoy, foreign } = backend;
+    const project = backend.project ?? DEFAULT_PROJECT;
+    const facts = [
+      isAboutProjects && !(decoy || foreign) && (project === "" ? "no project" : `project ${project}`),
+      server === "socket" && "on a socket",
+      port && `on port ${port}`,
+      replaces && `on the port of ${replaces}`,
+      (decoy || foreign) && "another service",
+      stale ? "dead" : stopped && "not yet running",
+    ].filter(Boolean);
+    return facts.length > 0 ? `"${name}" (${facts.join(", ")})` : `"${name}"`;
+  });
   return [`The fake plugins were ${someOf(described, 4)}.`];
 }
 
