@@ -41,3 +41,12 @@ test("a case that shares a cause is listed with its title, if that is another", 
   const lines = causeDetails(causesOf(cases, "must")[0], { rerun: { options: [], command: [] } }, ".");
   expect(lines.slice(-3, -1)).toEqual(["also in   b", "          c: Waits 25 s"]);
 });
+
+test.for([
+  [50, /t48, t49$/],
+  [51, /t5 and 45 more$/],
+])("of %i tools, a failure lists all or a few", ([length, end]) => {
+  const result = failing("a", "tool.dry-run", { tools: Array.from({ length }, (_, at) => `t${at}`) });
+  const lines = causeDetails(causesOf([result], "must")[0], { rerun: { options: [], command: [] } }, ".");
+  expect(lines.find((line) => line.startsWith("tools"))).toMatch(end);
+});

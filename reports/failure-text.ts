@@ -15,6 +15,8 @@ import {
 const RERUN_OUT = ".ghidra-harness/rerun";
 const BRIEF_CHARS = 90;
 const MOST_TITLES = 4;
+/** Up to here a list is something to work through. Beyond it the fault is general, and a few names will do. */
+const MOST_TOOLS = 50;
 
 export function rerunCommand({ rerun }: Results["run"], id: string): string {
   const command = ["--out", RERUN_OUT, ...(rerun.command.length > 0 ? ["--", ...rerun.command] : [])];
@@ -37,7 +39,7 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
       "baseline",
       finding.unaccepted && `it accepts this failure with other values, and not with ${someOf(finding.unaccepted, 3)}`,
     ],
-    ["tools", someOf(finding.tools) || undefined],
+    ["tools", someOf(finding.tools, finding.tools.length > MOST_TOOLS ? undefined : MOST_TOOLS) || undefined],
     ...(result.cites ?? []).map((source, index): [string, string] => [index ? "" : "cites", source]),
     ["log", result.log ? `${folder}/${result.log}` : undefined],
     ...finding.logLines.map(({ line, text }): [string, string] => ["", `${line}: ${text}`]),

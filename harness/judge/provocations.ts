@@ -26,6 +26,9 @@ export function provocationsOf(testCase: Case, target: Target, index: number): s
   const taken = steps.slice(0, index + 1).flatMap((step, at) => {
     // The scripted reply of a call that has ended has no bearing on the next.
     const bears = at === index || step.background !== undefined;
+    // A wait has no call of its own to show.
+    const isAwaited = at === index - 1 && steps[index]?.until && step.call?.startsWith("/") && !bears;
+    if (isAwaited) return `The client called the tool of ${step.call}.`;
     return [actionOf(step, steps, target, at < index), bears ? scriptOf(step) : undefined].filter(
       (each) => each !== undefined,
     );

@@ -62,7 +62,7 @@ cases:
       - { <<: *arrivesOrRefused, call: $toggle, args: { $flag: "true" } }
 
   - id: arguments/text/looks-like-json
-    title: Text that looks like JSON stays text
+    title: Text that looks like JSON stays text, although some MCP libraries parse it before they check its type
     steps:
       - { <<: *arrives, call: $comment, args: { $text: '{"a": [1]}' } }
       - { <<: *arrives, call: $comment, args: { $text: "null" } }

@@ -94,7 +94,7 @@ cases:
           { name: Point, fields: [{ name: x, type: int, offset: 0 }, { name: "y", type: "char[4]", packed: false }] }
         expect: *arrives
   - id: arguments/structure/declared-as-text
-    title: The structures of batch_apply_documentation, which its schema calls strings, can be sent
+    title: Structures that the schema calls strings can be sent, although some MCP libraries parse such a string first
     steps:
       - call: $documenter
         args: { address: "0x401136", variable_renames: { local_10: nCount } }
