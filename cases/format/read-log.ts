@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { createReadStream, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createInterface } from "node:readline";
 import { gunzipSync } from "node:zlib";
 import { InputError } from "./io/input-error.ts";
 import { parseExact } from "./io/json.ts";
 import { MIB } from "./io/limits.ts";
+import { linesOf } from "./io/lines.ts";
 import { type Logged, type StoredField, storedFieldsFolder } from "./log.ts";
 
 /** An event as its line has it. */
@@ -14,7 +14,7 @@ export type LogLine = Logged & { stored?: StoredField };
 /** The events of a call log, with large fields put back if wanted. A lost, moved or unreadable line is an error. */
 export async function* readLog(file: string, { withStored = true } = {}): AsyncGenerator<LogLine> {
   let lineNumber = 0;
-  for await (const line of createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const line of linesOf(createReadStream(file))) {
     lineNumber += 1;
     let event: LogLine;
     try {

@@ -5,8 +5,8 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { onLines } from "../../cases/format/io/lines.ts";
 import { admit, optionsIn } from "./command-line.ts";
 import { FakeHeadless } from "./headless.ts";
 import { REA_3_1_0 as profile } from "./profile-3.1.0.ts";
@@ -43,7 +43,7 @@ async function launched() {
   await until(() => expect(events).toHaveLength(2));
   const socket = connect(descriptor.endpoint_path);
   const replies = [];
-  createInterface({ input: socket }).on("line", (line) => replies.push(JSON.parse(line)));
+  onLines(socket, (line) => replies.push(JSON.parse(line)));
   return { folder, fake, events, exit, socket, replies, send: (...sent) => socket.write(`${request(...sent)}\n`) };
 }
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { createInterface } from "node:readline";
 import type { BackendEvent, Violation } from "../../cases/format/backend-events.ts";
+import { onLines } from "../../cases/format/io/lines.ts";
 import { Scripts } from "../http/scripts.ts";
 import { type Admission, admit, optionsIn } from "./command-line.ts";
 import { type Installation, install } from "./installation.ts";
@@ -68,9 +68,11 @@ export class FakeHeadless {
       this.#running.get(relay)?.script.killed();
       this.#running.delete(relay);
     });
-    createInterface({ input: relay })
-      .once("line", (line) => void this.#launch(relay, JSON.parse(line)))
-      .on("error", () => {});
+    let isLaunched = false;
+    onLines(relay, (line) => {
+      if (!isLaunched) void this.#launch(relay, JSON.parse(line));
+      isLaunched = true;
+    });
   }
 
   async #launch(relay: Socket, { pid, args, cwd }: Launched): Promise<void> {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
-import { createInterface } from "node:readline";
 import type { ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
+import { onLines } from "../../cases/format/io/lines.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Scripts } from "../http/scripts.ts";
 import type { Imported, ReaProfile } from "./profile.ts";
@@ -65,9 +65,7 @@ export class ScriptRun {
       return;
     }
     this.#client = socket;
-    createInterface({ input: socket })
-      .on("line", (line) => this.#receive(line))
-      .on("error", () => {});
+    onLines(socket, (line) => this.#receive(line));
     socket.on("close", () => {
       this.#desert();
       if (this.#waiting.length === 0) this.#end(0);

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { linesOf } from "../../cases/format/io/lines.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { Failure } from "../../fixtures/ghidra-bridge/failure.ts";
 import { MUTANTS } from "../../fixtures/ghidra-bridge/mutants/catalog.ts";
@@ -87,7 +87,8 @@ test("on a running server nothing is written without consent, and the token stay
   const server = project.start(["serve", "ghidra-bridge", "--tool-prefix", "other"], { GHIDRA_BRIDGE_TOKEN: TOKEN });
   onTestFinished(() => server.kill());
   const urls = [];
-  for await (const line of createInterface(server.stdout)) if (urls.push("--url", line) === 4) break;
+  for await (const line of linesOf(server.stdout.iterator({ destroyOnReturn: false })))
+    if (urls.push("--url", line) === 4) break;
 
   const { exitCode, stdout } = await project.start([...RUN, ...urls], { GHIDRA_BRIDGE_TOKEN: TOKEN });
   expect(exitCode, stdout).toBe(0);

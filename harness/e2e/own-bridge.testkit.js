@@ -1,6 +1,6 @@
 // A bridge to a plugin of its own, with the habits of real ones. BUG names a defect to switch on.
 import { writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { onLines } from "../../dist/cases/format/io/lines.js";
 
 const { BUG, EXTRA, FROM_PLUGIN } = process.env;
 const base = process.argv[2] ?? "http://127.0.0.1:7319";
@@ -112,7 +112,7 @@ async function answer(method, params) {
   }
 }
 
-createInterface(process.stdin).on("line", async (line) => {
+onLines(process.stdin, async (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined) return;
   const result = await answer(method, params);

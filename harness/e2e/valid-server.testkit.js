@@ -1,7 +1,7 @@
 // A server that does one unusual thing which MCP allows. Usage: valid-server.testkit.js HABIT [PORT]
 import { createServer } from "node:http";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { linesOf } from "../../dist/cases/format/io/lines.js";
 
 const [habit, port] = process.argv.slice(2);
 const WORD = '{"word":"hello"}';
@@ -88,7 +88,7 @@ async function serve(request, response) {
 
 if (port) createServer(serve).listen(Number(port), "127.0.0.1");
 else {
-  for await (const line of createInterface(process.stdin)) {
+  for await (const line of linesOf(process.stdin)) {
     const message = JSON.parse(line);
     if (message.id !== undefined) console.log(answer(message));
   }

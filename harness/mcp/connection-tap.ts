@@ -1,8 +1,8 @@
 import { isRecord, parseExact } from "../../cases/format/io/json.ts";
 import { LIMITS, MIB, nestsTooDeep } from "../../cases/format/io/limits.ts";
+import { LineSplitter } from "../../cases/format/io/lines.ts";
 import type { EventOf, HttpEvent, JsonRpcMessage } from "../../cases/format/log.ts";
 import type { CallLog } from "./call-log.ts";
-import { LineSplitter } from "./lines.ts";
 
 const MAX_JUNK_EVENTS = 1000;
 const JUNK_CHARS = 2000;

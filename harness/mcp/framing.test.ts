@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LineSplitter } from "../../cases/format/io/lines.ts";
 import { ConnectionTap } from "./connection-tap.ts";
 import { tapResponse } from "./http-exchange.ts";
-import { LineSplitter } from "./lines.ts";
 
 const RUNS = { seed: 1, numRuns: 150 };
 

@@ -1,4 +1,6 @@
-import { LIMITS } from "../../cases/format/io/limits.ts";
+// Every reader of lines is here. From Node 24 on, `node:readline` also ends a line at U+2028, which JSON may hold raw.
+import type { Readable } from "node:stream";
+import { LIMITS } from "./limits.ts";
 
 const NEWLINE = 0x0a;
 
@@ -46,4 +48,26 @@ export class LineSplitter {
     this.#bytes = 0;
     if (line !== undefined) this.#onLine(line);
   }
+}
+
+/** Calls back with each line of a stream as it arrives, however long. */
+export function onLines(stream: Readable, onLine: (line: string) => void): void {
+  const splitter = unlimited(onLine);
+  stream.on("data", (chunk: Buffer) => splitter.push(chunk)).on("end", () => splitter.end());
+}
+
+/** The same for a reader that sets the pace. */
+export async function* linesOf(stream: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const lines: string[] = [];
+  const splitter = unlimited((line) => lines.push(line));
+  for await (const chunk of stream) {
+    splitter.push(chunk);
+    yield* lines.splice(0);
+  }
+  splitter.end();
+  yield* lines;
+}
+
+function unlimited(onLine: (line: string) => void): LineSplitter {
+  return new LineSplitter(onLine, () => {}, Number.POSITIVE_INFINITY);
 }
