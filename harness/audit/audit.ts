@@ -16,7 +16,7 @@ import { type Options, withConfigFile } from "../run/config-file.ts";
 import { recordRun } from "../run/execute.ts";
 import { loadSubject, rerunFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
-import { findIsolation } from "../sandbox/isolation.ts";
+import { findIsolation } from "../sandbox/sandbox.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { type Audit, auditSettings, OWN_WITNESS } from "./audit-runs.ts";
 import { type AuditedCall, auditedCalls } from "./catalog.ts";
@@ -79,9 +79,9 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
       "--suggest names tools, and here one tool both reads and writes. Use a hook: see docs/other-servers.md.",
     );
   }
-  if (options.namespaces === false || findIsolation().kind === "none") {
-    throw new InputError('An audit runs your settings and hooks, so it needs namespaces. See "ghidra-harness doctor".');
-  }
+  const { unavailable } = findIsolation();
+  if (unavailable)
+    throw new InputError(`${unavailable}\nAn audit runs your settings and hooks, so it has no --no-namespaces.`);
 
   const all: Subjects[] = [];
   for (const { agent, found, entries } of chooseServers(given, request, isReal)) {

@@ -35,7 +35,7 @@ export function benchCommand(): Command {
       "cold-start, catalog, latency, overlap, large-result, soak, task or a file (default: all)",
     )
     .option("--out <dir>", "where to write receipt.json", ".ghidra-harness/bench")
-    .option("--no-namespaces", "do not enter Linux namespaces")
+    .option("--no-namespaces", "run scenarios with no sandbox, and `bench exec` with no pid namespace")
     .optionsGroup("Caps on a process and all its descendants:")
     .option("--max-rss <mib>", "resident memory, in MiB", positiveNumber)
     .option("--max-cpu <s>", "CPU time, in seconds", positiveNumber)

@@ -8,6 +8,7 @@ export const REFERENCE = "use the built-in reference server of the target, in pl
 
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
+    .option(...NO_NAMESPACES)
     .description("test a server by running cases against it")
     .option("--reference", REFERENCE)
     .option("--url <url>", "attach to a server that is already running; repeat it for its WebSocket", repeatable())
@@ -55,6 +56,7 @@ export function listCommand(): Command {
 
 export function initCommand(): Command {
   return withServerOptions(new Command("init"))
+    .option(...NO_NAMESPACES)
     .description("write a config; with a COMMAND, recognise the server or learn what it sends")
     .option("--url <url>", "the endpoint of a server that is already running", repeatable())
     .option("--learn", "learn the contract even if a built-in target fits")
@@ -89,6 +91,11 @@ function withSelectionOptions(command: Command): Command {
     );
 }
 
+const NO_NAMESPACES = [
+  "--no-namespaces",
+  "run with no sandbox: the server can reach your files, services and network",
+] as const;
+
 export function withServerOptions(command: Command): Command {
   return command
     .usage("[options] [-- COMMAND...]")
@@ -96,7 +103,6 @@ export function withServerOptions(command: Command): Command {
     .hook("preAction", refuseEmptyCommand)
     .option("--env <KEY=VALUE>", "an environment variable for the server; repeatable", repeatable())
     .option("--writable <dir>", "keep what the server writes in this folder; repeatable", repeatable())
-    .option("--no-namespaces", "leave the network on and your files unprotected, for a launcher that needs it")
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);
 }
 

@@ -1,13 +1,9 @@
-import { execa } from "execa";
+import which from "which";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { agentsFolder, installedBuild, parseAgentChoice } from "../agents/install.ts";
-import { findIsolation } from "../sandbox/isolation.ts";
 import { livePluginSockets } from "../sandbox/plugin-sockets.ts";
-
-const NAMESPACES_REMEDY =
-  "install bubblewrap, or util-linux and iproute2, and allow unprivileged user namespaces. " +
-  "Until then servers and agents share this machine's network, and some cases are skipped";
+import { findIsolation } from "../sandbox/sandbox.ts";
 
 /** Exits 1 only for what would stop a run. A run installs the agents that it lacks. */
 export async function doctor(): Promise<void> {
@@ -17,16 +13,16 @@ export async function doctor(): Promise<void> {
   };
   say("ok", "node", `${process.versions.node} on ${process.platform}-${process.arch}`);
 
-  const { kind } = findIsolation();
-  if (kind === "none") say("missing", "namespaces", NAMESPACES_REMEDY);
+  const { kind, unavailable } = findIsolation();
+  if (unavailable) say("problem", "namespaces", unavailable);
   else say("ok", "namespaces", `through ${kind}`);
   for (const socket of kind === "none" ? await livePluginSockets() : []) {
     say("problem", "ghidra", `a real plugin listens on ${socket}. Close Ghidra, or get namespaces`);
   }
 
-  const npm = await execa("npm", ["--version"], { reject: false });
-  if (npm.failed) say("missing", "npm", "put it on PATH to install agents, or name your own with --agent-path");
-  else say("ok", "npm", `${npm.stdout}, which installs agents into ${agentsFolder()}`);
+  const npm = which.sync("npm", { nothrow: true });
+  if (!npm) say("missing", "npm", "put it on PATH to install agents, or name your own with --agent-path");
+  else say("ok", "npm", `${npm}, which installs agents into ${agentsFolder()}`);
 
   for (const choice of AGENTS.map(parseAgentChoice)) {
     if (installedBuild(choice)) say("ok", choice.name, choice.version);

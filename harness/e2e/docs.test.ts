@@ -8,10 +8,10 @@ import { expect, test, vi } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { agentsFolder } from "../agents/install.ts";
-import { findIsolation } from "../sandbox/isolation.ts";
 import { commandsOf, PAGES } from "./docs/blocks.testkit.ts";
 import { FILES, PROGRAMS } from "./docs/stand-ins.testkit.ts";
 import { HARNESS_COMMANDS, OTHER_PROGRAMS } from "./docs/treatments.testkit.ts";
+import { inPrivateNetwork } from "./private-network.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 const IN_FULL = import.meta.env.MODE === "docs";
@@ -20,7 +20,6 @@ vi.setConfig({ maxConcurrency: IN_FULL ? 1 : 2, ...(IN_FULL && { testTimeout: 3_
 const HARNESS = /^(\w+=\S+ )*(npx )?ghidra-harness /;
 const PARSE_ONLY = `NODE_OPTIONS=--import=${pathToFileURL(packagePath("harness/e2e/docs/parse-only.js"))}`;
 const { scripts } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
-const isolation = findIsolation();
 
 const PRELUDE = `
 trap 'kill $servers 2>/dev/null; wait' EXIT
@@ -54,8 +53,6 @@ function lineFor(command) {
 }
 
 async function play(context, commands) {
-  // The docs name ports on which a real Ghidra may be listening.
-  expect(isolation.kind, "The docs' commands need a network of their own, and so namespaces.").not.toBe("none");
   const project = workspace(FILES, context);
   for (const [name, text] of Object.entries(PROGRAMS)) project.write(name, text, 0o755);
   const lines = commands.flatMap((command, index) => {
@@ -65,7 +62,8 @@ async function play(context, commands) {
     const isFirst = commands.findIndex((other) => treatmentOf(other)?.before === before) === index;
     return before && isFirst ? [before, line] : [line];
   });
-  const [program, ...args] = [...isolation.prefix, "bash", "-c", [PRELUDE, ...lines].join("\n")];
+  // The docs name ports on which a real Ghidra may be listening.
+  const [program, ...args] = [...inPrivateNetwork(), "bash", "-c", [PRELUDE, ...lines].join("\n")];
   const env = {
     PATH: [project.at("bin"), dirname(NODE), process.env.PATH].join(delimiter),
     HOME: project.at("home"),

@@ -4,15 +4,15 @@ import { createServer } from "node:net";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { findIsolation } from "../sandbox/isolation.ts";
+import { inPrivateNetwork } from "./private-network.testkit.ts";
 import { BRIDGE, CLI, NODE, workspace } from "./workspace.testkit.ts";
 
 const ONE_CASE = ["--suite", "arguments", "--grep", "arguments/zero"];
 const WITH_DAEMON = ["sh", "-c", '(setsid sleep 600 >/dev/null 2>&1 &); touch started; exec "$@"', "sh"];
 
 /** Runs the harness in namespaces of the test's own, so that a server that it does not isolate is still isolated. */
-function inPrivateNetwork(project, script, ...args) {
-  const [command, ...prefix] = findIsolation().prefix;
+function runApart(project, script, ...args) {
+  const [command, ...prefix] = inPrivateNetwork();
   const env = { HARNESS: CLI, NODE };
   return execa(command, [...prefix, "sh", "-c", script, "sh", ...args], { cwd: project.folder, env, reject: false });
 }
@@ -47,7 +47,7 @@ test("without namespaces the run says so, skips fixed ports, and still ends a de
       - { id: mine/fixed-port, backends: { main: { port: 8089 } }, steps: [*read] }`,
   });
   const script = '"$NODE" "$HARNESS" run --no-namespaces --cases cases.yaml -- "$@"; grep -l "(sleep) S" /proc/*/stat';
-  const { stdout } = await inPrivateNetwork(project, script, ...WITH_DAEMON, ...BRIDGE);
+  const { stdout } = await runApart(project, script, ...WITH_DAEMON, ...BRIDGE);
   expect(stdout).toContain("No namespaces");
   expect(stdout).not.toContain("/proc/");
   expect(project.results().run.isolation).toBe("none");
@@ -56,7 +56,7 @@ test("without namespaces the run says so, skips fixed ports, and still ends a de
 
 test("without namespaces nothing is swept, and nothing runs beside a program on a plugin's port", async () => {
   const project = workspace();
-  const swept = await inPrivateNetwork(
+  const swept = await runApart(
     project,
     '"$NODE" "$HARNESS" init --no-namespaces -- "$@"',
     NODE,
@@ -69,7 +69,7 @@ test("without namespaces nothing is swept, and nothing runs beside a program on 
   const script = `"$NODE" -e '${listener}' &
     until grep -q ':1F9A .* 0A ' /proc/net/tcp; do sleep 0.1; done
     "$NODE" "$HARNESS" run --no-namespaces --grep arguments/zero -- "$@"`;
-  const refused = await inPrivateNetwork(project, script, ...BRIDGE);
+  const refused = await runApart(project, script, ...BRIDGE);
   expect(refused).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("8090") });
 });
 
@@ -78,7 +78,7 @@ test("--url attaches to a running server, and skips what would have to start it"
   const script = `"$@" --transport streamable-http --mcp-port 8081 &
     until grep -q ':1F91 .* 0A ' /proc/net/tcp; do sleep 0.1; done
     "$NODE" "$HARNESS" run --url http://127.0.0.1:8081/mcp --suite arguments --suite http`;
-  const { exitCode, stdout } = await inPrivateNetwork(project, script, ...BRIDGE);
+  const { exitCode, stdout } = await runApart(project, script, ...BRIDGE);
   expect(exitCode, stdout).toBe(0);
   expect(project.statuses()).toMatchObject({
     "arguments/zero@http": "pass",

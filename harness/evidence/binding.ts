@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Binding, Source } from "../../cases/format/provenance.ts";
 import { createPrivateHome, launcherEnvironment } from "../sandbox/environment.ts";
+import { findIsolation, NO_ISOLATION, openSandbox } from "../sandbox/sandbox.ts";
 import type { RunSettings } from "../session/settings.ts";
 import { findEntryPoint } from "./entry-point.ts";
 import { isUnder, pathInRepository } from "./repository.ts";
@@ -13,7 +14,10 @@ export async function locateServer({ server, target, env: given, isolated }: Run
   if (!("command" in server)) return { unbound: "the server was already running, and nothing shows what started it" };
   const home = createPrivateHome();
   const env = { ...launcherEnvironment({ offline: isolated }), ...home.env, ...target.env, ...given };
-  const found = await findEntryPoint(server.command, { cwd: server.cwd ?? process.cwd(), env }).finally(home.remove);
+  const sandbox = await openSandbox(isolated ? findIsolation() : NO_ISOLATION);
+  const found = await findEntryPoint(server.command, { cwd: server.cwd ?? process.cwd(), env, sandbox }).finally(
+    home.remove,
+  );
   if (!found) return { unbound: "the harness cannot tell which file the server's command starts" };
   const file = realpathSync(found);
   const isStandIn = ["fixtures", "dist"].some((folder) => isUnder(file, packagePath(folder)));

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { workspace } from "../e2e/workspace.testkit.ts";
+import { NO_ISOLATION, openSandbox } from "../sandbox/sandbox.ts";
 import { findEntryPoint } from "./entry-point.ts";
 
 const PYTHON = execaSync("python3", ["-c", "import sys; print(sys.executable)"]).stdout;
@@ -59,7 +60,11 @@ test.each([
   symlinkSync(PYTHON, at("venv/bin/python"));
   chmodSync(at("bin/uv"), 0o755);
   const env = { ROOT: folder, PATH: `${at("bin")}:${at("venv/bin")}:${process.env.PATH}` };
-  const found = await findEntryPoint(command.split(" "), { cwd: folder, env });
+  const found = await findEntryPoint(command.split(" "), {
+    cwd: folder,
+    env,
+    sandbox: await openSandbox(NO_ISOLATION),
+  });
   expect(found && relative(folder, found)).toBe(expected);
   expect(existsSync(at("ran"))).toBe(false);
 });

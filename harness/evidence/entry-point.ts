@@ -3,13 +3,14 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { execa } from "execa";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { consoleScript, locateModule } from "./python-module.ts";
 
 /** Where and with what a command starts. */
 interface Place {
   cwd: string;
   env: Record<string, string>;
+  sandbox: Sandbox;
 }
 
 /** The options that may stand before a program's operand, with and without a value in the next word. */
@@ -43,7 +44,7 @@ const LAUNCHERS: [RegExp, Grammar][] = [
   ],
 ];
 const NPX: Grammar = { plain: /^(-y|--yes|--no|--no-install|--offline|-q|--quiet)$/ };
-const ASK_MS = 120_000;
+const ASK_SECONDS = 120;
 
 /** The file whose code a command runs. It may start the command's launcher and Python, but never the server. */
 export async function findEntryPoint([program = "", ...args]: string[], place: Place): Promise<string | undefined> {
@@ -98,15 +99,14 @@ function asUvRunsIt([first = "", ...rest]: string[]): string[] {
 async function placeInside(launcher: string[], place: Place): Promise<Place | undefined> {
   const question = "JSON.stringify({ cwd: process.cwd(), env: process.env })";
   const answer = await asker(place)([...launcher, process.execPath, "-p", question]);
-  return answer?.startsWith("{") ? JSON.parse(answer) : undefined;
+  return answer?.startsWith("{") ? { ...place, ...JSON.parse(answer) } : undefined;
 }
 
 /** Runs a command, and gives the last line that it prints if it succeeds. */
-function asker({ cwd, env }: Place): (command: string[]) => Promise<string | undefined> {
-  return async ([program = "", ...args]) => {
-    const options = { cwd, env, extendEnv: false, stdin: "ignore", reject: false, timeout: ASK_MS } as const;
-    const { failed, stdout } = await execa(program, args, options);
-    return failed ? undefined : stdout.split("\n").at(-1);
+function asker({ cwd, env, sandbox }: Place): (command: string[]) => Promise<string | undefined> {
+  return async (command) => {
+    const { failed, stdout } = await sandbox.run(command, { cwd, env, seconds: ASK_SECONDS });
+    return failed ? undefined : stdout.trimEnd().split("\n").at(-1);
   };
 }
 

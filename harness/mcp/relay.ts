@@ -1,12 +1,12 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import type { PipedProcess } from "../sandbox/processes.ts";
 import type { ConnectionTap } from "./connection-tap.ts";
 
 interface RelayedServer {
-  child: ChildProcessWithoutNullStreams;
+  child: PipedProcess;
   tap: ConnectionTap;
   /** The agent has closed its end. */
   hangUp(): void;

@@ -1,8 +1,8 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { isRecord, parseJson, stringifyExact } from "../../cases/format/io/json.ts";
+import type { PipedProcess } from "../sandbox/processes.ts";
 import type { Channel, ConnectionTap } from "./connection-tap.ts";
 
-export function stdioChannel({ stdin, stdout }: ChildProcessWithoutNullStreams, tap: ConnectionTap): Channel {
+export function stdioChannel({ stdin, stdout }: PipedProcess, tap: ConnectionTap): Channel {
   const lines = tap.lines("server");
   stdout.on("data", (chunk: Buffer) => lines.push(chunk)).on("end", () => lines.end());
   return {

@@ -6,7 +6,7 @@ import { rulesOf } from "../../fake-ghidra/backends.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { judgeRun } from "../judge/run.ts";
 import { type JudgedSession, judgeSession, type SessionRecord } from "../judge/session.ts";
-import type { Isolation } from "../sandbox/isolation.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
 import type { RunSettings } from "../session/settings.ts";
 import { lockFolder } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";

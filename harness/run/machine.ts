@@ -1,22 +1,26 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { networkInterfaces } from "node:os";
+import { basename, dirname, resolve, sep } from "node:path";
 import which from "which";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Capabilities } from "../plan/skips.ts";
-import { findIsolation, type Isolation, NO_ISOLATION } from "../sandbox/isolation.ts";
-import { livePluginSockets, reserveRunUserSocketFolder } from "../sandbox/plugin-sockets.ts";
+import { daemonLauncherIn } from "../sandbox/daemon-launchers.ts";
+import { livePluginSockets } from "../sandbox/plugin-sockets.ts";
 import { takenPorts } from "../sandbox/ports.ts";
-import type { ServerUnderTest } from "../session/settings.ts";
+import { WITHOUT_NAMESPACES } from "../sandbox/remedy.ts";
+import { type Access, findIsolation, type Isolation, NO_ISOLATION } from "../sandbox/sandbox.ts";
+import type { RunSettings, ServerUnderTest } from "../session/settings.ts";
 
-/** Finds the sandbox that this machine allows, and refuses to go on where a sweep could reach a real Ghidra. */
+/** Finds the sandbox that this machine allows, and refuses to go on where a sweep could do harm. */
 export async function surveyMachine(
   server: ServerUnderTest,
   { namespaces, pluginPorts }: { namespaces: boolean; pluginPorts: number[] },
 ): Promise<{ isolation: Isolation; around: Capabilities }> {
   const attached = "url" in server;
   const wanted = namespaces && !attached;
-  if (wanted) reserveRunUserSocketFolder();
   const isolation = wanted ? findIsolation() : NO_ISOLATION;
+  if (wanted && !isOwnServer(server)) refuseUnprotected(isolation);
   const isolated = isolation.kind !== "none";
 
   const [live] = isolated ? [] : await livePluginSockets();
@@ -40,6 +44,48 @@ export async function surveyMachine(
   const reach = attached && { reachable: Object.keys(server.url), lacksToken: server.bearer === undefined };
   const own = { ipv6, runUserFolder: existsSync("/run/user"), hasRemoteAddress: isolation.hasRemoteAddress };
   return { isolation, around: { isolated, attached, ...reach, ...own } };
+}
+
+/** Going without a sandbox is the user's choice, and never a fallback. */
+export function refuseUnprotected({ unavailable }: Isolation): void {
+  if (unavailable) throw new InputError(`${unavailable}\nNothing was run. ${WITHOUT_NAMESPACES}`);
+}
+
+/** The reference servers and their mutants touch no file of the user's. */
+function isOwnServer({
+  command: [program = "", script = ""],
+  cwd = ".",
+}: {
+  command: string[];
+  cwd?: string;
+}): boolean {
+  const isNode = program === process.execPath || basename(program) === "node";
+  const file = resolve(cwd, script);
+  return isNode && existsSync(file) && realpathSync(file).startsWith(realpathSync(packagePath("dist/fixtures")) + sep);
+}
+
+/** What the sandbox of these runs has to let through. They differ only in their servers. */
+export function accessFor(...runs: [RunSettings, ...RunSettings[]]): Access & { outFolder: string } {
+  const [{ outFolder, writable, relay }] = runs;
+  const uses = runs.flatMap(({ server, env }) => {
+    if ("url" in server) return [];
+    const words = [".", ...server.command, ...Object.values(env)];
+    // A word may name a file that the server is yet to make, also after an option's `=`.
+    return words
+      .map((word) => resolve(server.cwd ?? ".", word.replace(/^-[\w-]+=/, "")))
+      .flatMap((path) => [path, dirname(path)]);
+  });
+  return { outFolder, writable, socket: relay, uses };
+}
+
+export function refuseDaemonLauncher(command: string[]): void {
+  const launcher = daemonLauncherIn(command);
+  if (launcher) {
+    throw new InputError(
+      `${launcher} needs a daemon or other service of this machine, which the sandbox cannot reach. ` +
+        "Give the server's own command, or start it yourself and give --url. For an audit, give its tools with --catalog FILE.",
+    );
+  }
 }
 
 export function refuseMissingProgram(program: string, path = process.env.PATH ?? ""): void {

@@ -2,8 +2,9 @@ import pLimit from "p-limit";
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import type { Isolation } from "../sandbox/isolation.ts";
+import { type Isolation, openSandbox } from "../sandbox/sandbox.ts";
 import type { RunSettings, SessionOutcome } from "../session/settings.ts";
+import { accessFor, refuseUnprotected } from "./machine.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 /** Each waiting server holds its memory. */
@@ -29,6 +30,8 @@ interface PoolOptions {
 export async function runSessions(sessions: Session[], options: PoolOptions): Promise<Session[]> {
   const { settings, isolation, jobs, signal, onFinished } = options;
   signal.throwIfAborted();
+  if (sessions.some(({ cases }) => cases[0]?.agent)) refuseUnprotected(isolation);
+  const sandbox = await openSandbox(isolation, accessFor(settings));
   const workers: WorkerHandle[] = [];
   const gate = sessions[0];
   let stopped = false;
@@ -38,7 +41,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     await Promise.all(workers.map((worker) => worker.close()));
   };
   const newWorker = (): WorkerHandle => {
-    const worker = new WorkerHandle(isolation, settings);
+    const worker = new WorkerHandle(sandbox, settings);
     workers.push(worker);
     return worker;
   };
@@ -82,10 +85,12 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a));
   signal.addEventListener("abort", stop);
   try {
+    signal.throwIfAborted();
     await Promise.all(queue.map((session) => alive(play, session)));
   } finally {
     signal.removeEventListener("abort", stop);
     await stop();
+    await sandbox.close();
   }
   signal.throwIfAborted();
   return gateClosed ? sessions.slice(0, 1) : sessions;

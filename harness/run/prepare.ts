@@ -14,12 +14,12 @@ import { obtainAgents, requestedAgents } from "../agents/obtain.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planRun } from "../plan/plan.ts";
 import type { Subject, Variant } from "../plan/select.ts";
-import type { Isolation } from "../sandbox/isolation.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
 import { DEFAULT_START_SECONDS, type RunSettings, type ServerUnderTest } from "../session/settings.ts";
 import { harnessVersion } from "../store/version.ts";
 import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
-import { refuseMissingProgram, surveyMachine } from "./machine.ts";
+import { refuseDaemonLauncher, refuseMissingProgram, surveyMachine } from "./machine.ts";
 import { permissionsOf, rerunFlags } from "./options.ts";
 import { referencedSecrets, withVariablesFilled } from "./variables.ts";
 
@@ -126,6 +126,7 @@ function serverUnderTest(options: Options, target: Target): ServerUnderTest {
     if (!command) return { command: [process.execPath, packagePath("dist", "fixtures", reference, "main.js")] };
     const [program = ""] = command;
     const cwd = options.cwd && resolve(options.cwd);
+    if (options.namespaces !== false) refuseDaemonLauncher(command);
     refuseMissingProgram(cwd && program.includes("/") ? resolve(cwd, program) : program, env?.PATH);
     return { command, ...(cwd && { cwd }) };
   }

@@ -1,20 +1,17 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { dirname, join } from "node:path";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import { withFilesProtected } from "../sandbox/files.ts";
-import type { Isolation } from "../sandbox/isolation.ts";
+import type { Sandbox, SandboxedProcess } from "../sandbox/sandbox.ts";
 import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "../session/settings.ts";
 
 /** The run's side of one worker process. */
 export class WorkerHandle {
-  readonly #child: ChildProcess;
+  readonly #child: SandboxedProcess;
   readonly #ended: Promise<void>;
   readonly #waiting = new Map<string, (message: FromWorker) => void>();
   #failure: string | undefined;
 
-  constructor(isolation: Isolation, settings: RunSettings) {
+  constructor(sandbox: Sandbox, settings: RunSettings) {
     // The servers need the other cores more than the collector's threads do.
     const worker = [
       process.execPath,
@@ -22,13 +19,7 @@ export class WorkerHandle {
       "--single-threaded-gc",
       packagePath("dist/harness/run/worker.js"),
     ];
-    const { outFolder, relay, writable = [] } = settings;
-    const access = { logs: join(outFolder, "logs"), shared: [...writable, ...(relay ? [dirname(relay)] : [])] };
-    const { prefix = [], scratch } = isolation.kind === "none" ? {} : withFilesProtected(isolation, access);
-    const [command = "", ...args] = [...prefix, ...worker];
-    const env = { ...process.env, ...(scratch && { TMPDIR: scratch }) };
-    // Detached, so that Ctrl-C reaches only the run, which then ends its workers in good order.
-    this.#child = spawn(command, args, { env, stdio: ["ignore", "ignore", "pipe", "ipc"], detached: true });
+    this.#child = sandbox.start(worker, ["ignore", "ignore", "pipe", "ipc"]);
     let stderr = "";
     this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       stderr += text;
@@ -43,7 +34,7 @@ export class WorkerHandle {
       };
       this.#child.on("exit", (code, signal) => setImmediate(end, signal ?? `status ${code}`)).on("error", end);
     });
-    this.#send({ settings: { ...settings, outFolder: scratch ?? outFolder } });
+    this.#send({ settings: { ...settings, outFolder: sandbox.outFolder } });
   }
 
   /** `onIdle`: from now on the session mostly waits. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,14 +17,6 @@ export function wellKnownSocketFolders(): string[] {
       ...[tmpdir(), "/tmp"].map((folder) => join(folder, `ghidra-mcp-${USER}`)),
     ]),
   ];
-}
-
-/**
- * Makes the one socket folder that no variable can turn a bridge away from, as the plugin would.
- * Only a folder that exists can be hidden, and Ghidra may start in the middle of a run.
- */
-export function reserveRunUserSocketFolder(): void {
-  if (existsSync(runUserFolder())) mkdirSync(join(runUserFolder(), "ghidra-mcp"), { mode: 0o700, recursive: true });
 }
 
 /** The sockets of real plugins that accept a connection now. */

@@ -5,8 +5,13 @@ import { listPids, type ProcessStat, readProcFile, readStat, signalIfSame } from
 
 const FAMILY_VARIABLE = "GHIDRA_HARNESS_FAMILY";
 
+/** Set for each process that `openSandbox` starts. */
+export const SANDBOX_VARIABLE = "GHIDRA_HARNESS_SANDBOX";
+
+export type PipedProcess = ChildProcessWithoutNullStreams;
+
 export interface ProcessFamily {
-  child: ChildProcessWithoutNullStreams;
+  child: PipedProcess;
   /** Those that are still alive. */
   members(): ProcessStat[];
   /** Signals the child and everything that it started, also what has detached or lost its parent. */
@@ -15,10 +20,12 @@ export interface ProcessFamily {
   kill(): void;
 }
 
+/** Starts a server, an agent or a helper of theirs, beside this process and so in its sandbox. */
 export function spawnFamily(
   [command = "", ...args]: readonly string[],
   options: { env: Record<string, string>; cwd?: string },
 ): ProcessFamily {
+  if (!process.env[SANDBOX_VARIABLE]) throw new Error(`${command} was not started, as this process is in no sandbox.`);
   const mark = randomUUID();
   const child = spawn(command, args, { ...options, env: { ...options.env, [FAMILY_VARIABLE]: mark }, detached: true });
   const root = child.pid === undefined ? undefined : readStat(child.pid);
@@ -32,6 +39,11 @@ export function spawnFamily(
     for (let round = 0; round < 50 && signal("SIGKILL") > 0; round += 1);
   });
   return { child, signal, kill, members: () => (root ? members(root, mark) : []) };
+}
+
+/** A process that does nothing but hold a pid. It ends with this one. */
+export function spawnIdle(): PipedProcess {
+  return spawn("cat");
 }
 
 function members(root: ProcessStat, mark: string): ProcessStat[] {

@@ -8,7 +8,7 @@ import type { ConnectionTap } from "../mcp/connection-tap.ts";
 import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../mcp/http-exchange.ts";
 import { statelessHeaders } from "../mcp/request-headers.ts";
 import { dial, hangUp, VACATE_MS } from "../mcp/websocket.ts";
-import { REMOTE_ADDRESS } from "../sandbox/isolation.ts";
+import { REMOTE_ADDRESS } from "../sandbox/sandbox.ts";
 import type { Launch } from "./launch.ts";
 
 interface Context {

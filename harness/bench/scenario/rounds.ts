@@ -1,10 +1,13 @@
-import { execa } from "execa";
+import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { findSecrets, maskedCopy } from "../../../cases/format/io/secrets.ts";
 import { sessionFiles } from "../../../cases/format/manifest.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
 import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
-import type { Isolation } from "../../sandbox/isolation.ts";
+import { accessFor } from "../../run/machine.ts";
+import { type Isolation, openSandbox, type Sandbox } from "../../sandbox/sandbox.ts";
 import type { RunSettings } from "../../session/settings.ts";
 import { pinned } from "../caps/affinity.ts";
 import { readConditions } from "../conditions.ts";
@@ -46,11 +49,17 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
     servers.push({ side, identity: await identify(command), settings: { ...settings, server } });
   }
   const runs = scenarios.map((scenario): ScenarioRun => ({ scenario, attempts: [], facts: new Map() }));
-  const worker = startWorker(plan.isolation);
+  const access = accessFor(...([...plan.servers.values()] as [RunSettings]));
+  const logs = join(access.outFolder, "logs");
+  mkdirSync(logs, { recursive: true });
+  const sandbox = await openSandbox(plan.isolation, access);
+  const worker = startWorker(sandbox);
   try {
     for (const run of runs) if (!(await playScenario(run, servers, worker, plan))) break;
   } finally {
     await worker.close();
+    await sandbox.close();
+    if (readdirSync(logs).length === 0) rmdirSync(logs);
   }
 
   const receipt: BenchReceipt = {
@@ -104,21 +113,25 @@ async function playScenario(run: ScenarioRun, servers: Contender[], worker: Work
   return true;
 }
 
-function startWorker({ prefix }: Isolation) {
-  const script = packagePath("dist/harness/bench/scenario/worker.js");
-  const [program = "", ...args] = [...prefix, process.execPath, "--max-semi-space-size=4", script];
-  // Detached, so that Ctrl-C reaches only this process, whose end then closes the worker's channel.
-  const worker = execa(program, args, { ipc: true, detached: true, stdin: "ignore", buffer: { ipc: false } });
-  // `close` waits for it, and so reports a failure.
-  worker.catch(() => {});
+function startWorker(sandbox: Sandbox) {
+  const command = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/bench/scenario/worker.js")];
+  // Ctrl-C reaches only this process, whose end then closes the worker's channel.
+  const worker = sandbox.start(command, ["ignore", "ignore", "pipe", "ipc"]);
+  const lastWords = worker.stderr ? text(worker.stderr) : "";
+  const ended = new Promise((resolve) => worker.on("exit", resolve).on("error", resolve));
   return {
-    async play(round: AttemptJob[]) {
-      const [replies] = await Promise.all([worker.getOneMessage(), worker.sendMessage(round)]);
-      return replies as WorkerReply[];
+    async play(round: AttemptJob[]): Promise<WorkerReply[]> {
+      const answered = new Promise<WorkerReply[]>((resolve) => worker.once("message", resolve));
+      const jobs = round.map((job) => ({ ...job, settings: { ...job.settings, outFolder: sandbox.outFolder } }));
+      // A failed send means that the worker has ended.
+      worker.send(jobs, () => {});
+      const replies = await Promise.race([answered, ended.then(() => undefined)]);
+      if (!replies) throw new Error(`the worker ended early (${(await lastWords).trim()})`);
+      return replies;
     },
     async close() {
       if (worker.connected) worker.disconnect();
-      await worker;
+      await ended;
     },
   };
 }

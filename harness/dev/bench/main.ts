@@ -6,7 +6,7 @@ import { describeConditions } from "../../../reports/bench-figures.ts";
 import { markdownTable } from "../../../reports/markdown.ts";
 import { readConditions } from "../../bench/conditions.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
-import { findIsolation } from "../../sandbox/isolation.ts";
+import { findIsolation, openSandbox } from "../../sandbox/sandbox.ts";
 import { measureAgents } from "./agents.ts";
 import { measureFakeThroughput } from "./fake-throughput.ts";
 import { measureSoak } from "./memory.ts";
@@ -40,7 +40,8 @@ const reference = [process.execPath, packagePath("dist/fixtures/reference-bridge
 const command = program.args.length > 0 ? program.args : reference;
 
 const isolation = findIsolation();
-if (isolation.kind === "none") program.error("These benchmarks start servers, and need Linux namespaces for them.");
+if (isolation.unavailable) program.error(isolation.unavailable);
+const sandbox = await openSandbox(isolation);
 // Exiting ends the children and removes the scratch folder, which the default action of a signal would not.
 process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
 const conditions = readConditions({});
@@ -48,7 +49,7 @@ const scratch = createPrivateHome();
 const rows: (Row & { load: string })[] = [];
 for (const [name, measure] of Object.entries(BENCHMARKS).filter(([name]) => only.includes(name))) {
   console.error(`Measuring: ${name}`);
-  const measured = await measure({ command, folder: scratch.root, isolation }).catch((error: Error) => {
+  const measured = await measure({ command, folder: scratch.root, sandbox }).catch((error: Error) => {
     console.error(error.message);
     return [{ name, measured: "not measured", target: "", holds: false, detail: "it failed; see above" }];
   });

@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { type Manifest, sessionFiles } from "../../../cases/format/manifest.ts";
 import { readLog } from "../../../cases/format/read-log.ts";
@@ -13,7 +12,7 @@ const ROUNDS = 3;
 const ALLOWED = { share: 0.25, fixedMs: 2.5 };
 
 /** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */
-export async function measureRouting({ command, folder, isolation }: Workbench): Promise<Row[]> {
+export async function measureRouting({ command, folder, sandbox }: Workbench): Promise<Row[]> {
   const out = join(folder, "routing");
   const suite = (...options: string[]) => ["run", "--suite", "routing", "--out", out, ...options, "--", ...command];
   const memory = await harnessMemory("memory, routing suite", ...suite());
@@ -25,10 +24,10 @@ export async function measureRouting({ command, folder, isolation }: Workbench):
 
   const home = createPrivateHome();
   const script = packagePath("dist/harness/dev/bench/bare-client.js");
-  const [program = "", ...args] = [...isolation.prefix, process.execPath, script, plan, ...command];
+  const bare = [process.execPath, script, plan, ...command];
   const seconds = await interleaved(ROUNDS, {
     async bare() {
-      const { stdout } = await execa(program, args, { env: home.env, extendEnv: false });
+      const { stdout } = await sandbox.run(bare, { env: home.env, seconds: 900 });
       if (Number(stdout) !== requests) throw new Error(`The bare script caused ${stdout} of ${requests} requests.`);
     },
     usual: () => harness(...suite()).done,

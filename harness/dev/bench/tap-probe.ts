@@ -1,5 +1,5 @@
 // Runs in the sandbox. Times blocks of calls to one server in three ways, and prints the milliseconds of a call in each.
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
+
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { LineSplitter } from "../../../cases/format/io/lines.ts";
 import { loadTarget } from "../../../cases/format/load-target.ts";
 import { loadContract } from "../../../fake-ghidra/ghidra-mcp/load.ts";
 import { startRelay } from "../../mcp/relay.ts";
+import type { PipedProcess } from "../../sandbox/processes.ts";
 import { spawnFamily } from "../../sandbox/processes.ts";
 import { type Environment, withEnvironment } from "../../session/environment.ts";
 import { type ReadyServer, readyServer } from "../../session/ready.ts";
@@ -30,7 +31,7 @@ interface Way {
 let lastId = 0;
 
 /** Does only what any client must: write, split and parse. */
-function bareClient({ stdin, stdout }: ChildProcessWithoutNullStreams): Way["call"] {
+function bareClient({ stdin, stdout }: PipedProcess): Way["call"] {
   let answer = (_: unknown): void => {};
   const lines = new LineSplitter(
     (line) => answer(JSON.parse(line)),
@@ -55,7 +56,7 @@ async function timeBlock({ call }: Way): Promise<number> {
 }
 
 async function timeRounds(environment: Environment, { server, client }: ReadyServer): Promise<TapRound[]> {
-  const child = server.family?.child as ChildProcessWithoutNullStreams;
+  const child = server.family?.child as PipedProcess;
   const ways: Way[] = [];
   const keep = (name: Way["name"], call: Way["call"]): void => {
     ways.push({ name, call, listeners: child.stdout.listeners("data") as Way["listeners"] });

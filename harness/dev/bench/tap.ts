@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { execa } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import type { Ratio } from "../../../reports/bench-receipt.ts";
 import { estimateRatio, median } from "../../bench/statistics.ts";
 import type { TapRound } from "./tap-probe.ts";
 import { atMost, limitFor, type Row, type Workbench } from "./workbench.ts";
 
-export async function measureTap({ command, folder, isolation }: Workbench): Promise<Row[]> {
+export async function measureTap({ command, folder, sandbox }: Workbench): Promise<Row[]> {
   const probe = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/dev/bench/tap-probe.js")];
-  const [program = "", ...args] = [...isolation.prefix, ...probe, join(folder, "tap"), ...command];
-  const rounds: TapRound[] = JSON.parse((await execa(program, args, { timeout: 900_000 })).stdout);
+  const { failed, stdout, stderr } = await sandbox.run([...probe, join(folder, "tap"), ...command], { seconds: 900 });
+  if (failed) throw new Error(stderr);
+  const rounds: TapRound[] = JSON.parse(stdout);
   const directMs = median(rounds.map(({ direct }) => direct));
   const row = (name: string, way: keyof TapRound, allowed: Parameters<typeof limitFor>[1]): Row => {
     const pairs = rounds.map((round): [number, number] => [round.direct, round[way]]);

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { median } from "../../bench/statistics.ts";
-import type { Isolation } from "../../sandbox/isolation.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
 
 const CLI = packagePath("dist/harness/cli/main.js");
 
@@ -11,7 +11,7 @@ export interface Workbench {
   command: string[];
   /** For scratch files. */
   folder: string;
-  isolation: Isolation;
+  sandbox: Sandbox;
 }
 
 export interface Row {

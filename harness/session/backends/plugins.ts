@@ -1,4 +1,3 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -9,9 +8,10 @@ import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
 import { cleanUpOnExit } from "../../sandbox/cleanup.ts";
-import { REMOTE_ADDRESS } from "../../sandbox/isolation.ts";
 import { runUserFolder } from "../../sandbox/plugin-sockets.ts";
 import { freePort, httpOrigin } from "../../sandbox/ports.ts";
+import { type PipedProcess, spawnIdle } from "../../sandbox/processes.ts";
+import { REMOTE_ADDRESS } from "../../sandbox/sandbox.ts";
 import { type Backends, refuseLongSocket, type SessionContext } from "./backend.ts";
 
 interface Socket {
@@ -26,7 +26,7 @@ export class Plugins implements Backends {
   readonly #context: SessionContext;
   readonly #declared: Map<string, Backend>;
   readonly #addresses = new Map<string, { host: string; port: number }>();
-  readonly #running = new Map<string, { fake: FakePlugin; owner?: ChildProcess; socket?: Socket }>();
+  readonly #running = new Map<string, { fake: FakePlugin; owner?: PipedProcess; socket?: Socket }>();
   readonly #cleanUps: (() => void)[] = [];
   #token: string | undefined;
 
@@ -69,7 +69,7 @@ export class Plugins implements Backends {
     const { settings, log } = this.#context;
     const address = this.#addresses.get(name);
     // A socket is named after a live pid, which bridges test. This process stands in for Ghidra, and ends with ours.
-    const owner = address ? undefined : spawn("cat", { stdio: ["pipe", "ignore", "ignore"] });
+    const owner = address ? undefined : spawnIdle();
     const pid = owner?.pid ?? process.pid;
     const listen = address ?? { socket: this.#socketPath(backend, pid) };
     const fake = await startFakePlugin({
