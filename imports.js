@@ -1,0 +1,77 @@
+// An import between folders is forbidden unless this table allows it, so a new folder starts closed. Biome matches only
+// the text of an import, which from a subfolder cannot tell a neighbour from another layer. This resolves each one.
+import { readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseSync } from "rolldown/utils";
+
+const FORMAT = ["cases/format"];
+const OUTSIDE = [...FORMAT, "fake-ghidra", "fake-model", "fixtures", "reports"];
+const layers = (names) => names.split(" ").map((name) => `harness/${name}`);
+const UP_TO_RUN = [...OUTSIDE, ...layers("sandbox mcp judge store plan session agents run")];
+const COMMANDS = layers("audit bench init evidence");
+
+/** The folders and files that each folder may import, beside its own. */
+const ALLOWED = {
+  "fake-ghidra": FORMAT,
+  "fake-model": FORMAT,
+  reports: FORMAT,
+  // A reference server that shared the harness's code would share its mistakes.
+  fixtures: ["cases/format/io/lines.ts"],
+  "harness/sandbox": FORMAT,
+  "harness/mcp": [...FORMAT, ...layers("sandbox")],
+  "harness/judge": [...FORMAT, "reports/results.ts", "reports/plain-text.ts", "fake-model/rules"],
+  "harness/store": [...OUTSIDE, ...layers("sandbox mcp judge")],
+  "harness/plan": [...FORMAT, "fixtures", "reports", ...layers("judge store")],
+  "harness/session": [...OUTSIDE, ...layers("sandbox mcp judge store plan")],
+  "harness/agents": [...OUTSIDE, ...layers("sandbox mcp judge store plan session")],
+  "harness/run": UP_TO_RUN,
+  "harness/audit": UP_TO_RUN,
+  "harness/bench": UP_TO_RUN,
+  "harness/init": UP_TO_RUN,
+  "harness/evidence": [...UP_TO_RUN, ...layers("bench")],
+  "harness/library": [...UP_TO_RUN, ...COMMANDS],
+  "harness/cli": [...UP_TO_RUN, ...COMMANDS, ...layers("library")],
+  "harness/dev": [...UP_TO_RUN, ...COMMANDS],
+};
+
+/** The judge is pure: it takes no package that reads a file, runs a process or opens a socket. */
+const PACKAGES = { "harness/judge": ["node:util", "node:crypto", "ajv", "ajv-draft-04", "jsonc-parser", "tokenx"] };
+
+const SOURCE = /\.[cm]?[jt]s$/;
+/** Its tests put the layers together. */
+const HARNESS_TEST = /^harness\/(e2e\/|.*\.test(kit)?\.)/;
+const NOT_SOURCE = /^(\.|node_modules$|dist$)/;
+
+const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`);
+
+/** The imports of a file that are not allowed. Its path is from the repository's root. */
+export function forbiddenImports(file, text) {
+  if (HARNESS_TEST.test(file)) return [];
+  const [own] = /^(harness\/)?[^/]+/.exec(file);
+  const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
+  const named = [
+    ...[...staticImports, ...staticExports.flatMap(({ entries }) => entries)].flatMap(
+      ({ moduleRequest }) => moduleRequest?.value ?? [],
+    ),
+    ...dynamicImports.map(({ moduleRequest: { start, end } }) => text.slice(start + 1, end - 1)),
+  ];
+  return [...new Set(named)].filter((name) => {
+    if (!name.startsWith(".")) return PACKAGES[own]?.every((allowed) => !isWithin(name, allowed));
+    const path = posix.join(posix.dirname(file), name);
+    return ![own, ...(ALLOWED[own] ?? [])].some((allowed) => isWithin(path, allowed));
+  });
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  const folders = readdirSync(".", { withFileTypes: true }).filter(
+    (at) => at.isDirectory() && !NOT_SOURCE.test(at.name),
+  );
+  const files = folders.flatMap(({ name }) => readdirSync(name, { recursive: true }).map((path) => `${name}/${path}`));
+  for (const file of files.filter((path) => SOURCE.test(path))) {
+    for (const name of forbiddenImports(file, readFileSync(file, "utf8"))) {
+      console.error(`${file}: may not import ${name}. The table in imports.js says what it may.`);
+      process.exitCode = 1;
+    }
+  }
+}
