@@ -31,7 +31,10 @@ runs:
 
     - name: Allow namespaces
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/.github/action/namespaces.sh"
+      env:
+        INPUT_OPTIONS: ${{ inputs.options }}
+        INPUT_MERGE: ${{ inputs.merge }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/namespaces.sh" ghidra-harness doctor
 
     - name: Run
       id: run

@@ -20,7 +20,7 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      # .ci/action fetches actionlint with it.
+      # .ci/nodes fetches the oldest and the newest Node with it, and .ci/action fetches actionlint.
       - uses: mamba-org/setup-micromamba@v2
       - name: Allow the sandbox's namespaces
         run: bash .github/action/namespaces.sh

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { shellWords } from "../../reports/plain-text.ts";
 import { workflowCommands } from "../../reports/results.testkit.ts";
 import { ACTION, EXAMPLE, runner } from "./action.testkit.ts";
-import { BRIDGE, mutant, workspace } from "./workspace.testkit.ts";
+import { BRIDGE, CLI, mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const action = (inputs) => [{ uses: "./", with: inputs }];
 const PRINTS_ITS_WORDS = { "ghidra-harness": `printf '<%s>' "$@"` };
@@ -54,12 +54,24 @@ test.each([
 
 test.each([
   ["github-hosted", 1, "sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"],
-  ["self-hosted", 1, expect.stringMatching(/^::notice::AppArmor[^\n]*$/)],
+  ["self-hosted", 1, ""],
   ["github-hosted", 0, ""],
 ])("a %s runner whose AppArmor restriction is %i", async (RUNNER_ENVIRONMENT, setting, output) => {
   const job = runner({ env: { RUNNER_ENVIRONMENT }, programs: { sysctl: `echo ${setting}`, sudo: 'echo sudo "$@"' } });
   expect(await job.steps(action({ "install-only": true }))).toBe(0);
   expect(job.output.trim()).toEqual(output);
+});
+
+test.each([
+  [{ server: "a" }, 2],
+  [{ "install-only": true }, 2],
+  [{ server: "a", options: "--quick --no-namespaces" }, 0],
+])("on a runner that has no namespaces, the inputs %j end in %i", async (inputs, status) => {
+  const withNoLauncher = `[ "$1" != doctor ] || PATH=/none exec ${shellWords([NODE, CLI])} doctor`;
+  const job = runner({ programs: { "ghidra-harness": withNoLauncher } });
+  expect(await job.steps(action(inputs))).toBe(status);
+  const error = { name: "error", message: expect.stringContaining("Install util-linux") };
+  expect(workflowCommands(job.output)).toMatchObject(status ? [error] : []);
 });
 
 test("the example workflow goes from shards to verified evidence, each job in a checkout of its own", async () => {
