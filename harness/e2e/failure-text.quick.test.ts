@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mutant, NODE, workspace } from "./workspace.testkit.ts";
+import { mutant, NODE, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
 const run = (...args) => workspace().cli("run", "--quick", ...args);
 const only = (...ids) => ids.flatMap((id) => ["--grep", id]);
@@ -55,7 +55,17 @@ test("a crash keeps its cause, although a long stack and a restart follow", asyn
       })),
     }),
   });
-  const { stdout } = await project.cli("run", "--target", "generic", "--cases", "mine.yaml", "--", NODE, "server.mjs");
+  const { stdout } = await project.cli(
+    "run",
+    "--target",
+    "generic",
+    "--cases",
+    "mine.yaml",
+    ...onAnyMachine(),
+    "--",
+    NODE,
+    "server.mjs",
+  );
   expect(project.statuses()).toEqual({ "mine/crash": "fail", "mine/fine": "pass" });
   expect(stdout).toContain("| TypeError: the cause is not a symbol");
   expect(stdout).not.toMatch(/ at deep|plugin/);
@@ -78,7 +88,16 @@ test("an expected value that speaks of a plugin is shown as it was written", asy
 
 test("a missing module is not blamed on the network", async () => {
   const exits = `console.error("ModuleNotFoundError: No module named 'mcp'"); process.exit(1)`;
-  const { stdout } = await run("--target", "generic", ...only("catalog/names"), "--", NODE, "-e", exits);
+  const { stdout } = await run(
+    "--target",
+    "generic",
+    ...only("catalog/names"),
+    ...onAnyMachine(),
+    "--",
+    NODE,
+    "-e",
+    exits,
+  );
   expect(stdout).toContain("Install its dependencies");
   expect(stdout).not.toContain("no network");
 });

@@ -14,10 +14,13 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { agentsFolder } from "../agents/install.ts";
+import { findIsolation } from "../sandbox/sandbox.ts";
 
 export const NODE = process.execPath;
 export const CLI = packagePath("dist/harness/cli/main.js");
 export const BRIDGE = [NODE, packagePath("dist/fixtures/reference-bridge/main.js")];
+/** For a harmless server of a quick test's own, since `npm test` also has to pass where there are no namespaces. */
+export const onAnyMachine = () => (findIsolation().unavailable ? ["--no-namespaces"] : []);
 export const mutant = (name) => [NODE, packagePath("dist/fixtures/mutants/main.js"), name];
 
 /**

@@ -93,13 +93,13 @@ export function rootSteps({ launcher, stage, cwd, uses, openings }: RootPlan): s
     ["devpts", inRoot("/dev/pts"), "devpts", "newinstance,ptmxmode=0666"],
     ["/proc", inRoot("/proc"), "none", "rbind"],
     ...openings.map(([outside, inside]): MountRow => [outside, inRoot(inside), "none", "bind,X-mount.mkdir"]),
-    ...emptied.map((path): MountRow => ["emptied", inRoot(path), "tmpfs", "mode=755,X-mount.mkdir"]),
+    ...emptied.map((path): MountRow => ["emptied", inRoot(path), "tmpfs", "mode=755,nodev,X-mount.mkdir"]),
     // Only a mount can become the root.
     [root, root, "none", "rbind"],
   ]);
 
   return [
-    `mount -n -t tmpfs -o mode=755 sandbox ${stage}`,
+    `mount -n -t tmpfs -o mode=755,nodev sandbox ${stage}`,
     ...stepsFor(folders, (words) => `mkdir -p ${words}`),
     ...modeSteps(made.set(inRoot(SCRATCH), SCRATCH)),
     ...stepsFor(placeholders.map(inRoot), (words) => `for _file in ${words}; do : >"$_file"; done`),
