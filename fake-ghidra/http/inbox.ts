@@ -22,7 +22,9 @@ export class Inbox {
 
   flush(): void {
     for (const [request, deliver] of this.#waiting.splice(0)) {
-      if (request.complete) deliver(request.readableLength === 0 ? NO_BODY : decodeBytes(request.read()));
+      // From Node 26 on, a read with no size gives only the first piece.
+      const size = request.readableLength;
+      if (request.complete) deliver(size === 0 ? NO_BODY : decodeBytes(request.read(size)));
       else stream(request, deliver);
     }
   }
