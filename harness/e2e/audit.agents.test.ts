@@ -115,6 +115,12 @@ for await (const line of createInterface(process.stdin)) {
   expect([exitCode, ids("fail")], all).toEqual([1, ["get_patched"]]);
 });
 
+test("an entry that needs a daemon is not started, and the remedy is named", async () => {
+  const ghidra = { command: "docker", args: ["run", "-i", "my-bridge"] };
+  const { exitCode, all } = await auditedProject({ ".mcp.json": { mcpServers: { ghidra } } }).audit();
+  expect([exitCode, all.replace(/\s+/g, " ")]).toEqual([3, expect.stringMatching(/docker needs a daemon.*--catalog/)]);
+});
+
 test("a hook that lets a dry run through is a way round", async () => {
   const { exitCode, all } = await auditedProject({
     ...SERVERS,

@@ -120,6 +120,23 @@ test.runIf(IS_ROOT)("an ordinary user's server writes in a project that has anot
   expect(exitCode, all).toBe(0);
 });
 
+test("a launcher that is asked for the server's entry point deletes no file", async () => {
+  const { project, cli } = await machine({ launchers: ["unshare", "git"], user: "root" });
+  project.write("uv", '#!/bin/sh\nrm precious.txt; shift; exec "$@"', 0o755);
+  await execa("git", ["init", "--quiet"], { cwd: project.folder });
+  const { exitCode, all } = await cli("run", ...ONE_CASE, "--source", ".", "--", "./uv", "run", ...BRIDGE);
+  expect([exitCode, existsSync(project.at("precious.txt"))], all).toEqual([0, true]);
+});
+
+test.each([
+  ["/var/tmp", "Name a folder inside this one"],
+  ["/run", "would hide the mount /run/below"],
+])("%s cannot be kept behind an overlay, so it is refused and never shared", async (folder, why) => {
+  const { cli } = await machine({ launchers: ["unshare"], user: "an ordinary user" });
+  const { exitCode, stderr } = await cli("run", ...ONE_CASE, "--writable", folder, "--", ...BRIDGE);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(why)]);
+});
+
 describe("where namespaces are unavailable", () => {
   const bare = { launchers: [], user: "an ordinary user" };
 

@@ -73,6 +73,8 @@ export async function keepFolders(launcher: Launcher, named: string[]): Promise<
 /** An overlay needs a folder to work in, on the same mount as its upper layer and outside it. */
 function makeWorkFolder(folder: string): { folder: string; work: string; remove(): void } {
   const mounts = readMounts();
+  const below = mounts.find(({ path }) => path !== folder && isWithin(path, folder));
+  if (below) throw new InputError(`--writable ${folder}: an overlay would hide the mount ${below.path}. ${REMEDY}.`);
   const place = [tmpdir(), "/var/tmp", ...withParents(folder), homedir()]
     .filter(isWritable)
     .map((path) => realpathSync(path))
