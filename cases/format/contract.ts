@@ -41,6 +41,9 @@ export const OperationSchema = closed({
   category: Type.Optional(Type.String()),
   category_description: Type.Optional(Type.String()),
   honours_dry_run: Type.Optional(Type.Boolean({ description: "Absent where it is not known." })),
+  within_program: Type.Optional(
+    Type.Boolean({ description: "It changes nothing but the open program that it is given, and does not save that." }),
+  ),
   catalog_only: Type.Optional(Type.Boolean({ description: "In the catalog, but in no schema that the fake serves." })),
 });
 

@@ -19,6 +19,27 @@ test.each(["/create_project", "/open_project", "/restore_project", "/import_prog
   },
 );
 
+test("a route that a recording took for a read loses the labels that it had as one", () => {
+  const folder = scratchFolder();
+  const { within_program: _, ...route } = known("/set_variable_storage");
+  writeFileSync(join(folder, "routes.json"), JSON.stringify([{ ...route, effect: "read", honours_dry_run: false }]));
+  expect(loadContract(folder).routes).toEqual([known("/set_variable_storage")]);
+});
+
+test("a route takes every label of its namesake, unless its contract says otherwise", () => {
+  const folder = scratchFolder();
+  const { also_done_by: _, within_program: _within, ...route } = known("/rename_symbol");
+  writeFileSync(join(folder, "routes.json"), JSON.stringify([{ ...route, honours_dry_run: false }]));
+  expect(loadContract(folder).routes).toEqual([{ ...known("/rename_symbol"), honours_dry_run: false }]);
+});
+
+test("a route that cannot be given a program is not known to stay within one", () => {
+  const { params } = known("/set_comment");
+  expect(label({ path: "/set_comment", params }).within_program).toBe(true);
+  expect(label({ path: "/set_comment" }).within_program).toBeUndefined();
+  expect(label({ path: "/new", params }).within_program).toBeUndefined();
+});
+
 test.each([
   ["/new", {}, "write"],
   ["/new", { read_only: true, destructive: false }, "read"],

@@ -14,17 +14,33 @@ export function knownRoute(known: readonly Operation[], { method, path }: Pick<O
 export function withLabels(routes: Unlabelled[], known: readonly Operation[]): Operation[] {
   // The release refuses a dry run that it cannot roll back, and shows its aliases itself.
   const isRelease = routes.some(isOfRelease);
-  return routes.map((route) => {
-    const namesake = knownRoute(known, route);
-    const { ends, honours_dry_run } = namesake ?? {};
+  return routes.map((written) => {
+    const namesake = knownRoute(known, written);
+    const { ends, honours_dry_run, also_done_by, within_program } = namesake ?? {};
+    const effect = strictest(written.effect, declaredEffect(written), namesake?.effect);
+    // What was said of a read's dry run says nothing of the write that it has turned out to be.
+    const { honours_dry_run: _, ...withoutDryRun } = written;
+    const route = written.effect === "read" && effect !== "read" ? withoutDryRun : written;
+    const takesProgram = route.params.some(({ name, source }) => name === "program" && source === "query");
     return {
       ...(ends && { ends }),
+      ...(also_done_by && { also_done_by }),
+      ...(within_program && takesProgram && { within_program }),
       ...((honours_dry_run || (honours_dry_run === false && !isRelease)) && { honours_dry_run }),
       ...route,
-      effect: strictest(route.effect, declaredEffect(route), namesake?.effect),
+      effect,
       params: route.params.map((param) => labelledParam(param, namesake, isRelease)),
     };
   });
+}
+
+/** A route as a recording stores it. A copy of a label would outlive its correction, so only the effect stays. */
+export function withoutLabels({ ends, honours_dry_run, also_done_by, within_program, ...route }: Operation): Operation {
+  const params = route.params.map(({ aliases, accepts_name, omittable, ...declared }) => ({
+    ...declared,
+    ...(aliases && isOfRelease(route) && { aliases }),
+  }));
+  return { ...route, params };
 }
 
 /** The schema of the released 7.0.0 says of each route whether it only reads. That of the pre-release does not. */

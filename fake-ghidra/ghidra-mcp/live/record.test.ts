@@ -30,6 +30,8 @@ test("a recording of the fake's three servers does not differ from its contract"
   ]);
   const folder = scratchFolder();
   saveRecording(folder, servers, "1.0.0");
+  // A copy of a label would outlive its correction.
+  expect(readFileSync(join(folder, "routes.json"), "utf8")).not.toMatch(/honours_dry|"ends"|within_prog|omittable/);
   const recorded = loadContract(folder);
   expect(recorded.recordings.filter(({ server }) => server === "gui").length).toBeGreaterThan(70);
   expect(recorded.recordings.filter(({ response }) => response.includes("synthetic"))).toEqual([]);

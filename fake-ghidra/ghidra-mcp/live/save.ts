@@ -7,6 +7,7 @@ import { replaceFiles } from "../../../cases/format/io/replace-files.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
 import { PROFILES } from "../../../cases/format/vocabulary.ts";
 import { parseStructure } from "../../json-text.ts";
+import { withoutLabels } from "../labels.ts";
 import { PROVENANCE_FILE, ROUTES_FILE } from "../recorded-folder.ts";
 import type { RecordedServer } from "./record.ts";
 
@@ -60,7 +61,7 @@ function versionIn(exchanges: RecordedServer["exchanges"]): unknown {
 function mergedRoutes(servers: RecordedServer[]): Operation[] {
   const merged = new Map<string, Operation>();
   for (const { profile, routes } of servers) {
-    for (const route of routes) {
+    for (const route of routes.map(withoutLabels)) {
       const first = merged.get(route.path) ?? { ...route, servers: [] };
       const own = isDeepStrictEqual(first.params, route.params)
         ? {}
