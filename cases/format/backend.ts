@@ -1,6 +1,6 @@
 import type { Violation } from "./backend-events.ts";
 import type { Case } from "./case.ts";
-import type { Contract, Param } from "./contract.ts";
+import type { Contract, Operation, Param } from "./contract.ts";
 import type { ResultExpectation } from "./expectation.ts";
 import type { Profile } from "./vocabulary.ts";
 
@@ -26,6 +26,8 @@ export interface BackendRules {
   tokenVariable?: string;
   /** A flag that every write takes without declaring it, and that asks for a trial run. */
   trialFlag?: Param;
+  /** Whether that flag starts a rollback on this operation, even if it only reads. */
+  rollsBack?(operation: Operation): boolean;
   /** Its operations. `source` is the contract that the user or the target names. */
   load(source: string | undefined): Contract;
   /** Whether it treats an argument and the value that arrived for it alike. `undefined` is "left out". */

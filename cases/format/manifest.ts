@@ -46,8 +46,9 @@ const ProgramStateSchema = closed(
     }),
     isAnalysing: Type.Optional(Type.Literal(true, { description: "Ghidra's own analysis was changing the program." })),
     unread: Type.Optional(Type.String({ description: "The listing that could not be read again, and why." })),
+    unanswered: Type.Optional(Type.Array(Type.String(), { description: "The writes that the plugin never answered." })),
   },
-  { description: "How the program of a live run that only reads compares before and after." },
+  { description: "What is known of a live run's program afterwards. Only a run that just reads compares it." },
 );
 
 /** `run.json`: with the logs, everything that the judge needs. */

@@ -6,6 +6,19 @@ export interface Permissions {
   destructive: boolean;
 }
 
+/** A change that a run has reason to ask of a real Ghidra. Nothing but a plain read gets there without one. */
+export interface Grant {
+  route: string;
+  /** The effect whose flag it needs. */
+  effect: Effect;
+  /** A dry run grants no write. Nor does a write grant a dry run, whose rollback takes other people's edits along. */
+  isTrial: boolean;
+  /** It holds only while the fixture is the one open program. */
+  onlyFixture: boolean;
+  /** How the request may name its program, with "" for not at all. Default: in any way. */
+  programs?: string[] | undefined;
+}
+
 export const READS_ONLY: Permissions = { writes: false, destructive: false };
 
 const NEEDED: Record<Effect, keyof Permissions | undefined> = {

@@ -2,7 +2,7 @@ import type { BackendRules } from "../../cases/format/backend.ts";
 import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import { parseStructure } from "../json-text.ts";
 import { loadContract } from "./load.ts";
-import { DRY_RUN } from "./rules/arguments.ts";
+import { DRY_RUN, rollsBack } from "./rules/arguments.ts";
 import { sameToPlugin } from "./rules/equivalence.ts";
 import { fillMasks, maskVolatile } from "./rules/masks.ts";
 
@@ -15,6 +15,7 @@ export const ghidraMcp: BackendRules = {
   ports: Array.from({ length: 16 }, (_, index) => 8089 + index),
   tokenVariable: "GHIDRA_MCP_AUTH_TOKEN",
   trialFlag: DRY_RUN,
+  rollsBack,
   load: loadContract,
   same: sameToPlugin,
   isFailure: ({ success, status }) => success === false || status === "error" || status === "rejected",

@@ -148,12 +148,7 @@ test("the sweep's writes are dry runs, and hold real values only on the fixture"
   expect(await sent(ofAnotherProgram())).toEqual(new Set(["true 0x4a10"]));
 });
 
-test("on a program of the user's, the sweep changes nothing, also through a server that loses dry_run", async () => {
-  const ghidra = await startReplay(ofAnotherProgram(), ({ body }) => body && { success: true });
-  await run(ghidra, ["--suite", "routing", ...EVERYTHING]);
-  expect(ghidra.writes().length).toBeGreaterThan(50);
-  expect(ghidra.writes().filter(({ query }) => query.dry_run !== "true")).toEqual([]);
-
+test("a dry run that a server turns into a write is stopped", async () => {
   const spared = await startReplay(ofAnotherProgram());
   const { statuses } = await run(spared, [...routing("set_comment"), ...WRITES, "--", ...mutant("drops-dry-run")]);
   expect({ statuses, writes: spared.writes() }).toEqual({ statuses: ["set_comment fail"], writes: [] });
@@ -170,14 +165,15 @@ test("no baseline accepts a plugin that gives little but errors", async () => {
   expect(exitCode).toBe(3);
 });
 
-test("what closes Ghidra or the project is called only on request, and last", async () => {
+test("what reaches beyond the fixture is called only on request, and what closes something comes last", async () => {
   const ghidra = await startReplay(roundTrip(), ({ body }) => body && { success: true });
   await run(ghidra, ["--suite", "routing", ...EVERYTHING]);
   const swept = routesIn(ghidra.writes());
   expect(swept).toContain("/delete_function");
   expect(
-    swept.filter((route) => /exit_ghidra|(close|create|open|delete|restore)_project|close_program/.test(route)),
+    swept.filter((route) => /exit|project|_programs?$|server|archive|file|folder|script|reanalyze/.test(route)),
   ).toEqual([]);
+  expect(ghidra.writes().filter(({ query }) => query.program !== "sample.elf" || !query.dry_run)).toEqual([]);
 
   await run(ghidra, [...routing("exit_ghidra", "close_project", "save_program"), ...EVERYTHING]);
   expect([...new Set(routesIn(ghidra.writes().slice(swept.length)))]).toEqual([

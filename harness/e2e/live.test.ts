@@ -92,7 +92,10 @@ test("upstream's case format runs on the fake where it needs no state, and in fu
   await project.cli(...live, "--grep", "comment");
   expect(outcomes()[1]).toMatch(/^get_comment skip it reads back a write that was not made/);
   await project.cli(...live, "--allow-writes");
-  expect(outcomes()).toEqual(expect.arrayContaining(["get_comment pass", "get_type_size/unrecorded pass"]));
+  expect(outcomes()).toContain("get_type_size/unrecorded pass");
+  expect(changes(ghidra)).toEqual([]);
+  await project.cli(...live, "--allow-writes", "--grep", "set_comment", "--grep", "get_comment");
+  expect(outcomes()).toEqual(["set_comment pass", "get_comment pass"]);
   expect(changes(ghidra)).toEqual(["/set_comment"]);
   expect(ghidra.ofKind("request").find(({ route }) => route === "/get_xrefs_to").query.address).toMatch(/401000$/);
 });

@@ -21,7 +21,12 @@ export function allowingForLivePlugin<Verdict extends Pick<CaseResult, "status" 
 ): Verdict {
   const reason = missingReply(events);
   if (reason === undefined) return verdict;
-  const findings = verdict.findings.filter(({ check }) => ON_REQUESTS.test(check));
+  // A result that was wrong before the call whose request was stopped owes nothing to that.
+  const stopped = eventsOf(events, "reply").find(({ source }) => source === "withheld")?.seq ?? 0;
+  const lastCall = eventsOf(events, "mcp").findLast(({ from, seq }) => from === "client" && seq < stopped)?.seq ?? 0;
+  const cameBefore = ({ check, logLines = [] }: Finding): boolean =>
+    check.startsWith("result.") && logLines.length > 0 && logLines.every(({ line }) => line < lastCall);
+  const findings = verdict.findings.filter((finding) => ON_REQUESTS.test(finding.check) || cameBefore(finding));
   return { ...verdict, findings, reason, status: statusOf(findings) === "fail" ? "fail" : "inconclusive" };
 }
 
@@ -84,8 +89,21 @@ function assertsContent({ expect }: Step): boolean {
   return Object.keys(expect?.result ?? {}).some((key) => key !== "intact");
 }
 
-/** The result that a read-only run gains if its program changed, or could not be compared. */
+export const WRITES_ANSWERED = "live/writes-answered";
+
+export function describeUnanswered(writes: string[]): string {
+  return (
+    `the live plugin has not answered ${writes.join(", ")}, and may still be at work. ` +
+    "Edit nothing until Ghidra is idle, since a dry run's rollback also discards what was changed meanwhile"
+  );
+}
+
+/** The result that a run gains if a write is still open, or if it only read and its program changed or was not compared. */
 export function judgeProgramState(state: ProgramState | undefined): CaseResult[] {
+  if (state?.unanswered) {
+    const [title, reason] = ["Ghidra has answered every write", describeUnanswered(state.unanswered)];
+    return [{ id: WRITES_ANSWERED, title, log: null, status: "inconclusive", findings: [], reason }];
+  }
   if (!state || (state.changes.length === 0 && state.unread === undefined)) return [];
   const result = { id: PROGRAM_UNCHANGED, title: "A run that only reads leaves the program as it was", log: null };
   const { changes, isAnalysing, unread } = state;

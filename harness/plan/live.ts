@@ -1,52 +1,26 @@
 // What a live plugin changes in a plan: which cases may run, with which values, and in which order.
 
-import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, withScriptOpened } from "../../cases/format/case-parts.ts";
+import { backendsOf } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { flagNeededFor } from "../../cases/format/permissions.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { argumentForParam, pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
+import { argumentForParam, routeOfCall } from "../../cases/format/tool-map.ts";
 import { ENDINGS } from "../../cases/format/vocabulary.ts";
 import { suiteOf } from "../../reports/results.ts";
+import { callsIn, effectOf, mayBeSent, withNamedRoutes } from "./live-grants.ts";
 import { requiredArguments, routingSteps } from "./routing.ts";
-import type { Subject, Variant } from "./select.ts";
+import type { Selection, Subject, Variant } from "./select.ts";
 
 /** What the planner knows of the program that a live plugin has open. */
 export interface LiveProgram {
   name: string | undefined;
+  /** Its place in the project, by which a server may name it too. */
+  path: string | undefined;
   /** Why nothing may be written to it on the harness's own account. Undefined for the fixture, open by itself. */
   notFixture: string | undefined;
   /** Arguments from the program, for a call with few of them and one with many. Or why it allows no call. */
   callsTo(route: Operation): { least: Record<string, unknown>; most: Record<string, unknown> } | string;
-}
-
-type Ground = Pick<Subject, "target" | "routes">;
-
-export function routesCalled({ steps }: Case, { target, routes }: Ground): Operation[] {
-  const called = new Set(
-    steps
-      .flatMap(withScriptOpened)
-      .flatMap((step) => [routeOfCall(target, step, routes), ...(pinOfCall(target, step)?.also ?? [])]),
-  );
-  return routes.filter(({ path }) => called.has(path));
-}
-
-/** Whether each of a case's calls to a write asks for a dry run that the route honours. */
-export function isTrial({ steps }: Case, route: Operation, { target, routes }: Ground): boolean {
-  const calls = steps.flatMap(withScriptOpened).filter((step) => routeOfCall(target, step, routes) === route.path);
-  const isOwnFlag = route.params.some(({ name }) => name === "dry_run");
-  return (
-    route.honours_dry_run === true &&
-    !isOwnFlag &&
-    calls.length > 0 &&
-    calls.every(({ args }) => args?.dry_run === true)
-  );
-}
-
-/** A deletion that a transaction can roll back touches nothing but the program, so on the fixture it costs nothing. */
-export function undoesOnFixture(testCase: Case, { effect, honours_dry_run }: Operation): boolean {
-  return testCase.onFixture === true && effect === "destructive" && honours_dry_run === true;
 }
 
 /**
@@ -70,16 +44,18 @@ function routingStepsOn(program: LiveProgram, route: Operation, { target, backen
   }
   const offered = (args: Record<string, unknown>) =>
     Object.fromEntries(Object.entries(args).filter(([name]) => params.some((param) => param.name === name)));
-  return distinct([calls.least, calls.most].map(offered)).map((args) => ({
+  // A write that names the fixture cannot land in a program that is opened meanwhile.
+  const least = route.effect === "read" ? calls.least : { ...calls.least, program: program.name };
+  return distinct([least, calls.most].map(offered)).map((args) => ({
     call: route.path,
     args: { ...requiredArguments(route), ...args, ...trial },
     expect: { forwarded: true, result: { intact: true } },
   }));
 }
 
-/** `asked` are the texts of --grep. */
-export function forLivePlugin(variant: Variant, subject: Subject, asked: string[]): Variant {
-  return onRequest(aimedAtFixture(onLiveProgram(variant, subject), subject), subject, asked);
+export function forLivePlugin(variants: Variant[], selection: Selection, subject: Subject): Variant[] {
+  const fitted = variants.map((variant) => aimedAtFixture(onLiveProgram(variant, subject), subject));
+  return withNamedRoutes(fitted, selection, subject);
 }
 
 /** A generated routing case, with values that mean something in the open program. */
@@ -93,20 +69,6 @@ function onLiveProgram(variant: Variant, subject: Subject): Variant {
   return typeof steps === "string"
     ? { ...variant, notInProgram: steps }
     : { ...variant, testCase: { ...testCase, steps } };
-}
-
-/** A built-in case that closes something, or really changes a program of the user's, runs only if it is asked for. */
-function onRequest(variant: Variant, subject: Subject, asked: string[]): Variant {
-  const { testCase, writtenFor } = variant;
-  const harmOf = (route: Operation): string | undefined => {
-    if (asked.some((text) => text.includes(route.path.slice(1)))) return undefined;
-    if (route.ends) return route.ends === "ghidra" ? "ends Ghidra" : `closes the ${route.ends}`;
-    const isKept = route.effect !== "read" && subject.program?.notFixture && !isTrial(testCase, route, subject);
-    return isKept ? "makes a real change, and the open program is not the fixture" : undefined;
-  };
-  const harm = writtenFor && routesCalled(testCase, subject).map(harmOf).find(Boolean);
-  if (!harm || reasonInLiveMode(variant, subject)) return variant;
-  return { ...variant, testCase: { ...testCase, skip: `it ${harm}, so it runs only if --grep names its route` } };
 }
 
 /** Names the fixture in each call, so that none can land in a program that is opened during the run. */
@@ -126,7 +88,7 @@ function aimedAtFixture(variant: Variant, { program, target, routes }: Subject):
 export function inSafeOrder(variants: Variant[], subject: Subject): Variant[] {
   const ranked = variants.map((variant) => {
     const { testCase } = variant;
-    const routes = routesCalled(testCase, subject);
+    const routes = callsIn(testCase, subject).map(({ route }) => route);
     const ending = Math.max(-1, ...routes.map(({ ends }) => (ends ? ENDINGS.indexOf(ends) : -1)));
     if (ending >= 0) return { variant: { ...variant, testCase: { ...testCase, shared: false } }, rank: 2 + ending };
     const isSweptWrite = suiteOf(testCase.id) === "routing" && routes.some(({ effect }) => effect !== "read");
@@ -136,10 +98,8 @@ export function inSafeOrder(variants: Variant[], subject: Subject): Variant[] {
 }
 
 /** Why a case cannot run on a live plugin, or without one. The relay does not rely on this: it checks each request. */
-export function reasonInLiveMode(
-  { testCase, writtenFor, notInProgram }: Variant,
-  subject: Subject,
-): string | undefined {
+export function reasonInLiveMode(variant: Variant, subject: Subject): string | undefined {
+  const { testCase, writtenFor, notInProgram } = variant;
   const { live, program } = subject;
   if (!live) return testCase.onFixture ? "it needs a real Ghidra, which --backend names" : undefined;
   const backends = backendsOf(testCase).map(([, backend]) => backend);
@@ -156,11 +116,15 @@ export function reasonInLiveMode(
     return `it writes to the program, and ${program?.notFixture ?? "this plugin cannot show which program is open"}. Import the sample.elf that "ghidra-harness fixture elf64" writes, and open it alone`;
   }
 
-  const needed = routesCalled(testCase, subject).map((route) =>
-    undoesOnFixture(testCase, route) ? "write" : route.effect,
-  );
-  const flags = new Set(needed.flatMap((effect) => flagNeededFor(effect, live) ?? []));
-  return flags.size > 0
-    ? `it would change the live Ghidra, which needs ${[...flags].sort().join(" and ")}`
-    : notInProgram;
+  const calls = callsIn(testCase, subject);
+  const flags = new Set(calls.flatMap((call) => flagNeededFor(effectOf(variant, call, subject), live) ?? []));
+  if (flags.size > 0) return `it would change the live Ghidra, which needs ${[...flags].sort().join(" and ")}`;
+  const unasked = calls.find((call) => !mayBeSent(variant, call, subject))?.route;
+  if (notInProgram || !unasked) return notInProgram;
+  const harm =
+    program && !program.notFixture
+      ? "is not known to stay within the fixture"
+      : "would change a program that is not known to be the fixture";
+  const how = suiteOf(testCase.id) === "routing" ? `--grep ${testCase.id}` : "a --grep that ends with its name";
+  return `${unasked.path} ${harm}. It is sent only if you name it, by ${how} or a case of your own`;
 }

@@ -68,6 +68,8 @@ export interface Variant {
   lacks?: string;
   /** Set if the live program has nothing to call it with. */
   notInProgram?: string;
+  /** On a live plugin, the routes that the user has named. A case of their own names all that it calls. */
+  named?: string[] | "all";
   /** Its `only` just keeps a start cheap, so it can share a server with a longer schema. */
   takesAnySchema?: boolean;
 }
@@ -89,9 +91,8 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
       isAsked(id) ? after.map((other) => other + id.replace(/^[^@]*/, "")) : [],
     ),
   );
-  const chosen = variants
-    .filter(({ testCase: { id } }) => isAsked(id) || needed.has(id))
-    .map((variant) => (subject.live ? forLivePlugin(variant, subject, grep) : variant));
+  const asked = variants.filter(({ testCase: { id } }) => isAsked(id) || needed.has(id));
+  const chosen = subject.live ? forLivePlugin(asked, selection, subject) : asked;
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
   const isRepeat = ({ id, steps }: Case): boolean =>

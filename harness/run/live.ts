@@ -10,14 +10,18 @@ import { PROFILES } from "../../cases/format/vocabulary.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { callsTo } from "../../fake-ghidra/ghidra-mcp/live/arguments.ts";
 import { type LiveAddress, liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
-import { type OpenProgram, surveyProgram } from "../../fake-ghidra/ghidra-mcp/live/program.ts";
+import { identify, type OpenProgram, surveyProgram } from "../../fake-ghidra/ghidra-mcp/live/program.ts";
 import { Reader } from "../../fake-ghidra/ghidra-mcp/live/reader.ts";
 import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { watchProgram } from "../../fake-ghidra/ghidra-mcp/live/state.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { digest } from "../../fixtures/generators/manifest.ts";
-import { isTrial, type LiveProgram, routesCalled, undoesOnFixture } from "../plan/live.ts";
+import { plain } from "../../reports/plain-text.ts";
+import { describeUnanswered } from "../judge/live.ts";
+import type { LiveProgram } from "../plan/live.ts";
+import { grantsFor } from "../plan/live-grants.ts";
+import type { Subject, Variant } from "../plan/select.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import { permissionsOf } from "./options.ts";
 import type { PreparedRun } from "./prepare.ts";
@@ -30,6 +34,8 @@ interface LiveSubject {
   program?: LiveProgram;
   /** Reads the program's state. Returns what reads it again, and compares. */
   watchProgram?(): Promise<() => Promise<ProgramState>>;
+  /** Asks again, since a person may open or close a program during the run. */
+  whyNotFixture?(): Promise<string | undefined>;
 }
 
 const READ_SECONDS = 60;
@@ -62,55 +68,77 @@ export async function surveyBackend(
   const routes = [...served, ...absent];
   const reader = new Reader(address, served, READ_SECONDS);
   const open = await surveyProgram(reader);
-  const { name, samples } = open;
+  const { name, path, samples } = open;
   return {
     live: { url: address.url, server: profile, ...permissionsOf(options), ...(name && { program: name }) },
     contract: { source: `the schema of ${address.url}`, routes, recordings: [] },
     routes,
-    program: { name, notFixture: whyNotFixture(open), callsTo: (route) => callsTo(route, samples, profile) },
+    program: { name, path, notFixture: whyNotFixture(open), callsTo: (route) => callsTo(route, samples, profile) },
     watchProgram: () => watchProgram(reader, open),
+    whyNotFixture: () => identify(reader, name).then(whyNotFixture, () => "the fixture is no longer open"),
   };
 }
 
 /** A name proves nothing, and with another program open a call that lost its `program` could land there. */
-function whyNotFixture({ name = "the open program", sha256, isAlone }: OpenProgram): string | undefined {
+function whyNotFixture({
+  name = "the open program",
+  sha256,
+  isAlone,
+}: Omit<OpenProgram, "samples">): string | undefined {
   const isFixture = generateElf64().files.some(({ bytes }) => digest(bytes).sha256 === sha256?.toLowerCase());
   if (!isFixture) return `by its digest, ${name} is not the harness's fixture`;
   return isAlone ? undefined : "other programs may be open beside the fixture";
 }
 
-/** Relays the live plugin into the run's sandboxes. Returns what ends the relay. */
-export async function relayBackend({ manifest, settings }: PreparedRun, options: Config): Promise<() => void> {
+interface Relaying {
+  /** Adds to the manifest what is known of the program, now that the last server has ended. */
+  conclude(): Promise<void>;
+  end(): void;
+}
+
+/** Relays the live plugin, if there is one, into the run's sandboxes. */
+export async function relayBackend(
+  { manifest, settings }: PreparedRun,
+  options: Config,
+  subject: Subject & Partial<LiveSubject>,
+  variants: Variant[],
+): Promise<Relaying | undefined> {
   const { live } = manifest;
-  if (!live) return () => {};
+  if (!live) return undefined;
   if (!settings.isolated && !(live.writes && live.destructive)) {
     throw new InputError(
       "--backend needs namespaces: without them the server could reach Ghidra past the pass-through. " +
         "Let the harness start the server in namespaces, or give both --allow-writes and --allow-destructive.",
     );
   }
+  const compareProgram = live.writes || live.destructive ? undefined : await subject.watchProgram?.();
   const folder = mkdtempSync(join(tmpdir(), "ghidra-live-"));
   const removeFolder = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
   settings.relay = join(folder, "relay.sock");
-  const ground = { target: settings.target, routes: settings.contract.routes };
-  const called = manifest.sessions
-    .flatMap(({ cases }) => cases)
-    .flatMap((testCase) => routesCalled(testCase, ground).map((route) => ({ testCase, route })));
+  const planned = new Set(manifest.sessions.flatMap(({ cases }) => cases.map(({ id }) => id)));
   const relay = await startLiveRelay({
     socket: settings.relay,
     plugin: addressOf(options, settings.target),
     profile: live.server,
     routes: settings.contract.routes,
     permissions: live,
-    called: called.map(({ route }) => route.path),
-    trials: called
-      .map(({ route }) => route.path)
-      .filter((path) => called.every((call) => call.route.path !== path || isTrial(call.testCase, call.route, ground))),
-    undoing: called.filter(({ testCase, route }) => undoesOnFixture(testCase, route)).map(({ route }) => route.path),
+    grants: variants.filter(({ testCase }) => planned.has(testCase.id)).flatMap((each) => grantsFor(each, subject)),
+    whyNotFixture: subject.whyNotFixture,
   });
-  return () => {
-    relay.close();
-    removeFolder();
+  return {
+    async conclude() {
+      await relay.settle();
+      const unanswered = relay.unanswered();
+      if (compareProgram) manifest.programState = await compareProgram();
+      else if (unanswered.length > 0) manifest.programState = { listings: [], changes: [], unanswered };
+    },
+    // A run that is interrupted has no results to say this in.
+    end: cleanUpOnExit(() => {
+      const unanswered = relay.unanswered();
+      if (unanswered.length > 0) console.error(plain(`ghidra-harness: ${describeUnanswered(unanswered)}.`));
+      relay.close();
+      removeFolder();
+    }),
   };
 }
 

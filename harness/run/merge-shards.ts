@@ -115,7 +115,10 @@ function joinProvenance(manifests: Manifest[]): Pick<Manifest, "provenance"> {
 function joinProgramStates(manifests: Manifest[]): Pick<Manifest, "programState"> {
   const all = manifests.flatMap(({ programState }) => programState ?? []);
   const changes = distinct(all.flatMap((state) => state.changes));
-  return all.length > 0 ? { programState: Object.assign({}, ...all, { changes }) } : {};
+  const unanswered = distinct(all.flatMap((state) => state.unanswered ?? []));
+  return all.length > 0
+    ? { programState: Object.assign({}, ...all, { changes }, unanswered[0] && { unanswered }) }
+    : {};
 }
 
 async function callsOffRun(gate: Session, folder: RunFolder): Promise<boolean> {

@@ -83,9 +83,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
   const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
   const search = { options: repeatable, selection, subject, signal, jobs, say };
-  const onlyReads = subject.live && !subject.live.writes && !subject.live.destructive;
-  const compareProgram = onlyReads ? await subject.watchProgram?.() : undefined;
-  const endRelay = await relayBackend(prepared, options);
+  const relay = await relayBackend(prepared, options, subject, variants);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
     say(heading(manifest, total, part));
@@ -96,7 +94,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
-    if (compareProgram) manifest.programState = await compareProgram();
+    await relay?.conclude();
 
     if (baseline && wroteBaseline) {
       const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
@@ -110,7 +108,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const provenance = await finishProvenance?.();
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
     return provenance;
-  }).finally(endRelay);
+  }).finally(relay?.end);
   const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
   const builtIn = results.cases.filter(({ id }) => !own.has(id));
   // A trial on a live plugin would repeat its calls there.

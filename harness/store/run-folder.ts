@@ -11,6 +11,7 @@ import { readLog } from "../../cases/format/read-log.ts";
 import { junitReport } from "../../reports/junit.ts";
 import type { Results } from "../../reports/results.ts";
 import { PROGRAM_UNCHANGED } from "../../reports/results.ts";
+import { WRITES_ANSWERED } from "../judge/live.ts";
 import type { SessionRecord } from "../judge/session.ts";
 import { beginningOf } from "./log-rows.ts";
 import { PAGE, removeReportPage, saveReportPage } from "./report-page.ts";
@@ -123,7 +124,8 @@ export class RunFolder {
     const results = this.#savedResults();
     if (!results) throw new InputError(`--last-failed: ${this.path} holds no finished run. Run the cases first.`);
     return results.cases
-      .filter(({ id, status }) => (status === "fail" || status === "inconclusive") && id !== PROGRAM_UNCHANGED)
+      .filter(({ status }) => status === "fail" || status === "inconclusive")
+      .filter(({ id }) => id !== PROGRAM_UNCHANGED && id !== WRITES_ANSWERED)
       .map(({ id }) => id);
   }
 

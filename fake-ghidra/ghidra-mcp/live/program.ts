@@ -37,6 +37,8 @@ export type Samples = Partial<Record<keyof typeof SAMPLES, string>>;
 export interface OpenProgram {
   /** Absent if the plugin has no route that tells. */
   name?: string;
+  /** Its place in the project. */
+  path?: string;
   /** The plugin listed it as the one open program. */
   isAlone: boolean;
   /** Of the file that it was imported from. */
@@ -56,16 +58,11 @@ export async function surveyProgram(reader: Reader, wanted?: string): Promise<Op
   const identity = await identify(reader, wanted);
   const read = async (path: string, args: Arguments = {}): Promise<unknown> =>
     (await reader.read(path, { program: identity.name, limit: PAGE, ...args }))?.json;
-  const options = rowsOf(await read("/get_program_options", { group: "Program Information" }));
-  const sha256 = textAt(
-    options.find(({ name }) => name === "Executable SHA256"),
-    "value",
-  );
   const samples = { program: identity.name, ...(await functionSamples(read)), ...(await dataSamples(read)) };
-  return { ...identity, sha256, samples: { ...samples, ...(await otherSamples(read)) } };
+  return { ...identity, samples: { ...samples, ...(await otherSamples(read)) } };
 }
 
-async function identify(reader: Reader, wanted: string | undefined): Promise<Omit<OpenProgram, "samples">> {
+export async function identify(reader: Reader, wanted?: string): Promise<Omit<OpenProgram, "samples">> {
   const listing = await reader.read("/list_open_programs", {});
   const open = rowsOf(listing?.json);
   const current = textAt(open.find(({ is_current }) => is_current) ?? open[0], "name");
@@ -79,7 +76,10 @@ async function identify(reader: Reader, wanted: string | undefined): Promise<Omi
         `${said ? ` (${quote(said)})` : ""}, so calls would get nothing but errors. Open ${wanted ? "it" : "one"} in Ghidra.`,
     );
   }
-  return { name, isAlone: open.length === 1 };
+  const options = await reader.read("/get_program_options", { program: name, group: "Program Information" });
+  const rowOf = (rows: Record<string, unknown>[], sought?: string) => rows.find((row) => row.name === sought);
+  const sha256 = textAt(rowOf(rowsOf(options?.json), "Executable SHA256"), "value");
+  return { name, path: textAt(rowOf(open, name), "path"), isAlone: open.length === 1, sha256 };
 }
 
 type Read = (path: string, args?: Arguments) => Promise<unknown>;

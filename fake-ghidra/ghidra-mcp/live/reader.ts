@@ -3,6 +3,7 @@ import { isRecord } from "../../../cases/format/io/json.ts";
 import { MIB } from "../../../cases/format/io/limits.ts";
 import { parseStructure } from "../../json-text.ts";
 import { ghidraMcp } from "../backend.ts";
+import { DRY_RUN } from "../rules/arguments.ts";
 import { describeFailure, type LiveAddress, type LiveReply, type LiveRequest, send } from "./client.ts";
 
 const MAX_REPLY_BYTES = 4 * MIB;
@@ -50,16 +51,23 @@ export class Reader {
   /** The routes of its schema that are known to change nothing. */
   readonly reads: Operation[];
   readonly address: LiveAddress;
+  readonly #routes: Operation[];
   readonly #seconds: number;
 
   constructor(address: LiveAddress, routes: Operation[], seconds: number) {
     this.address = address;
     this.reads = routes.filter(({ effect }) => effect === "read");
+    this.#routes = routes;
     this.#seconds = seconds;
   }
 
   /** The reply, or why none came. */
-  send(request: ReadRequest): Promise<LiveReply | string> {
+  async send(request: ReadRequest): Promise<LiveReply | string> {
+    // The plugin runs the longest route that a path starts with, under any method.
+    const [run] = this.#routes
+      .filter(({ path }) => request.path.startsWith(path))
+      .sort((a, b) => b.path.length - a.path.length);
+    if ((run && run.effect !== "read") || DRY_RUN.name in request.query) return "it is no plain read, and was not sent";
     const signal = AbortSignal.timeout(Math.ceil(this.#seconds * 1000));
     return send(this.address, { ...wireFormOf(request), signal, mostBytes: MAX_REPLY_BYTES }).catch(describeFailure);
   }

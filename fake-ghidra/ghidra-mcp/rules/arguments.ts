@@ -10,6 +10,11 @@ type Place = Param["source"];
 /** The flag that the plugin reads from the query of its annotated POST routes. No schema declares it. */
 export const DRY_RUN: Param = { name: "dry_run", type: "boolean", source: "query", required: false, default: "false" };
 
+/** The plugin puts any POST with that flag in a transaction and aborts it, along with what others did meanwhile. */
+export function rollsBack({ method }: Operation): boolean {
+  return method === "POST";
+}
+
 /** More than this many say nothing new, and a body can hold millions of keys. */
 const MAX_VIOLATIONS = 32;
 

@@ -1,0 +1,122 @@
+// Which changes a run may ask of a live plugin: those that the user names, and those that stay within the fixture.
+
+import type { Case } from "../../cases/format/case.ts";
+import { withScriptOpened } from "../../cases/format/case-parts.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
+import type { Grant } from "../../cases/format/permissions.ts";
+import { placeholdersIn } from "../../cases/format/placeholders.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { argumentIn, conventionalName, pinOfCall, pinsIn, routeOfCall } from "../../cases/format/tool-map.ts";
+import type { Effect } from "../../cases/format/vocabulary.ts";
+import type { Selection, Subject, Variant } from "./select.ts";
+import { ownSuiteFolders } from "./suites.ts";
+
+/** A route that a case is meant to reach, with the step that calls it. */
+interface Call {
+  route: Operation;
+  step: Step;
+}
+
+const unplaced = (id: string): string => id.replace(/@.*/, "");
+
+export function callsIn({ steps }: Case, { target, routes }: Subject): Call[] {
+  return steps.flatMap(withScriptOpened).flatMap((step) => {
+    const paths = [routeOfCall(target, step, routes), ...(pinOfCall(target, step)?.also ?? [])];
+    return routes.filter(({ path }) => paths.includes(path)).map((route) => ({ route, step }));
+  });
+}
+
+/** The routes that a case only expects a request to, as where the harness cannot tell a tool's route. */
+function alsoExpected(testCase: Case, called: Call[], { routes }: Subject): Call[] {
+  const paths = [testCase, ...testCase.steps].flatMap(({ expect: { requests = [], order = [] } = {} }) => [
+    ...requests.filter(({ times }) => times !== 0).map(({ route }) => route),
+    ...order,
+  ]);
+  return routes
+    .filter((route) => paths.includes(route.path) && !called.some((call) => call.route === route))
+    .map((route) => ({ route, step: {} }));
+}
+
+/** Marks each case with what the user has named: all that a case of their own calls, or the routes that --grep spells. */
+export function withNamedRoutes(variants: Variant[], { grep = [], casePaths }: Selection, subject: Subject): Variant[] {
+  // A corpus is somebody else's sweep, and a built-in target's folders are the harness's own.
+  const folders = ownSuiteFolders(subject.target).filter(({ path }) => !path.startsWith(packagePath("cases/")));
+  const written = [...loadUserCases(casePaths).cases, ...folders.flatMap(({ path }) => loadCases(path))];
+  const own = new Set(written.map(({ value }) => value.id));
+  const spelt = variants.flatMap(({ testCase }) =>
+    callsIn(testCase, subject)
+      .filter(({ route }) => grep.some((text) => spells(text, testCase.id, route, subject)))
+      .map(({ route }) => route.path),
+  );
+  const named = distinct(spelt);
+  return variants.map((variant) => {
+    const isOwn = !variant.writtenFor && [variant.testCase.id, unplaced(variant.testCase.id)].some((id) => own.has(id));
+    return { ...variant, named: isOwn ? "all" : named };
+  });
+}
+
+/** The text has to end with the whole name of the route or of its tool, or be a whole id that holds such a name. */
+function spells(text: string, id: string, { path }: Operation, { target }: Subject): boolean {
+  if (!id.includes(text)) return false;
+  const pins = pinsIn(target).filter(({ route, also = [] }) => route === path || also.includes(path));
+  const names = [path.slice(1), conventionalName(path), ...pins.map(({ tool }) => tool)];
+  const written = `/${unplaced(text)}/`;
+  const isWholeId = unplaced(text) === unplaced(id);
+  return names.some((name) => (isWholeId ? written.includes(`/${name}/`) : written.endsWith(`/${name}/`)));
+}
+
+function argumentOf({ route, step }: Call, param: string, { target }: Subject): unknown {
+  const name = step.call === route.path ? param : argumentIn(pinOfCall(target, step), param);
+  return name === undefined ? undefined : step.args?.[name];
+}
+
+function isTrial(call: Call, subject: Subject): boolean {
+  return String(argumentOf(call, "dry_run", subject)).toLowerCase() === "true";
+}
+
+/** Only the harness's own choice of program rests on the fixture, and that of a case which asks for it. */
+function staysInFixture({ testCase, named }: Variant, { within_program }: Operation, { program }: Subject): boolean {
+  const isMeantForIt = named !== "all" || testCase.onFixture === true;
+  return within_program === true && isMeantForIt && program !== undefined && !program.notFixture;
+}
+
+/** The effect whose flag a call needs. */
+export function effectOf(variant: Variant, call: Call, subject: Subject): Effect {
+  const { effect } = call.route;
+  if (effect === "read") return subject.backend.rollsBack?.(call.route) && isTrial(call, subject) ? "write" : "read";
+  // A deletion in the fixture costs nothing.
+  const undoes = effect === "destructive" && variant.testCase.onFixture && staysInFixture(variant, call.route, subject);
+  return undoes ? "write" : effect;
+}
+
+export function mayBeSent(variant: Variant, call: Call, subject: Subject): boolean {
+  const { named = [] } = variant;
+  const isNamed = named === "all" || named.includes(call.route.path);
+  return isNamed || effectOf(variant, call, subject) === "read" || staysInFixture(variant, call.route, subject);
+}
+
+/** What the relay may let through for a case, besides plain reads. */
+export function grantsFor(variant: Variant, subject: Subject): Grant[] {
+  const called = callsIn(variant.testCase, subject);
+  return [...called, ...alsoExpected(variant.testCase, called, subject)]
+    .filter((call) => effectOf(variant, call, subject) !== "read" && mayBeSent(variant, call, subject))
+    .map((call) => ({
+      route: call.route.path,
+      effect: effectOf(variant, call, subject),
+      isTrial: isTrial(call, subject),
+      onlyFixture: staysInFixture(variant, call.route, subject),
+      programs: programsOf(call, subject),
+    }));
+}
+
+/** Undefined where the case does not show which program it means. */
+function programsOf(call: Call, subject: Subject): string[] | undefined {
+  const { program } = subject;
+  const asked = String(argumentOf(call, "program", subject) ?? "");
+  if (!program || placeholdersIn({ args: { asked } }).length > 0) return undefined;
+  const current = ["", program.name, program.path].filter((name) => name !== undefined);
+  return current.includes(asked) ? current : [asked];
+}
