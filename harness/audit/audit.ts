@@ -18,13 +18,14 @@ import { loadSubject, rerunFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { findIsolation } from "../sandbox/isolation.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
 import { type Audit, auditSettings, OWN_WITNESS } from "./audit-runs.ts";
 import { type AuditedCall, auditedCalls } from "./catalog.ts";
 import { type Found, findSettings, shortPath, unreadable } from "./discover.ts";
 import { type Listing, listEntry, listInSandbox, readCatalog, safeVariables } from "./list-tools.ts";
 import { RuleFinder } from "./rules.ts";
 import { bareEntry, looksLikeGhidra, namesInRules, type ServerEntry, serversIn } from "./servers.ts";
-import { type Suggestion, saveSuggestion, suggestFor } from "./suggest.ts";
+import { makeRoomFor, type Suggestion, saveSuggestion, suggestFor } from "./suggest.ts";
 import { settingsFor, type UserSettings } from "./user-settings.ts";
 import { SHELL_PROGRAMS } from "./ways.ts";
 
@@ -83,6 +84,11 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
     throw new InputError('An audit runs your settings and hooks, so it needs namespaces. See "ghidra-harness doctor".');
   }
 
+  const out = options.out ?? DEFAULT_OUT;
+  const auditsOwn = !suggest || configs.length + agentArgs.length > 0;
+  const folder = auditsOwn && suggest ? join(out, "suggested") : out;
+  for (const path of new Set([out, folder])) new RunFolder(path).claim();
+
   const all: Subjects[] = [];
   for (const { agent, found, entries } of chooseServers(given, request, isReal)) {
     say(
@@ -100,12 +106,7 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
     all.push({ agent, found, servers, args: agentArgs });
   }
 
-  const out = options.out ?? DEFAULT_OUT;
-  const auditsOwn = !suggest || configs.length + agentArgs.length > 0;
-  if (auditsOwn) request.report(await auditInto(out, all, options, request, false), out, []);
-  if (!suggest) return;
-  const folder = auditsOwn ? join(out, "suggested") : out;
-  const suggestions = all.map(({ found, servers }) =>
+  const suggestions = (suggest ? all : []).map(({ found, servers }) =>
     suggestFor(
       found,
       servers.flatMap(({ entry: { name }, listing, calls }) =>
@@ -113,6 +114,13 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
       ),
     ),
   );
+  makeRoomFor(
+    all.map(({ found }) => found),
+    suggestions,
+    folder,
+  );
+  if (auditsOwn) request.report(await auditInto(out, all, options, request, false), out, []);
+  if (!suggest) return;
   const fixed = all.map((each, index) => {
     const { found, args } = suggestions[index] as Suggestion;
     return { ...each, found, args: [...each.args, ...args] };

@@ -1,18 +1,17 @@
 // Merges the settings that enforce a policy into copies of the user's own files.
 
-import { mkdirSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { applyEdits, createScanner, type JSONPath, modify, parse, parseTree } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { findSecretsInSettings, maskText } from "../../cases/format/io/secrets.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import type { SettingsEdit } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
+import { clearSuggestions, copyName, diffName, writeSuggestion } from "../store/suggestion-folder.ts";
 import { spellingOf } from "./audit-runs.ts";
 import type { AuditedCall } from "./catalog.ts";
 import { type Found, type FoundFile, parseSettings, shortPath } from "./discover.ts";
@@ -54,7 +53,7 @@ export function suggestFor(
 export function saveSuggestion(original: Found, { found, args, caveats }: Suggestion, folder: string): string[] {
   const changes = found.files.flatMap((file) => {
     const before = original.files.find((each) => each.file === file.file)?.text;
-    const copy = join(folder, "settings", file.scope === "project" ? "project" : "", file.path);
+    const copy = join(folder, copyName(file));
     const secrets = [...findSecretsInSettings(file.value), ...unreadSecrets(file.path, before ?? "")].flatMap(
       (secret) => [secret, JSON.stringify(secret).slice(1, -1)],
     );
@@ -70,14 +69,14 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
       undefined,
       { context: isMasked ? 0 : 3 },
     );
-    return before === file.text ? [] : [{ copy, text, patch, isMasked, belongs: shortPath(file.file) }];
+    return before === file.text
+      ? []
+      : [{ name: copyName(file), copy, text, patch, isMasked, belongs: shortPath(file.file) }];
   });
-  const diff = join(folder, "settings", `${found.agent}.diff`);
-  for (const file of [diff, ...changes.map(({ copy }) => copy)])
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  replaceFiles({
-    ...Object.fromEntries(changes.map(({ copy, text }) => [copy, text])),
-    [diff]: changes.map(({ patch }) => patch).join(""),
+  const diff = join(folder, diffName(found.agent));
+  writeSuggestion(folder, {
+    ...Object.fromEntries(changes.map(({ name, text }) => [name, text])),
+    [diffName(found.agent)]: changes.map(({ patch }) => patch).join(""),
   });
   return [
     ...changes.map(({ copy, belongs, isMasked }) =>
@@ -90,6 +89,17 @@ export function saveSuggestion(original: Found, { found, args, caveats }: Sugges
     ...(args.length > 0 ? [`Start the agent with ${shellWords(args)}.`] : []),
     ...caveats,
   ];
+}
+
+/** Makes room for the files of each original's suggestion, or refuses, before anything is audited. */
+export function makeRoomFor(originals: Found[], suggestions: Suggestion[], folder: string): void {
+  const all = suggestions.map(({ found: { agent, files } }, index) => {
+    const changed = files.filter(
+      ({ file, text }) => originals[index]?.files.find((each) => each.file === file)?.text !== text,
+    );
+    return { agent, copies: changed.map(copyName) };
+  });
+  clearSuggestions(folder, all);
 }
 
 function withEdit(found: Found, { scope, path: written, key, value, add }: SettingsEdit): Found {

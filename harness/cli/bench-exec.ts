@@ -3,19 +3,18 @@ import { figure } from "../../reports/bench-figures.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { execUnderCaps } from "../bench/exec.ts";
-import { writeReceipt } from "../bench/output.ts";
+import { openBenchOutput } from "../bench/output.ts";
 import { abortOnInterrupt, type Interrupted } from "../sandbox/interrupt.ts";
-import { makeOutFolder } from "../store/out-folder.ts";
 import type { BenchOptions } from "./bench.ts";
 
 /** Returns the command's own status, or 1 at a cap. Standard output is the command's alone. */
 export async function benchExec(command: string[], caps: Caps, options: BenchOptions): Promise<number> {
   const { out, namespaces, linger: lingerSeconds = 5 } = options;
-  makeOutFolder(out);
+  const output = openBenchOutput(out, "exec");
   const signal = abortOnInterrupt();
   const receipt = await execUnderCaps(command, { caps, namespaces, lingerSeconds, signal });
   const secrets = findSecrets(process.env as Record<string, string>, command);
-  const path = await writeReceipt(out, { ...receipt, command: command.map((word) => maskText(word, secrets)) });
+  const path = await output.save({ ...receipt, command: command.map((word) => maskText(word, secrets)) });
 
   const { usage, breach, cleanup, outcome, exitCode } = receipt;
   const amount = (value: number | null, unit: string) => (value === null ? figure(null) : `${figure(value)} ${unit}`);

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { split } from "shlex";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { loadScenarios } from "../../cases/format/load-scenarios.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
 import { type Budgets, METRIC_NAMES, type Scenario } from "../../cases/format/scenario.ts";
@@ -10,12 +9,11 @@ import { benchMarkdown } from "../../reports/bench-markdown.ts";
 import { type BenchReceipt, benchExitStatus, type Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { resolveCaps } from "../bench/caps/affinity.ts";
-import { writeReceipt } from "../bench/output.ts";
+import { openBenchOutput } from "../bench/output.ts";
 import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "../run/config-file.ts";
 import { loadSubject, optionsFromFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
-import { makeOutFolder } from "../store/out-folder.ts";
 import type { BenchOptions } from "./bench.ts";
 import { addToStepSummary } from "./github.ts";
 
@@ -50,7 +48,7 @@ export async function benchScenarios(
   if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network.");
 
   const plan = { scenarios, servers, contract, isolation, caps: await resolveCaps(caps), rounds };
-  makeOutFolder(out);
+  const output = openBenchOutput(out, "scenarios");
   const receipt = await runRounds({
     ...plan,
     onRound({ id }, round) {
@@ -61,11 +59,10 @@ export async function benchScenarios(
   if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
 
   const markdown = benchMarkdown(receipt);
-  replaceFiles({ [join(out, "report.md")]: markdown });
   process.stdout.write(markdown);
   addToStepSummary(markdown.split("\n\n"));
   explain(receipt, out);
-  console.error(`Receipt: ${await writeReceipt(out, receipt)}`);
+  console.error(`Receipt: ${await output.save(receipt, markdown)}`);
   return benchExitStatus(receipt);
 }
 

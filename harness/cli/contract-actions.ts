@@ -5,7 +5,7 @@ import { type Change, diffContracts } from "../../fake-ghidra/contract/diff.ts";
 import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
 import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
 import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
-import { refuseForeignFiles, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
+import { claimRecording, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
 import { verifyFake } from "../../fake-ghidra/ghidra-mcp/live/verify.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
@@ -22,7 +22,7 @@ interface RecordFlags {
 
 export async function record({ url: urls, out, program, timeout }: RecordFlags): Promise<void> {
   const addresses = urls.map((url) => liveAddress("--url", url, process.env.GHIDRA_MCP_AUTH_TOKEN));
-  refuseForeignFiles(out);
+  claimRecording(out);
   const known = loadContract().routes;
   const servers: RecordedServer[] = [];
   for (const address of addresses) {

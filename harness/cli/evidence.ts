@@ -1,7 +1,5 @@
-import { existsSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../../cases/format/io/input-error.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { claimFile } from "../../cases/format/io/outputs.ts";
 import { shortfalls } from "../../reports/evidence/requirements.ts";
 import { type Claims, isIntact, statementOf } from "../../reports/evidence/statement.ts";
 import { describeClaims } from "../../reports/evidence/text.ts";
@@ -24,9 +22,7 @@ interface VerifyFlags {
 }
 
 export async function record(folder: string, { release, file, allowUnbound }: RecordFlags): Promise<void> {
-  if (existsSync(file) && !isEvidence(file) && statSync(file).size > 0) {
-    throw new InputError(`--file ${file}: this exists, and is not evidence. Move it, or choose another name.`);
-  }
+  const output = claimFile("--file", file, "evidence", isEvidence);
   const { claims, problems } = await examine(folder, release);
   if (claims) {
     problems.push(...(await changesSince(claims.source)).map((change) => `Since the run, ${change}.`));
@@ -34,7 +30,7 @@ export async function record(folder: string, { release, file, allowUnbound }: Re
   }
   if (!claims || problems.length > 0) return refuse(`No evidence was recorded for release ${release}.`, problems);
 
-  replaceFiles({ [file]: `${JSON.stringify(statementOf(claims), null, 2)}\n` });
+  output.write(`${JSON.stringify(statementOf(claims), null, 2)}\n`);
   console.log(block(`RECORDED  ${file}, for release ${release}.`, describeClaims(claims)));
 }
 

@@ -45,12 +45,11 @@ function parseCount(text: string): number {
 }
 
 async function runFixture(kind: FixtureKind, { count, out, check }: FixtureOptions): Promise<void> {
-  const { checkFolder, checkManifest, manifestPath, writeFixture } = await import(
-    "../../fixtures/generators/folder.ts"
-  );
+  const { checkFolder, checkManifest, manifestPath } = await import("../../fixtures/generators/folder.ts");
   const folder = out ?? join(DEFAULT_OUT, "fixtures", kind);
   if (check === undefined) {
     if (out === undefined) makeOutFolder(DEFAULT_OUT);
+    const { writeFixture } = await import("../store/fixture-folder.ts");
     const { files } = await writeFixture(kind, folder, count);
     for (const { name, size, sha256 } of files) console.log(`${join(folder, name)}  ${size} bytes  sha256 ${sha256}`);
     console.log(manifestPath(folder, kind));

@@ -10,6 +10,7 @@ import { reportToGitHub } from "./github.ts";
 export async function judge(path: string): Promise<void> {
   const folder = new RunFolder(path);
   const manifest = folder.readManifest();
+  folder.claimReports();
   const unlock = await lockFolder(path);
   await refuseBrokenSeal(manifest, folder);
   const results = judgeRun(manifest, await judgeSavedRun(manifest, folder));

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { plain } from "../../reports/plain-text.ts";
-import { checkShards, copySessions, mergeShards, type SavedRun } from "../run/merge-shards.ts";
+import { checkShards, mergeShards, type SavedRun } from "../run/merge-shards.ts";
 import { DEFAULT_OUT, lockFolder } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { refuseBrokenSeal } from "../store/seal.ts";
@@ -30,9 +30,8 @@ async function merge(given: [SavedRun, ...SavedRun[]], out: RunFolder): Promise<
 async function copy({ manifest, folder }: SavedRun, out: RunFolder): Promise<void> {
   await refuseBrokenSeal(manifest, folder);
   const unlock = await lockFolder(out.path);
-  out.clear();
   out.begin(manifest, []);
-  copySessions(manifest.sessions, folder, out);
+  out.copySessions(manifest.sessions, folder);
   out.saveManifest(manifest, []);
   unlock();
 }

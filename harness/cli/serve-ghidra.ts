@@ -2,6 +2,7 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { beginningOf, claimFile } from "../../cases/format/io/outputs.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 
@@ -75,6 +76,11 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
 
 const FLUSH_MS = 20;
 
+/** The first event may hold a large body, so only its start is read. */
+function isEventFile(file: string): boolean {
+  return /^\{"kind":"(request|reply|hangup)","backend":"ghidra",/.test(beginningOf(file, 64));
+}
+
 /** Appends events as JSON Lines, in batches. */
 class EventFile {
   readonly #path: string;
@@ -88,6 +94,8 @@ class EventFile {
     this.#path = path;
     this.#secrets = token === undefined ? [] : [token, encodeURIComponent(token)];
     this.#onFailure = onFailure;
+    // Standard output may well be a file that holds other things.
+    if (!/^\/dev\/(std(out|err)|fd\/\d+)$/.test(path)) claimFile("--log", path, "a log of this command", isEventFile);
     try {
       this.#descriptor = openSync(path, "a");
     } catch (error) {

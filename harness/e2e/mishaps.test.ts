@@ -58,7 +58,6 @@ test("a run whose folder was taken over, from where the lock does not reach, jud
   const manifest = { harness: "1", sessions: [] };
   const [first, second] = [new RunFolder(project.folder), new RunFolder(project.folder)];
   first.begin(manifest, []);
-  second.clear();
   second.begin(manifest, []);
   await expect(first.readSession({ name: "1-a" })).rejects.toThrow("replaced or removed during the run");
   expect(() => first.saveManifest(manifest, [])).toThrow("replaced or removed during the run");

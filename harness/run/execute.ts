@@ -73,7 +73,6 @@ export async function recordRun(
 
   const unlock = await lockFolder(path);
   try {
-    folder.clear();
     folder.begin(masked(), []);
     const provenance = await conduct(play, folder);
     await sealRun({ ...masked(), provenance }, folder);

@@ -1,10 +1,8 @@
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
-import { eventsOf, storedFieldsFolder } from "../../cases/format/log.ts";
-import { type Manifest, type Session, sessionFiles } from "../../cases/format/manifest.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { digestOfPlan, joinShards } from "../plan/shard.ts";
 import type { RunFolder } from "../store/run-folder.ts";
@@ -80,21 +78,11 @@ export async function mergeShards(shards: [SavedRun, ...SavedRun[]], out: RunFol
     ...joinProgramStates(manifests),
   };
 
-  out.clear();
   out.begin(merged, []);
-  for (const { manifest, folder } of shards) copySessions(manifest.sessions, folder, out);
+  for (const { manifest, folder } of shards) out.copySessions(manifest.sessions, folder);
   const [gate, ...rest] = merged.sessions;
   if (gate && (await callsOffRun(gate, out))) for (const session of rest) out.removeSession(session);
   return sealRun(merged, out);
-}
-
-export function copySessions(sessions: Session[], from: RunFolder, to: RunFolder): void {
-  for (const files of sessions.map(sessionFiles)) {
-    for (const name of [...Object.values(files), storedFieldsFolder(files.log)]) {
-      const source = join(from.path, name);
-      if (existsSync(source)) cpSync(source, join(to.path, name), { recursive: true, dereference: true });
-    }
-  }
 }
 
 /** A shard has the baselines of just those agents that it ran. */

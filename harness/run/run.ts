@@ -14,7 +14,7 @@ import { filteredOut } from "../plan/filtered-out.ts";
 import type { Selection, Variant } from "../plan/select.ts";
 import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
-import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
+import { claimBaseline, readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withTransportOfUrl } from "./attach.ts";
@@ -47,6 +47,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
   refuseClashes(options, wroteBaseline);
+  new RunFolder(folder).claim();
   const subject = { ...described, ...(await surveyBackend(options, described)) };
   const selected = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
   const selection = options["last-failed"] ? onlyLastFailed(selected, folder, say) : selected;
@@ -69,6 +70,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const [gate] = manifest.sessions;
   const shard = part && { ...part, plan: digestOfPlan(maskedCopy(manifest, secrets)) };
   if (shard) Object.assign(manifest, shardOf(manifest, shard.index, shard.total));
+  new RunFolder(folder).claim(manifest.sessions);
   const facts = () => ({ wroteBaseline, filteredOut: filteredOut(selection, subject, variants) });
   const finishProvenance = options.source && (await request.watchSource(options, prepared, facts()));
   await provideAgents(prepared, options, request);
@@ -176,6 +178,7 @@ function loadBaseline(
     if (updating) throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
     return undefined;
   }
+  if (updating) claimBaseline(file);
   const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
   const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
   for (const { testCase } of selected) named.delete(testCase.id);

@@ -1,17 +1,14 @@
 // What a run does beyond its plan: it explores with further seeds, and shrinks the generated cases that failed.
 
-import { mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import type { Case } from "../../cases/format/case.ts";
 import { callsTools } from "../../cases/format/case-parts.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { type CaseResult, suiteOf } from "../../reports/results.ts";
 import { counts } from "../../reports/terminal.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { caseOf, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
 import { placed, type Selection, type Subject, scenarioOf, selectCases } from "../plan/select.ts";
-import { shrunkFile } from "../store/run-folder.ts";
+import { RunFolder } from "../store/run-folder.ts";
 import type { Options } from "./config-file.ts";
 import type { Play } from "./execute.ts";
 import type { PreparedRun } from "./prepare.ts";
@@ -71,14 +68,12 @@ export async function shrinkFailures(search: Search, results: CaseResult[], fold
       search.signal.throwIfAborted();
       search.say(`It could not be shrunk: ${error.message}`);
     });
-    const file = join(folder, shrunkFile(id));
-    const heading = smallest
-      ? `# ${id}, cut down. It fails ${check} on a fresh server. Run it with --cases.`
-      : `# ${id}. It failed ${check} after the other cases of its session, and not by itself. Run it with --cases.`;
+    const remark = smallest
+      ? `, cut down. It fails ${check} on a fresh server.`
+      : `. It failed ${check} after the other cases of its session, and not by itself.`;
     const cases = [{ ...standingAlone(smallest || scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
-    mkdirSync(dirname(file), { recursive: true });
-    replaceFiles({ [file]: `${heading}\n${stringify({ format: 1, cases }, { aliasDuplicateObjects: false })}` });
-    search.say(`Saved it as ${file}.`);
+    const yaml = stringify({ format: 1, cases }, { aliasDuplicateObjects: false });
+    search.say(`Saved it as ${new RunFolder(folder).saveShrunk(id, remark, yaml)}.`);
   }
 }
 

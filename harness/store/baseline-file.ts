@@ -4,7 +4,7 @@ import { Document, isMap, isSeq, parseDocument, visit } from "yaml";
 import { type AcceptedGap, type Baseline, type BaselineEntry, BaselineSchema } from "../../cases/format/baseline.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { claimFile } from "../../cases/format/io/outputs.ts";
 import { readText, readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { CHECKS, SETUP_CHECKS } from "../judge/checks.ts";
 
@@ -25,14 +25,21 @@ export function readBaseline(file: string): Baseline {
   return baseline;
 }
 
+/** Refuses a file that an update must not replace. One that cannot be read as a baseline says why itself. */
+export function claimBaseline(file: string): { write(content: string): void } {
+  if (existsSync(file)) readYamlFile(file, BaselineSchema);
+  return claimFile("--baseline", file, "a baseline", () => Boolean(readYamlFile(file, BaselineSchema)));
+}
+
 /** Edits the file that is there, so that its comments and its order stay. */
 export function writeBaseline(file: string, { known, untested = [] }: Baseline): void {
+  const output = claimBaseline(file);
   const document = existsSync(file) ? parseDocument(readText(file), { merge: true }) : new Document({ format: 1 });
   writeOutAliases(document);
   updateList(document, "known", known);
   if (untested.length > 0) updateList(document, "untested", untested);
   else document.delete("untested");
-  replaceFiles({ [file]: document.toString({ lineWidth: 120 }) });
+  output.write(document.toString({ lineWidth: 120 }));
 }
 
 /** An alias would dangle once the entry with its anchor is gone. */

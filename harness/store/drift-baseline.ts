@@ -7,7 +7,7 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import type { Drift } from "../../fake-ghidra/ghidra-mcp/check.ts";
 import { CHECKS } from "../judge/checks.ts";
-import { writeBaseline } from "./baseline-file.ts";
+import { claimBaseline, writeBaseline } from "./baseline-file.ts";
 
 export interface BaselineFlags {
   baseline?: string;
@@ -26,6 +26,7 @@ export function driftBaseline({ baseline: file, updateBaseline }: BaselineFlags)
   if (file === undefined && updateBaseline) {
     throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
   }
+  if (file !== undefined && updateBaseline) claimBaseline(file);
   const written = file === undefined || (updateBaseline && !existsSync(file)) ? [] : readEntries(file);
   return (found) => {
     const entries = updateBaseline ? entriesFor(found, written) : written;

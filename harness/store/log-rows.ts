@@ -1,7 +1,7 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { relative } from "node:path";
 import { constants, gunzipSync } from "node:zlib";
 import { isRecord } from "../../cases/format/io/json.ts";
+import { beginningOf, firstBytes } from "../../cases/format/io/outputs.ts";
 import type { Logged, StoredField } from "../../cases/format/log.ts";
 import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
 import type { Row, StoredPart } from "../../reports/html/page-data.ts";
@@ -67,18 +67,4 @@ function beginningOfField(logFile: string, stored: StoredField, bytes: number): 
   if (!stored.gzip) return beginningOf(file, bytes);
   const packed = firstBytes(file, bytes + GZIP_TABLE_BYTES);
   return gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH }).toString("utf8", 0, bytes);
-}
-
-export function beginningOf(file: string, bytes: number): string {
-  return firstBytes(file, bytes).toString();
-}
-
-function firstBytes(file: string, bytes: number): Buffer {
-  const buffer = Buffer.alloc(bytes);
-  const descriptor = openSync(file, "r");
-  try {
-    return buffer.subarray(0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
 }

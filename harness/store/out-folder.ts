@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { createServer } from "node:net";
-import { basename, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { OutputFolder } from "../../cases/format/io/outputs.ts";
 
 export const DEFAULT_OUT = ".ghidra-harness";
 
@@ -15,9 +15,9 @@ export function makeOutFolder(folder: string): void {
   } catch (error) {
     throw new InputError(`--out ${folder}: cannot be made (${(error as Error).message}). Choose another folder.`);
   }
-  const isOwn = basename(resolve(folder)) === DEFAULT_OUT || readdirSync(folder).length === 0;
-  const file = join(folder, ".gitignore");
-  if (isOwn && !existsSync(file)) replaceFiles({ [file]: "*\n" });
+  const names = readdirSync(folder);
+  const isOwn = basename(resolve(folder)) === DEFAULT_OUT || names.length === 0;
+  if (isOwn && !names.includes(".gitignore")) new OutputFolder(folder, []).write({ ".gitignore": "*\n" });
 }
 
 /** Makes the folder and keeps other runs out of it. Returns the function that lets them in again. */

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { MIB } from "../../cases/format/io/limits.ts";
 import { caseOf, findingOf, resultsOf } from "../../reports/results.testkit.ts";
 import { readExcerpts } from "./log-excerpts.ts";
 import { callEvents, folderWith, inCase, listingEvents, manifestOf, probeRun } from "./report-page.testkit.ts";
-import { removeReportPage, saveReportPage } from "./report-page.ts";
+import { saveReportPage } from "./report-page.ts";
 import { RunFolder } from "./run-folder.ts";
 
 const log = "logs/1.jsonl";
@@ -106,23 +106,17 @@ test("warnings that fill their share of the page leave a failure its timeline", 
 });
 
 test("a report.html that the harness did not write is kept, and its own is replaced even if cut short", async () => {
-  const said = vi.spyOn(console, "error").mockImplementation(() => {});
-  onTestFinished(() => said.mockRestore());
   const folder = folderWith();
   const file = join(folder, "report.html");
   const save = () => saveReportPage(folder, { results: resultsOf([caseOf("a/1", "pass")]), manifest: manifestOf() });
 
   writeFileSync(file, "<!doctype html>\n<title>mine</title>");
-  removeReportPage(folder);
-  await save();
+  await expect(save()).rejects.toThrow("the harness did not write this");
   expect(readFileSync(file, "utf8")).toContain("mine");
-  expect(said.mock.calls).toEqual([[expect.stringContaining("no run wrote")]]);
 
   writeFileSync(file, "");
   await save();
   expect(readFileSync(file, "utf8")).toContain("<title>PASSED");
-  removeReportPage(folder);
-  expect(existsSync(file)).toBe(false);
 });
 
 test("results or an agent's report of a newer format are refused by name", async () => {

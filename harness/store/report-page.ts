@@ -1,28 +1,23 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { beginningOf, type IsOwn, OutputFolder } from "../../cases/format/io/outputs.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { type BenchReceipt, benchExitStatus, type ExecReceipt } from "../../reports/bench-receipt.ts";
 import { execView, scenariosView } from "../../reports/html/bench-view.ts";
 import { htmlDocument, PAGE_START } from "../../reports/html/document.ts";
 import type { BenchView, PageData } from "../../reports/html/page-data.ts";
 import { runView } from "../../reports/html/run-view.ts";
-import { plain } from "../../reports/plain-text.ts";
 import type { Results } from "../../reports/results.ts";
 import { readExcerpts } from "./log-excerpts.ts";
-import { beginningOf } from "./log-rows.ts";
 
 export const PAGE = "report.html";
+/** A page that was cut short is still the harness's own. */
+export const PAGE_KIND: [string, IsOwn] = [PAGE, (file) => PAGE_START.startsWith(beginningOf(file, PAGE_START.length))];
 /** The second is where `bench` writes by default, seen from where `run` does. */
 const RECEIPTS = ["receipt.json", "bench/receipt.json"];
 
 /** Writes the page of a folder: a run's results, and any benchmark receipts that lie there. */
 export async function saveReportPage(folder: string, run?: { results: Results; manifest: Manifest }): Promise<void> {
-  const file = join(folder, PAGE);
-  if (isForeign(file)) {
-    console.error(plain(`Kept ${file}, which no run wrote. For an HTML report, move it or choose another --out.`));
-    return;
-  }
   const data: PageData = { benches: [], notices: [] };
   if (run) data.run = runView(run.results, run.manifest, await readExcerpts(folder, run.results.cases, run.manifest));
   for (const name of RECEIPTS.filter((name) => existsSync(join(folder, name)))) {
@@ -33,16 +28,7 @@ export async function saveReportPage(folder: string, run?: { results: Results; m
       data.notices.push(`${name} is not shown: ${(error as Error).message}`);
     }
   }
-  replaceFiles({ [file]: htmlDocument(data) });
-}
-
-export function removeReportPage(folder: string): void {
-  if (!isForeign(join(folder, PAGE))) rmSync(join(folder, PAGE), { force: true });
-}
-
-/** A page that was cut short is still the harness's own. */
-function isForeign(file: string): boolean {
-  return existsSync(file) && !PAGE_START.startsWith(beginningOf(file, PAGE_START.length));
+  new OutputFolder(folder, [PAGE_KIND]).write({ [PAGE]: htmlDocument(data) });
 }
 
 function benchView(receipt: BenchReceipt | ExecReceipt): BenchView {

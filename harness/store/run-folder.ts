@@ -1,70 +1,102 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { beginningOf, OutputFolder, objectIn } from "../../cases/format/io/outputs.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { refuseNewerFormat, validated } from "../../cases/format/io/validate.ts";
 import { type Logged, storedFieldsFolder } from "../../cases/format/log.ts";
 import { type Manifest, ManifestSchema, type Session, sessionFiles } from "../../cases/format/manifest.ts";
+import { valueAt } from "../../cases/format/placeholders.ts";
 import { readLog } from "../../cases/format/read-log.ts";
 import { junitReport } from "../../reports/junit.ts";
 import type { Results } from "../../reports/results.ts";
-import { PROGRAM_UNCHANGED } from "../../reports/results.ts";
+import { PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
 import { WRITES_ANSWERED } from "../judge/live.ts";
 import type { SessionRecord } from "../judge/session.ts";
-import { beginningOf } from "./log-rows.ts";
-import { PAGE, removeReportPage, saveReportPage } from "./report-page.ts";
+import { PAGE, PAGE_KIND, saveReportPage } from "./report-page.ts";
+import { filesOf, filesOfAll, SESSION_KINDS } from "./session-files.ts";
 
 const MANIFEST = "run.json";
 const RESULTS = "results.json";
+const JUNIT = "junit.xml";
 const REPORTS: Record<string, (results: Results) => string> = {
   [RESULTS]: (results) => `${JSON.stringify(results, null, 2)}\n`,
-  "junit.xml": junitReport,
+  [JUNIT]: junitReport,
 };
 
 /** Every file that a run writes outside `logs/`. */
 export const RUN_FILES = [MANIFEST, ...Object.keys(REPORTS), PAGE];
 
+/** The sessions that an audit or a search adds as it goes. */
+const LATER_SESSION = /^\d{3,}-(shared$|audit-|explore-)/;
+
 /** Where the smallest form of a generated case that failed is saved. */
-export function shrunkFile(caseId: string): string {
+function shrunkFile(caseId: string): string {
   return `shrunk/${caseId
     .replace(/^explore\//, "")
     .replace(/[^\w-]+/g, "-")
     .slice(0, 120)}.yaml`;
 }
 
-/** The folder of one run. It removes and overwrites only files that an earlier run's manifest accounts for. */
+/** The folder of one run, which may also hold the user's files. */
 export class RunFolder {
   readonly path: string;
+  readonly #outputs: OutputFolder;
+  /** The sessions of the run in progress. */
+  readonly #begun = new Set<string>();
   /** How the manifest of the run in progress begins, with its id. */
   #opening: string | undefined;
 
   constructor(path: string) {
     this.path = path;
+    this.#outputs = new OutputFolder(path, [
+      [MANIFEST, () => this.#earlierSessions() !== undefined],
+      [RESULTS, (file) => typeof valueAt(objectIn(file), "run.harness") === "string"],
+      [JUNIT, (file) => beginningOf(file, 200).includes('<testsuites name="ghidra-harness" ')],
+      PAGE_KIND,
+      ...SESSION_KINDS,
+      [/^shrunk\//, (file) => /^# explore\/.* Run it with --cases\.$/m.test(beginningOf(file, 1024))],
+    ]);
+  }
+
+  /** Refuses if a file of the user's is in the way of a run with these sessions. */
+  claim(sessions: Session[] = []): void {
+    const outputs = this.#outputs;
+    const generated = sessions.flatMap(({ cases }) => cases.filter(({ id }) => suiteOf(id) === "explore"));
+    outputs.claim([
+      ...RUN_FILES,
+      ...filesOfAll(outputs, LATER_SESSION),
+      ...sessions.flatMap((session) => filesOf(outputs, session)),
+      ...generated.map(({ id }) => shrunkFile(id)),
+      ...(generated.length > 0 ? outputs.matching("shrunk", /-seed-\d+.*\.yaml$/) : []),
+    ]);
+  }
+
+  /** The same for judging a run again. */
+  claimReports(): void {
+    this.#outputs.claim([...Object.keys(REPORTS), PAGE]);
   }
 
   /** Removes an earlier run, so that its results cannot be mistaken for those of a run that is then interrupted. */
-  clear(): void {
-    const sessions = this.#earlierSessions();
-    if (!sessions) {
-      this.#refuseForeign([MANIFEST, ...Object.keys(REPORTS)]);
-      return;
-    }
-    for (const name of Object.keys(REPORTS)) rmSync(this.#at(name), { force: true });
-    removeReportPage(this.path);
-    for (const session of sessions) this.removeSession(session);
-    rmSync(this.#at(MANIFEST));
-  }
-
   begin(manifest: Manifest, secrets: readonly string[]): void {
-    this.#refuseForeign(manifest.sessions.flatMap((session) => Object.values(sessionFiles(session))));
+    this.claim(manifest.sessions);
+    const earlier = this.#earlierSessions() ?? [];
+    this.#outputs.remove([...Object.keys(REPORTS), PAGE]);
+    for (const session of earlier) this.removeSession(session);
+    this.#outputs.remove([MANIFEST]);
     mkdirSync(this.#at("logs"), { recursive: true });
     this.saveUnfinished(manifest, secrets);
   }
 
-  /** The run cannot pass until `saveManifest` is called. */
+  /** Makes room for the sessions that are new. The run cannot pass until `saveManifest` is called. */
   saveUnfinished({ unfinished: _, ...manifest }: Manifest, secrets: readonly string[]): void {
+    this.#refuseTakeover();
+    for (const session of manifest.sessions.filter(({ name }) => !this.#begun.has(name))) {
+      this.#outputs.claim(filesOf(this.#outputs, session));
+      this.removeSession(session);
+      this.#begun.add(session.name);
+    }
     const id = { unfinished: randomUUID() };
     this.saveManifest({ ...id, ...manifest }, secrets);
     this.#opening = beginningOf(this.#at(MANIFEST), JSON.stringify(id).length);
@@ -72,7 +104,7 @@ export class RunFolder {
 
   saveManifest(manifest: Manifest, secrets: readonly string[]): void {
     this.#refuseTakeover();
-    replaceFiles({ [this.#at(MANIFEST)]: `${maskJson(JSON.stringify(manifest), secrets)}\n` });
+    this.#outputs.write({ [MANIFEST]: `${maskJson(JSON.stringify(manifest), secrets)}\n` });
     this.#opening = undefined;
   }
 
@@ -99,18 +131,29 @@ export class RunFolder {
   }
 
   removeSession(session: Pick<Session, "name">): void {
-    const files = sessionFiles(session);
-    for (const file of Object.values(files)) rmSync(this.#at(file), { force: true });
-    const stored = storedFieldsFolder(this.#at(files.log));
-    if (!existsSync(stored)) return;
-    for (const name of readdirSync(stored)) if (/^[\da-f]{64}(\.gz)?$/.test(name)) rmSync(join(stored, name));
-    if (readdirSync(stored).length === 0) rmdirSync(stored);
+    this.#outputs.remove(this.#outputs.own(filesOf(this.#outputs, session)));
+    const stored = storedFieldsFolder(this.#at(sessionFiles(session).log));
+    if (existsSync(stored) && readdirSync(stored).length === 0) rmdirSync(stored);
+  }
+
+  /** Takes sessions of the run that has begun here from another folder. */
+  copySessions(sessions: Session[], from: RunFolder): void {
+    for (const files of sessions.map(sessionFiles)) {
+      for (const name of [...Object.values(files), storedFieldsFolder(files.log)]) {
+        const how = { recursive: true, dereference: true, force: false, errorOnExist: true };
+        if (existsSync(from.#at(name))) cpSync(from.#at(name), this.#at(name), how);
+      }
+    }
+  }
+
+  /** `remark` follows the case's id in the heading, by which the file is known again. Returns the file. */
+  saveShrunk(caseId: string, remark: string, yaml: string): string {
+    this.#outputs.write({ [shrunkFile(caseId)]: `# ${caseId}${remark} Run it with --cases.\n${yaml}` });
+    return this.#at(shrunkFile(caseId));
   }
 
   async saveResults(results: Results): Promise<void> {
-    replaceFiles(
-      Object.fromEntries(Object.entries(REPORTS).map(([name, render]) => [this.#at(name), render(results)])),
-    );
+    this.#outputs.write(Object.fromEntries(Object.entries(REPORTS).map(([name, render]) => [name, render(results)])));
     await this.savePage(results);
   }
 
@@ -156,12 +199,6 @@ export class RunFolder {
     const file = this.#at(MANIFEST);
     if (existsSync(file) && beginningOf(file, this.#opening.length) === this.#opening) return;
     throw new Error(`${file}: was replaced or removed during the run. Give each run an --out of its own.`);
-  }
-
-  #refuseForeign(names: string[]): void {
-    const foreign = names.find((name) => existsSync(this.#at(name)));
-    if (foreign === undefined) return;
-    throw new InputError(`${this.#at(foreign)}: no run wrote this file. Move it, or choose another --out.`);
   }
 
   #at(name: string): string {

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import {
   accessSync,
   chmodSync,
@@ -11,8 +12,11 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
-/** Writes these files, by path, aside and then renames them, so that a full disk leaves each of them as it was. */
-export function replaceFiles(contents: Record<string, string>): void {
+/**
+ * Writes these files, by path, aside and then renames them, so that a full disk leaves each of them as it was.
+ * It does not ask whose they are, so output goes through `outputs.ts`.
+ */
+export function replaceFiles(contents: Record<string, string | Uint8Array>): void {
   const staged: [aside: string, target: string][] = [];
   try {
     for (const [file, content] of Object.entries(contents)) {
@@ -26,7 +30,7 @@ export function replaceFiles(contents: Record<string, string>): void {
         if (stats) accessSync(file, constants.W_OK);
         else mkdirSync(dirname(file), { recursive: true });
         const target = stats ? realpathSync(file) : file;
-        const aside = join(dirname(target), `.${basename(target)}.${process.pid}.partial`);
+        const aside = join(dirname(target), `.${basename(target)}.${randomBytes(6).toString("hex")}.partial`);
         staged.push([aside, target]);
         writeFileSync(aside, content);
         if (stats) chmodSync(aside, stats.mode);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROFILES } from "../../../cases/format/vocabulary.ts";
@@ -8,7 +8,7 @@ import { embedded, scratchFolder, startFake } from "../plugin.testkit.ts";
 import { liveAddress } from "./client.ts";
 import { maskReply } from "./mask.ts";
 import { recordReplies } from "./record.ts";
-import { refuseForeignFiles, saveRecording } from "./save.ts";
+import { claimRecording, saveRecording } from "./save.ts";
 import { surveyPlugin } from "./survey.ts";
 
 async function record({ plugin }, token) {
@@ -86,9 +86,10 @@ test.each([{ fault: "drop-after-read" }, { text: "Error: the program is closed" 
 test("only an earlier recording is replaced", () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "routes.json"), "[]");
-  expect(() => refuseForeignFiles(folder)).toThrow(/no recording wrote this file/);
+  expect(() => claimRecording(folder)).toThrow(/the harness did not write this/);
+  rmSync(join(folder, "routes.json"));
   saveRecording(folder, [], "1.0.0");
-  expect(() => refuseForeignFiles(folder)).not.toThrow();
+  expect(() => claimRecording(folder)).not.toThrow();
 });
 
 test.each([

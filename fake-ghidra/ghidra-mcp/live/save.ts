@@ -1,29 +1,31 @@
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ContractProvenance, Operation } from "../../../cases/format/contract.ts";
-import { InputError } from "../../../cases/format/io/input-error.ts";
-import { replaceFiles } from "../../../cases/format/io/replace-files.ts";
-import { valueAt } from "../../../cases/format/placeholders.ts";
-import { PROFILES } from "../../../cases/format/vocabulary.ts";
+import { OutputFolder, objectIn } from "../../../cases/format/io/outputs.ts";
+import { PROFILES, type Profile } from "../../../cases/format/vocabulary.ts";
 import { parseStructure } from "../../json-text.ts";
 import { withoutLabels } from "../labels.ts";
 import { PROVENANCE_FILE, ROUTES_FILE } from "../recorded-folder.ts";
 import type { RecordedServer } from "./record.ts";
 
 const RECORDER = "ghidra-mcp-harness";
-const FILES = [PROVENANCE_FILE, ROUTES_FILE, ...PROFILES.map((profile) => `replies-${profile}.jsonl`)];
+const repliesOf = (profile: Profile): string => `replies-${profile}.jsonl`;
+const FILES = [PROVENANCE_FILE, ROUTES_FILE, ...PROFILES.map(repliesOf)];
 
-/** An earlier recording may be replaced. Anyone else's contract may not. */
-export function refuseForeignFiles(folder: string): void {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new InputError(`${folder}: this is a file. Give --out a folder.`);
-  }
-  const provenance = join(folder, PROVENANCE_FILE);
-  if (existsSync(provenance) && valueAt(parseStructure(readFileSync(provenance, "utf8")), "recorder") === RECORDER)
-    return;
-  const foreign = FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
-  if (foreign) throw new InputError(`${foreign}: no recording wrote this file. Move it, or choose another --out.`);
+/** An earlier recording may be replaced. Anyone else's contract may not, nor replies that would be read with this one. */
+export function claimRecording(folder: string): OutputFolder {
+  const earlier = () => objectIn(join(folder, PROVENANCE_FILE)) as Partial<ContractProvenance>;
+  const isRecorded = (): boolean => earlier().recorder === RECORDER;
+  const isListed = (file: string): boolean =>
+    earlier().servers?.some(({ profile }) => file.endsWith(repliesOf(profile))) === true;
+  const outputs = new OutputFolder(folder, [
+    [PROVENANCE_FILE, isRecorded],
+    [ROUTES_FILE, (file) => isRecorded() && Array.isArray(parseStructure(readFileSync(file, "utf8")))],
+    [/^replies-/, (file) => isRecorded() && isListed(file)],
+  ]);
+  outputs.claim(FILES);
+  return outputs;
 }
 
 export function saveRecording(folder: string, servers: RecordedServer[], harness: string): void {
@@ -41,15 +43,16 @@ export function saveRecording(folder: string, servers: RecordedServer[], harness
     })),
   };
   const lines = (values: unknown[]): string[] => values.map((value) => JSON.stringify(value));
-  const files = {
-    [join(folder, PROVENANCE_FILE)]: `${JSON.stringify(provenance, null, 2)}\n`,
-    [join(folder, ROUTES_FILE)]: `[\n${lines(mergedRoutes(servers)).join(",\n")}\n]\n`,
+  const files: Record<string, string> = {
+    [PROVENANCE_FILE]: `${JSON.stringify(provenance, null, 2)}\n`,
+    [ROUTES_FILE]: `[\n${lines(mergedRoutes(servers)).join(",\n")}\n]\n`,
   };
   for (const { profile, exchanges } of servers) {
-    files[join(folder, `replies-${profile}.jsonl`)] = `${lines(exchanges).join("\n")}\n`;
+    files[repliesOf(profile)] = `${lines(exchanges).join("\n")}\n`;
   }
-  replaceFiles(files);
-  for (const file of FILES.map((name) => join(folder, name))) if (!(file in files)) rmSync(file, { force: true });
+  const outputs = claimRecording(folder);
+  outputs.write(files);
+  outputs.remove(FILES.filter((name) => !(name in files)));
 }
 
 /** The released 7.0.0 has only the second of these routes. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeFixture } from "../../../fixtures/generators/folder.ts";
+import { writeFixture } from "../../store/fixture-folder.ts";
 import { callsIn } from "./routing.ts";
 import { atMost, harness, interleaved, type Row, type Workbench } from "./workbench.ts";
 
