@@ -4,15 +4,12 @@ import type { Case } from "../../cases/format/case.ts";
 import { withScriptOpened } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
-import { packagePath } from "../../cases/format/io/package-path.ts";
-import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Grant } from "../../cases/format/permissions.ts";
 import { placeholdersIn } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { argumentIn, conventionalName, pinOfCall, pinsIn, routeOfCall } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
-import type { Selection, Subject, Variant } from "./select.ts";
-import { ownSuiteFolders } from "./suites.ts";
+import type { Subject, Variant } from "./select.ts";
 
 /** A route that a case is meant to reach, with the step that calls it. */
 interface Call {
@@ -40,22 +37,15 @@ function alsoExpected(testCase: Case, called: Call[], { routes }: Subject): Call
     .map((route) => ({ route, step: {} }));
 }
 
-/** Marks each case with what the user has named: all that a case of their own calls, or the routes that --grep spells. */
-export function withNamedRoutes(variants: Variant[], { grep = [], casePaths }: Selection, subject: Subject): Variant[] {
-  // A corpus is somebody else's sweep, and a built-in target's folders are the harness's own.
-  const folders = ownSuiteFolders(subject.target).filter(({ path }) => !path.startsWith(packagePath("cases/")));
-  const written = [...loadUserCases(casePaths).cases, ...folders.flatMap(({ path }) => loadCases(path))];
-  const own = new Set(written.map(({ value }) => value.id));
+/** Marks each case that is not the user's own with the routes that the texts of --grep spell. */
+export function withNamedRoutes(variants: Variant[], grep: string[], subject: Subject): Variant[] {
   const spelt = variants.flatMap(({ testCase }) =>
     callsIn(testCase, subject)
       .filter(({ route }) => grep.some((text) => spells(text, testCase.id, route, subject)))
       .map(({ route }) => route.path),
   );
   const named = distinct(spelt);
-  return variants.map((variant) => {
-    const isOwn = !variant.writtenFor && [variant.testCase.id, unplaced(variant.testCase.id)].some((id) => own.has(id));
-    return { ...variant, named: isOwn ? "all" : named };
-  });
+  return variants.map((variant) => ({ ...variant, named: variant.named ?? named }));
 }
 
 /** The text has to end with the whole name of the route or of its tool, or be a whole id that holds such a name. */

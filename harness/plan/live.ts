@@ -10,7 +10,7 @@ import { ENDINGS } from "../../cases/format/vocabulary.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { callsIn, effectOf, mayBeSent, withNamedRoutes } from "./live-grants.ts";
 import { requiredArguments, routingSteps } from "./routing.ts";
-import type { Selection, Subject, Variant } from "./select.ts";
+import type { Subject, Variant } from "./select.ts";
 
 /** What the planner knows of the program that a live plugin has open. */
 export interface LiveProgram {
@@ -53,9 +53,10 @@ function routingStepsOn(program: LiveProgram, route: Operation, { target, backen
   }));
 }
 
-export function forLivePlugin(variants: Variant[], selection: Selection, subject: Subject): Variant[] {
+/** `grep` are the texts of --grep. */
+export function forLivePlugin(variants: Variant[], grep: string[], subject: Subject): Variant[] {
   const fitted = variants.map((variant) => aimedAtFixture(onLiveProgram(variant, subject), subject));
-  return withNamedRoutes(fitted, selection, subject);
+  return withNamedRoutes(fitted, grep, subject);
 }
 
 /** A generated routing case, with values that mean something in the open program. */

@@ -6,6 +6,7 @@ import { type Contract, type Operation, routesOn } from "../../cases/format/cont
 import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
+import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
@@ -92,7 +93,7 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
     ),
   );
   const asked = variants.filter(({ testCase: { id } }) => isAsked(id) || needed.has(id));
-  const chosen = subject.live ? forLivePlugin(asked, selection, subject) : asked;
+  const chosen = subject.live ? forLivePlugin(asked, grep, subject) : asked;
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
   const isRepeat = ({ id, steps }: Case): boolean =>
@@ -198,11 +199,14 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     .flatMap((name) => {
       const { generate, sweeps } = GENERAL_SUITES[name] ?? {};
       const own = ownSuiteFolders(target).flatMap(({ suite, path }) => (suite === name ? loadCases(path) : []));
+      const ofUser = own
+        .filter(({ locate }) => !locate([]).startsWith(packagePath("cases/")))
+        .map(({ value }) => value);
       const written = [
         ...writtenCases(name)
           .filter(({ writtenFor }) => !(writtenFor && subject.backend.isGeneral && name in GENERAL_SUITES))
           .map(({ testCase, writtenFor }): Written => ({ testCase, writtenFor: writtenFor ?? "any" })),
-        ...checked(own, subject).map((testCase) => ({ testCase })),
+        ...checked(own, subject).map(asWrittenBy(ofUser)),
       ];
       const casesOn = (profile: Profile | undefined): Written[] => [
         ...written,
@@ -254,11 +258,15 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
   const { cases: loaded, corpus } = loadUserCases(casePaths);
   const cases = checked(loaded, subject);
   const casesOn = (profile: Profile | undefined): Written[] =>
-    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].flatMap((testCase) => [
-      { testCase },
-      ...(choosesSocket(selection, subject) ? onSocket({ testCase }) : []),
-    ]);
+    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })]
+      .map(asWrittenBy(cases))
+      .flatMap((written) => [written, ...(choosesSocket(selection, subject) ? onSocket(written) : [])]);
   return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
+}
+
+/** A corpus and a built-in target's folders are not the user's own, and so name no route. */
+function asWrittenBy(user: Case[]): (testCase: Case) => Written {
+  return (testCase) => ({ testCase, ...(user.includes(testCase) && { named: "all" as const }) });
 }
 
 /** The variants of the backend to run on: the user's, or those of the usual ones that the contract describes. */

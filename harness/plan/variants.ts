@@ -11,7 +11,7 @@ import { bindRoles, rolesUsed } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./select.ts";
 
 /** A case as its suite has it, before it is placed. */
-export type Written = Pick<Variant, "testCase" | "writtenFor">;
+export type Written = Pick<Variant, "testCase" | "writtenFor" | "named">;
 
 export function variantsOf(
   casesOn: (profile: Profile | undefined) => Written[],
@@ -20,7 +20,7 @@ export function variantsOf(
   { target, backend: rules, routes }: Subject,
 ): Variant[] {
   return profiles.flatMap((profile, position) =>
-    casesOn(profile).flatMap(({ testCase: written, writtenFor }) => {
+    casesOn(profile).flatMap(({ testCase: written, ...origin }) => {
       // A case that names its own profile runs once, under its plain id.
       const isPinned = firstBackend(written).server !== undefined;
       if (isPinned && position > 0) return [];
@@ -38,7 +38,7 @@ export function variantsOf(
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, { agents, transports: chosen }, target)
         : onTransports(testCase, chosen);
-      return variants.map((variant) => ({ ...variant, writtenFor, ...bound }));
+      return variants.map((variant) => ({ ...variant, ...origin, ...bound }));
     }),
   );
 }
