@@ -14,7 +14,7 @@ import { filteredOut } from "../plan/filtered-out.ts";
 import type { Selection, Variant } from "../plan/select.ts";
 import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
-import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
+import { claimBaseline, readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withTransportOfUrl } from "./attach.ts";
@@ -47,6 +47,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
   refuseClashes(options, wroteBaseline);
+  new RunFolder(folder).claim();
   const subject = { ...described, ...(await surveyBackend(options, described)) };
   const selected = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
   const selection = options["last-failed"] ? onlyLastFailed(selected, folder, say) : selected;
@@ -69,6 +70,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const [gate] = manifest.sessions;
   const shard = part && { ...part, plan: digestOfPlan(maskedCopy(manifest, secrets)) };
   if (shard) Object.assign(manifest, shardOf(manifest, shard.index, shard.total));
+  new RunFolder(folder).claim(manifest.sessions);
   const facts = () => ({ wroteBaseline, filteredOut: filteredOut(selection, subject, variants) });
   const finishProvenance = options.source && (await request.watchSource(options, prepared, facts()));
   await provideAgents(prepared, options, request);
@@ -83,9 +85,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
   const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
   const search = { options: repeatable, selection, subject, signal, jobs, say };
-  const onlyReads = subject.live && !subject.live.writes && !subject.live.destructive;
-  const compareProgram = onlyReads ? await subject.watchProgram?.() : undefined;
-  const endRelay = await relayBackend(prepared, options);
+  const relay = await relayBackend(prepared, options, subject, variants);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
     say(heading(manifest, total, part));
@@ -96,7 +96,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
-    if (compareProgram) manifest.programState = await compareProgram();
+    await relay?.conclude();
 
     if (baseline && wroteBaseline) {
       const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
@@ -110,7 +110,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     const provenance = await finishProvenance?.();
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
     return provenance;
-  }).finally(endRelay);
+  }).finally(relay?.end);
   const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
   const builtIn = results.cases.filter(({ id }) => !own.has(id));
   // A trial on a live plugin would repeat its calls there.
@@ -178,6 +178,7 @@ function loadBaseline(
     if (updating) throw new InputError("--update-baseline needs a file to write. Add --baseline FILE.");
     return undefined;
   }
+  if (updating) claimBaseline(file);
   const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
   const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
   for (const { testCase } of selected) named.delete(testCase.id);
