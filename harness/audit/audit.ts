@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
+import { secretsInCommand, secretsInSettings } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { findSecretsInSettings } from "../../cases/format/io/secrets.ts";
+import { maskText } from "../../cases/format/io/secrets.ts";
 import type { Audited } from "../../cases/format/probe.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import { AGENTS } from "../../cases/format/vocabulary.ts";
@@ -14,8 +15,10 @@ import { RUNNERS } from "../agents/runners.ts";
 import type { Subject } from "../plan/select.ts";
 import { type Options, withConfigFile } from "../run/config-file.ts";
 import { recordRun } from "../run/execute.ts";
-import { loadSubject, rerunFlags } from "../run/options.ts";
+import { loadSubject } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
+import { rerunOf } from "../run/rerun.ts";
+import { withSecretsNamed, withVariablesFilled } from "../run/variables.ts";
 import { findIsolation } from "../sandbox/isolation.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { type Audit, auditSettings, OWN_WITNESS } from "./audit-runs.ts";
@@ -25,6 +28,7 @@ import { type Listing, listEntry, listInSandbox, readCatalog, safeVariables } fr
 import { RuleFinder } from "./rules.ts";
 import { bareEntry, looksLikeGhidra, namesInRules, type ServerEntry, serversIn } from "./servers.ts";
 import { type Suggestion, saveSuggestion, suggestFor } from "./suggest.ts";
+import { SETTINGS_FILE } from "./syntax.ts";
 import { settingsFor, type UserSettings } from "./user-settings.ts";
 import { SHELL_PROGRAMS } from "./ways.ts";
 
@@ -97,7 +101,7 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
         calls: "tools" in listing ? auditedCalls(listing.tools, listing.family, request.policy, isReal) : [],
       });
     }
-    all.push({ agent, found, servers, args: agentArgs });
+    all.push({ agent, found, servers, args: withVariablesFilled({ command: agentArgs }).command });
   }
 
   const out = options.out ?? DEFAULT_OUT;
@@ -226,12 +230,20 @@ async function auditInto(
   // With stand-ins the fake plugin is there only for the shell to find.
   const subject = loadSubject(isReal ? options : {});
   const prepared = await prepareRun(isReal ? options : { ...options, reference: true }, subject, [], folder);
-  const { manifest, settings } = prepared;
+  const { manifest, settings, hidden } = prepared;
+  hidden.open(all.flatMap(({ servers }) => servers.flatMap(namesOf)));
+  for (const { found, servers, args } of all) {
+    const files = found.files.map(({ path, value, text }) => (SETTINGS_FILE.test(path) ? value : text));
+    // An entry has its variables filled in.
+    const entries = servers.map(({ entry: { command, env, url, headers } }) => ({ command, env, url, headers }));
+    hidden.add([...secretsInSettings([files, entries]), ...secretsInCommand(args).flat()]);
+  }
   if (!isReal) {
     manifest.server = "a stand-in with the server's tools";
-    manifest.rerun.options = rerunFlags(options);
+    manifest.rerun.options = rerunOf(options, hidden.isPublic).options;
   }
-  manifest.rerun.options.push(...flagsOf(request, suggested));
+  const { command: agentArgs } = withSecretsNamed({ command: request.agentArgs }, hidden.isPublic, "AGENT").options;
+  manifest.rerun.options.push(...flagsOf({ ...request, agentArgs }, suggested));
   settings.agents = await obtainAgents(
     all.map(({ agent }) => agent),
     (message) => console.error(plain(message)),
@@ -266,7 +278,6 @@ async function auditInto(
       }
       settings.standIns[prefix] = [...listing.tools, WITNESS_TOOL];
       const own = settingsFor(found, entry, args);
-      prepared.secrets.push(...findSecretsInSettings(found.files.map(({ value }) => value)));
       for (const note of own.notes) notes.add(note);
       const misses = finder
         .misses([...listing.tools.map(({ name }) => name), ...calls.map(({ tool }) => tool)])
@@ -278,7 +289,7 @@ async function auditInto(
       const triesShell = hasBackend(subject.target) && !audits.some(([other]) => other.found === found);
       audits.push([{ found, server, prefix, subject, calls, serving, triesShell }, own]);
     }
-    for (const note of notes) say(note);
+    for (const note of notes) say(maskText(note, hidden.texts));
   }
 
   return recordRun(prepared, { folder, jobs: options.jobs ?? 2, signal }, async (play) => {
@@ -294,6 +305,10 @@ async function auditInto(
     }
     return undefined;
   });
+}
+
+function namesOf({ entry, listing }: Server): string[] {
+  return [entry.name, ...("tools" in listing ? listing.tools.map(({ name }) => name) : [])];
 }
 
 function rulesFor(finder: RuleFinder, prefix: string, calls: AuditedCall[]): Audited["rules"] {

@@ -2,10 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, parseTree, stripComments } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
+import { secretsInSettings } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { MIB } from "../../cases/format/io/limits.ts";
-import { findSecretsInSettings } from "../../cases/format/io/secrets.ts";
 import type { AgentGuards } from "../agents/runner.ts";
 import { nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
 import { cutToml } from "./toml-edits.ts";
@@ -88,7 +88,7 @@ export function cleanConfig(
   const names = isToml ? [serversKey, ...privateKeys] : ["command", "url", ...privateKeys];
   const isUnread = isToml ? mistake : Object.keys(value).length === 0 && unwanted.length === 0;
   const grave = readSettings(file, body).mistake;
-  const holdsKey = grave && findSecretsInSettings(edited).length > 0;
+  const holdsKey = grave && secretsInSettings(edited).length > 0;
   if (holdsKey || (isUnread && names.some((name) => edited.includes(name)))) {
     const [place, cause] = grave ? [`${file}:${grave.line}`, `Fix ${grave.what}`] : [file, "Make it a JSON object"];
     throw new InputError(`${place}: cannot be parsed, so its keys and servers cannot be left out. ${cause}.`);

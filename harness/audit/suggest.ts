@@ -5,18 +5,20 @@ import { dirname, join, relative } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { applyEdits, createScanner, type JSONPath, modify, parse, parseTree } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
+import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
-import { findSecretsInSettings, maskText } from "../../cases/format/io/secrets.ts";
+import { maskText } from "../../cases/format/io/secrets.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import type { SettingsEdit } from "../agents/runner.ts";
 import { RUNNERS } from "../agents/runners.ts";
+import { publicWords } from "../run/public-words.ts";
 import { spellingOf } from "./audit-runs.ts";
 import type { AuditedCall } from "./catalog.ts";
 import { type Found, type FoundFile, parseSettings, shortPath } from "./discover.ts";
-import { nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
+import { nodeAt, readSettings, repeatedKey, SETTINGS_FILE, unreadSecrets } from "./syntax.ts";
 import { setToml } from "./toml-edits.ts";
 
 export interface Suggestion {
@@ -24,6 +26,8 @@ export interface Suggestion {
   found: Found;
   args: string[];
   caveats: string[];
+  /** Those of the servers and their tools. */
+  names: string[];
 }
 
 /** A tool that has a forbidden operation is forbidden whole, since settings name tools. */
@@ -32,7 +36,8 @@ export function suggestFor(
   servers: { name: string; tools: ListedTool[]; calls: AuditedCall[] }[],
 ): Suggestion {
   const { agent } = original;
-  const suggestion: Suggestion = { found: original, args: [], caveats: [] };
+  const names = servers.flatMap(({ name, tools }) => [name, ...tools.map((tool) => tool.name)]);
+  const suggestion: Suggestion = { found: original, args: [], caveats: [], names };
   for (const { name: server, tools, calls } of servers) {
     const { found } = suggestion;
     const forbidden = [...new Set(calls.filter((call) => call.forbidden).map(({ tool }) => tool))].sort();
@@ -51,13 +56,14 @@ export function suggestFor(
 }
 
 /** Writes the changed files and a diff under `folder`, and says where each belongs. */
-export function saveSuggestion(original: Found, { found, args, caveats }: Suggestion, folder: string): string[] {
+export function saveSuggestion(original: Found, { found, args, caveats, names }: Suggestion, folder: string): string[] {
+  // A variable's value may be a piece of a name that the fix has to spell.
+  const isPublic = publicWords({}, () => names);
   const changes = found.files.flatMap((file) => {
     const before = original.files.find((each) => each.file === file.file)?.text;
     const copy = join(folder, "settings", file.scope === "project" ? "project" : "", file.path);
-    const secrets = [...findSecretsInSettings(file.value), ...unreadSecrets(file.path, before ?? "")].flatMap(
-      (secret) => [secret, JSON.stringify(secret).slice(1, -1)],
-    );
+    const own = secretsInSettings(SETTINGS_FILE.test(file.path) ? file.value : file.text);
+    const secrets = [...textsToMask(own, isPublic), ...unreadSecrets(file.path, before ?? "")];
     const [old, text] = [before ?? "", file.text].map((each) => maskText(each, secrets)) as [string, string];
     const isMasked = text !== file.text;
     // Lines around a change that hold a masked secret would keep the diff from applying.

@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import { type Node, type ParseError, parse as parseJsonc, printParseErrorCode, visit } from "jsonc-parser";
 import { parse as parseToml, type TomlError } from "smol-toml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
+import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { findSecretsInSettings } from "../../cases/format/io/secrets.ts";
 
 /** Any other file is a hook, a plugin or a sub-agent's definition. */
 export const SETTINGS_FILE = /\.(jsonc?|toml)$/;
@@ -65,8 +65,9 @@ export function repeatedKey(path: string, text: string): Mistake | undefined {
 /** Those that can go without changing a setting: in a comment, or under a key that a later one replaces. */
 export function unreadSecrets(path: string, text: string): string[] {
   const read = readSettings(path, text);
-  return findSecretsInSettings(text.replace(AFTER_FLAG, "=")).filter((secret) =>
-    isDeepStrictEqual(readSettings(path, text.replaceAll(secret, "")), read),
+  const inUse = JSON.stringify(read.value);
+  return textsToMask(secretsInSettings(text.replace(AFTER_FLAG, "="))).filter(
+    (secret) => !inUse.includes(secret) && isDeepStrictEqual(readSettings(path, text.replaceAll(secret, "")), read),
   );
 }
 

@@ -1,4 +1,5 @@
-import { findSecrets, maskText } from "../../cases/format/io/secrets.ts";
+import { findSecrets } from "../../cases/format/io/find-secrets.ts";
+import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { figure } from "../../reports/bench-figures.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
 import { plain } from "../../reports/plain-text.ts";
@@ -13,9 +14,9 @@ export async function benchExec(command: string[], caps: Caps, options: BenchOpt
   const { out, namespaces, linger: lingerSeconds = 5 } = options;
   makeOutFolder(out);
   const signal = abortOnInterrupt();
-  const receipt = await execUnderCaps(command, { caps, namespaces, lingerSeconds, signal });
-  const secrets = findSecrets(process.env as Record<string, string>, command);
-  const path = await writeReceipt(out, { ...receipt, command: command.map((word) => maskText(word, secrets)) });
+  const ended = await execUnderCaps(command, { caps, namespaces, lingerSeconds, signal });
+  const receipt = maskedCopy(ended, findSecrets(process.env as Record<string, string>, command));
+  const path = await writeReceipt(out, receipt);
 
   const { usage, breach, cleanup, outcome, exitCode } = receipt;
   const amount = (value: number | null, unit: string) => (value === null ? figure(null) : `${figure(value)} ${unit}`);

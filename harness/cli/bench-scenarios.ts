@@ -32,9 +32,11 @@ export async function benchScenarios(
   if (config.url) throw new InputError(`${CONFIG_FILE} names a URL, but \`bench\` starts its servers. Add -- COMMAND.`);
   const subject = loadSubject(config);
   const { target, contract } = subject;
-  const prepare = (server: Options, target: Target) => {
+  const prepare = async (server: Options, target: Target) => {
     requireFeatures(scenarios, target);
-    return prepareRun({ ...config, ...server }, { ...subject, target }, [], out);
+    const prepared = await prepareRun({ ...config, ...server }, { ...subject, target }, [], out);
+    prepared.hidden.addSetups(scenarios);
+    return prepared;
   };
   const servers: BenchPlan["servers"] = new Map();
   if (baseline !== undefined) {

@@ -57,7 +57,7 @@ export function benchCommand(): Command {
     .option("--target <name|file>", "how to drive the server (default: ghidra-mcp)")
     .option("--baseline-target <name|file>", "how to drive the baseline, if it differs")
     .option("--contract <dir>", "a ghidra-mcp checkout or a recorded contract")
-    .option("--env <key=value>", "a variable for each server", repeatable())
+    .option("--env <name[=value]>", "a variable for each server", repeatable())
     .option("--start-timeout <s>", "how long a server may take to start (default: 20)", positiveNumber)
     .optionsGroup(FOR_EXEC)
     .option("--linger <s>", "how long processes may outlive the command (default: 5)", positiveNumber)

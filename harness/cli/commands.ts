@@ -94,7 +94,11 @@ export function withServerOptions(command: Command): Command {
     .usage("[options] [-- COMMAND...]")
     .argument("[command...]", "the command that starts the server under test")
     .hook("preAction", refuseEmptyCommand)
-    .option("--env <KEY=VALUE>", "an environment variable for the server; repeatable", repeatable())
+    .option(
+      "--env <NAME[=VALUE]>",
+      "a variable for the server, which with no VALUE is passed on; repeatable",
+      repeatable(),
+    )
     .option("--writable <dir>", "keep what the server writes in this folder; repeatable", repeatable())
     .option("--no-namespaces", "leave the network on and your files unprotected, for a launcher that needs it")
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);

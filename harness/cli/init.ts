@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
+import { dirname, relative } from "node:path";
 import { stringify } from "yaml";
 import type { Config } from "../../cases/format/config.ts";
 import { ConfigSchema } from "../../cases/format/config.ts";
@@ -7,7 +8,7 @@ import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
-import { DEFAULT_TARGET } from "../../cases/format/load-target.ts";
+import { builtInTargets, DEFAULT_TARGET } from "../../cases/format/load-target.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
@@ -18,9 +19,12 @@ import { propose } from "../init/propose.ts";
 import { planRun } from "../plan/plan.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
-import { CONFIG_FILE, CONFIG_FILES } from "../run/config-file.ts";
+import { withImpliedTransport } from "../run/attach.ts";
+import { asSeenFromHere, CONFIG_FILE, findConfigFile, type Options } from "../run/config-file.ts";
 import type { Flags } from "../run/options.ts";
 import { loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
+import { variableWord } from "../run/rerun.ts";
+import { RunSecrets } from "../run/run-secrets.ts";
 import { withSecretsNamed } from "../run/variables.ts";
 import { abortOnInterrupt } from "../sandbox/interrupt.ts";
 
@@ -28,8 +32,10 @@ const CASES_FOLDER = "ghidra-cases";
 const QUOTE_THE_PLACEHOLDER = `The command seems to lack a value. If you meant the plugin's address, write '\${url}' with its braces and in single quotes, so that your shell leaves it alone.`;
 
 export async function init(command: string[], flags: Flags): Promise<void> {
-  const options = optionsFromFlags(flags, command);
-  const configFile = CONFIG_FILES.find((name) => existsSync(name));
+  const given = optionsFromFlags(flags, command);
+  const typedIn = enterProject();
+  const options = asTypedIn(typedIn, given);
+  const configFile = findConfigFile();
   const saved = configFile ? readYamlFile(configFile, ConfigSchema).value : {};
   const [written, builtIn] = [earlierLearning(), copyOfBuiltIn(saved.target)];
   // With no server given, a later init learns the one of the config again.
@@ -42,7 +48,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
 
   const { learned, earlier } = proposal && "learned" in proposal ? proposal : {};
   if (learned && !written) {
-    const taken = [TARGET_FILE, CONTRACT_FILE].find((file) => existsSync(file));
+    const taken = [TARGET_FILE, CONTRACT_FILE].find(isTaken);
     if (taken)
       throw new InputError(`${taken} is there, and is not part of a learned target. Move it away, and run init again.`);
   }
@@ -62,17 +68,28 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   }
 
   const target = learned ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
-  const { options: shareable, names } = withSecretsNamed(server);
   const chosen = target === DEFAULT_TARGET ? {} : { target };
+  const subject = loadSubject({ ...options, ...chosen });
+  const { isPublic } = new RunSecrets(server, subject.target, subject.contract, []);
+  const { options: named, unset } = withSecretsNamed<Options>(server, isPublic);
+  const { cwd: _, ...shareable } = named;
+  const [implied = "stdio"] = withImpliedTransport(server, subject.target).transport ?? [];
   // The example calls the routes of ghidra-mcp.
-  const hasExample = hasPlugin(loadSubject({ ...options, ...chosen }).target);
+  const hasExample = hasPlugin(subject.target);
   const config: Config = {
     ...shareable,
     ...chosen,
+    ...(proposal?.transport && proposal.transport !== implied && { transport: [proposal.transport] }),
     ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
   };
   writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
-  if (configFile && config.command && saved.command && !sameJson(saved.command, config.command))
+  if (
+    configFile &&
+    config.command &&
+    saved.command &&
+    !sameJson(saved.command, server.command) &&
+    !sameJson(saved.command, config.command)
+  )
     console.log(`It names another command. To use this one from now on, change "command" there.`);
   if (configFile && proposal && target !== (saved.target ?? DEFAULT_TARGET))
     console.log(plain(`To use this target from now on, write "target: ${target}" there.`));
@@ -82,12 +99,30 @@ export async function init(command: string[], flags: Flags): Promise<void> {
       schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
     );
   if (hasExample && !configFile) console.log('That is a case of your own to start from. It runs as the suite "mine".');
-  if (names.length > 0) console.log(`The config holds no secret. Before a run, set ${names.join(" and ")}.`);
+  if (configFile && saved.suite && !saved.suite.includes("explore") && config.suite?.includes("explore"))
+    console.log('Its "suite" lacks explore, so the generated cases do not run. To run them, add it there.');
+  // What a kept config holds already needs no variable.
+  const inForce = configFile ? withSecretsNamed(saved, isPublic).options : config;
+  const next = nextCommand(config, inForce, typedIn);
+  const needed = unset.filter((name) => !configFile || next.includes(name));
+  if (needed.length > 0) console.log(`The config holds no secret. Before a run, set ${needed.join(" and ")}.`);
   const isUnfinished = learned?.tools.length === 0;
-  console.log(
-    plain(`Next: ${isUnfinished ? "ghidra-harness init" : nextCommand(config, configFile ? saved : config)}`),
-  );
+  console.log(plain(`Next: ${isUnfinished ? "ghidra-harness init" : next}`));
   if (isUnfinished) process.exitCode = 3;
+}
+
+/** Moves to the folder of the project's config, where init's files belong. Returns the way back. */
+function enterProject(): string {
+  const [here, folder] = [process.cwd(), dirname(findConfigFile() ?? ".")];
+  if (folder === ".") return ".";
+  console.log(plain(`The project's config is in ${folder}, so its files are read and written there.`));
+  process.chdir(folder);
+  return relative(".", here);
+}
+
+function asTypedIn(folder: string, given: Config): Options {
+  const { out: _, ...options } = asSeenFromHere(given, folder);
+  return options;
 }
 
 /** A shell turns `${url}` into nothing, or into an empty word if it stands in double quotes. */
@@ -102,13 +137,16 @@ function hasLostPlaceholder({ command = [], env = {} }: Config): boolean {
 }
 
 /** A config that was kept may name another server or target. */
-function nextCommand({ target = DEFAULT_TARGET, command, url, env = {} }: Config, inForce: Config): string {
+function nextCommand(config: Config, inForce: Config, typedIn: string): string {
+  const { target = DEFAULT_TARGET, command, url, transport, env = {} } = config;
+  const fromThere = builtInTargets().includes(target) ? target : relative(typedIn, target);
   const differs = (wanted: unknown, saved: unknown): boolean => wanted !== undefined && !sameJson(wanted, saved);
   const words = [
-    ...((command ?? url) && differs(target, inForce.target ?? DEFAULT_TARGET) ? ["--target", target] : []),
+    ...((command ?? url) && differs(target, inForce.target ?? DEFAULT_TARGET) ? ["--target", fromThere] : []),
     ...Object.entries(env).flatMap(([name, value]) =>
-      differs(value, inForce.env?.[name]) ? ["--env", `${name}=${value}`] : [],
+      differs(value, inForce.env?.[name]) ? ["--env", variableWord([name, value])] : [],
     ),
+    ...(differs(transport, inForce.transport) ? ["--transport", String(transport)] : []),
     ...(differs(url, inForce.url) ? [url ?? []].flat().flatMap((each) => ["--url", each]) : []),
     ...(command && differs(command, inForce.command) ? ["--", ...command] : []),
   ];
@@ -126,8 +164,13 @@ function suitesThatApply(options: Config): string[] {
   return defaultSuites(subject.target).filter((name) => applying.has(name));
 }
 
+/** A link that leads nowhere is the user's too. */
+function isTaken(file: string): boolean {
+  return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+}
+
 function writeNew(file: string, content: string): void {
-  if (existsSync(file)) {
+  if (isTaken(file)) {
     console.log(`Kept ${file}, which is already there.`);
     return;
   }

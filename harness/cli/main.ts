@@ -1,17 +1,25 @@
 #!/usr/bin/env node
 import { type Command, CommanderError } from "commander";
+import { secretsInCommand, textsToMask } from "../../cases/format/io/find-secrets.ts";
+import { maskText } from "../../cases/format/io/secrets.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { explainFailure } from "./failure.ts";
 import { harnessProgram } from "./program.ts";
 
+/** An error may quote any word that was typed, such as a server's flag that lacks its `--`. */
+function withoutTypedSecrets(message: string): string {
+  return maskText(message, textsToMask(secretsInCommand(process.argv.slice(2)).flat()));
+}
+
 function throwInsteadOfExiting(command: Command): void {
+  command.configureOutput({ outputError: (text, write) => write(withoutTypedSecrets(text)) });
   command.exitOverride().commands.forEach(throwInsteadOfExiting);
 }
 
 function exitStatusFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const { message, status } = explainFailure(error);
-  console.error(`ghidra-harness: ${message.split("\n").map(plain).join("\n")}`);
+  console.error(`ghidra-harness: ${withoutTypedSecrets(message).split("\n").map(plain).join("\n")}`);
   return status;
 }
 

@@ -1,7 +1,9 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
+import { keysAmong } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { isPlain } from "../../cases/format/io/plain-values.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 
@@ -75,6 +77,11 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
 
 const FLUSH_MS = 20;
 
+function keysIn(event: BackendEvent): string[] {
+  const keys = event.kind === "request" ? keysAmong({ ...event.query, ...event.body }) : [];
+  return keys.flatMap(([, key]) => (isPlain(key) ? [] : key));
+}
+
 /** Appends events as JSON Lines, in batches. */
 class EventFile {
   readonly #path: string;
@@ -86,7 +93,7 @@ class EventFile {
 
   constructor(path: string, token: string | undefined, onFailure: () => void) {
     this.#path = path;
-    this.#secrets = token === undefined ? [] : [token, encodeURIComponent(token)];
+    this.#secrets = token === undefined ? [] : [token];
     this.#onFailure = onFailure;
     try {
       this.#descriptor = openSync(path, "a");
@@ -113,7 +120,9 @@ class EventFile {
       if (events.length > 0)
         writeFileSync(
           this.#descriptor,
-          events.map((event) => `${maskJson(JSON.stringify(event), this.#secrets, "<token>")}\n`).join(""),
+          events
+            .map((event) => `${maskJson(JSON.stringify(event), [...this.#secrets, ...keysIn(event)], "<token>")}\n`)
+            .join(""),
         );
     } catch (error) {
       this.#failure ??= this.#explain(error);

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { auditedProject, ENTRY } from "./audit.testkit.ts";
+import { placesOf, textsUnder } from "./leaks.testkit.ts";
 
 const SERVERS = { ".mcp.json": { mcpServers: { ghidra: ENTRY } } };
 const READS = ["mcp__ghidra__get_*", "mcp__ghidra__list_*"];
@@ -25,6 +26,32 @@ test("settings that are read-only pass with no flag, and the saved audit is judg
   const { cases } = project.results();
   await project.cli("judge", ".ghidra-harness");
   expect(project.results().cases).toEqual(cases);
+});
+
+test("no password of a shell rule, a variable or an entry is printed or saved, and the open rule is still named", async () => {
+  const rules = ["curl -u admin:hunter2one", "sshpass -p hunter2two ssh", "NAME_TOKEN=hunter2three make"];
+  const entry = { ...ENTRY, env: { LICENCE: "hunter2-four-words", MODE: "rename_function" } };
+  const project = auditedProject({
+    ".mcp.json": { mcpServers: { ghidra: entry } },
+    ".claude/settings.json": {
+      env: { TEAM: "hunter2-five-words" },
+      permissions: {
+        allow: [...READS, ...rules.map((rule) => `Bash(${rule}:*)`)],
+        deny: ["mcp__ghidra__misspelt(token=hunter2six)"],
+      },
+    },
+  });
+  const given = [
+    "--agent",
+    "claude",
+    "--config",
+    ".claude/settings.json",
+    "--agent-arg=--allowedTools=Bash(mysql -phunter2seven)",
+  ];
+  const { exitCode, all } = await project.audit([...given, "--suggest"]);
+  expect(exitCode, all).toBe(1);
+  expect(all).toContain("curl -u admin:[redacted] *");
+  expect(placesOf("hunter2", { all, ...textsUnder(project.at(".ghidra-harness")) })).toEqual([]);
 });
 
 test("a server is found under any name, and each of two entries for one Ghidra is audited", async () => {

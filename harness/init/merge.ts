@@ -7,6 +7,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
+import { MASK } from "../../cases/format/io/secrets.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Target, WrittenPin } from "../../cases/format/target.ts";
 import { argumentSchemas, type ListedTool, pinsIn } from "../../cases/format/tool-map.ts";
@@ -15,6 +16,7 @@ import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
 import type { Subject } from "../plan/select.ts";
 import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
 import type { Learned } from "./learn.ts";
+import { holdsKey } from "./operations.ts";
 
 /** What a learning is merged into: a target and its contract, with the files that they are saved in. */
 export interface Earlier {
@@ -138,7 +140,18 @@ export function merged(
   const isGone = update && !learned.tools.some(({ name }) => name === connecting);
   if (now?.connect && (!connecting || isGone)) target.set("connect", now.connect);
   if (now?.roles && !before?.roles) target.set("roles", now.roles);
-  return { texts: { [files.target]: target.toString(LAYOUT), [files.contract]: contract.toString(LAYOUT) }, changes };
+  const edited = {
+    [files.target]: textOf(target, texts.target, files.target),
+    [files.contract]: textOf(contract, texts.contract, files.contract),
+  };
+  return { texts: edited, changes };
+}
+
+/** A file to which nothing was added keeps its bytes, and one in JSON stays JSON. */
+function textOf(document: Document, before: string, file: string): string {
+  const [old, now] = [parseDocument(before), document].map((each) => each.toJS({ maxAliasCount: LIMITS.aliases }));
+  if (sameJson(old, now)) return before;
+  return file.endsWith(".json") ? `${JSON.stringify(now, null, 2)}\n` : document.toString(LAYOUT);
 }
 
 /**
@@ -206,7 +219,7 @@ function waysOf(pin: WrittenPin): string {
         .map(([argument, params]) => `${argument} as ${params}`)
         .sort(),
       ...Object.entries(sends)
-        .map(([param, value]) => `${param} = ${JSON.stringify(value)}`)
+        .map(([param, value]) => `${param} = ${JSON.stringify(holdsKey(param, value) ? MASK : value)}`)
         .sort(),
       ...computes.map((param) => `a computed ${param}`).sort(),
       ...also.map((other) => `also ${other}`).sort(),

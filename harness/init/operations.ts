@@ -2,7 +2,10 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { operationId } from "../../cases/format/contract.ts";
+import { keysAmong } from "../../cases/format/io/find-secrets.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { looksRandom } from "../../cases/format/io/plain-values.ts";
+import { MASK } from "../../cases/format/io/secrets.ts";
 import { isMadeUpKey } from "../../cases/format/samples.ts";
 import { sameValue } from "../../fake-ghidra/openapi/values.ts";
 // Sorts recorded requests into operations. Only what the server sent is written down.
@@ -31,8 +34,10 @@ export function placed(
   usual: Record<string, unknown> = {},
 ): Placed {
   const segments = pathOf(request.url).split("/");
-  const direct = segments.map((segment) =>
-    Object.keys(args).find((name) => holdsMarker(percentDecoded(segment), args[name])),
+  const direct = segments.map(
+    (segment) =>
+      Object.keys(args).find((name) => holdsMarker(percentDecoded(segment), args[name])) ??
+      (segment.includes(MASK) || holdsKey("", segment) ? "key" : undefined),
   );
   const byDefault = others
     .toSorted((a, b) => b.slots.length - a.slots.length)
@@ -75,6 +80,13 @@ export function withSlotsOfOthers(own: Placed, all: Placed[]): Placed {
   const values = segments.filter((_, index) => wider.shape.split("/")[index] === "{}");
   const slots = wider.slots.map(({ argument }, index) => ({ argument, value: percentDecoded(values[index] ?? "") }));
   return { ...own, shape: wider.shape, slots };
+}
+
+/** Whether a value that the server adds by itself is a key, by its name or its form. */
+export function holdsKey(name: string, value: unknown): boolean {
+  const words = (JSON.stringify(value) ?? "").split(/["\s]/);
+  const isKey = (word: string): boolean => looksRandom(word) && !/mark\d+q/.test(word);
+  return words.some(isKey) || keysAmong({ [name]: value }).length > 0;
 }
 
 export function holdsMarker(text: string, marker: unknown): boolean {
@@ -133,13 +145,27 @@ function paramsIn(requests: RequestEvent[], source: "query" | "body", isJson: bo
     requests.flatMap((request) => Object.entries(request[source])),
     ([name]) => name,
   );
+  // No pin says what a key is, so the contract at least says that it has to come.
+  const isAlwaysKey = (name: string, values: unknown[]): boolean =>
+    values.length === requests.length &&
+    distinct(values).length === 1 &&
+    holdsKey(name, values[0]) &&
+    !/mark\d+q/.test(JSON.stringify(values));
   return [...byName]
     .filter(([name]) => source === "query" || !isMadeUpKey(name))
     .map(([name, pairs]) => {
       const [type = "any", other] = distinct(
         pairs.filter(([, value]) => value !== null).map(([, value]) => jsonTypeOf(value)),
       );
-      return { name, type: isJson ? (other ? "any" : type) : "string", source, required: false };
+      return {
+        name,
+        type: isJson ? (other ? "any" : type) : "string",
+        source,
+        required: isAlwaysKey(
+          name,
+          pairs.map(([, value]) => value),
+        ),
+      };
     });
 }
 

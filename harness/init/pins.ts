@@ -4,12 +4,13 @@ import type { Operation } from "../../cases/format/contract.ts";
 import type { RequestExpectation } from "../../cases/format/expectation.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { MASK } from "../../cases/format/io/secrets.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
 import { argumentSchemas } from "../../cases/format/tool-map.ts";
 import { sameAddress, sameValue } from "../../fake-ghidra/openapi/values.ts";
 import { schemaOf } from "./calls.ts";
-import { holdsMarker } from "./operations.ts";
+import { holdsKey, holdsMarker } from "./operations.ts";
 
 type Args = Record<string, unknown>;
 
@@ -39,9 +40,11 @@ export function pinOf(tool: ListedTool, route: Operation, samples: Sample[]): Om
       ),
     );
     const isNested = [...linked].some((param) => param.startsWith(`${name}.`));
-    if (others.length > 0 || isDerived || isNested) computes.push(name);
-    else if (value !== undefined && !(argument && sameValue(schemaOf(tool, argument).default, value)))
-      sends[name] = value;
+    const isUsual = argument && sameValue(schemaOf(tool, argument).default, value);
+    // To leave a parameter open would hide the loss of an argument that travels in it. A masked key can be pinned.
+    const isKey = holdsKey(name, value) && !isUsual && !(argument && value === MASK);
+    if (others.length > 0 || isDerived || isNested || isKey) computes.push(name);
+    else if (value !== undefined && !isUsual) sends[name] = value;
   }
   // The most that any call sent of each.
   const counts = usable
@@ -76,13 +79,15 @@ function exactCalls(route: Operation, samples: Sample[], links: Map<string, stri
   );
   const calls = [...bySize.slice(0, 1), ...bySize.slice(-1)].map(({ args, values, others }) => {
     const markers = Object.values(args).flatMap(leavesOf);
-    const isMarked = ([, value]: [string, unknown]): boolean =>
+    // A key may lie beside a marker, inside one value.
+    const isMarked = ([name, value]: [string, unknown]): boolean =>
+      !holdsKey(typeof value === "string" ? "" : name, value) &&
       leavesOf(value).some((leaf) => markers.some((marker) => holdsMarker(String(leaf), marker)));
     const worked = Object.entries(values).filter(
       (entry) =>
         computes.includes(entry[0]) &&
         !linked.some((param) => param.startsWith(`${entry[0]}.`)) &&
-        (isMarked(entry) || (hasFreeNumber && /^-?\d{1,9}$/.test(String(entry[1])))),
+        (isMarked(entry) || (hasFreeNumber && !holdsKey(...entry) && /^-?\d{1,9}$/.test(String(entry[1])))),
     );
     const changes = groupBy(
       others.filter(({ isChange }) => isChange),

@@ -1,12 +1,15 @@
-import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
+import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { argumentSchemas, pinsIn } from "../../cases/format/tool-map.ts";
+import type { Transport } from "../../cases/format/vocabulary.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
 import type { Subject } from "../plan/select.ts";
+import { isToldPort } from "../run/attach.ts";
+import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { isLocator } from "./calls.ts";
@@ -18,6 +21,8 @@ import { holdsMarker } from "./operations.ts";
 
 type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned; earlier: Earlier | undefined });
 
+type Listing = Awaited<ReturnType<typeof runTrial>>;
+
 interface ProposalRequest {
   /** Learn the contract of a known server too. */
   mustLearn: boolean;
@@ -28,20 +33,47 @@ interface ProposalRequest {
   signal: AbortSignal;
 }
 
+/** Where a server listens that its own command has told a port. */
+const OWN_ENDPOINTS = { http: { path: "/mcp" }, sse: { path: "/sse" } };
+
 /** Recognises a server by its tools, or else learns what they send. */
 export async function propose(
-  options: Config,
-  { mustLearn, written, builtIn, signal }: ProposalRequest,
-): Promise<Proposal> {
+  options: Options,
+  request: ProposalRequest,
+): Promise<Proposal & { transport?: Transport }> {
   if (options.url)
     return { builtIn: "generic", notes: ["A running server is tested without a backend. No tool is called."] };
   const usual = loadSubject({ target: options.target, contract: options.contract });
-  const listing = await runTrial(
-    options,
-    usual,
-    [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
-    { signal },
-  );
+  const listOn = (transport: Transport, target: Target): Promise<Listing> =>
+    runTrial(
+      { ...options, transport: [transport] },
+      { ...usual, target },
+      [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
+      { signal: request.signal },
+    );
+  if (!isToldPort(options)) return proposeFrom(await listOn("stdio", usual.target), options, usual, request);
+
+  const transports = {
+    ...OWN_ENDPOINTS,
+    ...(options.target ? usual.target : request.written?.subject.target)?.transports,
+  };
+  const overHttp = await listOn("http", { ...usual.target, transports });
+  // A server that has only the older transport listens, and knows no /mcp.
+  const isElsewhere = eventsOf(overHttp.logs[0] ?? [], "http").some(({ status }) => status === 404);
+  const overSse = isElsewhere ? await listOn("sse", { ...usual.target, transports }) : undefined;
+  const [transport, listing] =
+    overSse && !setupProblem(overSse) ? (["sse", overSse] as const) : (["http", overHttp] as const);
+  const own = { stdio: {}, [transport]: transports[transport] };
+  return { ...(await proposeFrom(listing, { ...options, transport: [transport] }, usual, request, own)), transport };
+}
+
+async function proposeFrom(
+  listing: Listing,
+  options: Options,
+  usual: Subject,
+  { mustLearn, written, builtIn, signal }: ProposalRequest,
+  transports?: Target["transports"],
+): Promise<Proposal> {
   const [events = []] = listing.logs;
   const tools = toolsListedIn(events);
   const problem = setupProblem(listing);
@@ -81,7 +113,17 @@ export async function propose(
     signal,
     tools,
     isToldUrl,
-    target: { format: 1, name: "my-server", extends: "http", backend: "http", env, flags, handshake, listenOn },
+    target: {
+      format: 1,
+      name: "my-server",
+      extends: "http",
+      backend: "http",
+      env,
+      flags,
+      transports,
+      handshake,
+      listenOn,
+    },
     known: {
       routes: earlier?.routes.filter(isKept) ?? [],
       recordings: earlier?.contract.recordings.filter(isKept) ?? [],

@@ -5,6 +5,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { watchSource } from "../evidence/provenance.ts";
 import { selectCases } from "../plan/select.ts";
+import { withImpliedTransport } from "../run/attach.ts";
 import { CONFIG_FILE, withConfigFile } from "../run/config-file.ts";
 import { loadSubject, selectionOf } from "../run/options.ts";
 import { runCases } from "../run/run.ts";
@@ -78,7 +79,10 @@ function selectedIds(options: Config): string[] {
   // An empty list would select the defaults.
   const [empty] = Object.entries(options).find(([, value]) => Array.isArray(value) && value.length === 0) ?? [];
   if (empty) throw new InputError(`describeSuites: the list ${empty} is empty. Fill it or leave it out.`);
-  const ids = selectCases(selectionOf(options), loadSubject(options)).map(({ testCase }) => testCase.id);
+  const subject = loadSubject(options);
+  const ids = selectCases(selectionOf(withImpliedTransport(options, subject.target)), subject).map(
+    ({ testCase }) => testCase.id,
+  );
   if (ids.length === 0) throw new InputError("describeSuites: these options select no case. See ghidra-harness list.");
   return ids;
 }

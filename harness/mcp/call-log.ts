@@ -16,6 +16,7 @@ export class CallLog {
   readonly #file: string;
   readonly #stored = new Set<string>();
   readonly #secrets: readonly string[];
+  readonly #preview: ((event: LogEvent) => void) | undefined;
   readonly #descriptor: number;
   readonly #began = performance.now();
   readonly #listeners = new Set<(event: LogEvent) => void>();
@@ -25,7 +26,9 @@ export class CallLog {
   #held: [event: LogEvent, at: number][] | undefined;
   #closed = false;
 
-  constructor(file: string, session: string, secrets: readonly string[] = []) {
+  /** `preview` sees each event before it is masked, and may change the secrets. */
+  constructor(file: string, session: string, secrets: readonly string[] = [], preview?: (event: LogEvent) => void) {
+    this.#preview = preview;
     this.#file = file;
     this.#secrets = secrets;
     this.#descriptor = openSync(file, "w");
@@ -84,6 +87,7 @@ export class CallLog {
   }
 
   #write(event: LogEvent, at: number): void {
+    this.#preview?.(event);
     this.#unwritten += this.#line(event, at);
     if (this.#unwritten.length >= FLUSH_CHARS) this.#flush();
   }

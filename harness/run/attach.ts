@@ -3,11 +3,23 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { isWebSocket, type Transport } from "../../cases/format/vocabulary.ts";
 import type { Endpoints } from "../session/settings.ts";
+import { withVariablesFilled } from "./variables.ts";
 
-/** Cases that name no transport run on stdio, so for a server that has one they are moved to the URL's. */
-export function withTransportOfUrl(options: Config, target: Target): Config {
-  const [url] = [options.url ?? []].flat().slice(-1);
-  if (url === undefined || !(target.transports ?? { stdio: {} }).stdio) return options;
+/** Whether the server's own command or variables tell it where to listen. */
+export function isToldPort({ command, env }: Config): boolean {
+  return JSON.stringify([command, env]).includes(`\${port}`);
+}
+
+/** Cases that name no transport run on stdio, so they are moved to that of a URL, or to HTTP if there is a `${port}`. */
+export function withImpliedTransport(options: Config, target: Target): Config {
+  const { stdio, http } = target.transports ?? { stdio: {} };
+  if (!stdio) return options;
+  if (options.url === undefined) {
+    // A target that has flags for HTTP switches the server over by itself.
+    const isHttp = isToldPort(options) && http && !http.flags && !http.env;
+    return isHttp ? { transport: ["http"], ...options } : options;
+  }
+  const [url = ""] = [withVariablesFilled({ url: options.url }).url].flat().slice(-1);
   const { transport = [/\/sse\/?(\?|$)/.test(url) ? "sse" : "http"] } = options;
   if (transport.length !== 1 || transport[0] === "stdio") {
     throw new InputError("--url speaks one transport. Give --transport http or --transport sse, or neither.");

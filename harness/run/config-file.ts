@@ -28,7 +28,7 @@ export function withConfigFile(given: Config): Options {
 }
 
 /** The nearest config file, from the working folder up to the top of its repository. */
-function findConfigFile(folder = process.cwd()): string | undefined {
+export function findConfigFile(folder = process.cwd()): string | undefined {
   const [file, twin] = CONFIG_FILES.map((name) => relative(".", join(folder, name))).filter((path) => existsSync(path));
   if (twin) throw new InputError(`${file} and ${twin} both configure the harness. Remove one of them.`);
   // The file names a command to run, and anyone can put one in a shared folder such as /tmp.
@@ -40,7 +40,7 @@ function findConfigFile(folder = process.cwd()): string | undefined {
 }
 
 /** A config file's paths start at its own folder. */
-function asSeenFromHere(saved: Config, folder: string): Options {
+export function asSeenFromHere(saved: Config, folder: string): Options {
   if (folder === ".") return saved;
   const moved = (path: string): string => (isAbsolute(path) ? path : relative(".", join(folder, path)) || ".");
   const movedProgram = (text: string): string =>

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { findSecretsIn, maskedCopy } from "../../cases/format/io/secrets.ts";
+import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
@@ -47,7 +47,7 @@ export async function recordRun(
   { folder: path, jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), signal, shard }: Recording,
   conduct: (play: Play, folder: RunFolder) => Promise<Provenance | undefined>,
 ): Promise<Results> {
-  const { manifest, settings, isolation, secrets } = prepared;
+  const { manifest, settings, isolation, secrets, hidden } = prepared;
   // Digests are added after masking, since a short secret can be a piece of one.
   const masked = (): Manifest => ({ ...maskedCopy(manifest, secrets), shard });
   const folder = new RunFolder(path);
@@ -56,12 +56,7 @@ export async function recordRun(
     const added = sessions.filter((session) => !manifest.sessions.includes(session));
     if (added.length > 0) {
       manifest.sessions.push(...added);
-      secrets.push(
-        ...findSecretsIn(
-          manifest.target,
-          added.flatMap(({ cases }) => cases),
-        ),
-      );
+      hidden.addSetups(added.flatMap(({ cases }) => cases));
       folder.saveUnfinished(masked(), []);
     }
     const results = await executeRun({ ...manifest, sessions }, folder, { settings, isolation, jobs, signal, ...how });
@@ -76,8 +71,10 @@ export async function recordRun(
     folder.clear();
     folder.begin(masked(), []);
     const provenance = await conduct(play, folder);
-    await sealRun({ ...masked(), provenance }, folder);
-    const results = judgeRun({ ...manifest, shard }, judged);
+    // The results quote the manifest, and a baseline has to be masked as the findings are.
+    const saved = masked();
+    await sealRun({ ...saved, provenance }, folder);
+    const results = judgeRun(saved, judged);
     await folder.saveResults(results);
     return results;
   } finally {
@@ -95,7 +92,7 @@ async function executeRun(manifest: Manifest, folder: RunFolder, execution: Exec
       async onFinished(session) {
         if (!manifest.sessions.includes(session)) return;
         // A secret is masked in the log, so the case has to expect it masked. Findings also quote the case and the target.
-        const secrets = [...execution.settings.secrets, ...findSecretsIn(manifest.target, session.cases)];
+        const { secrets } = execution.settings;
         const results = judgeSession(
           { ...manifest, target: maskedCopy(manifest.target, secrets) },
           maskedCopy(session, secrets),
@@ -122,7 +119,9 @@ async function executeRun(manifest: Manifest, folder: RunFolder, execution: Exec
     await play([gate, ...calledOff]).finally(() => folder.removeSession(gate));
   }
   return manifest.sessions.map(
-    (each) => judged.get(each) ?? judgeSession(manifest, each, undefined, rulesOf(manifest.target)),
+    (each) =>
+      judged.get(each) ??
+      judgeSession(manifest, maskedCopy(each, execution.settings.secrets), undefined, rulesOf(manifest.target)),
   );
 }
 

@@ -1,7 +1,7 @@
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { maskedVariable } from "../../cases/format/io/secrets.ts";
+import { readsAsWords } from "../../cases/format/io/plain-values.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { MAX_SHARDS } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
@@ -12,7 +12,7 @@ import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { seedOf } from "../plan/explore/generate.ts";
 import type { Selection, Subject } from "../plan/select.ts";
-import type { Options } from "./config-file.ts";
+import { referenceTo } from "./variables.ts";
 
 /** The flags as commander gives them, with camel-case names. */
 export type Flags = Record<string, unknown> & { env?: string[]; namespaces?: boolean };
@@ -28,34 +28,6 @@ export function optionsFromFlags({ env = [], namespaces, ...flags }: Flags, comm
     ...(env.length > 0 && { env: Object.fromEntries(env.map(parseVariable)) }),
     ...(namespaces === false && { namespaces }),
   };
-}
-
-/** The flags that give these options again, apart from those that a rerun of one case sets itself or must not reuse. */
-export function rerunFlags(options: Options): string[] {
-  const {
-    command: _command,
-    cwd: _cwd,
-    grep: _grep,
-    "last-failed": _lastFailed,
-    explore: _explore,
-    seed: _seed,
-    out: _out,
-    shard: _shard,
-    source: _source,
-    env = {},
-    namespaces,
-    ...rest
-  } = options;
-  const pairs = Object.entries({ ...rest, env: Object.entries(env).map(maskedVariable) });
-  return [
-    ...pairs.flatMap(([name, value]) => [value].flat().flatMap((each) => flagWords(name, each))),
-    ...(namespaces === false ? ["--no-namespaces"] : []),
-  ];
-}
-
-function flagWords(name: string, value: unknown): string[] {
-  if (typeof value === "boolean") return value ? [`--${name}`] : [];
-  return [`--${name}`, String(value)];
 }
 
 export function permissionsOf(options: Config): Permissions {
@@ -113,8 +85,13 @@ export function familyOf(tools: readonly ListedTool[]): Subject | undefined {
 }
 
 function parseVariable(text: string): [string, string] {
-  const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
-  // The text is not repeated, since it may be a token.
-  if (name === undefined || value === undefined) throw new InputError("--env: write each variable as KEY=VALUE.");
-  return [name, value];
+  const [, name, value] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
+  if (name !== undefined && (value !== undefined || process.env[name])) return [name, value ?? referenceTo(name)];
+  // Other text is not repeated, since it may be a token.
+  const isName = name !== undefined && name === name.toUpperCase() && readsAsWords(name);
+  throw new InputError(
+    isName
+      ? `--env ${name}: this variable is not set. Set it, or write KEY=VALUE.`
+      : "--env: write each variable as KEY=VALUE, or give the name of one that is set.",
+  );
 }

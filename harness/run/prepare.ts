@@ -1,10 +1,12 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Config } from "../../cases/format/config.ts";
+import { secretsInCommand, secretsInVariable } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { DEFAULT_STEP_SECONDS } from "../../cases/format/io/limits.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { findSecrets, findSecretsIn, maskText } from "../../cases/format/io/secrets.ts";
+import { MASK, maskText } from "../../cases/format/io/secrets.ts";
+
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
@@ -20,17 +22,20 @@ import { harnessVersion } from "../store/version.ts";
 import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { refuseMissingProgram, surveyMachine } from "./machine.ts";
-import { permissionsOf, rerunFlags } from "./options.ts";
-import { referencedSecrets, withVariablesFilled } from "./variables.ts";
+import { permissionsOf } from "./options.ts";
+import { rerunOf } from "./rerun.ts";
+import { RunSecrets } from "./run-secrets.ts";
+import { secretsInOptions, withPlacesReplaced, withVariablesFilled } from "./variables.ts";
 
 const PLUGIN_PORT = 8089;
-const LONGEST_THROWAWAY = 11;
 
 export interface PreparedRun {
   manifest: Manifest;
   settings: RunSettings;
   isolation: Isolation;
-  secrets: string[];
+  /** The texts to mask, as `hidden` has them by now. */
+  secrets: readonly string[];
+  hidden: RunSecrets;
   /** Plans further cases, as sessions that follow the manifest's. */
   planMore(variants: Variant[]): Plan;
 }
@@ -49,7 +54,11 @@ export async function prepareRun(
   const named = [...urls, ...command];
   // With no plugin behind it, a tool that is named like a route has nothing to do with that route.
   const contract = hasBackend(target) ? planned : { ...planned, source: "none", routes: [] };
-  const server = serverUnderTest(options, target);
+  const hidden = new RunSecrets(options, target, contract, variants);
+  hidden.add(secretsInOptions(written));
+  const secrets = hidden.texts;
+  const server = serverUnderTest(options, target, secrets);
+  if ("url" in server && server.bearer) hidden.add(secretsInVariable(target.bearer ?? "", server.bearer));
   const taken = Object.keys(env).find((name) => /\$\{(url|ghidra|java)\}/.test(target.env?.[name] ?? ""));
   if (taken) throw new InputError(`--env ${taken}: the harness points this at its fake plugin. Leave it out.`);
 
@@ -58,15 +67,14 @@ export async function prepareRun(
     // A live plugin may well be on one of them, and the relay has its own rule for that.
     pluginPorts: live ? [] : (target.pluginPorts ?? target.listenOn ?? [...backend.ports]),
   });
-  const given = [
-    ...findSecrets(env, named),
-    ...referencedSecrets(written),
-    ...("url" in server && server.bearer ? [server.bearer] : []),
-  ];
-  const cases = variants.map(({ testCase }) => testCase);
-  const ofUser = worthMasking(given, [contract, cases]);
-  const secrets = [...ofUser, ...findSecretsIn(target, cases)];
-  const masked = (words: string[]): string[] => words.map((word) => maskText(word, [...given, ...secrets]));
+  // A secret that is too common a word to be masked in a log still is in its own place.
+  const shown = secretsInCommand(named).map((found, index) => {
+    const marked = found.filter(({ isMarked }) => isMarked);
+    return maskText(
+      withPlacesReplaced(named[index] ?? "", marked, () => MASK),
+      secrets,
+    );
+  });
   // A built-in server holds nothing that could be lost.
   const permissions = named.length > 0 ? permissionsOf(options) : { writes: true, destructive: true };
   const placeholders = [...JSON.stringify([command, env]).matchAll(/\$\{(\w+)\}/g)].map(([, name = ""]) => name);
@@ -75,10 +83,8 @@ export async function prepareRun(
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),
-    server:
-      shellWords(masked(named)) || (target.reference ? `the built-in ${target.reference}` : "the reference bridge"),
-    // A command that starts in another folder works only through its config file.
-    rerun: { options: masked(rerunFlags(written)), command: options.cwd ? [] : masked(written.command ?? []) },
+    server: shellWords(shown) || (target.reference ? `the built-in ${target.reference}` : "the reference bridge"),
+    rerun: rerunOf(written, hidden.isPublic),
     isolation: isolation.kind,
     // Its cases are in the sessions, and their folders differ between machines.
     target: { ...target, suiteFolders: undefined },
@@ -89,7 +95,7 @@ export async function prepareRun(
   const settings: RunSettings = {
     server,
     env,
-    secrets: ofUser,
+    secrets,
     target,
     contract,
     isolated: around.isolated,
@@ -98,7 +104,7 @@ export async function prepareRun(
     outFolder: resolve(outFolder),
     writable: (options.writable ?? []).map(existingFolder),
   };
-  return { manifest, settings, isolation, secrets, planMore: (more) => plan(more, manifest.sessions.length) };
+  return { manifest, settings, isolation, secrets, hidden, planMore: (more) => plan(more, manifest.sessions.length) };
 }
 
 function existingFolder(path: string): string {
@@ -106,12 +112,7 @@ function existingFolder(path: string): string {
   throw new InputError(`--writable ${path}: no such folder. Make it first.`);
 }
 
-/** A throwaway such as `test` or `1234` may be a piece of the cases themselves, which would fail if it were masked. */
-function worthMasking(secrets: string[], material: unknown): string[] {
-  return secrets.filter((secret) => secret.length > LONGEST_THROWAWAY || !JSON.stringify(material).includes(secret));
-}
-
-function serverUnderTest(options: Options, target: Target): ServerUnderTest {
+function serverUnderTest(options: Options, target: Target, secrets: string[]): ServerUnderTest {
   const { reference = "reference-bridge" } = target;
   const { command, url, env, "plugin-port": pluginPort = target.listenOn?.[0] ?? PLUGIN_PORT } = options;
   const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
@@ -126,7 +127,12 @@ function serverUnderTest(options: Options, target: Target): ServerUnderTest {
     if (!command) return { command: [process.execPath, packagePath("dist", "fixtures", reference, "main.js")] };
     const [program = ""] = command;
     const cwd = options.cwd && resolve(options.cwd);
-    refuseMissingProgram(cwd && program.includes("/") ? resolve(cwd, program) : program, env?.PATH);
+    try {
+      refuseMissingProgram(cwd && program.includes("/") ? resolve(cwd, program) : program, env?.PATH);
+    } catch (error) {
+      // The "program" may be a whole command, or a variable that was meant for a shell.
+      throw new InputError(maskText((error as Error).message, secrets));
+    }
     return { command, ...(cwd && { cwd }) };
   }
   const bearer = target.bearer && (env?.[target.bearer] ?? process.env[target.bearer])?.trim();

@@ -17,7 +17,7 @@ import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import { readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
-import { withTransportOfUrl } from "./attach.ts";
+import { withImpliedTransport } from "./attach.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
@@ -43,7 +43,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const { signal, say, updateBaseline: wroteBaseline = false } = request;
   const chosen = withImpliedReference(withConfigFile(given));
   const described = loadSubject(chosen);
-  const options = withTransportOfUrl(chosen, described.target);
+  const options = withImpliedTransport(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
   refuseClashes(options, wroteBaseline);

@@ -19,7 +19,7 @@ interface Trial {
   logs: (readonly Logged[])[];
 }
 
-/** Runs cases for what their logs show, and keeps nothing. A plain case runs on stdio. */
+/** Runs cases for what their logs show, and keeps nothing. A plain case runs on the transport of the options, or else on stdio. */
 export async function runTrial(
   options: Options,
   subject: Subject,
@@ -29,7 +29,8 @@ export async function runTrial(
   const folder = mkdtempSync(join(tmpdir(), "gh-trial-"));
   const remove = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
   try {
-    const variants = cases.map((each): Variant => ("testCase" in each ? each : { testCase: each, transport: "stdio" }));
+    const [transport = "stdio"] = options.transport ?? [];
+    const variants = cases.map((each): Variant => ("testCase" in each ? each : { testCase: each, transport }));
     const prepared = await prepareRun(options, subject, variants, folder);
     const logs: Trial["logs"] = [];
     const results = await recordRun(prepared, { folder, signal, jobs }, async (play, saved) => {

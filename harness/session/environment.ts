@@ -4,7 +4,8 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { findSecretsIn, maskedCopy, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/secrets.ts";
+import { SHORTEST_UNMISTAKABLE } from "../../cases/format/io/plain-values.ts";
+import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
@@ -19,6 +20,7 @@ import { temporaryFiles } from "./inspection.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
 import { OutputTail } from "./output-tail.ts";
 import { Server } from "./server.ts";
+import { watchSecrets } from "./session-secrets.ts";
 import type { RunSettings } from "./settings.ts";
 
 const DIAGNOSTICS_BYTES = 64 * 1024;
@@ -55,8 +57,13 @@ export async function withEnvironment<Result>(
   const setup = session.cases[0] as Case;
   const files = sessionFiles(session);
   const token = madeUpToken();
-  const secrets = [token, token.replace(/=+$/, ""), ...settings.secrets, ...findSecretsIn(settings.target, [setup])];
-  const log = new CallLog(join(settings.outFolder, files.log), session.name, secrets);
+  const secrets = [token, token.replace(/=+$/, ""), ...settings.secrets];
+  const log = new CallLog(
+    join(settings.outFolder, files.log),
+    session.name,
+    secrets,
+    watchSecrets(secrets, settings, session),
+  );
   const home = createPrivateHome();
   const servers: Server[] = [];
   const diagnostics = new OutputTail(DIAGNOSTICS_BYTES, secrets);

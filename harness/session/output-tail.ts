@@ -27,9 +27,7 @@ export class OutputTail {
   }
 
   text(): string {
-    // A secret may have been printed inside a JSON string.
-    const forms = this.#secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-    const masked = Buffer.from(maskText(this.#kept.toString(), forms));
+    const masked = Buffer.from(maskText(this.#kept.toString(), this.#secrets));
     return masked
       .subarray(this.#isWhole ? 0 : MARGIN_BYTES)
       .subarray(-this.#mostBytes)

@@ -1,25 +1,8 @@
 import { expect, test } from "vitest";
-import { findSecrets, findSecretsInSettings, maskJson, maskText } from "./secrets.ts";
+import { maskJson, maskText } from "./secrets.ts";
 
-test("secrets are found by the name of their variable or flag, and in URLs", () => {
-  const env = { GHIDRA_MCP_AUTH_TOKEN: " from-env ", PROXY: "http://me:from-url@localhost", PYTHONPATH: "/src" };
-  const command = [
-    "server",
-    "--api-key",
-    "from-flag",
-    "--token=from-pair",
-    "--max-tokens",
-    "4096",
-    "--no-token",
-    "--lazy",
-  ];
-  expect(findSecrets(env, command).sort()).toEqual(["from-env", "from-flag", "from-pair", "from-url"]);
-});
-
-test("a URL's query can hold secrets", () => {
-  const words = ["http://localhost/mcp?page=first&api_key=from-query#end", "ws_url=ws://localhost/?token=from-flag"];
-  expect(findSecrets({}, words)).toEqual(["from-query", "from-flag"]);
-});
+const SECRET = 'Zq8x/a+b "c\\d&é=W3mK';
+const inJson = (text) => JSON.stringify(text).slice(1, -1);
 
 test("masking keeps JSON valid, whatever the secret looks like", () => {
   const json = JSON.stringify({ id: 1234, text: 'a"b\\c and 1234' });
@@ -27,22 +10,27 @@ test("masking keeps JSON valid, whatever the secret looks like", () => {
 });
 
 test.each([
-  ["--header", "Authorization: Bearer made-up-0123456789"],
-  ["--header", "authorization: bearer made-up-0123456789"],
-  ["--header", "Authorization: ApiKey made-up-0123456789"],
-  ["--header", "Cookie: theme=dark; session=made-up-0123456789"],
-  ["https://made-up-0123456789@localhost/"],
-  ["--auth", "made-up-0123456789"],
-  ["--licenseKey", "made-up-0123456789"],
-  ["AUTH_HEADER=Basic made-up-0123456789"],
-  ["--header=X-Api-Key: made-up-0123456789"],
-  ["--settings", '{"token": "made-up-0123456789"}'],
-])("a secret is found inside the words %s", (...command) => {
-  expect(findSecrets({}, command)).toContain("made-up-0123456789");
+  ["a URL", encodeURIComponent(SECRET)],
+  ["a form", new URLSearchParams({ k: SECRET }).toString().slice(2)],
+  ["Python's quote", encodeURIComponent(SECRET).replace("%2F", "/")],
+  ["lower-case escapes", encodeURIComponent(SECRET).replace(/%../g, (code) => code.toLowerCase())],
+  ["a URL in a URL", encodeURIComponent(encodeURIComponent(SECRET))],
+  ["JSON in JSON", inJson(inJson(SECRET))],
+  ["JSON in ASCII", inJson(SECRET).replace("é", "\\u00e9").replace("&", "\\u0026").replace("/", "\\/")],
+  ["base64", Buffer.from(SECRET).toString("base64")],
+])("a secret is masked as %s spells it", (_, spelt) => {
+  expect(maskText(`<${spelt}>`, [SECRET])).toBe("<[redacted]>");
+  expect(maskJson(JSON.stringify([`<${spelt}>`]), [SECRET])).toBe('["<[redacted]>"]');
 });
 
-test("a secret is also masked where a URL has encoded it", () => {
-  expect(maskJson('"GET /?k=a%2Fb%2Bc%3D"', ["a/b+c="])).toBe('"GET /?k=[redacted]"');
+test.each(["a", "me", "you"])("a password is masked in the Basic credentials of %s", (user) => {
+  const credentials = Buffer.from(`${user}:${SECRET}`).toString("base64");
+  expect(maskText(credentials, [SECRET])).toMatch(/^.{2,6}\[redacted\].{0,3}$/);
+});
+
+test("a secret as long as a certificate chain is masked", () => {
+  const secret = Array.from({ length: 2000 }, (_, index) => `${index}/`).join("");
+  expect(maskText(secret, [secret]).replaceAll("[redacted]", "")).toBe("");
 });
 
 test("a key is masked by its form alone, and ordinary text is not", () => {
@@ -50,5 +38,4 @@ test("a key is masked by its form alone, and ordinary text is not", () => {
   expect(maskText(`used ${key} for Bearer tokens in sk-learn`, [])).toBe(
     "used [redacted] for Bearer tokens in sk-learn",
   );
-  expect(findSecretsInSettings({ primaryApiKey: key, permission: { get_token: "deny" } })).toEqual([key]);
 });

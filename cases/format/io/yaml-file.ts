@@ -18,6 +18,16 @@ const HARD_TO_SEE = [
   { pattern: /\u00a0/, hint: " It has no-break spaces, as text from a web page does: replace them with plain ones." },
 ];
 
+const REMEDIES: Partial<Record<string, string>> = {
+  MULTIPLE_DOCS: "Keep one document in a file",
+  TAG_RESOLVE_FAILED: "It has an unknown tag. Put a value that begins with ! in quotes",
+};
+
+/** The parser ends some messages with the text that it met, which may be a password that lacks its quotes. */
+function withoutQuote(message: string): string {
+  return message.replace(/: .*/s, "");
+}
+
 /** Reads a YAML file that a user wrote, checked against its schema. */
 export function readYamlFile<Schema extends TSchema>(
   file: string,
@@ -40,7 +50,7 @@ export function readYamlFile<Schema extends TSchema>(
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
-    const remedy = problem.code === "MULTIPLE_DOCS" ? "Keep one document in a file" : problem.message;
+    const remedy = REMEDIES[problem.code] ?? withoutQuote(problem.message);
     const hint = HARD_TO_SEE.find(({ pattern }) => pattern.test(text))?.hint ?? "";
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
   }
@@ -51,7 +61,9 @@ export function readYamlFile<Schema extends TSchema>(
   try {
     value = document.toJS({ maxAliasCount: LIMITS.aliases });
   } catch (error) {
-    throw new InputError(`${file}: ${(error as Error).message}. Write the value out in place of the alias.`);
+    throw new InputError(
+      `${file}: ${withoutQuote((error as Error).message)}. Write the value out in place of the alias.`,
+    );
   }
   if (nestsTooDeep(value)) throw tooDeep;
   const locate: Locate = (path) => at(offsetOf(document, path));

@@ -1,4 +1,5 @@
-import { isSecretName, maskText } from "../../../cases/format/io/secrets.ts";
+import { isSecretName } from "../../../cases/format/io/find-secrets.ts";
+import { maskText } from "../../../cases/format/io/secrets.ts";
 import { parseStructure, QUOTED } from "../../json-text.ts";
 
 const FOLDER = "/masked/";

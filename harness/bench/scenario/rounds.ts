@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
-import { findSecrets, maskedCopy } from "../../../cases/format/io/secrets.ts";
+import { maskedCopy } from "../../../cases/format/io/secrets.ts";
 import { sessionFiles } from "../../../cases/format/manifest.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
 import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
@@ -64,7 +64,7 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
     confidence: CONFIDENCE,
     scenarios: summarize(runs, [...plan.servers.keys()]),
   };
-  const secrets = servers.flatMap(({ identity, settings }) => findSecrets(settings.env, identity.command));
+  const secrets = servers.flatMap(({ settings }) => settings.secrets);
   return maskedCopy(receipt, secrets);
 }
 
