@@ -1,8 +1,10 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
 import type { BackendEvent } from "../../cases/format/backend-events.ts";
+import { keysAmong } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { beginningOf, claimFile } from "../../cases/format/io/outputs.ts";
+import { isPlain } from "../../cases/format/io/plain-values.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 
@@ -81,6 +83,11 @@ function isEventFile(file: string): boolean {
   return /^\{"kind":"(request|reply|hangup)","backend":"ghidra",/.test(beginningOf(file, 64));
 }
 
+function keysIn(event: BackendEvent): string[] {
+  const keys = event.kind === "request" ? keysAmong({ ...event.query, ...event.body }) : [];
+  return keys.flatMap(([, key]) => (isPlain(key) ? [] : key));
+}
+
 /** Appends events as JSON Lines, in batches. */
 class EventFile {
   readonly #path: string;
@@ -92,7 +99,7 @@ class EventFile {
 
   constructor(path: string, token: string | undefined, onFailure: () => void) {
     this.#path = path;
-    this.#secrets = token === undefined ? [] : [token, encodeURIComponent(token)];
+    this.#secrets = token === undefined ? [] : [token];
     this.#onFailure = onFailure;
     // Standard output may well be a file that holds other things.
     if (!/^\/dev\/(std(out|err)|fd\/\d+)$/.test(path)) claimFile("--log", path, "a log of this command", isEventFile);
@@ -121,7 +128,9 @@ class EventFile {
       if (events.length > 0)
         writeFileSync(
           this.#descriptor,
-          events.map((event) => `${maskJson(JSON.stringify(event), this.#secrets, "<token>")}\n`).join(""),
+          events
+            .map((event) => `${maskJson(JSON.stringify(event), [...this.#secrets, ...keysIn(event)], "<token>")}\n`)
+            .join(""),
         );
     } catch (error) {
       this.#failure ??= this.#explain(error);
