@@ -2,8 +2,8 @@
 // It sends SENT_KEY, or the file key.txt, with each request. With BLABS it also tells all that it was given.
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createInterface } from "node:readline";
 import { text as readAll } from "node:stream/consumers";
+import { onLines } from "../../dist/cases/format/io/lines.js";
 
 const { SENT_KEY, KEY_AS = "api_key", BLABS, PREFIX = "", BUG } = process.env;
 const [base, ...words] = process.argv.slice(2);
@@ -60,7 +60,7 @@ if (words.includes("--port")) {
     else response.writeHead(200, { "content-type": "application/json" }).end(await answer(message));
   }).listen(Number(words[words.indexOf("--port") + 1]), "127.0.0.1", () => console.log(server.address().port));
 } else {
-  createInterface({ input: process.stdin }).on("line", async (line) => {
+  onLines(process.stdin, async (line) => {
     const message = JSON.parse(line);
     if (message.id !== undefined) console.log(await answer(message));
   });
