@@ -14,6 +14,7 @@ import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "../run/config-file.ts";
 import { loadSubject, optionsFromFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
+import { interruptibly } from "../sandbox/interrupt.ts";
 import type { BenchOptions } from "./bench.ts";
 import { addToStepSummary } from "./github.ts";
 
@@ -51,13 +52,16 @@ export async function benchScenarios(
 
   const plan = { scenarios, servers, contract, isolation, caps: await resolveCaps(caps), rounds };
   const output = openBenchOutput(out, "scenarios");
-  const receipt = await runRounds({
-    ...plan,
-    onRound({ id }, round) {
-      if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${id}: round ${round} of ${rounds}`);
-      else if (round === 1) console.error(`${id}: ${rounds} round(s)`);
-    },
-  });
+  const receipt = await interruptibly((signal) =>
+    runRounds({
+      ...plan,
+      signal,
+      onRound({ id }, round) {
+        if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${id}: round ${round} of ${rounds}`);
+        else if (round === 1) console.error(`${id}: ${rounds} round(s)`);
+      },
+    }),
+  );
   if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
 
   const markdown = benchMarkdown(receipt);

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import which from "which";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { inPrivateNetwork } from "./private-network.testkit.ts";
@@ -110,6 +110,27 @@ describe.each(SETTINGS)("with $launchers, as $user", (setting) => {
     const { exitCode, all } = await cli("bench", "cold-start", "--rounds", "1", "--", ...before("rm precious.txt"));
     expect([exitCode, existsSync(project.at("precious.txt"))], all).toEqual([0, true]);
   });
+});
+
+test.each([
+  ["run", ...ONE_CASE],
+  ["bench", "cold-start", "--rounds", "1"],
+])("in %s, a server neither changes nor adds to the files in the logs folder of --out", async (...args) => {
+  const { project, cli } = await machine({ launchers: ["unshare"], user: "an ordinary user" });
+  const writes = "for folder in logs /dev/shm/logs; do rm -f $folder/old.log; echo x >$folder/new.log; done";
+  const { exitCode, all } = await cli(...args, "--out", ".", "--", ...before(writes));
+  expect(exitCode, all).toBe(0);
+  expect(readdirSync(project.at("logs")).filter((name) => !/^\d{3}-/.test(name))).toEqual(["old.log"]);
+});
+
+test("a benchmark that is interrupted leaves none of the sandbox's folders", async () => {
+  const project = workspace({ "kept/started": "", "ghidra-harness.yaml": "writable: [kept]" });
+  const server = ["sh", "-c", "echo x >kept/started; exec sleep 600"];
+  const bench = project.cli("bench", "cold-start", "--out", "out", "--", ...server);
+  await vi.waitUntil(() => project.read("kept/started"), 60_000);
+  bench.kill("SIGINT");
+  const { exitCode } = await bench;
+  expect([exitCode, readdirSync(project.at("out")), project.leftovers()]).toEqual([130, [".gitignore"], []]);
 });
 
 test.runIf(IS_ROOT)("an ordinary user's server writes in a project that has another group", async () => {

@@ -62,10 +62,12 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       if (stopped) return;
       const waits = canWaitSideBySide(session, settings);
       const worker = workerFor(waits);
+      const collectLogs = sandbox.expectLogs(session);
       const outcome = await worker.run(session, waits ? leavePlace : undefined).catch((error) => {
         if (!stopped) throw error;
       });
       if (!outcome || stopped) return;
+      collectLogs();
       if (worker !== shared) spare.push(worker);
       if (session === gate && showsBrokenServer(session, outcome)) {
         gateClosed = true;

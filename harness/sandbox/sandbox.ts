@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import which from "which";
 import { keepFolders } from "./kept-folders.ts";
 import { installedLaunchers, type Launcher } from "./launchers.ts";
+import { type LogInbox, openLogInbox } from "./log-inbox.ts";
 import { SANDBOX_VARIABLE } from "./processes.ts";
 import { remedyFor } from "./remedy.ts";
 import { type RootPlan, rootSteps, SCRATCH, STAGE } from "./root.ts";
@@ -25,7 +26,7 @@ export const NO_ISOLATION: Isolation = { kind: "none" };
 
 /** What a sandbox needs of the machine, by name. */
 export interface Access {
-  /** A run's folder. What is written to `logs` in the sandbox's `outFolder` arrives in this one's. */
+  /** A run's folder. The logs that are expected arrive here from the sandbox's `outFolder`. */
   outFolder?: string;
   /** Real paths of folders in which changes to files are kept. */
   writable?: string[];
@@ -43,6 +44,7 @@ interface StartOptions {
 export interface Sandbox {
   /** The run's folder as it is named inside. */
   outFolder: string;
+  expectLogs: LogInbox["expect"];
   /** Each command gets namespaces and files of its own, which end with it. Ctrl-C does not reach it. */
   start(command: string[], stdio: StdioOptions, options?: StartOptions): SandboxedProcess;
   /** Runs a command to its end. */
@@ -58,13 +60,14 @@ export async function openSandbox(isolation: Isolation, access: Access = {}): Pr
   const { outFolder, writable = [], socket, uses = [] } = access;
   const launcher = isolation.kind === "none" ? undefined : isolation.launcher;
   const kept = launcher && (await keepFolders(launcher, writable));
+  const inbox = launcher && outFolder !== undefined ? openLogInbox(outFolder) : undefined;
 
   const start: Sandbox["start"] = (command, stdio, { env = process.env, cwd = process.cwd() } = {}) => {
     const variables = { ...env, [SANDBOX_VARIABLE]: isolation.kind };
     let words = command;
     if (launcher && kept) {
       const openings = [...kept.openings];
-      if (outFolder !== undefined) openings.push([realpathSync(join(outFolder, "logs")), join(SCRATCH, "logs")]);
+      if (inbox) openings.push([inbox.path, join(SCRATCH, "logs")]);
       if (socket !== undefined) openings.push([realpathSync(socket), realpathSync(socket)]);
       words = [...kept.enter, ...enclosed({ launcher, stage: kept.stage, cwd, uses, openings }), ...command];
     }
@@ -78,9 +81,13 @@ export async function openSandbox(isolation: Isolation, access: Access = {}): Pr
   };
   return {
     outFolder: launcher ? SCRATCH : (outFolder ?? ""),
+    expectLogs: (session) => inbox?.expect(session) ?? (() => {}),
     start,
     run: (command, { seconds, ...options }) => finish(start(command, ["ignore", "pipe", "pipe"], options), seconds),
-    close: async () => kept?.release(),
+    async close() {
+      await kept?.release();
+      inbox?.close();
+    },
   };
 }
 

@@ -28,6 +28,7 @@ export interface BenchPlan {
   isolation: Isolation;
   caps: Caps;
   rounds: number;
+  signal: AbortSignal;
   onRound(scenario: Scenario, round: number): void;
 }
 
@@ -53,10 +54,12 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
   const logs = join(access.outFolder, "logs");
   mkdirSync(logs, { recursive: true });
   const sandbox = await openSandbox(plan.isolation, access);
-  const worker = startWorker(sandbox);
+  const worker = startWorker(sandbox, plan.signal);
+  plan.signal.addEventListener("abort", worker.close);
   try {
     for (const run of runs) if (!(await playScenario(run, servers, worker, plan))) break;
   } finally {
+    plan.signal.removeEventListener("abort", worker.close);
     await worker.close();
     await sandbox.close();
     if (readdirSync(logs).length === 0) rmdirSync(logs);
@@ -113,20 +116,24 @@ async function playScenario(run: ScenarioRun, servers: Contender[], worker: Work
   return true;
 }
 
-function startWorker(sandbox: Sandbox) {
+function startWorker(sandbox: Sandbox, signal: AbortSignal) {
   const command = [process.execPath, "--max-semi-space-size=4", packagePath("dist/harness/bench/scenario/worker.js")];
-  // Ctrl-C reaches only this process, whose end then closes the worker's channel.
+  // Ctrl-C reaches only this process, which then closes the worker's channel.
   const worker = sandbox.start(command, ["ignore", "ignore", "pipe", "ipc"]);
   const lastWords = worker.stderr ? text(worker.stderr) : "";
   const ended = new Promise((resolve) => worker.on("exit", resolve).on("error", resolve));
   return {
     async play(round: AttemptJob[]): Promise<WorkerReply[]> {
+      signal.throwIfAborted();
       const answered = new Promise<WorkerReply[]>((resolve) => worker.once("message", resolve));
       const jobs = round.map((job) => ({ ...job, settings: { ...job.settings, outFolder: sandbox.outFolder } }));
+      const collectors = round.map(sandbox.expectLogs);
       // A failed send means that the worker has ended.
       worker.send(jobs, () => {});
       const replies = await Promise.race([answered, ended.then(() => undefined)]);
+      signal.throwIfAborted();
       if (!replies) throw new Error(`the worker ended early (${(await lastWords).trim()})`);
+      for (const collect of collectors) collect();
       return replies;
     },
     async close() {
