@@ -125,3 +125,10 @@ test("a server's key is told from the key of a table", () => {
   const sent = { api_key: "swordfish", key: "function_name", sort_key: "address", page_token: "second", limit: "10" };
   expect(keysAmong(sent)).toEqual([["api_key", "swordfish"]]);
 });
+
+test.each([
+  ...["ghidra2024", "myKey123", "s3cr3tpw", "0badc0de1"].map((key) => [key, true]),
+  ...["FUN_00401000", "0x00401000", "4198400123", "utf16le", "Decompiler"].map((key) => [key, false]),
+])("key=%s is a server's key: %s", (key, isKey) => {
+  expect(keysAmong({ key })).toEqual(isKey ? [["key", key]] : []);
+});

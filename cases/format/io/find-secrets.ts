@@ -27,6 +27,8 @@ const SECRET_NAME = new RegExp(
 /** Such a name is as often that of an entry in a table, or of a place in a listing. */
 const AMBIGUOUS_NAME =
   /^(?!.*(api|app|access|private|licen[cs]e|master|auth|secret)).*key$|(page|next|progress).?token/i;
+/** Under the bare name `key`, this is more often a key that a person chose than the name of an entry. */
+const LETTERS_AND_DIGITS = /^(?=.*\d)(?=.*[a-z])[a-z\d]{8,}$/i;
 /** The short flags that take a password, by program. */
 const PASSWORD_FLAGS: [RegExp, string][] = [
   [/^(sshpass|mysql\w*|mariadb[\w-]*|mongo\w*|7z[ar]?|(un)?rar|login)$/, "-p"],
@@ -138,7 +140,8 @@ export function keysAmong(parameters: object): [name: string, key: string][] {
   return Object.entries(parameters).flatMap(([name, value]): [string, string][] => {
     if (isRecord(value)) return keysAmong(value).map(([, key]) => [name, key]);
     if (typeof value !== "string" || !isSecretName(name) || isSwitchOrFile(value)) return [];
-    return !AMBIGUOUS_NAME.test(name) || looksRandom(value) ? [[name, value]] : [];
+    const isChosen = /^key$/i.test(name) && LETTERS_AND_DIGITS.test(value) && !isPlain(value);
+    return !AMBIGUOUS_NAME.test(name) || looksRandom(value) || isChosen ? [[name, value]] : [];
   });
 }
 
