@@ -49,6 +49,9 @@ export function profilesOf(contractRoutes: readonly Operation[]): Profile[] {
   return preferred.filter((profile) => contractRoutes.some(({ servers }) => servers?.includes(profile)));
 }
 
+/** A bridge tells the plugin's servers apart by these routes, so one server never lends them to another. */
+const HEALTH_ROUTES = ["/health", "/mcp/health"];
+
 /** The contract as one backend presents it. Routes outside `only` still answer, but its schema leaves them out. */
 export function backendRoutes(contractRoutes: readonly Operation[], { only, add = [], server }: Backend): Operation[] {
   // A case that needs a profile which the contract does not describe gets the routes of the first one that it does.
@@ -66,7 +69,9 @@ export function backendRoutes(contractRoutes: readonly Operation[], { only, add 
   const kept = contractRoutes
     .filter(({ path }) => !added.some((route) => route.path === path))
     .map((route) =>
-      server && lender && route.servers?.includes(lender) ? { ...route, servers: [...route.servers, server] } : route,
+      server && lender && route.servers?.includes(lender) && !HEALTH_ROUTES.includes(route.path)
+        ? { ...route, servers: [...route.servers, server] }
+        : route,
     )
     .map((route) => (only && !only.includes(route.path) ? { ...route, catalog_only: true } : route));
   return [...kept, ...added];

@@ -49,6 +49,14 @@ test("a recording matches its source, and each core reply that is ruined is foun
   ]);
 });
 
+test.each(["gui", "headless"])("a recording of the %s server alone also serves the other's cases", async (profile) => {
+  const project = workspace();
+  await project.cli("contract", "record", "--url", (await startFake({ lenient: true, profile })).plugin.url);
+  const cases = ["--grep", "arguments/text/reserved-in-query", "--grep", "arguments/text/decoded-twice"];
+  const { exitCode, all } = await project.cli("run", "--contract", "ghidra-contract", ...cases);
+  expect([exitCode, project.statuses()["arguments/text/reserved-in-query"]], all).toEqual([0, "pass"]);
+});
+
 test("a recording of mostly errors is refused, and the earlier one stays", async () => {
   const project = workspace();
   await project.cli("contract", "record", "--url", (await startGhidra()).plugin.url);
