@@ -37,10 +37,13 @@ test.each([
   expect((await project.cli(...routing, "--env", "BUG=sends-no-key-at-all")).exitCode).toBe(1);
 });
 
-test("a key that the bridge sends under a name of its own stays out of the learned files", async () => {
-  const project = workspace({ "key.txt": KEY });
-  await project.cli("init", "--env", "KEY_AS=k", "--", ...BRIDGE);
-  expect(placesOf(KEY, textsUnder(project.folder))).toEqual(["key.txt"]);
+test.each([
+  ["k", KEY],
+  ["key", "ghidra2024"],
+])("a key that the bridge sends as %s stays out of the learned files", async (name, key) => {
+  const project = workspace({ "key.txt": key });
+  await project.cli("init", "--env", `KEY_AS=${name}`, "--", ...BRIDGE);
+  expect(placesOf(key, textsUnder(project.folder))).toEqual(["key.txt"]);
   expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
 });
 
