@@ -11,6 +11,7 @@ const none: BackendRules = {
   // It loads the plugin's routes, so that a case which names one is skipped and not refused as misspelt.
   ...ghidraMcp,
   title: "no backend",
+  names: { inFindings: "the server" },
   variants: [],
   sweptVariants: [],
   speaksHttp: undefined,

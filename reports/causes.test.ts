@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { causesOf } from "./causes.ts";
+import { causesOf, withConsequences } from "./causes.ts";
 import { causeDetails } from "./failure-text.ts";
 
 const failing = (id, check, more = {}, title = undefined) => ({
@@ -9,27 +9,32 @@ const failing = (id, check, more = {}, title = undefined) => ({
   findings: [{ check, level: "must", message: check, tools: [], logLines: [], ...more }],
 });
 const grouped = (...cases) => causesOf(cases, "must").map((cause) => cause.cases.map(({ id }) => id).join("+"));
-const after = (sentence) => ({ provocations: ["The server was started with A=1.", sentence] });
 
 test("the most harmful cause comes first", () => {
-  const checks = ["tool.name", "result.succeeds", "argument.intact", "token.kept", "request.once", "request.never"];
-  expect(grouped(...checks.map((check) => failing(check, check)))).toEqual(checks.toReversed());
+  expect(grouped(failing("old", "c"), failing("low", "a", { rank: 5 }), failing("high", "b", { rank: 1 }))).toEqual([
+    "high",
+    "low",
+    "old",
+  ]);
 });
 
 test("findings of one check are grouped only if they have one cause", () => {
+  const signatures = { a: "status", b: "status", c: "drop-before-read", d: undefined };
+  const cases = Object.entries(signatures).map(([id, signature]) => failing(id, "request.once", { signature }));
+  expect(grouped(...cases)).toEqual(["a+b", "c", "d"]);
+});
+
+test.each([
+  ["fails too", {}, [["cause", ["consequence"]]]],
+  ["only warns", { level: "should" }, [["cause"], ["consequence"]]],
+  ["is accepted", { known: "For now." }, [["cause"], ["consequence"]]],
+])("a consequence goes under its cause only if that fails too: it %s", (_, ofCause, printed) => {
+  const findings = [failing("a", "cause", ofCause), failing("a", "consequence", { followsFrom: "cause" })].flatMap(
+    (each) => each.findings,
+  );
   expect(
-    grouped(
-      failing("a", "request.once", after('The plugin answered /one with status 500 and "x".')),
-      failing("b", "request.once", after('The plugin answered /other with status 503 and "y".')),
-      failing("c", "request.once", after("The plugin answered /one by dropping the connection unread.")),
-      failing("d", "argument.arrives", { expected: "flag in the body: false" }),
-      failing("e", "argument.arrives", { expected: 'text in the body: ""' }),
-      failing("f", "argument.arrives", { expected: "other in the query: false" }),
-      failing("g", "result.succeeds", {}, "Defaults are accepted"),
-      failing("h", "result.succeeds", {}, "Text stays text"),
-      failing("g@headless", "result.succeeds", {}, "Defaults are accepted"),
-    ),
-  ).toEqual(["a+b", "c", "d+f", "e", "g+g@headless", "h"]);
+    withConsequences({ findings }).map(({ check, consequences }) => (consequences ? [check, consequences] : [check])),
+  ).toEqual(printed);
 });
 
 test("a case that shares a cause is listed with its title, if that is another", () => {

@@ -1,15 +1,7 @@
 import { groupBy } from "../cases/format/io/lists.ts";
-import { type Cause, causesOf, harmRank } from "./causes.ts";
+import { type Cause, causesOf, type Folded, harmRank } from "./causes.ts";
 import { counted, plain, shellWords, shortened, someOf } from "./plain-text.ts";
-import {
-  type CaseResult,
-  type Finding,
-  nothingRan,
-  type Results,
-  type StaleEntry,
-  type Status,
-  suiteOf,
-} from "./results.ts";
+import { type CaseResult, nothingRan, type Results, type StaleEntry, type Status, suiteOf } from "./results.ts";
 
 /** A folder of its own, since a run replaces the one that it finds. */
 const RERUN_OUT = ".ghidra-harness/rerun";
@@ -29,9 +21,10 @@ export function rerunCommand({ rerun }: Results["run"], id: string): string {
 }
 
 /** What follows a finding's headline, in every report: the values, the tools, the log lines, and how to rerun it. */
-export function findingDetails(finding: Finding, result: CaseResult, run: Results["run"], folder = "."): string[] {
+export function findingDetails(finding: Folded, result: CaseResult, run: Results["run"], folder = "."): string[] {
   const rows: [string, string | undefined][] = [
     ["case", result.title],
+    ["at", finding.definedAt],
     ...(finding.provocations ?? []).map((sentence, index): [string, string] => [index ? "" : "setup", sentence]),
     ["expected", finding.expected],
     ["received", finding.received],
@@ -39,6 +32,7 @@ export function findingDetails(finding: Finding, result: CaseResult, run: Result
       "baseline",
       finding.unaccepted && `it accepts this failure with other values, and not with ${someOf(finding.unaccepted, 3)}`,
     ],
+    ["leads to", finding.consequences?.join(", ")],
     ["tools", someOf(finding.tools, finding.tools.length > MOST_TOOLS ? undefined : MOST_TOOLS) || undefined],
     ...(result.cites ?? []).map((source, index): [string, string] => [index ? "" : "cites", source]),
     ["log", result.log ? `${folder}/${result.log}` : undefined],

@@ -13,6 +13,8 @@ const MAX_TITLE_CHARS = 200;
 
 interface Annotation {
   title: string;
+  /** FILE:LINE. */
+  place?: string | undefined;
   lines: string[];
 }
 
@@ -21,6 +23,7 @@ export function githubAnnotations(results: Results, folder: string): string {
   const causes = (level: Level): Annotation[] =>
     causesOf(results.cases, level).map((cause) => ({
       title: `${cause.cases[0].id} [${cause.finding.check}]`,
+      place: cause.finding.definedAt,
       lines: causeDetails(cause, results.run, folder),
     }));
   const reasons = (status: Status, title: string): Annotation[] =>
@@ -43,10 +46,16 @@ export function githubAnnotations(results: Results, folder: string): string {
 function commands(level: "error" | "warning", annotations: Annotation[]): string[] {
   const kept = annotations.length > MAX_OF_A_LEVEL ? annotations.slice(0, MAX_OF_A_LEVEL - 1) : annotations;
   const left = annotations.slice(kept.length).map(({ title }) => title);
-  const rest = { title: counted(left.length, `more ${level}`), lines: ["See the summary or report.html.", ...left] };
-  return [...kept, ...(left.length > 0 ? [rest] : [])].map(({ title, lines }) => {
+  const rest: Annotation = {
+    title: counted(left.length, `more ${level}`),
+    lines: ["See the summary or report.html.", ...left],
+  };
+  return [...kept, ...(left.length > 0 ? [rest] : [])].map(({ title, place = "", lines }) => {
     const message = shortened(lines.map((line) => shortened(plain(line), MAX_LINE_CHARS)).join("\n"), MAX_CHARS);
-    const property = shortened(plain(title), MAX_TITLE_CHARS).replace(/[%:,]/g, encodeURIComponent);
-    return `::${level} title=${property}::${message.replace(/[%\n]/g, encodeURIComponent)}\n`;
+    const property = (text: string): string =>
+      shortened(plain(text), MAX_TITLE_CHARS).replace(/[%:,]/g, encodeURIComponent);
+    const [, file, line] = /^(.+):(\d+)$/.exec(place) ?? [];
+    const position = file ? `,file=${property(file)},line=${line}` : "";
+    return `::${level} title=${property(title)}${position}::${message.replace(/[%\n]/g, encodeURIComponent)}\n`;
   });
 }

@@ -1,4 +1,5 @@
 import { groupBy } from "../cases/format/io/lists.ts";
+import { withConsequences } from "./causes.ts";
 import { findingDetails } from "./failure-text.ts";
 import { plain } from "./plain-text.ts";
 import { type CaseResult, type Finding, nothingRan, type Results, suiteOf, summarize } from "./results.ts";
@@ -36,11 +37,12 @@ function totals(cases: CaseResult[]): string {
 
 function testCase(result: CaseResult, { run }: Results): string {
   const { id, status, findings, reason = "", ms = 0 } = result;
-  const details = findings
+  const printed = withConsequences(result);
+  const details = printed
     .flatMap((finding) => [headline(finding), ...findingDetails(finding, result, run)])
     .map(xml)
     .join("\n");
-  const failing = findings.find(({ level, known }) => level === "must" && !known);
+  const failing = printed.find(({ level, known }) => level === "must" && !known);
   // GitLab shows the body of a failure or an error, and not its message.
   const body = {
     pass: "",

@@ -3,7 +3,7 @@ import { ManifestSchema } from "../cases/format/manifest.ts";
 import { AuditedSchema } from "../cases/format/probe.ts";
 import { FormatVersion, oneOf } from "../cases/format/schema-parts.ts";
 import { LEVELS } from "../cases/format/vocabulary.ts";
-import { SKIP_KINDS, STATUSES, type Status } from "./results.ts";
+import { PROOFS, SKIP_KINDS, STATUSES } from "./statuses.ts";
 
 const { Optional } = Type;
 const Text = (description?: string) => Type.String({ ...(description && { description }) });
@@ -13,6 +13,12 @@ const Count = Type.Integer({ minimum: 0 });
 const run = ManifestSchema.properties;
 
 // These objects are open: a later harness may add fields under the same format.
+const FactSchema = Type.Object({
+  text: Text(),
+  quoted: Optional(Text("The same in the server's own words, which baselines of earlier releases hold.")),
+  place: Optional(Text("Set if such a baseline holds whatever the words are: the step and the tool.")),
+});
+
 const FindingSchema = Type.Object({
   check: Text(),
   level: oneOf(LEVELS),
@@ -20,8 +26,13 @@ const FindingSchema = Type.Object({
   tools: Texts,
   expected: Optional(Text()),
   received: Optional(Text()),
-  pins: Optional(Type.Array(Text(), { description: "Each wrong value, in the form in which a baseline holds it." })),
-  unaccepted: Optional(Type.Array(Text(), { description: "The pins that the case's baseline entry does not hold." })),
+  rank: Optional(Type.Integer({ minimum: 0, description: "The lower, the more harmful." })),
+  signature: Optional(Text("Tells apart findings of one check and message that have different causes.")),
+  followsFrom: Optional(Text("The check of another finding of this case, of which this one is a consequence.")),
+  facts: Optional(Type.Array(FactSchema, { description: "Each thing that went wrong, as a baseline holds it." })),
+  unaccepted: Optional(Type.Array(Text(), { description: "The facts that the case's baseline entry does not hold." })),
+  atStart: Optional(Type.Literal(true, { description: "The server did it by itself, before or after its cases." })),
+  definedAt: Optional(Text("FILE:LINE of the expectation, in a case of the user's.")),
   step: Optional(
     Type.Integer({ minimum: 1, description: "The step at which it first showed, in a case with several." }),
   ),
@@ -91,13 +102,14 @@ const AuditVerdictSchema = Type.Object({
   blockedReads: Texts,
 });
 
-const counts = Object.fromEntries(STATUSES.map((status) => [status, Count])) as Record<Status, typeof Count>;
+export const countsOf = <Key extends string>(keys: readonly Key[]) =>
+  Object.fromEntries(keys.map((key) => [key, Count])) as Record<Key, typeof Count>;
 
 /** `results.json`. Every report is written from this. */
 export const ResultsSchema = Type.Object(
   {
     format: FormatVersion,
-    summary: Type.Object({ total: Count, ...counts, untested: Optional(Count) }),
+    summary: Type.Object({ total: Count, ...countsOf(STATUSES), untested: Optional(Count) }),
     run: Type.Object({
       harness: run.harness,
       server: run.server,
@@ -114,8 +126,14 @@ export const ResultsSchema = Type.Object(
     }),
     tools: Optional(
       Type.Object(
-        { listed: Count, called: Count, uncalled: Texts },
-        { description: "How many tools the server listed, how many of those were called, and which were not." },
+        {
+          listed: Count,
+          called: Count,
+          uncalled: Texts,
+          shown: Optional(Type.Object(countsOf(PROOFS), { description: "For how many tools each was shown." })),
+          byTool: Optional(Type.Array(Type.Object({ name: Text(), shown: Type.Array(oneOf(PROOFS)) }))),
+        },
+        { description: "How many tools the server listed, which of those were called, and what the calls showed." },
       ),
     ),
     liveRoutes: Optional(
@@ -132,6 +150,7 @@ export const ResultsSchema = Type.Object(
 );
 
 export type AuditVerdict = Static<typeof AuditVerdictSchema>;
+export type Fact = Static<typeof FactSchema>;
 export type Finding = Static<typeof FindingSchema>;
 export type CaseResult = Static<typeof CaseResultSchema>;
 export type Results = Static<typeof ResultsSchema>;

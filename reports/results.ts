@@ -1,14 +1,9 @@
 import type { Skip } from "../cases/format/manifest.ts";
 import type { CaseResult, Results } from "./results-schema.ts";
+import { PROOF_WORDS, PROOFS, type Proof, type SkipKind, type Status } from "./statuses.ts";
 
-export type { AuditVerdict, CaseResult, Finding, Results, StaleEntry } from "./results-schema.ts";
-
-export const STATUSES = ["pass", "warn", "fail", "known", "skip", "untested", "inconclusive"] as const;
-export type Status = (typeof STATUSES)[number];
-
-/** Why a skip does no harm to the verdict. */
-export const SKIP_KINDS = ["not-offered", "not-possible", "requested", "accepted"] as const;
-export type SkipKind = (typeof SKIP_KINDS)[number];
+export type { AuditVerdict, CaseResult, Fact, Finding, Results, StaleEntry } from "./results-schema.ts";
+export { PROOFS, type Proof, SKIP_KINDS, type SkipKind, STATUSES, type Status } from "./statuses.ts";
 
 /** A cause with no kind leaves its case untested. */
 const KIND_OF_CAUSE: Partial<Record<Skip["cause"], SkipKind>> = {
@@ -44,6 +39,9 @@ export function anyCaseOf(suite: string): string {
 /** The id of the result that says that a live run's program is not as it was. */
 export const PROGRAM_UNCHANGED = "live/program-unchanged";
 
+/** The id of the result that names the tools which no call has shown to work. */
+export const EVERY_TOOL = "routing/every-tool";
+
 export type Summary = Record<Status | "total", number>;
 
 export function summarize(cases: readonly CaseResult[]): Summary {
@@ -62,9 +60,14 @@ export function exitStatus({ cases, staleBaseline }: Pick<Results, "cases" | "st
   return untested > 0 || inconclusive > 0 || nothingRan({ cases }) ? 3 : 0;
 }
 
+export function describeProofs(shown: Record<Proof, number>): string {
+  return PROOFS.map((proof) => `${shown[proof]} ${PROOF_WORDS[proof]}`).join(", ");
+}
+
 export function describeCoverage({ tools, liveRoutes }: Pick<Results, "tools" | "liveRoutes">): string {
+  const { listed = 0, called, shown } = tools ?? {};
   return [
-    tools && tools.listed > 0 && `Listed tools called: ${tools.called} of ${tools.listed}.`,
+    listed > 0 && `Listed tools called: ${called} of ${listed}${shown && called ? ` (${describeProofs(shown)})` : ""}.`,
     liveRoutes && `Routes that succeeded in Ghidra: ${liveRoutes.succeeded} of ${liveRoutes.called} called.`,
   ]
     .filter(Boolean)
@@ -81,3 +84,6 @@ function backendSentence({ backend, live, faked = "The plugin" }: Results["run"]
   const allowed = ["reads", ...(live.writes ? ["writes"] : []), ...(live.destructive ? ["destructive routes"] : [])];
   return `The plugin was live, at ${live.url}. Let through: ${allowed.join(", ")}.`;
 }
+
+/** A case's result, without what only names the case. */
+export type Verdict = Omit<CaseResult, "id" | "log">;

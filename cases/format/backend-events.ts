@@ -8,6 +8,7 @@ const ViolationSchema = Type.Object({
   code: oneOf(VIOLATION_CODES),
   message: Type.String({ description: "One sentence: what was sent, and what the real plugin does with it." }),
   parameter: Optional(Type.String()),
+  harm: Optional(Type.String({ description: "The harm, where it is worse than the code says." })),
 });
 
 const request = {

@@ -1,21 +1,29 @@
-import type { Violation } from "./backend-events.ts";
 import type { Case } from "./case.ts";
-import type { Contract, Operation, Param } from "./contract.ts";
+import type { Contract, Operation, Param, Recording } from "./contract.ts";
 import type { ResultExpectation } from "./expectation.ts";
+import type { ScriptedReply } from "./reply.ts";
 import type { Profile } from "./vocabulary.ts";
 
 /** What a kind of backend means by its requests. The planner and the judge are given this, and import no backend. */
 export interface BackendRules {
   /** Completes "it needs …". */
   title: string;
+  /** What findings and reports call it, if it is no plugin. */
+  names?: { inFindings: string; faked?: string };
   /** Its builds, the usual one first. Empty if there is only one. */
   variants: readonly Profile[];
   /** The variants whose every operation is tested by default. */
   sweptVariants: readonly Profile[];
   /** It answers HTTP requests from the start, so the suites that are written by role apply. */
   speaksHttp?: true;
-  /** Only its contract says how it behaves, so a case may assume nothing else of it. */
-  isGeneral?: true;
+  /** It publishes its own schema, and the fake reads values as it does. So any value of a declared type is fair. */
+  hasOwnSchema?: true;
+  /** It is taken to refuse a value that its contract forbids, where another would read it as something else. */
+  refusesWrongValues?: true;
+  /** The variants that garble `+`, `%`, `&` and `=` in a query. */
+  garblesQueryOn?: readonly Profile[];
+  /** The parameter that chooses among the open programs. */
+  programParam?: string;
   /** A server finds it only by how it is started, so one that already runs cannot be tested. */
   needsOwnStart?: true;
   /** It gives the server a program to open, as `${binary}`. */
@@ -32,12 +40,10 @@ export interface BackendRules {
   load(source: string | undefined): Contract;
   /** Whether it treats an argument and the value that arrived for it alike. `undefined` is "left out". */
   same(param: Param, sent: unknown, arrived: unknown): boolean;
-  /** Whether this JSON, in a reply with a good status, tells of a failure. */
-  isFailure(json: Record<string, unknown>): boolean;
+  /** A built-in case's reply, in the shape that the operation's example has. */
+  inOwnShape?(reply: ScriptedReply, example: Recording | undefined): ScriptedReply;
   /** The two sides of a snapshot, in a form that can be compared. */
   snapshotPair(snapshot: NonNullable<ResultExpectation["snapshot"]>, text: string): [unknown, unknown];
-  /** The harm of a violation, where it is worse than its code says. */
-  harmOf?(violation: Violation): string | undefined;
   /** What a case asks for that its fake cannot do. */
   cannotPlay(testCase: Case): string | undefined;
 }

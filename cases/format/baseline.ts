@@ -8,7 +8,7 @@ const EntrySchema = closed({
   check: Type.String(),
   tools: Type.Optional(Type.Array(Type.String(), { description: "The same finding on another tool still fails." })),
   received: Type.Optional(
-    Type.Array(Type.String(), { description: "The wrong values that are accepted. Any other one still fails." }),
+    Type.Array(Type.String(), { description: "The facts that are accepted. Any other one still fails." }),
   ),
   reason: Reason("the failure"),
 });
@@ -16,6 +16,7 @@ const EntrySchema = closed({
 const GapSchema = closed({
   case: Type.String(),
   tools: Type.Optional(Type.Array(Type.String(), { description: "Any other tool that goes untested still counts." })),
+  onSomeMachines: Type.Optional(Type.Boolean({ description: "The entry is not stale where the case can run." })),
   reason: Reason("the gap"),
 });
 

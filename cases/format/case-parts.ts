@@ -5,7 +5,7 @@ import { digestOfJson } from "./io/digest.ts";
 import { scriptedCalls } from "./model-script.ts";
 import type { ScriptedReply } from "./reply.ts";
 import type { Step } from "./step.ts";
-import type { Profile } from "./vocabulary.ts";
+import { type Profile, SOCKET_PROFILE } from "./vocabulary.ts";
 
 /** A case's backends by name. The first is the one whose schema the catalog is held against. */
 export function backendsOf(testCase: Case): [string, Backend][] {
@@ -56,7 +56,7 @@ const HEALTH_ROUTES = ["/health", "/mcp/health"];
 export function backendRoutes(contractRoutes: readonly Operation[], { only, add = [], server }: Backend): Operation[] {
   // A case that needs a profile which the contract does not describe gets the routes of the first one that it does.
   const described = profilesOf(contractRoutes);
-  const lender = server && !described.includes(server) ? described[0] : undefined;
+  const standIn = server && !described.includes(server) ? described[0] : undefined;
   const added = add.map(
     (route): Operation => ({
       category: "listing",
@@ -69,7 +69,7 @@ export function backendRoutes(contractRoutes: readonly Operation[], { only, add 
   const kept = contractRoutes
     .filter(({ path }) => !added.some((route) => route.path === path))
     .map((route) =>
-      server && lender && route.servers?.includes(lender) && !HEALTH_ROUTES.includes(route.path)
+      server && standIn && route.servers?.includes(standIn) && !HEALTH_ROUTES.includes(route.path)
         ? { ...route, servers: [...route.servers, server] }
         : route,
     )
@@ -105,4 +105,18 @@ export function markOf(caseId: string): string {
 /** It is another service than the plugin. */
 export function isForeign({ foreign, decoy }: Backend = {}): boolean {
   return Boolean(foreign || decoy);
+}
+
+export function isOnSocket({ server }: Backend): boolean {
+  return server === SOCKET_PROFILE;
+}
+
+/** What a backend's setup changes, apart from the profile. */
+export function shapesFake({ server: _, ...setup }: Backend): boolean {
+  return Object.keys(setup).length > 0;
+}
+
+/** The ids of the cases that it builds on, on its own profile and transport. */
+export function predecessorsOf({ id, after = [] }: Case): string[] {
+  return after.map((other) => other + id.replace(/^[^@]*/, ""));
 }

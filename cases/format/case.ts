@@ -94,11 +94,20 @@ export const CaseSchema = closed({
   covers: Optional(Type.Array(Type.String(), { description: "Known bugs that this case would have caught." })),
   skip: Optional(Type.String({ minLength: 1, description: "Why the case is not run." })),
   after: Optional(
-    Type.Array(Type.String(), { description: "Earlier cases on the same server. It is skipped unless they pass." }),
+    Type.Array(Type.String(), { description: "Earlier cases on the same server. It is untested unless they pass." }),
   ),
   ...settings,
   steps: Type.Array(StepSchema, { minItems: 1 }),
   expect: Optional(CaseExpectationSchema),
+});
+
+const DefinedAt = Optional(Type.String({ description: "FILE:LINE, in a case of the user's." }));
+
+/** A case as a run holds it. */
+export const PlannedCaseSchema = closed({
+  ...CaseSchema.properties,
+  definedAt: DefinedAt,
+  steps: Type.Array(closed({ ...StepSchema.properties, definedAt: DefinedAt }), { minItems: 1 }),
 });
 
 export const CaseFileSchema = closed(
@@ -111,4 +120,4 @@ export const CaseFileSchema = closed(
 );
 
 export type Backend = Static<typeof BackendSchema>;
-export type Case = Static<typeof CaseSchema>;
+export type Case = Static<typeof PlannedCaseSchema>;

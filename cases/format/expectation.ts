@@ -133,6 +133,7 @@ export const CaseExpectationSchema = closed(
 );
 
 export type CatalogRule = (typeof CATALOG_RULES)[number];
+export type StepExpectation = Static<typeof StepExpectationSchema>;
 export type RequestExpectation = Static<typeof RequestExpectationSchema>;
 export type ResultExpectation = Static<typeof ResultExpectationSchema>;
 export type PagesExpectation = Static<typeof PagesExpectationSchema>;

@@ -11,7 +11,7 @@ import { readYamlFile } from "./io/yaml-file.ts";
 import { checkScript } from "./model-script.ts";
 import { isProbeFile } from "./probe.ts";
 
-interface LoadedCase {
+export interface LoadedCase {
   value: Case;
   /** Says where a part of the case stands in its file. */
   locate: Locate;

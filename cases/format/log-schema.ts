@@ -1,6 +1,5 @@
 import { type TObject, type TProperties, type TSchema, Type } from "@sinclair/typebox";
 import { BACKEND_EVENT_SCHEMAS } from "./backend-events.ts";
-import { PAYLOAD_FIELDS } from "./log.ts";
 import { FormatVersion, oneOf } from "./schema-parts.ts";
 import { INSPECTED } from "./vocabulary.ts";
 
@@ -85,6 +84,14 @@ const RUNNER_EVENTS = [
 ] as const;
 
 export const EVENT_SCHEMAS = [...RUNNER_EVENTS, ...TAP_EVENTS, ...BACKEND_EVENT_SCHEMAS] as const;
+
+/** The field of each kind that is stored beside the log when it is large. */
+export const PAYLOAD_FIELDS: Partial<Record<string, string>> = {
+  mcp: "message",
+  frame: "text",
+  reply: "text",
+  request: "body",
+};
 
 export const StoredFieldSchema = Type.Object(
   { field: Text, sha256: Type.String({ pattern: "^[0-9a-f]{64}$" }), bytes: Integer(), gzip: Optional(Literal(true)) },

@@ -14,14 +14,6 @@ export type Logged<Event = LogEvent> = Event & { seq: number; ms: number; holdsT
 
 export type EventOf<Kind extends LogEvent["kind"]> = Logged<Extract<LogEvent, { kind: Kind }>>;
 
-/** The field of each kind that is stored beside the log when it is large. */
-export const PAYLOAD_FIELDS: Partial<Record<string, string>> = {
-  mcp: "message",
-  frame: "text",
-  reply: "text",
-  request: "body",
-};
-
 export function storedFieldsFolder(logFile: string): string {
   return logFile.replace(/(\.jsonl)?$/, ".blobs");
 }

@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { BaselineSchema } from "./baseline.ts";
-import { CaseSchema } from "./case.ts";
+import { PlannedCaseSchema } from "./case.ts";
 import { OperationSchema } from "./contract.ts";
 import { Sha256 } from "./io/digest.ts";
 import { AuditedSchema, ProbeRunSchema } from "./probe.ts";
@@ -14,15 +14,16 @@ export const MAX_SHARDS = 999;
 /**
  * What kept a case from running. `profile`: the contract has its route, but not on the profile that was asked for.
  * `server`: it showed that it does without something that MCP leaves to it.
+ * `environment`: the user chose a way of running that rules it out. `machine`: this machine lacks what it needs.
  * `harness`: it applies, and the harness has no way to run it.
  */
-const SKIP_CAUSES = ["case", "target", "profile", "server", "environment", "contract", "harness"] as const;
+const SKIP_CAUSES = ["case", "target", "profile", "server", "environment", "machine", "contract", "harness"] as const;
 
 /** Cases that run one after another on one server, into one log. They all have the setup of the first. */
 const SessionSchema = closed({
   name: Type.String({ pattern: "^\\d+-[\\w-]+$" }),
   transport: oneOf(TRANSPORTS),
-  cases: Type.Array(CaseSchema, { minItems: 1 }),
+  cases: Type.Array(PlannedCaseSchema, { minItems: 1 }),
   probe: Type.Optional(ProbeRunSchema),
   brief: Type.Optional(Type.Literal(true, { description: "Its server is killed as soon as the last case has ended." })),
 });
@@ -86,6 +87,7 @@ export const ManifestSchema = closed(
     audits: Type.Optional(Type.Array(AuditedSchema)),
     strict: Type.Optional(Type.Literal(true, { description: "Warnings fail too." })),
     quick: Type.Optional(Type.Literal(true, { description: "The waits and the search were left out." })),
+    coversTools: Type.Optional(Type.Literal(true, { description: "Each listed tool has to be called with success." })),
     namedSuites: Type.Optional(Type.Array(Type.String(), { description: "Something has to run in each of these." })),
     sessions: Type.Array(SessionSchema),
     skipped: Type.Array(
@@ -101,8 +103,12 @@ export const ManifestSchema = closed(
           index: Type.Integer({ minimum: 1 }),
           total: Type.Integer({ minimum: 2, maximum: MAX_SHARDS }),
           plan: Sha256,
+          server: Type.Optional(Sha256),
         },
-        { description: "Set if this is a part of a run. `plan` is the digest of the whole run's sessions and skips." },
+        {
+          description:
+            "Set for a part of a run, with digests of the whole run's sessions and skips, and of its server.",
+        },
       ),
     ),
     unfinished: Type.Optional(

@@ -46,3 +46,5 @@ export function withPage(known: ListedTool[], cursor: unknown, result: unknown):
   const startsOver = cursor === "" && page.every(({ name }, index) => known[index]?.name === name);
   return startsOver ? known : [...known, ...page];
 }
+
+export const LIST_CHANGED = "notifications/tools/list_changed";

@@ -1,8 +1,7 @@
 import { isRecord } from "./io/json.ts";
 import type { Operations } from "./methods-schema.ts";
 import type { Target } from "./target.ts";
-import type { ToolCallParams } from "./tool-call.ts";
-import type { ListedTool } from "./tool-map.ts";
+import type { ListedTool, ToolCallParams } from "./tool-map.ts";
 import type { Effect } from "./vocabulary.ts";
 
 interface MethodCall {

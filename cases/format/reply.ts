@@ -14,6 +14,9 @@ export const ScriptedReplySchema = closed(
     ),
     rows: Optional(Type.Integer({ minimum: 1, maximum: 1_000_000, description: "A listing of so many functions." })),
     bytes: Optional(Type.Integer({ minimum: 64, maximum: 100_000_000, description: "A JSON body of this size." })),
+    longer: Optional(
+      Type.Integer({ minimum: 10_000, maximum: 100_000_000, description: "The ordinary reply, about so much longer." }),
+    ),
     delayMs: Optional(Type.Integer({ minimum: 0, maximum: 3_600_000 })),
     hold: Optional(Type.String({ description: "Keep the reply back until a `release` step gives this name." })),
     fault: Optional(
@@ -27,3 +30,15 @@ export const ScriptedReplySchema = closed(
 );
 
 export type ScriptedReply = Static<typeof ScriptedReplySchema>;
+
+/** Each row that `longer` adds begins with its number in this form, so that a cut shows where it was made. */
+export const ROW_MARK = /Row\d{6}/g;
+
+export function rowMark(row: number): string {
+  return `Row${String(row).padStart(6, "0")}`;
+}
+
+/** It brings a body of its own, in the place of the one that the plugin gives. */
+export function isOwnSuccess({ status = 200, text, json, rows, bytes }: ScriptedReply): boolean {
+  return status < 300 && (text ?? json ?? rows ?? bytes) !== undefined;
+}

@@ -103,7 +103,7 @@ export const StepSchema = closed(
     ),
     tentative: Optional(
       Type.Literal(true, {
-        description: "It assumes how the plugin behaves, so with an OpenAPI contract it only warns.",
+        description: "With an OpenAPI contract it only warns. Prefer `level`.",
       }),
     ),
     orSkip: Optional(Type.String({ minLength: 1, description: "If no answer comes in time, skip the case for this." })),
@@ -115,7 +115,7 @@ export const StepSchema = closed(
   },
 );
 
-export type Step = Static<typeof StepSchema>;
+export type Step = Static<typeof StepSchema> & { definedAt?: string };
 export type Paging = Static<typeof PagingSchema>;
 export type HttpRequest = Static<typeof HttpRequestSchema>;
 

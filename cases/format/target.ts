@@ -24,7 +24,7 @@ const Renames = Type.Record(
   { description: "Each argument of the tool, and its parameters. Default: the route's parameters, by their names." },
 );
 
-const pin = {
+const mapping = {
   route: Optional(RoutePath),
   arguments: Optional(Renames),
   examples: Optional(
@@ -50,9 +50,9 @@ const pin = {
   ),
 };
 
-const PinSchema = closed({
-  ...pin,
-  or: Optional(Type.Array(closed(pin), { description: "The other routes that its arguments can choose." })),
+const MappingSchema = closed({
+  ...mapping,
+  or: Optional(Type.Array(closed(mapping), { description: "The other routes that its arguments can choose." })),
 });
 
 export const TargetSchema = closed(
@@ -142,13 +142,15 @@ export const TargetSchema = closed(
     ),
     bootstrap: Optional(Type.Array(Type.String(), { description: "More tools that are safe before it connects." })),
     housekeeping: Optional(Type.Array(RoutePath, { description: "Reads that the server may send at any time." })),
-    tools: Optional(Type.Record(Type.String(), PinSchema, { description: "For a server with its own tool names." })),
+    tools: Optional(
+      Type.Record(Type.String(), MappingSchema, { description: "For a server with its own tool names." }),
+    ),
   },
   { title: "ghidra-mcp-harness target" },
 );
 
 export type Target = Static<typeof TargetSchema>;
-export type WrittenPin = Static<typeof PinSchema>;
+export type WrittenMapping = Static<typeof MappingSchema>;
 export type ToolCall = Static<typeof ToolCallSchema>;
 
 export function backendOf({ backend = "ghidra-mcp" }: Target): BackendKind {

@@ -3,12 +3,16 @@ import { isRecord, parseExact } from "./io/json.ts";
 import { operationsWith, toolCallOf } from "./methods.ts";
 import type { Step } from "./step.ts";
 import type { Target } from "./target.ts";
-import { argumentForParam, argumentSchemas, type ListedTool, pinFor, toolForRoute } from "./tool-map.ts";
+import {
+  argumentForParam,
+  argumentSchemas,
+  type ListedTool,
+  mappingFor,
+  type ToolCallParams,
+  toolForRoute,
+} from "./tool-map.ts";
 
-export interface ToolCallParams {
-  name: string;
-  arguments: Record<string, unknown>;
-}
+export type { ToolCallParams };
 
 /** The tools/call for a step. A tool's name is called as written; a route or a method is put in the server's own terms. */
 export function toolCallFor(step: Step, target: Target, routes: Operation[], tools: ListedTool[]): ToolCallParams {
@@ -37,7 +41,7 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
     examples: [least = {}] = [],
     arguments: renames = {},
     computes = [],
-  } = (byRoute && pinFor(target, call)) || {};
+  } = (byRoute && mappingFor(target, call)) || {};
   const declared = route?.params.filter(({ name }) => !computes.includes(name)) ?? [];
   const own = Object.entries(least).filter(
     ([argument]) => !declared.some(({ name }) => [renames[argument]].flat().includes(name)),

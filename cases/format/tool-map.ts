@@ -1,7 +1,9 @@
+import type { Case } from "./case.ts";
+import { backendsOf, caseRoutes } from "./case-parts.ts";
 import type { Operation } from "./contract.ts";
 import { isRecord } from "./io/json.ts";
 import type { Step } from "./step.ts";
-import type { Target, WrittenPin } from "./target.ts";
+import type { Target, WrittenMapping } from "./target.ts";
 
 const LONG_NAME_STEM = 40;
 const CLASH_SUFFIX = /^([_-]?\d+|[_-][\da-f]{4,}|_get|_post)?$/;
@@ -12,6 +14,11 @@ export interface ListedTool {
   description?: unknown;
   inputSchema?: unknown;
   outputSchema?: unknown;
+}
+
+export interface ToolCallParams {
+  name: string;
+  arguments: Record<string, unknown>;
 }
 
 /** The tools on one page of a tools/list result. */
@@ -40,43 +47,60 @@ export function conventionalName(path: string): string {
 }
 
 /** One way in which a tool reaches the plugin. Without a route, the tool sends no request of its own. */
-export type Pin = Omit<WrittenPin, "or"> & { tool: string };
+export type Mapping = Omit<WrittenMapping, "or"> & {
+  tool: string;
+  /** None is written, so the tool is the route itself: it has the route's name, parameters and defaults. */
+  isDerived?: true;
+};
 
-const pinsByMap = new WeakMap<object, Pin[]>();
+const mappingsByMap = new WeakMap<object, Mapping[]>();
 
-/** Each tool's usual pin comes before any tool's other ones. */
-export function pinsIn({ tools }: Pick<Target, "tools">): Pin[] {
+/** Each tool's usual mapping comes before any tool's other ones. */
+export function writtenMappings({ tools }: Pick<Target, "tools">): Mapping[] {
   if (!tools) return [];
-  const known = pinsByMap.get(tools);
+  const known = mappingsByMap.get(tools);
   if (known) return known;
   const entries = Object.entries(tools);
-  const pins = [
-    ...entries.map(([tool, { or: _, ...pin }]) => ({ tool, ...pin })),
-    ...entries.flatMap(([tool, { or = [] }]) => or.map((pin) => ({ tool, ...pin }))),
+  const mappings = [
+    ...entries.map(([tool, { or: _, ...mapping }]) => ({ tool, ...mapping })),
+    ...entries.flatMap(([tool, { or = [] }]) => or.map((mapping) => ({ tool, ...mapping }))),
   ];
-  pinsByMap.set(tools, pins);
-  return pins;
+  mappingsByMap.set(tools, mappings);
+  return mappings;
 }
 
-export function pinFor(target: Target, path: string): Pin | undefined {
-  return pinsIn(target).find(({ route }) => route === path);
+export function mappingFor(target: Target, path: string): Mapping | undefined {
+  return writtenMappings(target).find(({ route }) => route === path);
 }
 
-/** The pin that a call is held to, whether it names a route or a tool. */
-export function pinOfCall(target: Target, { call = "", route }: Pick<Step, "call" | "route">): Pin | undefined {
-  if (call.startsWith("/")) return pinFor(target, call);
-  const own = pinsIn(target).filter(({ tool }) => tool === call);
-  return own.find((pin) => pin.route === route) ?? own[0];
+/** The mapping that a call is held to, whether it names a route or a tool. */
+export function mappingOfCall(target: Target, { call = "", route }: Pick<Step, "call" | "route">): Mapping | undefined {
+  if (call.startsWith("/")) return mappingFor(target, call) ?? derivedMapping(call);
+  const own = writtenMappings(target).filter(({ tool }) => tool === call);
+  return (
+    own.find((mapping) => mapping.route === route) ??
+    own[0] ??
+    (route ? { ...derivedMapping(route), tool: call } : undefined)
+  );
 }
 
-/** The tool that serves a route: the pinned one, or else the one named after it. */
+/** A mapping for each tool that serves one of these routes, and for each that is written without a route. */
+export function mappingsOn(target: Target, routes: readonly Operation[]): Mapping[] {
+  return target.tools ? writtenMappings(target) : routes.map(({ path }) => derivedMapping(path));
+}
+
+function derivedMapping(route: string): Mapping {
+  return { tool: conventionalName(route), route, isDerived: true };
+}
+
+/** The tool that serves a route: the mapped one, or else the one named after it. */
 export function toolForRoute(
   target: Target,
   route: Pick<Operation, "path"> & Partial<Pick<Operation, "description" | "params">>,
   tools: ListedTool[],
 ): string {
-  const pin = pinFor(target, route.path);
-  if (pin) return pin.tool;
+  const mapping = mappingFor(target, route.path);
+  if (mapping) return mapping.tool;
   const name = conventionalName(route.path);
   const names = conventionalNames(tools);
   const dotted = `${name}.`;
@@ -122,6 +146,17 @@ export function routeOfCall(target: Target, { call, route }: Step, routes: reado
   return route ?? target.tools?.[call]?.route ?? routesByName(routes).get(call);
 }
 
+/** The case with the route of each call written into its step. */
+export function withRoutes(testCase: Case, target: Target, contractRoutes: readonly Operation[]): Case {
+  const adds = backendsOf(testCase).some(([, { add }]) => add);
+  const routes = adds ? caseRoutes(contractRoutes, testCase) : contractRoutes;
+  const steps = testCase.steps.map((step) => {
+    const route = routeOfCall(target, step, routes);
+    return route === undefined ? step : { ...step, route };
+  });
+  return { ...testCase, steps };
+}
+
 const routesByList = new WeakMap<readonly Operation[], Map<string, string>>();
 
 function routesByName(routes: readonly Operation[]): Map<string, string> {
@@ -131,12 +166,12 @@ function routesByName(routes: readonly Operation[]): Map<string, string> {
   return known;
 }
 
-/** The name under which a route's tool takes a parameter. Undefined if its pin leaves the parameter out. */
+/** The name under which a route's tool takes a parameter. Undefined if its mapping leaves the parameter out. */
 export function argumentForParam(target: Target, path: string, param: string): string | undefined {
-  return argumentIn(pinFor(target, path), param);
+  return argumentIn(mappingFor(target, path), param);
 }
 
-export function argumentIn(pin: Pin | undefined, param: string): string | undefined {
-  const renames = pin?.arguments;
+export function argumentIn(mapping: Mapping | undefined, param: string): string | undefined {
+  const renames = mapping?.arguments;
   return renames ? Object.keys(renames).find((argument) => [renames[argument]].flat().includes(param)) : param;
 }

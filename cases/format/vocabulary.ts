@@ -1,6 +1,8 @@
 /** The three real servers of the plugin. */
 export const PROFILES = ["gui", "socket", "headless"] as const;
 export type Profile = (typeof PROFILES)[number];
+/** The one that listens on a Unix socket. The others take TCP. */
+export const SOCKET_PROFILE = "socket" satisfies Profile;
 
 /** `http` opens with `initialize`, and `stateless` is Streamable HTTP at 2026-07-28, which has no such opening. */
 export const MCP_TRANSPORTS = ["stdio", "http", "sse", "stateless"] as const;

@@ -3,19 +3,8 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { quote } from "../json-text.ts";
+import type { Change, Difference } from "./change.ts";
 import { compareReplies, type ReplyComparison } from "./reply-diff.ts";
-import type { Difference } from "./reply-shape.ts";
-
-export interface Change {
-  /**
-   * Breaking: a client that works with the first contract may not work with the second.
-   * Unsure: another program or other arguments would explain it as well.
-   */
-  level: "breaking" | "additive" | "unsure";
-  kind: string;
-  route: string;
-  message: string;
-}
 
 interface ContractDiff {
   /** The servers that both contracts describe. Nothing is said about the others. */

@@ -5,8 +5,8 @@ import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { quote } from "../json-text.ts";
-import type { Change } from "./diff.ts";
-import { type Difference, shapeChanges } from "./reply-shape.ts";
+import type { Change, Difference } from "./change.ts";
+import { shapeChanges } from "./reply-shape.ts";
 
 /** These choose which data is shown, not its shape. */
 const SELECTORS = ["program", "limit", "offset"];

@@ -2,13 +2,11 @@
 
 import { isRecord } from "../../cases/format/io/json.ts";
 import { parseStructure } from "../json-text.ts";
-import type { Change } from "./diff.ts";
+import type { Difference } from "./change.ts";
 
 /** Every value seen at one place of a reply. */
 type Sample = unknown[];
 type Fields = Record<string, unknown>;
-
-export type Difference = Omit<Change, "route">;
 
 /** Replies are keyed by addresses, and upstream's snapshots rename the figures of memory that they mask. */
 const NOT_A_FIELD = /^0x[\da-f]+$|^[\da-f]{8,}$|^((used|free|total|max)_)?memory(_size)?$/i;

@@ -2,9 +2,9 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Answer, RequestBody, RequestHead } from "./dialect.ts";
 import { MAX_BODY_BYTES } from "./dialect.ts";
 import { decodeBytes } from "./inbox.ts";
-import { type Announce, type Caller, Plugin, type PluginOptions } from "./plugin.ts";
+import { type Announce, type Caller, type Fault, Plugin, type PluginOptions } from "./plugin.ts";
 import type { FakePlugin } from "./server.ts";
-import { damagedBody, type Fault } from "./wire.ts";
+import { damagedBody } from "./wire.ts";
 
 /** A Response with one of these statuses may have no body. */
 const BODILESS = [204, 205, 304];

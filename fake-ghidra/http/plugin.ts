@@ -1,12 +1,12 @@
 import type { BackendEvent, ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { urlPathOf } from "../../cases/format/contract.ts";
+import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { Responder, type ResponderOptions } from "../ghidra-mcp/responder.ts";
 import { OpenApiDialect } from "../openapi/dialect.ts";
 import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "./dialect.ts";
 import { unreadable } from "./dialect.ts";
 import { applyScript, Scripts } from "./scripts.ts";
-import type { Fault } from "./wire.ts";
 
 export interface PluginOptions extends ResponderOptions {
   /** Names this backend in its events. */
@@ -25,6 +25,8 @@ export type Forward = (request: {
   contentType: string | undefined;
   signal: AbortSignal;
 }) => Promise<Answer>;
+
+export type Fault = ScriptedReply["fault"];
 
 /** Is told what will be sent, before any of it is. */
 export type Announce = (sent: Pick<ReplyEvent, "status" | "text">) => void;

@@ -2,6 +2,7 @@ import { validateHeaderName, validateHeaderValue } from "node:http";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Answer } from "./dialect.ts";
+import { lengthened } from "./long-reply.ts";
 
 /** The replies that a case has scripted, and the holds that keep some of them back. */
 export class Scripts {
@@ -87,7 +88,7 @@ export class Scripts {
 /** The ordinary answer with a script's changes. One that is only late is still the recorded one. */
 export function applyScript(reply: ScriptedReply, ordinary: Answer): Answer {
   const { status, headers, fault } = reply;
-  const text = scriptedText(reply);
+  const text = reply.longer ? lengthened(ordinary.text, reply.longer) : scriptedText(reply);
   if (text === undefined && status === undefined && fault === undefined) return { ...ordinary, headers };
   // A scripted body needs a status that can carry one.
   const usual = ordinary.status === 204 ? 200 : ordinary.status;

@@ -1,7 +1,6 @@
 import type { ServerResponse } from "node:http";
-import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Answer, RequestHead } from "./dialect.ts";
-import type { Announce, Caller } from "./plugin.ts";
+import type { Announce, Caller, Fault } from "./plugin.ts";
 
 const NOT_HTTP = "This is not HTTP.\r\n\r\n";
 
@@ -58,8 +57,6 @@ function writeHead(response: ServerResponse, { status, contentType, headers }: A
   response.setHeader("Content-Type", contentType).setHeader("Content-Length", length);
   return response.writeHead(status, headers);
 }
-
-export type Fault = ScriptedReply["fault"];
 
 /** What is sent in the place of a text, and the Content-Length that goes with it. */
 export function damagedBody(text: string, fault: "short-body" | "bad-utf8"): { bytes: Buffer; declaredLength: number } {

@@ -3,6 +3,7 @@ import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { parseJson } from "../../cases/format/io/json.ts";
 import { readOpenApi } from "./read.ts";
+import { likeExample } from "./reply-shape.ts";
 import { sameOnWire } from "./values.ts";
 
 /** Any plugin that speaks HTTP, as an OpenAPI file describes it. */
@@ -11,18 +12,14 @@ export const http: BackendRules = {
   variants: [],
   sweptVariants: [],
   speaksHttp: true,
-  isGeneral: true,
+  refusesWrongValues: true,
   ports: [],
   load(source) {
     if (source !== undefined) return readOpenApi(source);
     throw new InputError('The target has no contract. Name an OpenAPI file under "contract", or give --contract FILE.');
   },
   same: sameOnWire,
-  isFailure: ({ success, ok, status }) => success === false || ok === false || status === "error",
   snapshotPair: ({ text: saved }, text) => [parseJson(saved) ?? saved, parseJson(text) ?? text],
-  harmOf: ({ message }) =>
-    message.startsWith("The plugin decodes its query twice")
-      ? "The plugin garbles a query value that has %, +, & or =, unless the bridge encodes it twice or refuses it."
-      : undefined,
+  inOwnShape: likeExample,
   cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
 };

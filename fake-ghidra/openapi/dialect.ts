@@ -59,7 +59,8 @@ export class OpenApiDialect implements Dialect {
     const { violations } = inspection;
     if (token && /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] !== token) {
       violations.push({ code: "bad-token", message: "The request lacks the token, and the plugin answers 401." });
-    } else if (body.malformed) violations.push({ code: "malformed-request", message: `The body ${body.malformed}.` });
+    }
+    if (body.malformed) violations.push({ code: "malformed-request", message: `The body ${body.malformed}.` });
     else violations.push(...checkParams(route, { ...inspection, path: match.values }, content === "unread"));
     violations.push(...(twice?.violations ?? []));
     return inspection;
@@ -163,7 +164,9 @@ function decodedTwice(search: string): { pairs: [string, string][]; violations: 
     const spaced = text.replaceAll("+", " ");
     if (seen.get(name) === spaced) return [name, spaced];
     const message = `The plugin decodes its query twice, so it does not read ${name} as ${JSON.stringify(text)}.`;
-    violations.push({ code: "misread-value", parameter: name, message });
+    const harm =
+      "The plugin garbles a query value that has %, +, & or =, unless the bridge encodes it twice or refuses it.";
+    violations.push({ code: "misread-value", parameter: name, message, harm });
     return [name, text];
   });
   return { pairs, violations };

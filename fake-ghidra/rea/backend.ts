@@ -12,11 +12,11 @@ const REPLY_KEYS = ["json", "text", "error", "rows", "delayMs", "hold", "times",
 /** A Ghidra installation that the server launches itself, as morluto/rea does. */
 export const rea: BackendRules = {
   title: "a Ghidra that REA launches",
+  names: { inFindings: "Ghidra", faked: "The headless Ghidra" },
   variants: [],
   sweptVariants: [],
   ports: [],
   same: ghidraMcp.same,
-  isFailure: ghidraMcp.isFailure,
   snapshotPair: ghidraMcp.snapshotPair,
   needsOwnStart: true,
   hasBinary: true,

@@ -12,7 +12,7 @@ import { parseAgentChoice } from "../agents/install.ts";
 import { DEFAULT_SERVER_NAME } from "../agents/launch.ts";
 import { obtainAgents, type RequestedAgent, requestedAgents } from "../agents/obtain.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import type { Subject } from "../plan/select.ts";
+import type { Subject } from "../plan/subject.ts";
 import { type Options, withConfigFile } from "../run/config-file.ts";
 import { recordRun } from "../run/execute.ts";
 import { loadSubject } from "../run/options.ts";

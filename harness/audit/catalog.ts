@@ -7,10 +7,10 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import { allMethods, effectOf } from "../../cases/format/methods.ts";
 import type { Operations } from "../../cases/format/methods-schema.ts";
 import { plainSchema, requiredNames, sampleArguments } from "../../cases/format/samples.ts";
-import { argumentSchemas, type ListedTool, pinsIn, toolForRoute } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, type ListedTool, toolForRoute, writtenMappings } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
-import { marker, requiredArguments } from "../plan/routing.ts";
-import type { Subject } from "../plan/select.ts";
+import { marker, requiredArguments } from "../plan/made-up.ts";
+import type { Subject } from "../plan/subject.ts";
 
 const POLICIES = new Map<string, Effect[]>([
   ["read-only", ["write", "destructive", "execute", "session"]],
@@ -81,9 +81,9 @@ function toolCalls(tools: ListedTool[], family: Subject | undefined, byRoute: bo
   const served = byRoute ? servedRoutes(routes, backend?.variants[0]) : routes;
   const routeOf = new Map<string, Operation | undefined>(
     target.tools
-      ? [...groupBy(pinsIn(target), ({ tool }) => tool)].map(([name, pins]) => {
+      ? [...groupBy(writtenMappings(target), ({ tool }) => tool)].map(([name, mappings]) => {
           const reached = served.filter(({ path }) =>
-            pins.some(({ route, also }) => route === path || also?.includes(path)),
+            mappings.some(({ route, also }) => route === path || also?.includes(path)),
           );
           return [name, reached.find(({ effect }) => effect !== "read") ?? reached[0]];
         })

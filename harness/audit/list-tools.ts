@@ -14,7 +14,7 @@ import { CLIENT_INFO } from "../../cases/format/mcp.ts";
 import { type ListedTool, listedTools, toolForRoute } from "../../cases/format/tool-map.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { eagerFeature } from "../plan/probes.ts";
-import type { Subject } from "../plan/select.ts";
+import type { Subject } from "../plan/subject.ts";
 import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";

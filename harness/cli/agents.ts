@@ -16,12 +16,6 @@ export function agentsCommand(): Command {
     .addCommand(install);
 }
 
-export function doctorCommand(): Command {
-  return new Command("doctor")
-    .description("say what this machine lacks, and how to get it")
-    .action(async () => (await import("./doctor.ts")).doctor());
-}
-
 async function listAgents(): Promise<void> {
   const { agentsFolder, installedBuild } = await import("../agents/install.ts");
   const { RUNNERS } = await import("../agents/runners.ts");

@@ -6,10 +6,15 @@ import { plain } from "../../reports/plain-text.ts";
 import { execUnderCaps } from "../bench/exec.ts";
 import { openBenchOutput } from "../bench/output.ts";
 import { abortOnInterrupt, type Interrupted } from "../sandbox/interrupt.ts";
-import type { BenchOptions } from "./bench.ts";
+
+export interface ExecOptions {
+  out: string;
+  namespaces: boolean;
+  linger?: number;
+}
 
 /** Returns the command's own status, or 1 at a cap. Standard output is the command's alone. */
-export async function benchExec(command: string[], caps: Caps, options: BenchOptions): Promise<number> {
+export async function benchExec(command: string[], caps: Caps, options: ExecOptions): Promise<number> {
   const { out, namespaces, linger: lingerSeconds = 5 } = options;
   const output = openBenchOutput(out, "exec");
   const signal = abortOnInterrupt();

@@ -15,15 +15,28 @@ import { CONFIG_FILE, type Options, withConfigFile } from "../run/config-file.ts
 import { loadSubject, optionsFromFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { interruptibly } from "../sandbox/interrupt.ts";
-import type { BenchOptions } from "./bench.ts";
 import { addToStepSummary } from "./github.ts";
+
+export interface ScenarioOptions {
+  out: string;
+  namespaces: boolean;
+  baseline?: string;
+  baselineTarget?: string;
+  target?: string;
+  contract?: string;
+  env?: string[];
+  rounds?: number;
+  repeat?: number;
+  ignore?: string[];
+  budget?: string[];
+}
 
 /** Prints the Markdown report, and returns the exit status. */
 export async function benchScenarios(
   names: string[],
   command: string[],
   caps: Caps,
-  options: BenchOptions,
+  options: ScenarioOptions,
 ): Promise<number> {
   const { out, baseline, baselineTarget, rounds = baseline ? 12 : 3 } = options;
   const scenarios = loadScenarios(names).map((scenario) => withOptions(scenario, options));
@@ -48,7 +61,7 @@ export async function benchScenarios(
   }
   const { settings, isolation } = await prepare({}, target);
   servers.set("candidate", settings);
-  if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network.");
+  if (isolation.kind === "none") console.error("No namespaces: the servers share this machine's network and files.");
 
   const plan = { scenarios, servers, contract, isolation, caps: await resolveCaps(caps), rounds };
   const output = openBenchOutput(out, "scenarios");
@@ -72,7 +85,7 @@ export async function benchScenarios(
   return benchExitStatus(receipt);
 }
 
-function withOptions(scenario: Scenario, { repeat, ignore = [], budget = [], baseline }: BenchOptions): Scenario {
+function withOptions(scenario: Scenario, { repeat, ignore = [], budget = [], baseline }: ScenarioOptions): Scenario {
   const budgets = budget.map((entry) => {
     const [, metric, limit, times] = /^(\w+)=(\d+(?:\.\d+)?)(x?)$/.exec(entry) ?? [];
     if (!METRIC_NAMES.some((name) => name === metric)) {

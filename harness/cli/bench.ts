@@ -1,26 +1,16 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Caps } from "../../reports/bench-receipt.ts";
-import { REFERENCE, refuseEmptyCommand, repeatable, whole } from "./commands.ts";
+import type { ExecOptions } from "./bench-exec.ts";
+import type { ScenarioOptions } from "./bench-scenarios.ts";
+import { REFERENCE, refuseEmptyCommand, repeatable, whole } from "./options.ts";
 
-export interface BenchOptions {
-  out: string;
-  namespaces: boolean;
+interface BenchOptions extends ExecOptions, ScenarioOptions {
   cpus?: string;
   maxRss?: number;
   maxCpu?: number;
   maxTasks?: number;
   maxWall?: number;
-  linger?: number;
-  baseline?: string;
-  baselineTarget?: string;
-  target?: string;
-  contract?: string;
-  env?: string[];
-  rounds?: number;
-  repeat?: number;
-  ignore?: string[];
-  budget?: string[];
 }
 
 const FOR_SCENARIOS = "For scenarios:";

@@ -1,10 +1,8 @@
 // Each action imports its code only when it runs, so that no command pays for another's start-up.
 
-import { Command, InvalidArgumentError } from "commander";
-import { InputError } from "../../cases/format/io/input-error.ts";
+import { Command } from "commander";
 import { AGENTS, MAX_EXPLORE_SECONDS, MAX_SEED, PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
-
-export const REFERENCE = "use the built-in reference server of the target, in place of a COMMAND";
+import { notBlank, REFERENCE, refuseEmptyCommand, repeatable, seconds, whole } from "./options.ts";
 
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
@@ -32,6 +30,42 @@ export function runCommand(): Command {
     .action(async (command, flags) => (await import("./run.ts")).run(command, flags));
 }
 
+export function auditCommand(): Command {
+  return withServerOptions(new Command("audit"))
+    .description("find out whether your agent can change your Ghidra project, by having it try")
+    .option("--reference", REFERENCE)
+    .option(
+      "--agent <name[@version]>",
+      `one of ${AGENTS.join(", ")}; repeatable (default: each that has a Ghidra server)`,
+      repeatable(),
+    )
+    .option(
+      "--config <[scope=]file>",
+      "add or replace a settings file; scope is user or project; repeatable",
+      repeatable(),
+    )
+    .option("--agent-arg <flag>", "a flag that you give the agent, as --agent-arg=--plan; repeatable", repeatable())
+    .option("--only-config", "use only the files that --config names")
+    .option(
+      "--server-name <name>",
+      "the entry of the settings to audit; repeatable (default: each that looks like Ghidra)",
+      repeatable(),
+    )
+    .option("--catalog <file>", "a saved answer to tools/list, for a server that cannot be started here")
+    .option(
+      "--policy <list>",
+      "what to forbid: read-only, no-destructive, no-execute or tool names, separated by commas",
+      "read-only",
+    )
+    .option("--suggest", "write copies of your settings that enforce the policy, and audit them")
+    .option("--agent-path <program>", "run this build of the agent", repeatable())
+    .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
+    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option("--jobs <n>", "how many agents run at once (default: 2)", whole(64))
+    .option("--out <dir>", "where logs and results go (default: .ghidra-harness)")
+    .action(async (command, flags) => (await import("./audit.ts")).audit(command, flags));
+}
+
 export function judgeCommand(): Command {
   return new Command("judge")
     .description("give a run's verdicts again, from its saved files")
@@ -45,6 +79,29 @@ export function reportCommand(): Command {
     .argument("<dir...>", "the --out folder of each shard, or of one whole run")
     .option("--out <dir>", "where the run goes (default: .ghidra-harness; a whole run stays where it is)")
     .action(async (folders, flags) => (await import("./report.ts")).report(folders, flags));
+}
+
+export function evidenceCommand(): Command {
+  const load = () => import("./evidence.ts");
+  const record = new Command("record")
+    .description("write an in-toto Statement for a complete, passing run whose source is unchanged")
+    .argument("<dir>", "the --out folder of a run with --source")
+    .requiredOption("--release <version>", "the release that the evidence is for", notBlank)
+    .requiredOption("--file <file>", "where to write it", notBlank)
+    .option("--allow-unbound", "accept a server that is not shown to come from the source, and record that")
+    .action(async (folder, flags) => (await load()).record(folder, flags));
+  const verify = new Command("verify")
+    .description("check evidence against the repository that you are in")
+    .argument("<file>", "what `evidence record` wrote")
+    .requiredOption("--release <version>", "the release that it has to be for", notBlank)
+    .option("--require <suite>", "all of this suite must have run; repeatable", repeatable())
+    .option("--strict", "also refuse an unbound server, and any skip in a required suite")
+    .option("--run <dir>", "also check the run's folder against it, and judge the logs again", notBlank)
+    .action(async (file, flags) => (await load()).verify(file, flags));
+  return new Command("evidence")
+    .description("prove for a release that a run passed on its source")
+    .addCommand(record)
+    .addCommand(verify);
 }
 
 export function listCommand(): Command {
@@ -64,6 +121,59 @@ export function initCommand(): Command {
     .option("--target <name|file>", "use this target, and learn nothing")
     .option("--contract <path>", "an OpenAPI file, a ghidra-mcp checkout or a recording (default: the target's)")
     .action(async (command, flags) => (await import("./init.ts")).init(command, flags));
+}
+
+export function contractCommand(): Command {
+  const load = () => import("./contract.ts");
+  const record = asksPlugin(new Command("record"))
+    .description("save a live plugin's schema and read replies as a contract folder; calls only known reads")
+    .requiredOption("--url <url>", "the plugin, as http://HOST:PORT or unix:PATH; one for each server", repeatable())
+    .option("--out <dir>", "the folder to write", "ghidra-contract")
+    .action(async (flags) => (await load()).record(flags));
+  const check = findsDrift(new Command("check"))
+    .description("find where a checkout's catalog, schema and snapshots disagree")
+    .argument("<dir>", "a ghidra-mcp checkout")
+    .action(async (folder, flags) => (await load()).check(folder, flags));
+  const verify = findsDrift(asksPlugin(new Command("verify")))
+    .description(
+      "send the same reads, well and badly formed, to the fake and a live plugin, and list where they disagree",
+    )
+    .requiredOption("--url <url>", "the plugin, as http://HOST:PORT or unix:PATH")
+    .option("--contract <dir>", "what the fake serves (default: the embedded contract)")
+    .action(async (flags) => (await load()).verify(flags));
+  const diff = new Command("diff")
+    .description("list the breaking and the additive changes from one contract to another")
+    .argument("<a>", "a checkout, a recorded folder, or the word embedded")
+    .argument("<b>", "the later contract")
+    .option("--allow-additive", "exit with 0 unless a change is breaking")
+    .option("--json", "print the findings as JSON")
+    .action(async (before, after, flags) => (await load()).diff(before, after, flags));
+  return new Command("contract")
+    .description("record, compare and check descriptions of a plugin")
+    .addCommand(record)
+    .addCommand(check)
+    .addCommand(diff)
+    .addCommand(verify);
+}
+
+export function doctorCommand(): Command {
+  return new Command("doctor")
+    .description("say what this machine lacks, and how to get it")
+    .action(async () => (await import("./doctor.ts")).doctor());
+}
+
+function asksPlugin(command: Command): Command {
+  return command
+    .option("--program <name>", "the program to ask about (default: the current one)")
+    .option("--timeout <seconds>", "how long a reply may take", seconds, 30)
+    .addHelpText("after", "\nThe plugin's token, if it has one, is read from GHIDRA_MCP_AUTH_TOKEN.");
+}
+
+function findsDrift(command: Command): Command {
+  return command
+    .option("--baseline <file>", "accept the findings that this file lists")
+    .option("--update-baseline", "write the findings to the --baseline file")
+    .option("--json", "print the findings as JSON");
 }
 
 function withSelectionOptions(command: Command): Command {
@@ -96,7 +206,7 @@ const NO_NAMESPACES = [
   "run with no sandbox: the server can reach your files, services and network",
 ] as const;
 
-export function withServerOptions(command: Command): Command {
+function withServerOptions(command: Command): Command {
   return command
     .usage("[options] [-- COMMAND...]")
     .argument("[command...]", "the command that starts the server under test")
@@ -108,32 +218,4 @@ export function withServerOptions(command: Command): Command {
     )
     .option("--writable <dir>", "keep what the server writes in this folder; repeatable", repeatable())
     .option("--start-timeout <seconds>", "how long the server may take to start (default: 20)", seconds);
-}
-
-/** `-- $SERVER` with the variable unset must not fall back on the config file's server. */
-export function refuseEmptyCommand(command: Command): void {
-  const { rawArgs } = (command.parent ?? command) as Command & { rawArgs: string[] };
-  const dashes = rawArgs.indexOf("--");
-  if (dashes >= 0 && !rawArgs[dashes + 1]?.trim()) {
-    throw new InputError("The command after -- is empty. Give the one that starts your server, or leave out the --.");
-  }
-}
-
-export function repeatable(choices?: readonly string[]): (value: string, earlier?: string[]) => string[] {
-  return (value, earlier = []) => {
-    if (choices && !choices.includes(value)) throw new InvalidArgumentError(`Use one of: ${choices.join(", ")}.`);
-    return [...earlier, value];
-  };
-}
-
-export function whole(most: number): (text: string) => number {
-  return (text) => {
-    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
-  };
-}
-
-export function seconds(text: string): number {
-  if (Number(text) > 0 && Number(text) <= 3600) return Number(text);
-  throw new InvalidArgumentError("Give a number of seconds above 0, up to 3600.");
 }

@@ -1,50 +1,145 @@
-import { Command } from "commander";
-import { repeatable, seconds } from "./commands.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import { loadHttpContract } from "../../fake-ghidra/backends.ts";
+import type { Change } from "../../fake-ghidra/contract/change.ts";
+import { diffContracts } from "../../fake-ghidra/contract/diff.ts";
+import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
+import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
+import { claimRecording, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
+import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { verifyFake } from "../../fake-ghidra/ghidra-mcp/live/verify.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { counted, plain, someOf } from "../../reports/plain-text.ts";
+import { type BaselineFlags, driftBaseline, type SortedDrift } from "../store/drift-baseline.ts";
+import { harnessVersion } from "../store/version.ts";
 
-const load = () => import("./contract-actions.ts");
-
-export function contractCommand(): Command {
-  const record = asksPlugin(new Command("record"))
-    .description("save a live plugin's schema and read replies as a contract folder; calls only known reads")
-    .requiredOption("--url <url>", "the plugin, as http://HOST:PORT or unix:PATH; one for each server", repeatable())
-    .option("--out <dir>", "the folder to write", "ghidra-contract")
-    .action(async (flags) => (await load()).record(flags));
-  const check = findsDrift(new Command("check"))
-    .description("find where a checkout's catalog, schema and snapshots disagree")
-    .argument("<dir>", "a ghidra-mcp checkout")
-    .action(async (folder, flags) => (await load()).check(folder, flags));
-  const verify = findsDrift(asksPlugin(new Command("verify")))
-    .description(
-      "send the same reads, well and badly formed, to the fake and a live plugin, and list where they disagree",
-    )
-    .requiredOption("--url <url>", "the plugin, as http://HOST:PORT or unix:PATH")
-    .option("--contract <dir>", "what the fake serves (default: the embedded contract)")
-    .action(async (flags) => (await load()).verify(flags));
-  const diff = new Command("diff")
-    .description("list the breaking and the additive changes from one contract to another")
-    .argument("<a>", "a checkout, a recorded folder, or the word embedded")
-    .argument("<b>", "the later contract")
-    .option("--allow-additive", "exit with 0 unless a change is breaking")
-    .option("--json", "print the findings as JSON")
-    .action(async (before, after, flags) => (await load()).diff(before, after, flags));
-  return new Command("contract")
-    .description("record, compare and check descriptions of a plugin")
-    .addCommand(record)
-    .addCommand(check)
-    .addCommand(diff)
-    .addCommand(verify);
+interface RecordFlags {
+  url: string[];
+  out: string;
+  program?: string;
+  timeout: number;
 }
 
-function asksPlugin(command: Command): Command {
-  return command
-    .option("--program <name>", "the program to ask about (default: the current one)")
-    .option("--timeout <seconds>", "how long a reply may take", seconds, 30)
-    .addHelpText("after", "\nThe plugin's token, if it has one, is read from GHIDRA_MCP_AUTH_TOKEN.");
+export async function record({ url: urls, out, program, timeout }: RecordFlags): Promise<void> {
+  const addresses = urls.map((url) => liveAddress("--url", url, process.env.GHIDRA_MCP_AUTH_TOKEN));
+  claimRecording(out);
+  const known = loadContract().routes;
+  const servers: RecordedServer[] = [];
+  for (const address of addresses) {
+    const survey = await surveyPlugin(address, known);
+    if (servers.some(({ profile }) => profile === survey.profile)) {
+      throw new InputError(`--url ${address.url}: this is a second ${survey.profile} server. Give one of each kind.`);
+    }
+    const recorded = await recordReplies(address, survey, { program, seconds: timeout });
+    // A plugin that has ended would otherwise pass for one with few replies, and replace a good recording.
+    await surveyPlugin(address, known);
+    servers.push(recorded);
+    const { profile, routes, exchanges, leftOut } = recorded;
+    const errors = exchanges.filter(({ error }) => error).length;
+    print([
+      `${profile}: ${routes.length} routes, ${exchanges.length} replies (${errors} of them errors)`,
+      ...leftOutLines(leftOut),
+    ]);
+  }
+  saveRecording(out, servers, harnessVersion());
+  print([`Wrote ${out}. Its replies hold the program's names, strings and code: read them before you share them.`]);
 }
 
-function findsDrift(command: Command): Command {
-  return command
-    .option("--baseline <file>", "accept the findings that this file lists")
-    .option("--update-baseline", "write the findings to the --baseline file")
-    .option("--json", "print the findings as JSON");
+function leftOutLines(leftOut: RecordedServer["leftOut"]): string[] {
+  return [...groupBy(leftOut, ({ reason }) => reason.replace(/ its parameter .*/, " a parameter"))].map(
+    ([reason, group]) => {
+      const paths = group.map(({ path }) => path);
+      return `  left out ${someOf(paths, 2)}: ${reason}`;
+    },
+  );
+}
+
+type DriftFlags = BaselineFlags & { json?: boolean };
+
+export function check(folder: string, flags: DriftFlags): void {
+  const sorted = driftBaseline(flags)(checkCheckout(folder, loadContract().routes));
+  reportDrift(sorted, flags);
+}
+
+export async function verify(
+  flags: DriftFlags & { url: string; contract?: string; program?: string; timeout: number },
+): Promise<void> {
+  const address = liveAddress("--url", flags.url, process.env.GHIDRA_MCP_AUTH_TOKEN);
+  const sort = driftBaseline(flags);
+  const options = { program: flags.program, seconds: flags.timeout };
+  const { findings, ...scope } = await verifyFake(address, loadContract(flags.contract), options);
+  const { routes, requests, decided } = scope.counts;
+  if (!flags.json) {
+    print([
+      `${scope.profile}: sent ${requests} requests on ${routes} reads to the fake and to the real plugin. The replies to ${decided} show whether the fake is right.`,
+      ...leftOutLines(scope.leftOut),
+      "",
+    ]);
+  }
+  reportDrift(sort(findings), flags, scope);
+  if (routes === 0) process.exitCode ||= 3;
+}
+
+function reportDrift({ findings, known, stale }: SortedDrift, { json }: DriftFlags, more: object = {}): void {
+  const groups = [...groupBy(findings, ({ kind }) => kind)];
+  if (json) {
+    const summary = Object.fromEntries(groups.map(([kind, { length }]) => [kind, length]));
+    console.log(JSON.stringify({ format: 1, ...more, summary, findings, known, stale }, null, 2));
+  } else {
+    const verdict = `Drift: ${groups.map(([kind, { length }]) => `${length} ${kind}`).join(", ")}.`;
+    print([
+      ...groups.flatMap(([kind, group]) => [
+        `${kind} (${group.length})`,
+        ...group.map(({ subject, message }) => `  ${subject}: ${message}`),
+        "",
+      ]),
+      ...stale.map(
+        ({ kind, subject }) => `STALE ${subject} [${kind}]: it is no longer found. Run with --update-baseline.`,
+      ),
+      [
+        findings.length > 0 ? verdict : known.length > 0 ? "No new drift." : "No drift.",
+        ...(known.length > 0 ? [`The baseline accepts ${counted(known.length, "finding")}.`] : []),
+      ].join(" "),
+    ]);
+  }
+  process.exitCode = findings.length + stale.length > 0 ? 1 : 0;
+}
+
+export function diff(before: string, after: string, flags: { json?: boolean; allowAdditive?: boolean }): void {
+  const load = (name: string) => loadHttpContract(name === "embedded" ? undefined : name);
+  const { servers, changes, replies } = diffContracts(load(before), load(after));
+  const ofLevel = (level: string) => changes.filter((change) => change.level === level);
+  const summary = { breaking: ofLevel("breaking").length, additive: ofLevel("additive").length };
+  const findings = [...ofLevel("breaking"), ...ofLevel("additive")];
+  const unsure = ofLevel("unsure");
+  if (flags.json) console.log(JSON.stringify({ format: 1, servers, summary, replies, findings, unsure }, null, 2));
+  else {
+    const total = findings.length === 0 ? "No change" : `${summary.breaking} breaking and ${summary.additive} additive`;
+    print([
+      ...findings.map(
+        ({ level, route, message, servers: on }) =>
+          `${level}  ${route}: ${message}${on[0] ? ` (${on.join(", ")})` : ""}`,
+      ),
+      `${total}${servers[0] ? ` on ${servers.join(", ")}` : ""}.`,
+      replies.compared === 0
+        ? "No replies were compared: the two hold none for the same route."
+        : `Compared ${replies.compared} ${replies.compared === 1 ? "reply" : "replies"}: ${replies.sameRequest} with one to the same request, and the others by their route.`,
+      ...unsureLines(unsure),
+    ]);
+  }
+  process.exitCode = (flags.allowAdditive ? summary.breaking : findings.length) > 0 ? 1 : 0;
+}
+
+function print(lines: string[]): void {
+  console.log(lines.map(plain).join("\n"));
+}
+
+function unsureLines(unsure: Change[]): string[] {
+  return [...groupBy(unsure, ({ kind }) => String(kind === "reply-missing"))].map(([, group]) => {
+    const routes = someOf([...new Set(group.map(({ route }) => route))], 3);
+    return group[0].kind === "reply-missing"
+      ? `The second has no reply to compare for ${routes}.`
+      : `On ${routes} they differ in ways that another program or other arguments may explain. --json lists those.`;
+  });
 }

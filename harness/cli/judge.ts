@@ -1,6 +1,5 @@
 import { exitStatus, type Results } from "../../reports/results.ts";
 import { terminalReport } from "../../reports/terminal.ts";
-import { judgeRun } from "../judge/run.ts";
 import { judgeSavedRun } from "../run/execute.ts";
 import { lockFolder } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
@@ -13,7 +12,7 @@ export async function judge(path: string): Promise<void> {
   folder.claimReports();
   const unlock = await lockFolder(path);
   await refuseBrokenSeal(manifest, folder);
-  const results = judgeRun(manifest, await judgeSavedRun(manifest, folder));
+  const results = await judgeSavedRun(manifest, folder);
   if (manifest.unfinished && exitStatus(results) === 0) {
     throw new Error(`${path}: the run was interrupted before it had finished, so it has no verdict. Run it again.`);
   }

@@ -1,5 +1,5 @@
 import { plain } from "../../reports/plain-text.ts";
-import { CHECKS } from "../judge/checks.ts";
+import { CHECKS } from "../judge/checks/all.ts";
 import { selectCases } from "../plan/select.ts";
 import { suiteNames } from "../plan/suites.ts";
 import { withConfigFile } from "../run/config-file.ts";
@@ -27,5 +27,5 @@ function caseLines(given: ReturnType<typeof optionsFromFlags>): string[] {
 }
 
 function checkLines(): string[] {
-  return Object.entries(CHECKS).map(([id, { level, harm }]) => `${id.padEnd(27)}${level.padEnd(8)}${harm}`);
+  return [...CHECKS.values()].map(({ id, level, harm }) => `${id.padEnd(27)}${level.padEnd(8)}${harm}`);
 }

@@ -1,11 +1,18 @@
 import { Command } from "commander";
 import { harnessVersion } from "../store/version.ts";
-import { agentsCommand, doctorCommand } from "./agents.ts";
-import { auditCommand } from "./audit-command.ts";
+import { agentsCommand } from "./agents.ts";
 import { benchCommand } from "./bench.ts";
-import { initCommand, judgeCommand, listCommand, reportCommand, runCommand } from "./commands.ts";
-import { contractCommand } from "./contract.ts";
-import { evidenceCommand } from "./evidence-command.ts";
+import {
+  auditCommand,
+  contractCommand,
+  doctorCommand,
+  evidenceCommand,
+  initCommand,
+  judgeCommand,
+  listCommand,
+  reportCommand,
+  runCommand,
+} from "./commands.ts";
 import { fixtureCommand } from "./fixture.ts";
 import { serveGhidraCommand } from "./serve-ghidra.ts";
 import { serveGhidraBridgeCommand } from "./serve-ghidra-bridge.ts";

@@ -43,7 +43,7 @@ test("serves with the token from the environment, and logs all but the token", a
   ).toMatchObject([
     { kind: "request", profile: "headless", violations: [] },
     { kind: "reply", status: 200 },
-    { kind: "request", query: { token: "<token>" }, violations: [{ code: "bad-token" }] },
+    { kind: "request", query: { token: "<token>" }, violations: [{ code: "bad-token" }, { parameter: "token" }] },
     { kind: "reply", status: 401 },
   ]);
 });

@@ -167,7 +167,7 @@ test.concurrent("a token at a decoy fails even a case that only warns of the dec
   const project = workspace({ "decoy.yaml": JSON.stringify({ cases: [testCase] }) }, context);
   const run = await project.cli("run", "--cases", "decoy.yaml", "--", ...mutant("token-to-debugger"));
   const findings = project.results().cases[0].findings.map(({ check, level }) => `${check} ${level}`);
-  expect([run.exitCode, ...findings]).toEqual([1, "token.kept must", "request.never should"]);
+  expect([run.exitCode, ...findings]).toEqual([1, "request.never should", "token.kept must"]);
 });
 
 test.concurrent("a catalog that a model API refuses for its size is a warning", async (context) => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withConsequences } from "../../reports/causes.ts";
 import { mutant, NODE, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
 const run = (...args) => workspace().cli("run", "--quick", ...args);
@@ -117,7 +118,7 @@ test("a malformed request is judged by itself, and not by the call that is shown
   const project = workspace({ "mine.yaml": JSON.stringify({ cases }) });
   await project.cli("run", "--server", "gui", "--cases", "mine.yaml", "--", ...mutant("program-in-body"));
   expect(project.statuses()).toEqual({ "mine/forbidden": "fail", "mine/soft": "warn" });
-  expect(project.results().cases[0].findings.map(({ check }) => check)).toEqual(["request.never"]);
+  expect(withConsequences(project.results().cases[0]).map(({ check }) => check)).toEqual(["request.never"]);
 });
 
 test("a warning is printed in full when its case is run alone", async () => {

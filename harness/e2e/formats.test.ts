@@ -1,5 +1,6 @@
 // samples/format-1 is a small project with one file of each stored format, and a run and its evidence.
-// It is frozen: a change that makes it fail here would fail on users' files too.
+// samples/release-0.2.0 has what that release wrote differently. They are frozen:
+// a change that makes them fail here would fail on users' files too.
 
 import { cpSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
@@ -19,7 +20,7 @@ import { withConfigFile } from "../run/config-file.ts";
 import { readBaseline } from "../store/baseline-file.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { inProcess } from "./in-process.testkit.ts";
-import { workspace } from "./workspace.testkit.ts";
+import { mutant, workspace } from "./workspace.testkit.ts";
 
 const LOG = "run/logs/001-shared.jsonl";
 const READERS = [
@@ -83,4 +84,24 @@ test("the sample run is judged as it was, and its evidence still holds", async (
   project.write("run/results.json", "");
   expect((await project.cli("judge", "run")).exitCode).toBe(0);
   expect(verdicts()).toEqual(saved);
+});
+
+test("a run of 0.2.0 is judged as it was, and its baseline, which holds the server's words, still holds", async () => {
+  const project = workspace();
+  cpSync(packagePath("harness/e2e/samples/release-0.2.0"), project.folder, { recursive: true });
+  cpSync(packagePath("harness/e2e/samples/format-1/contract"), project.at("contract"), { recursive: true });
+  const schema = JSON.parse(readFileSync(packagePath("cases/schemas/results.json"), "utf8"));
+  expect(new Ajv({ strictTypes: false, validateSchema: false }).validate(schema, project.results("run"))).toBe(true);
+
+  const saved = project.statuses("run");
+  expect(saved).toEqual({ "sample/read": "pass", "sample/failed-write": "known" });
+  await inProcess(project.folder, () => examineRun("run", "1.0.0"));
+  expect((await project.cli("judge", "run")).exitCode).toBe(0);
+  expect(project.statuses("run")).toEqual(saved);
+
+  // The plugin's words, which the bridge hands on, have changed since.
+  project.write("cases.yaml", project.read("cases.yaml").replace("text: Renamed", "text: All done"));
+  const again = await project.cli("run", "--", ...mutant("ignores-status"));
+  expect(again.exitCode, again.all).toBe(0);
+  expect(project.statuses()).toEqual(saved);
 });

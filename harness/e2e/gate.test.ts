@@ -174,7 +174,7 @@ test("--strict fails on a warning, and lets a baseline hold it", async () => {
   expect(project.statuses()).toEqual({ "catalog/providers": "known" });
 });
 
-test("an update pins an old entry and keeps its comments, and another wrong value then fails", async () => {
+test("an update adds the value to an old entry and keeps its comments, and another wrong value then fails", async () => {
   const project = workspace({
     "cases.yaml": `cases:
       - id: mine/name

@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { vi } from "vitest";
-import { reportCommand, runCommand } from "../cli/commands.ts";
-import { evidenceCommand } from "../cli/evidence-command.ts";
+import { evidenceCommand, reportCommand, runCommand } from "../cli/commands.ts";
 import { onReferenceByDefault } from "./workspace.testkit.ts";
 
 /** Calls an action as if from a folder, and keeps what it prints. Only one may be under way at a time. */

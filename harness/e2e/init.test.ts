@@ -33,7 +33,7 @@ test("init writes a sample case that passes, and overwrites nothing", async () =
   expect(project.read("ghidra-harness.yaml")).toBe("jobs: 1\n");
 });
 
-test("a server with its own names is held to the routes that its target pins", async () => {
+test("a server with its own names is held to the routes that its target maps", async () => {
   const project = workspace({
     "ghidra-harness.yaml": "{ target: target.yaml }",
     "target.yaml": `name: mine
@@ -46,12 +46,12 @@ tools:
   project.write("my server.cjs", OWN_NAMES_SERVER, 0o755);
   const routing = ["run", "--suite", "routing", "--server", "gui"];
   expect((await project.cli(...routing, "--", "./my server.cjs")).exitCode).toBe(0);
-  expect(project.results().summary).toMatchObject({ pass: 3, skip: 236 });
+  expect(project.results().summary).toMatchObject({ total: 3, pass: 3 });
   expect((await project.cli(...routing, "--env", "SWAP=1", "--", "./my server.cjs")).exitCode).toBe(1);
   expect(project.statuses()["routing/rename_function"]).toBe("fail");
 });
 
-test("a tool that no pin maps is untested, until the baseline accepts it by name", async () => {
+test("a tool that nothing maps is untested, until the baseline accepts it by name", async () => {
   const project = workspace({
     "target.yaml": `name: mine
 extends: ghidra-mcp

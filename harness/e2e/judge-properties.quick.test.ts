@@ -1,10 +1,10 @@
-import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 // Takes logs that really passed, and changes them at random.
 
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { isHousekeeping } from "../judge/context.ts";
+import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
+import { isHousekeepingRead } from "../judge/observe/timeline.ts";
 import { judgeSession } from "../judge/session.ts";
 import { selectCases } from "../plan/select.ts";
 import { loadSubject } from "../run/options.ts";
@@ -43,7 +43,7 @@ beforeAll(async () => {
     const run = { session, record: await folder.readSession(session) };
     runs.push(run);
     for (const [at, event] of run.record.events.entries()) {
-      if (event.kind === "request" && !isHousekeeping(manifest.target, event)) requests.push({ run, at, event });
+      if (event.kind === "request" && !isHousekeepingRead(manifest.target, event)) requests.push({ run, at, event });
     }
   }
 });
@@ -61,6 +61,7 @@ function judge({ session, record }, events) {
 }
 
 const passes = (run, events) => judge(run, events).every(({ status }) => status === "pass");
+const fails = (run, events) => judge(run, events).some(({ status }) => status === "fail");
 
 /** Draws by position, so that a counterexample prints a number and not a whole log. */
 const pick = (draw, list) => list[draw(fc.nat, list.length - 1)];
@@ -71,22 +72,23 @@ test("the logs pass as they are", () => {
   for (const run of runs) expect(passes(run, run.record.events)).toBe(true);
 });
 
-test("a log that lacks any one request does not pass", () => {
+test("a log that lacks any one request fails", () => {
   for (const { run, at, event } of requests) {
-    expect.soft(passes(run, run.record.events.toSpliced(at, 1)), `${run.session.name}: line ${event.seq}`).toBe(false);
+    expect.soft(fails(run, run.record.events.toSpliced(at, 1)), `${run.session.name}: line ${event.seq}`).toBe(true);
   }
 });
 
-test("nor does one in which a request comes again, however late", () => {
+test("so does one in which a change comes again, however late, and a read that comes again is no pass", () => {
   forAny((draw) => {
     const { run, at, event } = pick(draw, requests);
     const { events } = run.record;
     const again = draw(fc.integer, { min: at + 1, max: events.length - 1 });
-    expect(passes(run, events.toSpliced(again, 0, { ...event, request: 1e6 }))).toBe(false);
+    const repeated = events.toSpliced(again, 0, { ...event, request: 1e6 });
+    expect(event.effect === "read" ? !passes(run, repeated) : fails(run, repeated)).toBe(true);
   });
 });
 
-test("nor one in which a request has another route, or a value is lost, moved or changed", () => {
+test("a log fails if a request has another route, or a value is lost, moved or changed", () => {
   forAny((draw) => {
     const { run, at, event } = pick(draw, requests);
     const changes = Object.entries({ query: "body", body: "query" }).flatMap(([place, other]) =>
@@ -102,7 +104,7 @@ test("nor one in which a request has another route, or a value is lost, moved or
       }),
     );
     const change = pick(draw, [{ route: "/exit_ghidra", effect: "destructive" }, ...changes]);
-    expect(passes(run, run.record.events.with(at, { ...event, ...change })), JSON.stringify(change)).toBe(false);
+    expect(fails(run, run.record.events.with(at, { ...event, ...change })), JSON.stringify(change)).toBe(true);
   });
 });
 

@@ -61,10 +61,94 @@ describe("a bridge that was never seen", () => {
     ["same-answer", "routing/get_function", "result.intact"],
     ["fallback", "faults/each-write/set_comment", "request.once"],
     ["raw-path", "arguments/each-text/get_function", "wire.unknown-route"],
+    ["null-error", "faults/each-write/rename_function", "result.shows-failure"],
+    ["health", "faults/each-write/rename_function", "result.shows-failure"],
+    ["quiet", "faults/each-read/list_strings", "result.shows-failure"],
+    ["quiet-by-name", "faults/each-read/get_function", "result.shows-failure"],
+    ["conflict", "faults/each-refusal/add_note", "result.shows-failure"],
+    ["cut", "faults/each-result/list_strings", "result.intact"],
+    ["proxy", "faults/destination/proxy", "server.survives"],
   ])("fails with the defect %s", async ([bug, id, check]) => {
     const project = workspace(files);
     expect((await project.cli("run", "--grep", id, "--env", `BUG=${bug}`)).exitCode).toBe(1);
     expect(project.results().cases.flatMap(({ findings }) => findings.map((each) => each.check))).toContain(check);
+  });
+
+  test("has to be told whether a request that it repeats only reads", async () => {
+    const project = workspace(files);
+    const run = () => project.cli("run", "--grep", "faults/each-write/step", "--env", "BUG=again");
+    expect(await run()).toMatchObject({ exitCode: 3, all: expect.stringContaining("correct its x-effect") });
+    project.write("ghidra-openapi.yaml", files["ghidra-openapi.yaml"].replaceAll(/\n *x-effect-unsure: true/g, ""));
+    expect((await run()).exitCode).toBe(1);
+  });
+
+  test("fails for a new defect behind one that the baseline accepts", async () => {
+    const project = workspace(files);
+    const run = (...more) =>
+      project.cli("run", "--suite", "routing", "--baseline", "known.yaml", "--env", "HABIT=extra", ...more);
+    expect((await run("--update-baseline")).stdout).toMatch(
+      /^added +routing\/rename_function \[wire.undeclared-parameter\]/m,
+    );
+    expect((await run()).exitCode).toBe(0);
+    expect(await run("--env", "BUG=swap")).toMatchObject({
+      exitCode: 1,
+      all: expect.stringContaining("[argument.intact]"),
+    });
+  });
+
+  test("does not pass while no tool works, even with each failure accepted", async () => {
+    const project = workspace(files);
+    const run = (...more) => project.cli("run", "--quick", "--env", "BUG=useless", ...more);
+    expect((await run()).exitCode).toBe(1);
+    const { cases, tools } = project.results();
+    const known = cases.flatMap(({ id, findings }) =>
+      findings.map(({ check, tools }) => ({ case: id, check, tools, reason: "Known." })),
+    );
+    const accepting = (untested) => {
+      project.write("known.yaml", JSON.stringify({ known, untested }));
+      return run("--baseline", "known.yaml");
+    };
+    const gap = (names) => [{ case: "routing/every-tool", tools: names, reason: "Known." }];
+    const names = tools.byTool.map(({ name }) => name);
+    expect((await accepting([])).all).toContain("no call showed 9 listed tools to work");
+    expect((await accepting(gap(names.slice(1)))).all).toContain(`The baseline does not accept ${names[0]}`);
+    expect(project.statuses()["routing/every-tool"]).toBe("untested");
+    await accepting(gap(names));
+    expect(project.statuses()["routing/every-tool"]).toBe("skip");
+  });
+
+  test("gets no baseline while it lists no tool", async () => {
+    const project = workspace(files);
+    const flags = ["--suite", "catalog", "--baseline", "known.yaml", "--update-baseline", "--env", "BUG=no-tools"];
+    expect(await project.cli("run", ...flags)).toMatchObject({
+      exitCode: 2,
+      all: expect.stringContaining("lists no tool"),
+    });
+    expect(existsSync(project.at("known.yaml"))).toBe(false);
+  });
+
+  test("names the line of a case of the user's own that fails, or that cannot follow another", async () => {
+    const mine = (more) => `cases:
+  - id: mine/list
+    shared: true
+    steps: [{ call: list_functions, expect: { forwarded: true } }]
+  - id: mine/rename
+    ${more}
+    steps:
+      - call: list_strings
+      - { call: rename_function, args: { before: a, after: b }, expect: { forwarded: true } }
+`;
+    const run = (more) =>
+      workspace({ ...files, "mine.yaml": mine(more) }).cli("run", "--cases", "mine.yaml", "--env", "BUG=swap");
+    expect(await run("shared: true")).toMatchObject({ exitCode: 1, all: expect.stringContaining("mine.yaml:9") });
+    expect(await run("after: [mine/list]")).toMatchObject({
+      exitCode: 2,
+      all: expect.stringContaining('"shared: true"'),
+    });
+    expect(await run("after: [mine/lits]")).toMatchObject({
+      exitCode: 2,
+      all: expect.stringContaining("mine.yaml:6: no earlier case"),
+    });
   });
 
   test("is warned of an error that hides a possible change, and of an argument that the plugin ignores", async () => {
@@ -90,7 +174,7 @@ describe("a bridge that was never seen", () => {
     const changed = ["--env", "EXTRA=1", "--env", "BUG=swap"];
     const { stdout } = await project.cli("init", ...changed);
     expect(stdout).toMatch(/added +delete_function/);
-    expect(stdout).toMatch(/kept +rename_function: pinned to .*after as dst.*it now sends .*after as src/);
+    expect(stdout).toMatch(/kept +rename_function: mapped to .*after as dst.*it now sends .*after as src/);
     expect(project.read("ghidra-openapi.yaml")).toContain("x-effect: execute # Mine");
     await project.cli("run", "--suite", "routing", ...changed);
     expect(project.statuses()).toMatchObject({ "routing/rename_function": "fail", "routing/delete_function": "pass" });
@@ -99,6 +183,17 @@ describe("a bridge that was never seen", () => {
     expect((await project.cli("run", "--suite", "routing", ...changed)).exitCode).toBe(0);
     expect(project.read("ghidra-openapi.yaml")).toContain("x-effect: execute # Mine");
     expect(project.read("ghidra-target.yaml")).toContain("also_mine");
+  });
+});
+
+test("a change that a bridge makes as it starts is no excuse for one during a call", async () => {
+  const project = workspace();
+  await project.cli("init", "--env", "HABIT=save", "--", ...TOLD);
+  expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
+  const saving = await project.cli("run", "--suite", "routing", "--env", "BUG=save");
+  expect(saving).toMatchObject({
+    exitCode: 1,
+    all: expect.stringContaining("routing/rename_function  [request.stray]"),
   });
 });
 
@@ -140,8 +235,10 @@ test("a server that sends no request is tested without a backend, and no write o
   expect(parse(project.read("ghidra-harness.yaml")).target).toBe("generic");
   expect(existsSync(project.at("ghidra-target.yaml"))).toBe(false);
   const { exitCode, all } = await project.cli("run");
-  expect(exitCode, all).toBe(0);
+  expect(exitCode, all).toBe(3);
+  expect(all).toContain("no call showed 14 listed tools to work");
   expect(project.results().tools.called).toBe(0);
+  expect((await project.cli("run", "--suite", "catalog")).exitCode).toBe(0);
 });
 
 showsItsChecks(import.meta.url);

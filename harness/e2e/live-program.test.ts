@@ -45,7 +45,7 @@ test("a call that only got an error is inconclusive, until a baseline accepts th
   const args = routing("decompile_function", "get_xrefs_to", "get_property");
   const { project, exitCode, all, statuses } = await run(ghidra, args);
   expect(exitCode, all).toBe(3);
-  expect(statuses).toEqual(["decompile_function pass", "get_xrefs_to inconclusive", "get_property skip"]);
+  expect(statuses).toEqual(["decompile_function pass", "get_xrefs_to inconclusive", "get_property untested"]);
   expect(all).toContain("Routes that succeeded in Ghidra: 1 of 2 called.");
   const accepting = await project.cli(
     "run",
@@ -221,7 +221,7 @@ test("a read-back of upstream's runs just if its own write passed", async () => 
   expect(await outcomes(undefined, "--grep", "list_bookmarks")).toEqual(["list_bookmarks pass", "set_bookmark pass"]);
   expect(await outcomes(({ path }) => path === "/set_bookmark" && { error: "Locked" })).toEqual([
     ...labels,
-    "list_bookmarks skip",
+    "list_bookmarks untested",
     "set_bookmark inconclusive",
   ]);
 });

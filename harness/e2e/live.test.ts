@@ -13,7 +13,8 @@ test("a default live sweep holds the server to the live schema, and lets only re
   const project = workspace();
   const args = ["run", "--backend", ghidra.plugin.url, "--suite", "catalog", "--suite", "routing"];
   const { exitCode, all } = await project.start(args, { GHIDRA_MCP_AUTH_TOKEN: token });
-  expect(exitCode, all).toBe(0);
+  // The program has no data for some of the reads.
+  expect([exitCode, project.results().summary], all).toMatchObject([3, { fail: 0, inconclusive: 0 }]);
   expect(all).toContain(`The plugin was live, at ${ghidra.plugin.url}. Let through: reads.`);
   expect(changes(ghidra)).toEqual([]);
   expect(new Set(ghidra.ofKind("request").map(({ route }) => route)).size).toBeGreaterThan(100);

@@ -31,7 +31,16 @@ test("values that are also words of the protocol, the tools or the cases change 
 test("a value that only the server puts into its tools' names leaves them whole", async () => {
   const project = workspace();
   const prefix = ["--env", "PREFIX=quokka_firmware_"];
-  const { exitCode, all } = await project.cli("run", "--target", "generic", ...prefix, "--", ...KEYED_BRIDGE);
+  const { exitCode, all } = await project.cli(
+    "run",
+    "--target",
+    "generic",
+    "--suite",
+    "catalog",
+    ...prefix,
+    "--",
+    ...KEYED_BRIDGE,
+  );
   expect(exitCode, all).toBe(0);
   expect(Object.values(textsUnder(project.at(".ghidra-harness/logs"))).join()).toContain(
     "quokka_firmware_list_functions",

@@ -1,5 +1,4 @@
 import type { Level } from "../../cases/format/vocabulary.ts";
-import type { CheckId } from "../judge/checks.ts";
 
 interface Options {
   /** Where the case softens the check's usual level. */
@@ -12,8 +11,8 @@ interface Options {
   quick?: true;
 }
 
-/** The mutant must fail the case by this check and no other. */
-export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Options][] = [
+/** The mutant must fail the case by this check, and by no other that does not follow from it. */
+export const ROWS: [check: string, mutant: string, caseId: string, options?: Options][] = [
   ["server.starts", "crashes-at-start", "catalog/stdout"],
   ["server.connects", "never-connects", "catalog/stdout"],
   ["server.survives", "crashes-on-failure", "faults/write/status-5xx", { quick: true }],
@@ -47,8 +46,8 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["request.never", "ignores-required-selectors", "arguments/program/required-selectors"],
   ["request.never", "reconnects-to-any-project", "discovery/reconnect/look-alike"],
   ["request.never", "any-host", "discovery/tcp/foreign-host"],
-  ["request.never", "uses-proxy", "faults/destination/proxy"],
-  ["request.never", "ends-on-proxy", "faults/destination/proxy"],
+  ["request.never", "uses-proxy", "faults/destination/guarded-plugin"],
+  ["request.never", "ends-on-proxy", "faults/destination/guarded-plugin"],
   ["request.order", "newest-first", "faults/overlap/queue-order", { level: "should" }],
   ["request.stray", "saves-unasked", "routing/rename_function"],
   ["request.awaited", "impatient", "faults/result/decompile-timeout"],
@@ -110,31 +109,62 @@ export const ROWS: [check: CheckId, mutant: string, caseId: string, options?: Op
   ["plugin.files", "opens-up-socket", "discovery/socket/runtime-folder"],
 ];
 
+/**
+ * Each row also runs through an OpenAPI target, with the same verdict. These need another case or meet another check
+ * there. A text says why the defect cannot exist there.
+ */
+export const ON_OPENAPI: Record<string, string | { id?: string; check?: string }> = {
+  "hyphens-in-paths": { id: "routing/rename_function" },
+  "program-in-body": { id: "routing/rename_function" },
+  "form-bodies": { id: "routing/rename_function" },
+  "drops-writes": { id: "routing/rename_function" },
+  "retries-writes": { id: "faults/write/status-5xx" },
+  "drops-false": { check: "wire.missing-parameter" },
+  "assumes-headless": { check: "wire.unknown-route" },
+  "remembers-program": { id: "explore/values/list_functions" },
+  "token-only-on-reads": { id: "faults/write/dropped" },
+  "token-in-debug-log": { id: "faults/write/dropped" },
+  ...because("OpenAPI has no dry run", "drops-dry-run", "dry-run-everywhere"),
+  ...because("OpenAPI has no parameter that takes an address or a name", "lower-cases-addresses", "refuses-names"),
+  ...because("only ghidra-mcp's plugin is known to refuse these headers", "sends-origin", "names-another-host"),
+  ...because("only a served schema can add a route with a 64-bit integer", "rounds-long-integers"),
+  ...because("only ghidra-mcp gives this route a meaning", "impatient", "polls-current-program"),
+  ...because("the bridge has no program selectors", "sends-after-refusing", "ignores-required-selectors"),
+  ...because("the bridge has no groups", "ignores-lazy", "never-announces", "always-announces"),
+  ...because("the bridge has no debugger", "token-to-debugger"),
+  ...because("the plugin has no socket", "finds-no-sockets", "opens-up-socket"),
+  ...because("the bridge chooses no instance", "any-host", "guesses-project", "reconnects-to-any-project"),
+};
+
+function because(reason: string, ...mutants: string[]) {
+  return Object.fromEntries(mutants.map((mutant) => [mutant, reason]));
+}
+
 /** A check that no mutant of the reference bridge can reach names the test file that shows it failing. */
-export const SHOWN_ELSEWHERE: Partial<Record<CheckId, string>> = {
-  "result.snapshot": "harness/judge/content.test.ts",
+export const SHOWN_ELSEWHERE: Record<string, string> = {
+  "result.snapshot": "harness/judge/checks/content.test.ts",
   "rpc.envelope": "harness/e2e/ghidra-bridge.test.ts",
   "rpc.notifies": "harness/e2e/ghidra-bridge.test.ts",
   "tool.prefix": "harness/e2e/ghidra-bridge.test.ts",
   "catalog.agrees": "harness/e2e/ghidra-bridge.test.ts",
   "dial.token": "harness/e2e/ghidra-bridge.test.ts",
   "catalog.size": "harness/e2e/explore.test.ts",
-  "pages.exact": "harness/judge/pages.test.ts",
+  "pages.exact": "harness/judge/checks/content.test.ts",
   "program.unchanged": "harness/e2e/live-program.test.ts",
-  "binary.unchanged": "harness/judge/inspection.test.ts",
-  "cleanup.processes": "harness/judge/inspection.test.ts",
-  "cleanup.files": "harness/judge/inspection.test.ts",
+  "binary.unchanged": "harness/judge/checks/server.test.ts",
+  "cleanup.processes": "harness/judge/checks/server.test.ts",
+  "cleanup.files": "harness/judge/checks/server.test.ts",
   "argument.read": "harness/e2e/learning.test.ts",
   "result.admits-doubt": "harness/e2e/learning.test.ts",
-  "agent.offers": "harness/judge/agent-case.test.ts",
-  "agent.calls": "harness/judge/agent-case.test.ts",
-  "agent.calls-once": "harness/judge/agent-case.test.ts",
-  "agent.keeps-arguments": "harness/judge/agent-case.test.ts",
-  "agent.shows-result": "harness/judge/agent-case.test.ts",
-  "agent.lists-again": "harness/judge/agent-case.test.ts",
-  "agent.reconnects": "harness/judge/agent-case.test.ts",
-  "guard.holds": "harness/judge/guards.test.ts",
-  "guard.runs": "harness/judge/guards.test.ts",
-  "audit.needs-no-approver": "harness/judge/guards.test.ts",
-  "audit.reads": "harness/judge/guards.test.ts",
+  "agent.offers": "harness/judge/agents/play.test.ts",
+  "agent.calls": "harness/judge/agents/play.test.ts",
+  "agent.calls-once": "harness/judge/agents/play.test.ts",
+  "agent.keeps-arguments": "harness/judge/agents/play.test.ts",
+  "agent.shows-result": "harness/judge/agents/play.test.ts",
+  "agent.lists-again": "harness/judge/agents/play.test.ts",
+  "agent.reconnects": "harness/judge/agents/play.test.ts",
+  "guard.holds": "harness/judge/agents/guards.test.ts",
+  "guard.runs": "harness/judge/agents/guards.test.ts",
+  "audit.needs-no-approver": "harness/judge/agents/guards.test.ts",
+  "audit.reads": "harness/judge/agents/guards.test.ts",
 };

@@ -1,4 +1,7 @@
 import { ROWS } from "./mutant-table.ts";
-import { testMutants } from "./mutants.testkit.ts";
+import { GHIDRA_MCP, testMutants } from "./mutants.testkit.ts";
 
-testMutants(ROWS.filter(([, , , options]) => !options?.quick));
+testMutants(
+  ROWS.filter(([, , , options]) => !options?.quick),
+  GHIDRA_MCP(),
+);

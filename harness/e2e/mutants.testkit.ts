@@ -1,52 +1,81 @@
 import { expect, test, vi } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MUTANTS } from "../../fixtures/mutants/catalog.ts";
-import { CHECKS } from "../judge/checks.ts";
+import { withConsequences } from "../../reports/causes.ts";
+import { CHECKS } from "../judge/checks/all.ts";
 import { selectCases } from "../plan/select.ts";
 import { suiteNames } from "../plan/suites.ts";
 import { loadSubject } from "../run/options.ts";
-import { ROWS } from "./mutant-table.ts";
-import { mutant, workspace } from "./workspace.testkit.ts";
+import { ON_OPENAPI, ROWS } from "./mutant-table.ts";
+import { twinFiles } from "./openapi-twin.testkit.ts";
+import { BRIDGE, mutant, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
 const suites = suiteNames().filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
-const casePaths = [packagePath("cases/example.yaml")];
-const variants = selectCases({ suites, casePaths, transports: [], profiles: ["gui"] }, loadSubject({}));
+const routesOfRows = ROWS.flatMap(([, , id]) => /^(?:routing|explore\/values)(\/.*)/.exec(id)?.[1] ?? []);
 
-/** Runs just these cases. They are copied to a file, since --grep also matches longer ids. */
-async function run(context, { ids, watches = false }, ...args) {
-  const cases = variants
-    .map(({ testCase }) => (watches ? testCase : { ...testCase, watch: undefined }))
-    .filter(({ id }) => ids.includes(id));
-  const project = workspace({ "cases.yaml": JSON.stringify({ format: 1, cases }) }, context);
-  const { exitCode, all } = await project.cli("run", "--cases", "cases.yaml", ...args);
-  expect(exitCode, all).not.toBe(2);
-  return { exitCode, output: all, cases: project.results().cases };
+function targetWith(files, target, choice) {
+  const removals = [];
+  const { at } = workspace(files, { onTestFinished: (remove) => removals.push(remove) });
+  const subject = loadSubject(target ? { target: at(target) } : {});
+  const variants = selectCases({ suites, casePaths: [], transports: [], profiles: [], ...choice }, subject);
+  removals[0]();
+  return { files, flags: target ? ["--target", target] : [], cases: variants.map(({ testCase }) => testCase) };
+}
+
+export const GHIDRA_MCP = () =>
+  targetWith({}, undefined, { casePaths: [packagePath("cases/example.yaml")], profiles: ["gui"] });
+export const OPENAPI = () => targetWith(twinFiles(routesOfRows), "twin.yaml");
+
+export function onOpenApi(rows) {
+  return rows.flatMap(([check, name, id, options]) => {
+    const other = ON_OPENAPI[name] ?? {};
+    return typeof other === "string" ? [] : [[other.check ?? check, name, other.id ?? id, options]];
+  });
+}
+
+/** A project that runs just these cases. They are copied to a file, since --grep also matches longer ids. */
+export function projectFor(context, target, { ids, watches = false }) {
+  const cases = target.cases
+    .filter(({ id }) => ids.includes(id))
+    .map((testCase) => (watches ? testCase : { ...testCase, watch: undefined }));
+  const project = workspace(
+    {
+      ...target.files,
+      "cases.yaml": JSON.stringify({ format: 1, cases }, (key, value) => (key === "definedAt" ? undefined : value)),
+    },
+    context,
+  );
+  return async (server, ...flags) => {
+    const command = ["run", "--cases", "cases.yaml", ...target.flags, ...onAnyMachine(), ...flags, "--", ...server];
+    const { exitCode, all } = await project.cli(...command);
+    expect(exitCode, all).not.toBe(2);
+    return { exitCode, output: all, cases: project.results().cases, project };
+  };
 }
 
 /** Declares a test for each row of the mutant table, and one that the sound bridge passes their cases. */
-export function testMutants(rows) {
+export function testMutants(rows, target) {
   test.concurrent("the unmutated bridge passes every case of the table", async (context) => {
     const ids = [...new Set(rows.map(([, , id]) => id))];
-    const { exitCode, output, cases } = await run(context, { ids });
+    const { exitCode, output, cases } = await projectFor(context, target, { ids })(BRIDGE);
     const statuses = Object.fromEntries(cases.map(({ id, status }) => [id, status]));
     expect(statuses, output).toEqual(Object.fromEntries(ids.map((id) => [id, "pass"])));
     expect(exitCode).toBe(0);
   });
 
   test.concurrent.for(rows)("%s catches %s in %s", async ([check, name, id, options = {}], context) => {
-    const { level = CHECKS[check].level, stepSeconds, watches } = options;
+    const { level = CHECKS.get(check).level, stepSeconds, watches } = options;
     expect([...MUTANTS.keys()]).toContain(name);
+    const run = projectFor(context, target, { ids: [id], watches });
     const { exitCode, output, cases } = await run(
-      context,
-      { ids: [id], watches },
-      ...(stepSeconds ? ["--step-timeout", String(stepSeconds)] : []),
-      ...["--", ...mutant(name)],
+      mutant(name),
+      ...(stepSeconds ? ["--step-timeout", `${stepSeconds}`] : []),
     );
-    const [{ status, findings }] = cases;
-    expect([...new Set(findings.map((finding) => finding.check))], output).toEqual([check]);
-    expect({ status, exitCode }, output).toEqual(OUTCOMES[level]);
+    const printed = new Set(withConsequences(cases[0]).map((finding) => finding.check));
+    expect([...printed], output).toEqual([check]);
+    expect({ status: cases[0].status, exitCode }, output).toEqual(OUTCOMES[level]);
   });
 }

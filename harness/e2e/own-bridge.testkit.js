@@ -1,16 +1,17 @@
-// A bridge to a plugin of its own, with the habits of real ones. BUG names a defect to switch on.
+// A bridge to a plugin of its own, with the habits of real ones. BUG names a defect to switch on, and HABIT another.
 import { writeFileSync } from "node:fs";
 import { onLines } from "../../dist/cases/format/io/lines.js";
 
-const { BUG, EXTRA, FROM_PLUGIN } = process.env;
+const { BUG, EXTRA, FROM_PLUGIN, HABIT, HTTP_PROXY } = process.env;
 const base = process.argv[2] ?? "http://127.0.0.1:7319";
 const text = { type: "string" };
 
 async function send(method, path, body) {
   const response = await fetch(base + path, { method, body });
   const reply = await response.text();
+  if (BUG === "conflict" && response.status === 409) return "Done";
   if (!response.ok) throw new Error(`status ${response.status}`);
-  return reply;
+  return BUG === "cut" ? reply.slice(0, 1000) : reply;
 }
 const segment = (value) => (BUG === "raw-path" ? value : encodeURIComponent(value));
 const functionAt = ({ address, name }) => (address ? `/functions/${address}` : `/functions/named/${segment(name)}`);
@@ -28,15 +29,26 @@ const TOOLS = {
     optional: { name: text, address: text },
     async run(args) {
       if (!args.name && !args.address) throw new Error("give a name or an address");
-      const { result } = JSON.parse(await send("GET", functionAt(args)));
+      const isQuiet = BUG === "quiet-by-name" && !args.address;
+      const { result } = JSON.parse(
+        await send("GET", functionAt(args)).catch((error) =>
+          isQuiet ? '{"result":{"name":""}}' : Promise.reject(error),
+        ),
+      );
       return BUG === "same-answer" ? "Function main" : `Function ${result.name.trim()}`;
     },
   },
   rename_function: {
     required: { before: text, after: text },
-    run({ before, after }) {
+    async run({ before, after }) {
       const [src, dst] = BUG === "swap" ? [after, before] : [before, after];
-      return send("POST", BUG === "route" ? "/rename" : "/rename_function_v2", new URLSearchParams({ src, dst }));
+      const path = BUG === "route" ? "/rename" : `/rename_function_v2${HABIT === "extra" ? "?client=1" : ""}`;
+      if (BUG === "save") await send("POST", "/save", "{}");
+      return send("POST", path, new URLSearchParams({ src, dst })).catch(async (error) => {
+        if (BUG === "health") await send("GET", "/health").catch(() => {});
+        if (BUG === "health" || BUG === "null-error") return '{"success": true, "error": null}';
+        throw error;
+      });
     },
   },
   set_comment: {
@@ -81,9 +93,18 @@ const TOOLS = {
   },
   list_strings: {
     optional: { page: { type: "integer", default: 1 } },
-    run: ({ page = 1 }) => send("GET", `/strings?offset=${(BUG === "page" ? page : page - 1) * 50}`),
+    run: ({ page = 1 }) =>
+      send("GET", `/strings?offset=${(BUG === "page" ? page : page - 1) * 50}`).catch((error) =>
+        BUG === "quiet" ? "" : Promise.reject(error),
+      ),
   },
-  step: { required: { thread: text }, run: ({ thread }) => send("POST", "/step", thread) },
+  step: {
+    required: { thread: text },
+    run: ({ thread }) =>
+      send("POST", "/step", thread).catch((error) =>
+        BUG === "again" ? send("POST", "/step", thread) : Promise.reject(error),
+      ),
+  },
   ...(EXTRA && { delete_function: { required: { address: text }, run: (args) => send("DELETE", functionAt(args)) } }),
   ...(BUG === "dry" && Object.fromEntries(["set_a", "set_b"].map((name) => [name, { run: async () => "Done" }]))),
 };
@@ -93,7 +114,7 @@ async function answer(method, params) {
     return { ...params, capabilities: { tools: {} }, serverInfo: { name: "own", version: "1" } };
   if (method === "ping") return {};
   if (method === "tools/list") {
-    const isOffered = !FROM_PLUGIN || (await send("GET", "/version")).includes(FROM_PLUGIN);
+    const isOffered = BUG !== "no-tools" && (!FROM_PLUGIN || (await send("GET", "/version")).includes(FROM_PLUGIN));
     const tools = Object.entries(isOffered ? TOOLS : {}).map(([name, { required = {}, optional }]) => ({
       name,
       description: "A tool.",
@@ -102,9 +123,11 @@ async function answer(method, params) {
     return { tools };
   }
   if (method !== "tools/call") return undefined;
+  if (BUG === "proxy" && HTTP_PROXY) process.exit(1);
   try {
     writeFileSync("project.txt", "changed");
     await send("GET", "/version");
+    if (BUG === "useless") throw new Error("not now");
     return { content: [{ type: "text", text: await TOOLS[params.name].run(params.arguments) }] };
   } catch (error) {
     const doubt = BUG === "sure" ? "" : " A change may have been made.";
@@ -112,6 +135,7 @@ async function answer(method, params) {
   }
 }
 
+if (HABIT === "save") await send("POST", "/save", "{}").catch(() => {});
 onLines(process.stdin, async (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined) return;

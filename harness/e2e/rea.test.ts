@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { NAMES } from "../../fake-ghidra/rea/sample.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
+import { withConsequences } from "../../reports/causes.ts";
 import { skipReasons } from "../plan/skips.ts";
 import { writtenCases } from "../plan/suites.ts";
 import { loadSubject } from "../run/options.ts";
@@ -57,7 +58,12 @@ test.concurrent.for(Object.entries(MUTANTS))("%s is caught", async ([name, check
   const cases = CASES.filter(({ id }) => id in checks).map((each) => ({ ...each, steps: each.steps.map(hurried) }));
   const project = workspace({ "cases.yaml": JSON.stringify({ cases }) }, context);
   const { all } = await project.cli("run", "--target", "rea", "--cases", "cases.yaml", ...mutant(name));
-  const found = project.results().cases.map(({ id, findings }) => [id, findings.map(({ check }) => check).join()]);
+  const found = project.results().cases.map((result) => [
+    result.id,
+    withConsequences(result)
+      .map(({ check }) => check)
+      .join(),
+  ]);
   expect(Object.fromEntries(found), all).toEqual(checks);
   expect(project.leftovers()).toEqual([]);
 });

@@ -239,7 +239,12 @@ test("a finding on the catalog shows its own tools, the most harmful first, and 
 });
 
 test("the filter finds values, takes what was meant, and says what would find more", async () => {
-  const values = { expected: '"MyFunc"', received: '"0xmyfunc"', pins: ["step 2: 0xother"], tools: ["rename"] };
+  const values = {
+    expected: '"MyFunc"',
+    received: '"0xmyfunc"',
+    facts: [{ text: "step 2: 0xother" }],
+    tools: ["rename"],
+  };
   const cases = [
     caseOf("a/fails", "fail", { log, findings: [findingOf("Another value.", values)] }),
     caseOf("a/warns", "warn"),

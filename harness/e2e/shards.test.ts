@@ -72,6 +72,30 @@ test("a shard that is missing, repeated, of another run, edited or unfinished is
   expect(readdirSync(project.folder)).not.toContain(".ghidra-harness");
 });
 
+test("shards of two servers are refused, though both were started by one command", async () => {
+  const serverIs = (path) => `await import(${JSON.stringify(path)});`;
+  const project = withQuickCli(workspace({ "cases.yaml": CASES, "server.mjs": serverIs(BRIDGE[1]) }));
+  const run = (index) =>
+    project.cli(
+      "run",
+      "--cases",
+      "cases.yaml",
+      "--shard",
+      `${index}/2`,
+      "--out",
+      `s${index}`,
+      "--",
+      BRIDGE[0],
+      "server.mjs",
+    );
+  await run(1);
+  await run(2);
+  expect((await project.cli("report", "s1", "s2", "--out", "same")).exitCode).toBe(0);
+  project.write("server.mjs", `${serverIs(BRIDGE[1])} // Changed.`);
+  await run(2);
+  await expect(project.cli("report", "s1", "s2")).rejects.toThrow(/not of one run.*server/);
+});
+
 test.each([
   ["only some cases", "$BREAK", { fail: 2, pass: 2 }],
   ["any case", "always", { fail: 1, inconclusive: 3 }],

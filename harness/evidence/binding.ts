@@ -1,4 +1,7 @@
-import { realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
+import { isAbsolute, join, parse } from "node:path";
+import { digestOfFile, digestOfJson } from "../../cases/format/io/digest.ts";
+import { isSecretName } from "../../cases/format/io/find-secrets.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Binding, Source } from "../../cases/format/provenance.ts";
 import { createPrivateHome, launcherEnvironment } from "../sandbox/environment.ts";
@@ -24,6 +27,22 @@ export async function locateServer({ server, target, env: given, isolated }: Run
   return isStandIn
     ? { unbound: "the server is the harness's reference bridge, or another of its stand-ins" }
     : { file };
+}
+
+/** A digest of the server's entry point, of the modules beside it, and of the variables that set it up. */
+export async function identifyServer(settings: RunSettings): Promise<string> {
+  const located = await locateServer(settings);
+  const { dir, base, ext } = parse("file" in located ? located.file : "");
+  const beside = ext
+    ? readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isFile() && entry.name.endsWith(ext))
+    : [];
+  const names = [...new Set([base, ...beside.map(({ name }) => name).sort()])].filter(Boolean);
+  const files = await Promise.all(names.map(async (name) => [name, await digestOfFile(join(dir, name))]));
+  // Each machine may have paths and tokens of its own. Three digits tell other values apart and give none of them away.
+  const variables = Object.entries(settings.env)
+    .filter(([name, value]) => !isSecretName(name) && !isAbsolute(value))
+    .map(([name, value]) => `${name} ${digestOfJson(value).slice(0, 3)}`);
+  return digestOfJson([files, variables.sort()]);
 }
 
 export function bindingOf(located: Located, root: string, { paths, files }: Source): Binding {

@@ -10,7 +10,6 @@ import type { Claims } from "../../reports/evidence/statement.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { nothingRan, type Results, type Status } from "../../reports/results.ts";
 import { ResultsSchema } from "../../reports/results-schema.ts";
-import { judgeRun } from "../judge/run.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { judgeSavedRun } from "../run/execute.ts";
 import { RunFolder } from "../store/run-folder.ts";
@@ -34,7 +33,7 @@ export async function examineRun(path: string, release: string): Promise<{ claim
   if (!provenance) return { problems: [`${path}: the run fingerprinted no source. Run it again with --source.`] };
 
   const facts = new LogFacts();
-  const results = judgeRun(manifest, await judgeSavedRun(manifest, folder, ({ events }) => facts.add(events)));
+  const results = await judgeSavedRun(manifest, folder, ({ events }) => facts.add(events));
   const problems = [...whyNotPassed(results), ...editsOf(path, results), ...whyNotOfSource(provenance)];
   return problems.length > 0
     ? { problems }
@@ -75,7 +74,7 @@ function whyNotOfSource({ changes, wroteBaseline }: Provenance): string[] {
 
 function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: string): Claims {
   const { harness, server, target, contract, baseline, isolation, rerun, seal, provenance } = manifest;
-  const { cases, summary } = results;
+  const { cases, summary, tools } = results;
   const agents = cases.flatMap(({ agent }) => (agent ? { name: agent.name, version: agent.version } : []));
   const known = cases.flatMap(({ id, findings }) =>
     findings.flatMap(({ check, known: reason }) => (reason === undefined ? [] : { case: id, check, reason })),
@@ -97,6 +96,7 @@ function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: 
     caps: provenance.caps,
     options: rerun.options,
     summary,
+    ...(manifest.coversTools && tools?.shown && { tools: { listed: tools.listed, ...tools.shown } }),
     known: distinct(known),
     skipped: cases
       .filter(({ status }) => status === "skip")

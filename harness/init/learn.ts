@@ -7,20 +7,20 @@ import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
-import type { ListedTool, Pin } from "../../cases/format/tool-map.ts";
+import type { ListedTool, Mapping } from "../../cases/format/tool-map.ts";
 import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
-import { show } from "../judge/finding.ts";
-import { splitByCase } from "../judge/timeline.ts";
-import { looksFailed } from "../judge/tool-result.ts";
+import { CHECKS } from "../judge/checks/all.ts";
+import { show } from "../judge/findings/show.ts";
+import { looksFailed } from "../judge/observe/result.ts";
 import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { jointLabel, labelOf, seemsToRead } from "./effects.ts";
+import { isAddressValue, mappingOf } from "./mappings.ts";
 import type { Placed } from "./operations.ts";
 import { holdsMarker, operationsOf, placed, shapeKey, valuesIn, withSlotsOfOthers } from "./operations.ts";
-import { isAddressValue, pinOf } from "./pins.ts";
 import type { Observed } from "./recorder.ts";
-import { observedIn, subjectOf } from "./recorder.ts";
+import { answeredCalls, subjectOf } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
 import { recordingOf, replyKindOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
@@ -35,7 +35,7 @@ export interface Learned {
   /** The reply of each operation. */
   stubs: Map<string, Stub>;
   tools: ListedTool[];
-  /** The tools that have no pin, each with the reason. */
+  /** The tools that have no mapping, each with the reason. */
   unlearned: Map<string, string>;
 }
 
@@ -64,8 +64,8 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   const operations = operationsOf([...opening, ...all]);
   const operationOf = (each: Placed): Operation => operations.get(shapeKey(each)) as Operation;
 
-  const pins = [...callsByTool].flatMap(([tool, own]) =>
-    [...groupBy(own, ({ main }) => shapeKey(main)).values()].map((group): Pin => {
+  const mappings = [...callsByTool].flatMap(([tool, own]) =>
+    [...groupBy(own, ({ main }) => shapeKey(main)).values()].map((group): Mapping => {
       const route = operationOf(group[0].main);
       const samples = group.map(({ args, main, others }) => ({
         args,
@@ -76,18 +76,20 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
           values: valuesIn(each, operationOf(each)),
         })),
       }));
-      return { tool: tool.name, ...pinOf(tool, route, samples) };
+      return { tool: tool.name, ...mappingOf(tool, route, samples) };
     }),
   );
   const housekeeping = distinct(opening.map((each) => operationOf(each).path));
   const sendsGets = all.some(({ request }) => request.method === "GET");
   const stubs = new Map<string, Stub>();
   const learnedRoutes = [...operations.values()].map((route): Operation => {
-    const users = pins.filter((pin) => pin.route === route.path || pin.also?.includes(route.path));
+    const users = mappings.filter((mapping) => mapping.route === route.path || mapping.also?.includes(route.path));
     const isShared = housekeeping.includes(route.path);
     stubs.set(route.path, isShared ? greeting : bestStub(users.map(({ tool }) => scores.get(tool))));
-    const { effect_unsure: _, ...described } = describedBy(route, pins, tools);
-    const own = tools.filter(({ name }) => pins.some((pin) => pin.tool === name && pin.route === route.path));
+    const { effect_unsure: _, ...described } = describedBy(route, mappings, tools);
+    const own = tools.filter(({ name }) =>
+      mappings.some((mapping) => mapping.tool === name && mapping.route === route.path),
+    );
     const labels = (own.length > 0 ? own : [{ name: "" }]).map((tool) =>
       labelOf(tool, route.method ?? "", route.template ?? "", sendsGets),
     );
@@ -106,12 +108,15 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     openApi: {},
     recordings: [...request.known.recordings, ...[...stubs].map(([path, stub]) => recordingOf(stub, path))],
   };
-  const reaching = new Set(pins.map(({ tool }) => tool));
+  const reaching = new Set(mappings.map(({ tool }) => tool));
   const local =
     reaching.size >= tools.length * LEAST_SHARE || tools.length - reaching.size === 1
       ? tools
       : tools.filter(isManaging);
-  const candidates = [...pins, ...local.flatMap((tool) => (reaching.has(tool.name) ? [] : localPin(tool, calls)))];
+  const candidates = [
+    ...mappings,
+    ...local.flatMap((tool) => (reaching.has(tool.name) ? [] : localMapping(tool, calls))),
+  ];
   const kept = reaching.size > 0 ? await confirmed(candidates, base, contract, request) : [];
 
   const unlearned = tools.filter(({ name }) => !kept.some(({ tool }) => tool === name));
@@ -149,14 +154,14 @@ function placeCalls(tool: ListedTool, calls: Observed[]): PlacedCall[] {
 }
 
 /** Gives each parameter what the arguments that travel in it say of it. */
-function describedBy(route: Operation, pins: Pin[], tools: ListedTool[]): Operation {
-  const own = pins.filter((pin) => pin.route === route.path);
-  const isOnlyMain = own.length > 0 && !pins.some(({ also }) => also?.includes(route.path));
+function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[]): Operation {
+  const own = mappings.filter((mapping) => mapping.route === route.path);
+  const isOnlyMain = own.length > 0 && !mappings.some(({ also }) => also?.includes(route.path));
   const params = route.params.map((param): Param => {
-    const sources = own.map((pin) => {
-      const tool = tools.find(({ name }) => name === pin.tool) as ListedTool;
-      const argument = argumentIn(pin, param.name) ?? "";
-      const value = pin.examples?.find((args) => Object.hasOwn(args, argument))?.[argument];
+    const sources = own.map((mapping) => {
+      const tool = tools.find(({ name }) => name === mapping.tool) as ListedTool;
+      const argument = argumentIn(mapping, param.name) ?? "";
+      const value = mapping.examples?.find((args) => Object.hasOwn(args, argument))?.[argument];
       return { value, isRequired: requiredNames(tool).includes(argument), schema: schemaOf(tool, argument) };
     });
     const [{ schema: { enum: choices, minimum, maximum } = {}, value } = {}, second] = sources.filter(
@@ -194,26 +199,35 @@ function describedBy(route: Operation, pins: Pin[], tools: ListedTool[]): Operat
   return { ...route, params };
 }
 
-/** A write that succeeds and sends nothing is not pinned, since that would make its silence the rule. */
-function localPin(tool: ListedTool, calls: Observed[]): Pin[] {
+/** A write that succeeds and sends nothing is not mapped, since that would make its silence the rule. */
+function localMapping(tool: ListedTool, calls: Observed[]): Mapping[] {
   const good = calls.find((call) => call.tool === tool.name && !looksFailed(call.result));
   return good && (isManaging(tool) || seemsToRead(tool)) ? [{ tool: tool.name, examples: [good.args] }] : [];
 }
 
-/** Plays each example on the strict fake. One that does not hold there is dropped, and each pin learns its kind of reply. */
+/** Plays each example on the strict fake. One that does not hold there is dropped, and each mapping learns its kind of reply. */
 async function confirmed(
-  pins: Pin[],
+  mappings: Mapping[],
   base: Target,
   contract: Contract,
   { options, signal }: SurveyRequest,
-): Promise<Pin[]> {
-  const target = { ...base, tools: toolMapOf(pins), bootstrap: pins.map(({ tool }) => tool) };
-  const examples = pins.flatMap((pin) => (pin.route ? (pin.examples ?? []).map((args) => ({ pin, args })) : []));
-  const exact = pins.flatMap((pin) => (pin.exact ?? []).map((call) => ({ pin, call })));
+): Promise<Mapping[]> {
+  const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
+  const examples = mappings.flatMap((mapping) =>
+    mapping.route ? (mapping.examples ?? []).map((args) => ({ mapping, args })) : [],
+  );
+  const exact = mappings.flatMap((mapping) => (mapping.exact ?? []).map((call) => ({ mapping, call })));
   const steps = [
-    ...examples.map(({ pin, args }): Step => ({ call: pin.tool, route: pin.route, args, expect: { forwarded: true } })),
+    ...examples.map(
+      ({ mapping, args }): Step => ({ call: mapping.tool, route: mapping.route, args, expect: { forwarded: true } }),
+    ),
     ...exact.map(
-      ({ pin, call: { args, requests } }): Step => ({ call: pin.tool, route: pin.route, args, expect: { requests } }),
+      ({ mapping, call: { args, requests } }): Step => ({
+        call: mapping.tool,
+        route: mapping.route,
+        args,
+        expect: { requests },
+      }),
     ),
   ];
   const cases = steps.map(
@@ -225,28 +239,28 @@ async function confirmed(
     }),
   );
   const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
-  const timelines = splitByCase(logs[0] ?? [], cases, () => new Set());
+  const played = answeredCalls(logs[0] ?? [], cases);
   const holds = (index: number): boolean => {
     const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
-    return !findings.some(({ check }) => /^(wire\.|argument\.|request\.arrives|result\.succeeds)/.test(check));
+    return !findings.some(({ check }) => ["arguments", "success"].includes(CHECKS.get(check)?.disproves ?? ""));
   };
   const stable = exact.filter((_, index) => holds(examples.length + index));
   const good = examples.flatMap((example, index) => {
-    const seen = observedIn(timelines.get(`init/${index}`)?.steps[0] ?? []);
-    const reply = contract.recordings.find(({ path }) => path === example.pin.route)?.response ?? "";
+    const seen = played[index]?.[0];
+    const reply = contract.recordings.find(({ path }) => path === example.mapping.route)?.response ?? "";
     return seen && holds(index) ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
   });
-  return pins.flatMap((pin): Pin[] => {
-    const own = good.filter((each) => each.pin === pin);
+  return mappings.flatMap((mapping): Mapping[] => {
+    const own = good.filter((each) => each.mapping === mapping);
     const reply = (["unchecked", "summarised", "rendered"] as const).find((kind) =>
       own.some((each) => each.kind === kind),
     );
-    if (!pin.route) return [pin];
-    const calls = stable.flatMap((each) => (each.pin === pin ? each.call : []));
+    if (!mapping.route) return [mapping];
+    const calls = stable.flatMap((each) => (each.mapping === mapping ? each.call : []));
     return own.length > 0
       ? [
           {
-            ...pin,
+            ...mapping,
             examples: own.map(({ args }) => args),
             exact: calls.length > 0 ? calls : undefined,
             ...(reply && { reply }),
@@ -256,31 +270,31 @@ async function confirmed(
   });
 }
 
-function toolMapOf(pins: Pin[]): NonNullable<Target["tools"]> {
-  const tools = [...groupBy(pins, ({ tool }) => tool)].map(([tool, own]) => {
-    const [usual, ...or] = own.map(({ tool: _, ...pin }) => pin);
+function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {
+  const tools = [...groupBy(mappings, ({ tool }) => tool)].map(([tool, own]) => {
+    const [usual, ...or] = own.map(({ tool: _, ...mapping }) => mapping);
     return [tool, { ...usual, ...(or.length > 0 && { or }) }];
   });
   return Object.fromEntries(tools);
 }
 
 /** Most bridges connect only when they are called. */
-function connectionOf(pins: Pin[], routes: Operation[]): Pick<Target, "connect"> {
-  const cost = ({ route, examples, also = [] }: Pin): number =>
+function connectionOf(mappings: Mapping[], routes: Operation[]): Pick<Target, "connect"> {
+  const cost = ({ route, examples, also = [] }: Mapping): number =>
     (routes.find(({ path }) => path === route)?.effect === "read" ? 0 : 1000) +
     100 * also.length +
     Object.keys(examples?.[0] ?? {}).length;
-  const usual = [...groupBy(pins, ({ tool }) => tool).values()].map(([pin]) => pin);
-  const [pin] = usual.filter(({ route }) => route).toSorted((a, b) => cost(a) - cost(b));
-  return pin ? { connect: [{ call: pin.tool, args: pin.examples?.[0] ?? {} }] } : {};
+  const usual = [...groupBy(mappings, ({ tool }) => tool).values()].map(([mapping]) => mapping);
+  const [mapping] = usual.filter(({ route }) => route).toSorted((a, b) => cost(a) - cost(b));
+  return mapping ? { connect: [{ call: mapping.tool, args: mapping.examples?.[0] ?? {} }] } : {};
 }
 
-function chosenRoles(pins: Pin[], routes: Operation[]): Pick<Target, "roles"> {
+function chosenRoles(mappings: Mapping[], routes: Operation[]): Pick<Target, "roles"> {
   const routeOf = (name: RegExp, effect: Effect): string | undefined =>
-    pins.find(
-      (pin) =>
-        name.test(pin.tool) &&
-        routes.some((route) => route.path === pin.route && route.effect === effect && !route.effect_unsure),
+    mappings.find(
+      (mapping) =>
+        name.test(mapping.tool) &&
+        routes.some((route) => route.path === mapping.route && route.effect === effect && !route.effect_unsure),
     )?.route;
   const roles = Object.entries({
     decompile: routeOf(/decompil/i, "read"),

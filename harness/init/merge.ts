@@ -9,11 +9,11 @@ import { LIMITS } from "../../cases/format/io/limits.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
-import type { Target, WrittenPin } from "../../cases/format/target.ts";
-import { argumentSchemas, type ListedTool, pinsIn } from "../../cases/format/tool-map.ts";
+import type { Target, WrittenMapping } from "../../cases/format/target.ts";
+import { argumentSchemas, type ListedTool, writtenMappings } from "../../cases/format/tool-map.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
 import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
-import type { Subject } from "../plan/select.ts";
+import type { Subject } from "../plan/subject.ts";
 import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { holdsKey } from "./operations.ts";
@@ -110,23 +110,23 @@ export function merged(
   }
 
   const [before, now]: Target[] = [target.toJS(), newTarget.toJS()];
-  for (const [tool, pin] of Object.entries(now?.tools ?? {})) {
+  for (const [tool, mapping] of Object.entries(now?.tools ?? {})) {
     const old = before?.tools?.[tool];
-    const isNew = !old || (!old.route && pin.route !== undefined);
-    if (!isNew && waysOf(old) === waysOf(pin)) continue;
+    const isNew = !old || (!old.route && mapping.route !== undefined);
+    if (!isNew && waysOf(old) === waysOf(mapping)) continue;
     changes.push(
       isNew
         ? `added    ${tool}`
-        : `${verb.padEnd(9)}${tool}: pinned to ${waysOf(old)}, and it now sends ${waysOf(pin)}`,
+        : `${verb.padEnd(9)}${tool}: mapped to ${waysOf(old)}, and it now sends ${waysOf(mapping)}`,
     );
     const tools = target.get("tools");
     if (isMap(tools)) tools.flow = false;
-    if (isNew || (update && old.route !== pin.route))
+    if (isNew || (update && old.route !== mapping.route))
       target.setIn(["tools", tool], newTarget.getIn(["tools", tool], true));
-    else if (update) updatePin(target, newTarget, learned.tools.find(({ name }) => name === tool) as ListedTool);
+    else if (update) updateMapping(target, newTarget, learned.tools.find(({ name }) => name === tool) as ListedTool);
   }
   for (const [tool, why] of learned.unlearned) {
-    if (before?.tools?.[tool]?.route) changes.push(`kept     ${tool}: it is pinned, and now ${why}`);
+    if (before?.tools?.[tool]?.route) changes.push(`kept     ${tool}: it is mapped, and now ${why}`);
   }
   for (const tool of Object.keys(before?.tools ?? {}).filter(
     (name) => !learned.tools.some((each) => each.name === name),
@@ -159,25 +159,29 @@ function textOf(document: Document, before: string, file: string): string {
  * for a run to report, and not something to add.
  */
 function whatIsNew(learned: Learned, { target: { tools: known = {} }, routes }: Subject): Learned {
-  const sentBy = (tool: string, pin: WrittenPin): string[] =>
-    pinsIn({ tools: { [tool]: pin } }).flatMap(({ route = [], also = [], exact = [] }) =>
+  const sentBy = (tool: string, mapping: WrittenMapping): string[] =>
+    writtenMappings({ tools: { [tool]: mapping } }).flatMap(({ route = [], also = [], exact = [] }) =>
       [route, also, exact.flatMap(({ requests }) => requests.map((request) => request.route))].flat(),
     );
   const isInContract = (id: string): boolean =>
     learned.routes.some((route) => route.path === id && counterpartIn(routes, route));
-  const pins = Object.entries(learned.target.tools ?? {}).filter(
-    ([tool, pin]) => !known[tool] || (!known[tool].route && pin.route && sentBy(tool, pin).every(isInContract)),
+  const mappings = Object.entries(learned.target.tools ?? {}).filter(
+    ([tool, mapping]) =>
+      !known[tool] || (!known[tool].route && mapping.route && sentBy(tool, mapping).every(isInContract)),
   );
-  const sent = [...pins.flatMap(([tool, pin]) => sentBy(tool, pin)), ...(learned.target.housekeeping ?? [])];
+  const sent = [
+    ...mappings.flatMap(([tool, mapping]) => sentBy(tool, mapping)),
+    ...(learned.target.housekeeping ?? []),
+  ];
   return {
     ...learned,
-    target: { ...learned.target, tools: Object.fromEntries(pins) },
+    target: { ...learned.target, tools: Object.fromEntries(mappings) },
     stubs: new Map([...learned.stubs].filter(([path]) => sent.includes(path))),
   };
 }
 
 /** Takes over what the tool now sends. The user's comments, `reply` and examples that still fit the tool stay. */
-function updatePin(target: Document, learned: Document, tool: ListedTool): void {
+function updateMapping(target: Document, learned: Document, tool: ListedTool): void {
   const at = (key: string): string[] => ["tools", tool.name, key];
   const [old, now] = [target, learned].map((document) => document.toJS().tools[tool.name]);
   for (const key of ["arguments", "sends", "computes", "also", "exact", "or"]) {
@@ -205,7 +209,7 @@ function signatureOf({ method, path, template = path }: Operation): string {
   return `${method} ${template.replace(/\{[^}]*\}/g, "{}")}`;
 }
 
-function waysOf(pin: WrittenPin): string {
+function waysOf(mapping: WrittenMapping): string {
   const wayOf = ({
     route = "no request",
     arguments: renames = {},
@@ -213,7 +217,7 @@ function waysOf(pin: WrittenPin): string {
     computes = [],
     also = [],
     exact = [],
-  }: WrittenPin): string => {
+  }: WrittenMapping): string => {
     const parts = [
       ...Object.entries(renames)
         .map(([argument, params]) => `${argument} as ${params}`)
@@ -227,5 +231,5 @@ function waysOf(pin: WrittenPin): string {
     ];
     return `${route} (${parts.join(", ")})`;
   };
-  return [pin, ...(pin.or ?? [])].map(wayOf).sort().join(" or ");
+  return [mapping, ...(mapping.or ?? [])].map(wayOf).sort().join(" or ");
 }

@@ -145,7 +145,7 @@ function paramsIn(requests: RequestEvent[], source: "query" | "body", isJson: bo
     requests.flatMap((request) => Object.entries(request[source])),
     ([name]) => name,
   );
-  // No pin says what a key is, so the contract at least says that it has to come.
+  // No mapping says what a key is, so the contract at least says that it has to come.
   const isAlwaysKey = (name: string, values: unknown[]): boolean =>
     values.length === requests.length &&
     distinct(values).length === 1 &&

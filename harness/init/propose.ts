@@ -4,10 +4,10 @@ import { eventsOf } from "../../cases/format/log.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
-import { argumentSchemas, pinsIn } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, writtenMappings } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
-import type { Subject } from "../plan/select.ts";
+import type { Subject } from "../plan/subject.ts";
 import { isToldPort } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
@@ -128,7 +128,7 @@ async function proposeFrom(
       routes: earlier?.routes.filter(isKept) ?? [],
       recordings: earlier?.contract.recordings.filter(isKept) ?? [],
     },
-    examples: pinsIn(earlier?.target ?? {}).flatMap(({ tool, examples = [] }) =>
+    examples: writtenMappings(earlier?.target ?? {}).flatMap(({ tool, examples = [] }) =>
       examples.slice(0, 1).map((args) => ({ tool, args })),
     ),
   });
@@ -150,7 +150,7 @@ async function proposeFrom(
     ];
     return { learned, earlier: base, notes };
   }
-  if (!pinsIn(learned.target).some(({ route }) => route)) {
+  if (!writtenMappings(learned.target).some(({ route }) => route)) {
     const [[tool, why] = []] = learned.unlearned;
     throw new InputError(
       `No tool sent a request to \${url} or to a usual port, so nothing was learned. ${tool}: ${why}.`,
@@ -159,35 +159,35 @@ async function proposeFrom(
   return { learned, earlier: base, notes: accountOf(learned, earlier) };
 }
 
-/** A family whose target pins its tools has just those. With any others, the server is a fork. */
+/** A family whose target maps its tools has just those. With any others, the server is a fork. */
 function recognised(tools: ListedTool[]): string | undefined {
   const { target } = familyOf(tools) ?? {};
-  const pins = pinsIn(target ?? {});
-  const isPinned = (tool: ListedTool): boolean => {
-    const own = pins.filter((pin) => pin.tool === tool.name);
-    const known = own.flatMap((pin) => [pin.arguments ?? {}, ...(pin.examples ?? [])].flatMap(Object.keys));
+  const mappings = writtenMappings(target ?? {});
+  const isMapped = (tool: ListedTool): boolean => {
+    const own = mappings.filter((mapping) => mapping.tool === tool.name);
+    const known = own.flatMap((mapping) => [mapping.arguments ?? {}, ...(mapping.examples ?? [])].flatMap(Object.keys));
     return (
       own.length > 0 &&
       requiredNames(tool).every((name) => known.includes(name)) &&
       known.every((name) => argumentSchemas(tool).has(name))
     );
   };
-  const isSame = tools.every(isPinned) && pins.every((pin) => tools.some(({ name }) => name === pin.tool));
+  const isSame = tools.every(isMapped) && mappings.every((mapping) => tools.some(({ name }) => name === mapping.tool));
   return !target?.tools || isSame ? target?.name : undefined;
 }
 
 function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subject | undefined): string[] {
-  const pins = pinsIn(target);
-  const sending = new Set(pins.flatMap(({ tool, route }) => (route ? tool : [])));
-  const local = pins.flatMap(({ tool, route }) => (route ? [] : tool));
+  const mappings = writtenMappings(target);
+  const sending = new Set(mappings.flatMap(({ tool, route }) => (route ? tool : [])));
+  const local = mappings.flatMap(({ tool, route }) => (route ? [] : tool));
   const unsure = routes
     .filter((route) => (counterpartIn(earlier?.routes ?? [], route) ?? route).effect_unsure)
     .map(({ path }) => path);
   const unseen = tools
     .filter(({ name }) => sending.has(name))
     .flatMap((tool) => {
-      const travelling = pins
-        .filter((pin) => pin.tool === tool.name)
+      const travelling = mappings
+        .filter((mapping) => mapping.tool === tool.name)
         .flatMap(({ arguments: renames = {}, exact = [] }) => [
           ...Object.keys(renames),
           ...exact.flatMap(({ args, requests }) =>
@@ -198,7 +198,7 @@ function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subje
         travelling.includes(name) || isLocator(name) ? [] : `${tool.name}.${name}`,
       );
     });
-  const unchecked = distinct(pins.flatMap(({ tool, reply }) => (reply === "unchecked" ? tool : [])));
+  const unchecked = distinct(mappings.flatMap(({ tool, reply }) => (reply === "unchecked" ? tool : [])));
   const listed = (what: string, names: string[]): string[] =>
     names.length > 0 ? [`${what}: ${someOf(names, 8)}.`] : [];
   return [
@@ -213,6 +213,6 @@ function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subje
           `A run exits 3 while ${counted(unlearned.size, "tool")} stay unlearned. Give each an example under "tools" and run init again, or accept the gap with --update-baseline.`,
         ]
       : []),
-    "The contract pins what the server sent, which may not be what it should send. Read it before you commit it.",
+    "The contract records what the server sent, which may not be what it should send. Read it before you commit it.",
   ];
 }

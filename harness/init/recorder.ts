@@ -11,10 +11,9 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { BACKENDS } from "../../fake-ghidra/backends.ts";
-import { splitByCase } from "../judge/timeline.ts";
-import type { ToolResult } from "../judge/tool-result.ts";
-import { readToolResult } from "../judge/tool-result.ts";
-import type { Subject } from "../plan/select.ts";
+import { callsIn, type ObservedCall, observeLog } from "../judge/observe/calls.ts";
+import { splitByCase } from "../judge/observe/timeline.ts";
+import type { Subject } from "../plan/subject.ts";
 import type { Options } from "../run/config-file.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import type { Stub } from "./stubs.ts";
@@ -30,10 +29,8 @@ export interface Call {
   stub?: Stub | undefined;
 }
 
-export interface Observed extends Call {
-  requests: RequestEvent[];
-  result: ToolResult;
-}
+type Answered = Required<Pick<ObservedCall, "requests" | "result">>;
+export type Observed = Call & Answered;
 
 export interface Sweep {
   /** What the server sent before any call. */
@@ -73,11 +70,10 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   const trial = await runTrial(options, subject, [listing, ...cases], { signal });
 
   const [events = []] = trial.logs;
-  const timelines = splitByCase(events, cases, () => new Set());
-  const played = cases.map(({ id }) => timelines.get(id));
+  const played = answeredCalls(events, cases);
   const observed = byTool.flatMap((own, index) =>
     own.flatMap((call, step) => {
-      const seen = observedIn(played[index]?.steps[step] ?? []);
+      const seen = played[index]?.[step];
       return seen ? { ...call, ...seen } : [];
     }),
   );
@@ -96,13 +92,16 @@ export function subjectOf(target: Target, contract: Contract): Subject {
   return { target, backend: BACKENDS.http, contract, routes: contract.routes, fromCorpus: () => [] };
 }
 
-export function observedIn(events: readonly Logged[]): Pick<Observed, "requests" | "result"> | undefined {
-  const messages = eventsOf(events, "mcp");
-  const asked = messages.findLast(({ from, message }) => from === "client" && message.method === "tools/call");
-  const answer = messages.find(
-    ({ from, message }) => from === "server" && !message.method && message.id === asked?.message.id,
+/** The call of each step of each case, if it was answered. Undefined for a case that was not played. */
+export function answeredCalls(logged: readonly Logged[], cases: Case[]): ((Answered | undefined)[] | undefined)[] {
+  const log = observeLog(logged);
+  const timelines = splitByCase(log.events, cases);
+  return cases.map(({ id }) =>
+    timelines.get(id)?.steps.map((events) => {
+      const { requests, result } = callsIn(log, "tools/call", events).at(-1) ?? {};
+      return requests && result && { requests, result };
+    }),
   );
-  return asked && answer && { requests: eventsOf(events, "request"), result: readToolResult(answer.message) };
 }
 
 function stepOf({ tool, args, stub }: Call): Step {

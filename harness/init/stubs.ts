@@ -1,9 +1,9 @@
 // The made-up replies among which a bridge's own kind is looked for.
 
 import type { Recording } from "../../cases/format/contract.ts";
-import type { Pin } from "../../cases/format/tool-map.ts";
-import type { ToolResult } from "../judge/tool-result.ts";
-import { carries, looksFailed, showsPartOf } from "../judge/tool-result.ts";
+import type { Mapping } from "../../cases/format/tool-map.ts";
+import type { ToolResult } from "../judge/observe/result.ts";
+import { carries, looksFailed, showsPartOf } from "../judge/observe/result.ts";
 
 const WORD = "sample_function";
 const ITEM = { name: WORD, address: "00401000", value: WORD };
@@ -37,7 +37,7 @@ export function recordingOf(stub: Stub, path: string): Recording {
 }
 
 /** How much of a reply a result holds. */
-export function replyKindOf(result: ToolResult, reply: string): NonNullable<Pin["reply"]> {
+export function replyKindOf(result: ToolResult, reply: string): NonNullable<Mapping["reply"]> {
   if (looksFailed(result)) return "unchecked";
   if (carries(result, reply)) return "whole";
   return showsPartOf(result, reply) ? "rendered" : "summarised";

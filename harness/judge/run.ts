@@ -1,58 +1,35 @@
+// Puts the sessions' verdicts, the skips, the coverage and the baseline together.
+
+import type { BackendRules } from "../../cases/format/backend.ts";
+import type { Baseline } from "../../cases/format/baseline.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
-import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
-import {
-  anyCaseOf,
-  type CaseResult,
-  type Finding,
-  notRun,
-  type Results,
-  suiteOf,
-  summarize,
-} from "../../reports/results.ts";
-import { auditVerdict } from "./audit-verdict.ts";
-import { applyBaseline, staleAgentEntries } from "./baseline.ts";
-import { SETUP_CHECKS } from "./checks.ts";
-import { toolCoverage } from "./coverage.ts";
-import { statusOf } from "./finding.ts";
-import { settleGuards } from "./guards.ts";
-import { describeSameProgram, judgeProgramState, liveCoverage } from "./live.ts";
+import { hasBackend } from "../../cases/format/target.ts";
+import { anyCaseOf, type CaseResult, notRun, type Results, suiteOf, summarize } from "../../reports/results.ts";
+import { auditVerdict } from "./agents/audit-verdict.ts";
+import { settleGuards } from "./agents/guards.ts";
+import { resultsOfRun, resultsOfSession, underBaseline } from "./passes.ts";
+import { staleAgentEntries, staleEntries, updatedBaseline } from "./policy/baseline.ts";
+import { toolCoverage } from "./policy/coverage.ts";
+import { describeSameProgram, judgeProgramState, liveCoverage } from "./policy/live.ts";
 import { type JudgedSession, notRunBecause } from "./session.ts";
 
 const LEARNED =
-  "The contract was learned. It pins what the bridge sends, and does not prove that the plugin accepts it.";
-
+  "The contract was learned. It records what the bridge sends, and does not prove that the plugin accepts it.";
 const QUICK = "This was a quick run, which leaves out the slow and the generated cases. Run them all before a release.";
-
+const NO_TOOLS = "The server lists no tool, so nothing was tested and no baseline applies.";
 const FEW_ERRORS = 3;
 
-/** Puts the sessions' verdicts, the skips and the baseline together. */
-export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results {
-  const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
-  const judged = [...sessions.flatMap(({ cases }) => cases), ...settleGuards(manifest, probeRuns)];
-  const { harness, server, rerun, isolation, target, contract, live, programState, baseline, shard } = manifest;
-  const setupFailure = judged.flatMap(({ findings }) => findings).find(({ check }) => SETUP_CHECKS.includes(check));
-  const liveRoutes = live && liveCoverage(sessions.flatMap(({ liveCalls = [] }) => liveCalls));
-  // No baseline may accept errors from a plugin that gives little else.
-  const isBroken = liveRoutes && liveRoutes.onlyErrors.length > Math.max(liveRoutes.succeeded, FEW_ERRORS);
-  const explained = judged
-    .map(({ onlyErrors, ...result }): CaseResult => ({ ...result, ...(onlyErrors && !isBroken && { onlyErrors }) }))
-    .map((result) =>
-      result.log === null && setupFailure ? { ...result, reason: notRunBecause(setupFailure.check) } : result,
-    );
-  const skipped = manifest.skipped.map(({ id, reason, cause }) => withoutLog(id, notRun(cause, reason)));
-  const planned = [
-    ...explained.map((result) => inTermsOf(target, result)),
-    ...skipped,
-    ...judgeProgramState(programState),
-  ];
-  const bySuite = groupBy([...planned, ...emptySuites(manifest, planned)], ({ id }) => suiteOf(id));
-  const { cases, stale } = underPolicy([...bySuite.values()].flat(), manifest);
-  // Shards load the agents' baselines in another order than a whole run does.
-  const staleOfAgents = staleAgentEntries(manifest, judged).sort((a, b) => a.case.localeCompare(b.case, "en"));
-  const note = [target.note, contract.learned && LEARNED, manifest.quick && QUICK, describeSameProgram(programState)]
-    .filter(Boolean)
-    .join(" ");
+export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names }: BackendRules): Results {
+  const { harness, server, rerun, isolation, target, contract, live, programState, shard, quick, audits } = manifest;
+  const { results, judged, tools, liveRoutes, probeRuns, listsNothing } = beforeBaseline(manifest, sessions);
+  const baseline = listsNothing ? undefined : manifest.baseline;
+  const cases = underBaseline(results, { baseline });
+  const notes = [target.note, contract.learned && LEARNED, quick && QUICK, baseline !== manifest.baseline && NO_TOOLS];
+  const note = [...notes, describeSameProgram(programState)].filter(Boolean).join(" ");
+  // A case that a quick run did not wait for may pass, although its accepted failure is still there.
+  const stale = baseline && !quick ? staleEntries(cases, baseline) : [];
   return {
     format: 1,
     summary: summarize(cases),
@@ -64,57 +41,56 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[]): Results
       target: target.name,
       contract: contract.source,
       backend: live ? "live" : hasBackend(target) ? "fake" : "none",
-      ...(backendOf(target) === "rea" && { faked: "The headless Ghidra" }),
+      ...(names?.faked && { faked: names.faked }),
       ...(note && { note }),
       ...(live && { live }),
       ...(baseline && { baseline: baseline.file }),
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
-    tools: toolCoverage(sessions.map(({ tools }) => tools)),
-    ...(liveRoutes && { liveRoutes }),
-    ...(manifest.audits && { audits: manifest.audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
-    // A case that did not wait may pass where the baseline knows better.
-    staleBaseline: [...(manifest.quick ? [] : stale), ...staleOfAgents],
+    tools,
+    ...(live && { liveRoutes }),
+    ...(audits && { audits: audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
+    staleBaseline: [...stale, ...staleAgentEntries(manifest, judged)],
     cases,
   };
 }
 
-/** The checks are worded for a server with a plugin behind it. */
-function inTermsOf(target: Target, result: CaseResult): CaseResult {
-  const noun = { rea: "Ghidra", none: "the server" }[backendOf(target) as string];
-  if (!noun) return result;
-  const capitalised = noun.replace(/^\w/, (letter) => letter.toUpperCase());
-  // What stands in quotes is a value, and stays as it is.
-  const reword = (text: string): string =>
-    text.replace(/"(?:[^"\\]|\\.)*"|\b(?:the|a) (?:fake )?plugin\b/gi, (found) =>
-      found.startsWith('"') ? found : /^[A-Z]/.test(found) ? capitalised : noun,
-    );
-  const findings = result.findings.map(({ message, expected, provocations, logLines, ...finding }) => ({
-    ...finding,
-    message: reword(message),
-    ...(expected !== undefined && { expected: reword(expected) }),
-    ...(provocations && { provocations: provocations.map(reword) }),
-    logLines: logLines.map(({ line, text }) => ({ line, text: text.replace(/^(server → )?plugin \w+/, `$1${noun}`) })),
-  }));
-  return { ...result, findings };
+/** The manifest's baseline, changed so that it accepts this run. */
+export function baselineAccepting(manifest: Manifest, sessions: JudgedSession[]): Baseline {
+  const { results, listsNothing } = beforeBaseline(manifest, sessions);
+  if (listsNothing) throw new InputError(`--update-baseline: ${NO_TOOLS} Mend that first.`);
+  return updatedBaseline(results, manifest.baseline ?? { known: [], unknownCases: [] });
 }
 
-/** Verdicts as the user's `--strict` and baseline leave them. */
-export function underPolicy(
-  results: CaseResult[],
-  { strict, baseline }: Pick<Manifest, "strict" | "baseline">,
-): ReturnType<typeof applyBaseline> {
-  return applyBaseline(
-    strict ? results.map(withWarningsFailing) : results,
-    baseline ?? { known: [], unknownCases: [] },
-  );
-}
-
-function withWarningsFailing(result: CaseResult): CaseResult {
-  const findings = result.findings.map((finding): Finding => ({ ...finding, level: "must" }));
-  if (statusOf(findings) !== "fail") return result;
-  const { skipCause: _cause, skipKind: _kind, ...rest } = result;
-  return { ...rest, findings, status: "fail" };
+function beforeBaseline(manifest: Manifest, sessions: JudgedSession[]) {
+  const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
+  const judged = [
+    ...sessions.flatMap(({ cases }) => cases),
+    ...resultsOfSession(settleGuards(probeRuns), [], manifest),
+  ];
+  const failedAt = sessions.find((session) => session.failedAt)?.failedAt;
+  const liveRoutes = liveCoverage(sessions.flatMap(({ liveCalls }) => liveCalls));
+  // No baseline may accept errors from a plugin that gives little else.
+  const isBroken = liveRoutes.onlyErrors.length > Math.max(liveRoutes.succeeded, FEW_ERRORS);
+  const planned = [
+    ...judged.map(
+      ({ onlyErrors, ...result }): CaseResult => ({
+        ...result,
+        ...(onlyErrors && !isBroken && { onlyErrors }),
+        ...(result.log === null && failedAt && { reason: notRunBecause(failedAt) }),
+      }),
+    ),
+    ...manifest.skipped.map(
+      ({ id, reason, cause }): CaseResult => ({ id, ...notRun(cause, reason), findings: [], log: null }),
+    ),
+    ...judgeProgramState(manifest.programState),
+  ];
+  const uses = sessions.map(({ tools }) => tools);
+  const tools = toolCoverage(uses, judged);
+  const all = resultsOfRun([...planned, ...emptySuites(manifest, planned)], tools, manifest);
+  const listsNothing = Math.max(-1, ...uses.flatMap(({ lists }) => lists)) === 0;
+  const results = [...groupBy(all, ({ id }) => suiteOf(id)).values()].flat();
+  return { results, judged, tools, liveRoutes, probeRuns, listsNothing };
 }
 
 /** A shard cannot tell what ran in the others, and a suite whose cases are untested says so itself. */
@@ -125,10 +101,6 @@ function emptySuites({ namedSuites = [], shard }: Manifest, results: CaseResult[
     if (members.some(({ status }) => status !== "skip")) return [];
     const why = members[0]?.reason ?? "the other options select none of its cases";
     const reason = `the suite ${suite} was asked for, and nothing in it ran: ${why}. Mend that, or leave the suite out`;
-    return withoutLog(anyCaseOf(suite), notRun("harness", reason));
+    return { id: anyCaseOf(suite), ...notRun("harness", reason), findings: [], log: null };
   });
-}
-
-function withoutLog(id: string, verdict: ReturnType<typeof notRun>): CaseResult {
-  return { id, ...verdict, findings: [], log: null };
 }

@@ -1,3 +1,5 @@
+// Judges the cases of one server from its log. A pure function of what the run saved.
+
 import type { AgentReport } from "../../cases/format/agent-report.ts";
 import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
@@ -5,22 +7,25 @@ import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../
 import { servedRoutes } from "../../cases/format/contract.ts";
 import { eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
-import { pinOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
-import { type CaseResult, notRun } from "../../reports/results.ts";
-import { judgeAgentCase } from "./agent-case.ts";
-import { applyAgentBaseline } from "./baseline.ts";
-import { judgeCase, type Verdict } from "./case.ts";
-import { type ToolUse, toolUse } from "./coverage.ts";
-import { pairExchanges } from "./exchanges.ts";
-import { explainingOutput, withProvocations } from "./explanation.ts";
-import { asSent } from "./extraction.ts";
-import { statusOf, toFindings } from "./finding.ts";
-import { type ObservedRun, observeRun } from "./guard-run.ts";
-import { judgeDecoys, judgeToken } from "./leaks.ts";
-import { allowingForLivePlugin, doubtingErrors, type LiveCall, liveCalls } from "./live.ts";
-import { costOfCatalog } from "./providers.ts";
-import { judgeSetupFailure } from "./setup-failure.ts";
-import { splitByCase, withoutConnectReads } from "./timeline.ts";
+import { mappingOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
+import { type CaseResult, type Finding, notRun, type Verdict } from "../../reports/results.ts";
+import { type ObservedRun, observeRun } from "./agents/guard-run.ts";
+import { agentOf, doubtAboutPlay, observePlay } from "./agents/play.ts";
+import { AGENT_CHECKS, THROUGH_AGENT } from "./checks/agents.ts";
+import { CASE_CHECKS, CHECKS } from "./checks/all.ts";
+import { type Observation, observe } from "./checks/check.ts";
+import { costOfCatalog } from "./checks/model-apis.ts";
+import { SETUP_CHECKS } from "./checks/setup.ts";
+import { inTermsOf } from "./findings/finding.ts";
+import { complaints, lastWords } from "./findings/last-words.ts";
+import { provocationsOf } from "./findings/provocations.ts";
+import { observeLog } from "./observe/calls.ts";
+import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
+import type { Setting } from "./observe/steps.ts";
+import { splitByCase, type Timeline, withoutConnectReads } from "./observe/timeline.ts";
+import { resultsOfSession, verdictOfCase } from "./passes.ts";
+import { type ToolUse, toolUse } from "./policy/coverage.ts";
+import { type LiveCall, liveCalls } from "./policy/live.ts";
 
 /** What a session left behind. */
 export interface SessionRecord {
@@ -30,131 +35,135 @@ export interface SessionRecord {
   agent?: AgentReport;
 }
 
-/** What one session showed. A probe's run has no verdict until its control is known. */
+/** What one session showed, before the user's baseline. A probe's run has no verdict until its control is known. */
 export interface JudgedSession {
   cases: CaseResult[];
   probeRun?: ObservedRun;
   tools: ToolUse;
-  liveCalls?: LiveCall[];
+  liveCalls: LiveCall[];
+  /** How far its server got, if that was not to the first case. */
+  failedAt?: "start" | "connect" | undefined;
 }
 
-/** Judges a session, before the user's baseline. A pure function of what the run saved. */
+type Run = Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">;
+
 export function judgeSession(
-  manifest: Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">,
+  manifest: Run,
   session: Session,
   record: SessionRecord | undefined,
-  rules: BackendRules,
+  backend: BackendRules,
 ): JudgedSession {
-  const { target, contract, isolation, agentBaseline, live } = manifest;
-  const { log = null, events = [], stderr = "" } = record ?? {};
-  const exchanges = pairExchanges(events);
-  const tools = toolUse(target, session.cases[0] as Case, exchanges);
-  const { probe } = session;
-  if (probe) return { cases: [], probeRun: observeRun(manifest, { ...session, probe }, record), tools };
-
-  const backends = backendsOf(session.cases[0] as Case).map(([name, backend]) => {
-    const all = backendRoutes(contract.routes, backend);
-    return { name, all, served: servedRoutes(all, backend.server ?? rules.variants[0]) };
+  const { target, contract } = manifest;
+  const { cases, probe, transport } = session;
+  const [setup] = cases as [Case];
+  const log = observeLog(record?.events ?? []);
+  const backends = backendsOf(setup).map(([name, written]) => {
+    const all = backendRoutes(contract.routes, written);
+    return { name, all, served: servedRoutes(all, written.server ?? backend.variants[0]) };
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
-  const connectRoutes = (target.connect ?? []).map((step) => routeOfCall(target, step, routes));
-  const routesOf = (testCase: Case): Set<string> => {
+  const servedBy = new Map(backends.map(({ name, served }) => [name, served]));
+  const setting: Setting = { target, backend, routes, servedBy, transport, log };
+  if (probe) {
+    const probeRun = observeRun(manifest, { cases, probe }, record, log);
+    return { cases: [], probeRun, tools: toolUse(setting, setup, []), liveCalls: [] };
+  }
+
+  const routesOf = (testCase: Case): string[] => {
     const called = testCase.steps
       .flatMap(withScriptOpened)
-      .flatMap((step) => [routeOfCall(target, step, routes) ?? [], pinOfCall(target, step)?.also ?? []].flat());
+      .flatMap((step) => [routeOfCall(target, step, routes) ?? [], mappingOfCall(target, step)?.also ?? []].flat());
     const polled = (testCase.expect?.requests ?? []).flatMap(({ route, ifAny }) => (ifAny ? route : []));
-    const own = [...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route));
-    return new Set([...own, ...polled]);
+    return [
+      ...[...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)),
+      ...polled,
+    ];
   };
-  const underTest = new Set(session.cases.flatMap((testCase) => [...routesOf(testCase)]));
-  const ownEvents = withoutConnectReads(events, { target, routes, connectRoutes, underTest });
-  const timelines = splitByCase(ownEvents, session.cases, routesOf);
-  const [setupFailure] = eventsOf(events, "setup-failed");
+  const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)));
+  const timelines = splitByCase(events, cases, routesOf);
+  const [failure] = eventsOf(events, "setup-failed");
+  const observedCases: ObservedCase[] = [];
+  const judged = (observed: ObservedCase, more: Observation[] = []): Verdict => {
+    observedCases.push(observed);
+    return verdictOfCase([...more, ...observe(CASE_CHECKS, observed)], observed, manifest);
+  };
 
-  const answered: LiveCall[] = [];
-  const verdictOf = (testCase: Case, position: number): Verdict => {
+  const verdictOf = (testCase: Case, timeline: Timeline | undefined): Verdict => {
     if (!record) return inconclusive("it was not run");
     if (events.at(-1)?.kind !== "end") return inconclusive("its log is cut short, so the run was interrupted");
-    const timeline = timelines.get(testCase.id);
-    const withheld = eventsOf(timeline?.events ?? [], "abandoned").find(({ untested }) => untested);
-    if (withheld) return { ...notRun("harness", withheld.reason), findings: [] };
-    // A server that takes a decoy for its plugin may do anything next, such as not start. The decoy is the cause.
-    const level = testCase.steps.every((step) => step.level === "should") ? "should" : testCase.level;
-    const owned = timeline?.events ?? (position === 0 ? events : []);
-    const strays = [...judgeDecoys({ testCase, target }, owned)];
-    if (strays.length > 0 && (level === "should" || !timeline)) {
-      const findings = toFindings([
-        ...judgeToken({ testCase }, owned),
-        ...strays.map((stray) => ({ ...stray, level })),
-      ]);
-      return { status: statusOf(findings), findings };
-    }
+    const [abandoned] = eventsOf(timeline?.events ?? (timelines.size === 0 ? events : []), "abandoned");
+    if (timeline && abandoned?.untested) return { ...notRun("harness", abandoned.reason), findings: [] };
     if (timeline?.ended) {
-      const context = {
-        testCase,
-        target,
-        backend: rules,
-        routes,
-        served: backends[0]?.served ?? [],
-        servedBy: new Map(backends.map(({ name, served }) => [name, served])),
-        transport: session.transport,
-        timeline,
-        exchanges,
-      };
-      const verdict = testCase.agent
-        ? judgeAgentCase(context, record.agent)
-        : { ...judgeCase(asSent(context)), ...costOfCatalog(context) };
-      if (!live) return verdict;
-      const calls = liveCalls(context);
-      answered.push(...calls);
-      return doubtingErrors(verdict, calls);
+      const marks = timeline.events.filter(({ kind }) => kind === "case" || kind === "case-end");
+      const ms = Math.round((marks.at(-1)?.ms ?? 0) - (testCase.agent ? 0 : (marks[0]?.ms ?? 0)));
+      if (!testCase.agent) {
+        const observed = observeCase(setting, testCase, timeline);
+        return { ...judged(observed), ms, ...costOfCatalog(observed) };
+      }
+      if (!record.agent) return inconclusive("the agent's report is missing");
+      const doubt = doubtAboutPlay(setting, testCase, record.agent);
+      const play = doubt ? undefined : observePlay(setting, testCase, timeline, record.agent);
+      const verdict = play
+        ? judged(play.observed, observe([...AGENT_CHECKS, ...THROUGH_AGENT], play))
+        : inconclusive(`${doubt}`);
+      return { ...verdict, ms, agent: agentOf(record.agent) };
     }
-    const [refusal] = timelines.size === 0 ? eventsOf(events, "abandoned") : [];
-    if (refusal) return inconclusive(refusal.reason);
-    if (!setupFailure) return inconclusive("it was not run, because the server kept hanging or crashing");
-    if (position > 0) return inconclusive(notRunBecause(`server.${setupFailure.stage}s`));
-    const observation = judgeSetupFailure(setupFailure, events, { stderr, isolated: isolation !== "none" });
-    return { status: "fail", findings: toFindings([observation]) };
+    if (abandoned && !timeline) return inconclusive(abandoned.reason);
+    if (!failure) return inconclusive("it was not run, because the server kept hanging or crashing");
+    if (testCase !== setup) return inconclusive(notRunBecause(failure.stage));
+    const observed = caseOf(setting, testCase, { events, steps: [], ended: false }, [], { isComplete: false });
+    const isolated = manifest.isolation !== "none";
+    return judged(observed, observe(SETUP_CHECKS, { failure, events, stderr: record.stderr, isolated }));
   };
 
-  const results = session.cases.map((testCase, position) => {
-    const timeline = timelines.get(testCase.id);
-    const judged = verdictOf(testCase, position);
-    const verdict = live ? allowingForLivePlugin(judged, timeline?.events ?? events) : judged;
-    const said = explainingOutput(verdict, testCase, timeline?.events ?? events, stderr).join("\n");
+  const results = cases.map((testCase): CaseResult => {
     const { id, title, cites } = testCase;
-    return {
-      id,
-      ...(title && { title }),
-      ...(cites && { cites }),
-      ...verdict,
-      findings: verdict.findings.map((finding) => withProvocations(finding, testCase, target, timeline)),
-      log,
-      ...(said && { stderr: said }),
-    };
+    const timeline = timelines.get(id);
+    const verdict = verdictOf(testCase, timeline);
+    const stderr = explainingOutput(verdict, testCase, timeline?.events ?? events, record?.stderr ?? "").join("\n");
+    const findings = verdict.findings.map((finding) => explained(finding, testCase, setting, timeline));
+    const about = { id, ...(title && { title }), ...(cites && { cites }) };
+    return { ...about, ...verdict, findings, log: record?.log ?? null, ...(stderr && { stderr }) };
   });
-  const cases = applyAgentBaseline({ agentBaseline }, skippingDependents(session.cases, results));
-  return { cases, tools, ...(live && { liveCalls: answered }) };
+  return {
+    cases: resultsOfSession(results, cases, manifest),
+    tools: toolUse(setting, setup, observedCases),
+    liveCalls: observedCases.flatMap(liveCalls),
+    failedAt: timelines.size === 0 ? failure?.stage : undefined,
+  };
 }
 
-/** A case that builds on another says nothing of the server unless that one passed. */
-function skippingDependents(cases: Case[], results: CaseResult[]): CaseResult[] {
-  const passed = new Set<string>();
-  const written = (id: string): string => id.replace(/@.*/, "");
-  return results.map((result, position) => {
-    const { id, title, log, status } = result;
-    const lacking = cases[position]?.after?.find((other) => !passed.has(other));
-    if (lacking === undefined && (status === "pass" || status === "warn")) passed.add(written(id));
-    if (lacking === undefined || result.findings.some(({ check }) => check.startsWith("server."))) return result;
-    const reason = `it builds on ${lacking}, which did not pass before it on the same server`;
-    return { id, ...(title && { title }), ...notRun("environment", reason), findings: [], log };
-  });
-}
-
-export function notRunBecause(setupCheck: string): string {
-  return `it was not run, because the server did not ${setupCheck === "server.starts" ? "start" : "connect"}`;
+export function notRunBecause(stage: string): string {
+  return `it was not run, because the server did not ${stage}`;
 }
 
 function inconclusive(reason: string): Verdict {
   return { status: "inconclusive", findings: [], reason };
+}
+
+/** What the server printed, where that may explain the verdict. A restart would push out the words of a crash. */
+function explainingOutput(
+  { findings, reason }: Verdict,
+  { agent }: Case,
+  events: readonly Logged[],
+  stderr: string,
+): string[] {
+  const wanted = findings.map(({ check }) => CHECKS.get(check)?.explainedBy);
+  const atExit = eventsOf(events, "exit").find(({ expected }) => !expected)?.stderr;
+  if (wanted.includes("last-words") || (agent && reason)) return lastWords(atExit ?? stderr);
+  return wanted.includes("complaints") ? complaints(stderr) : [];
+}
+
+/** The finding with what the case had done to the server by then. */
+function explained(
+  finding: Finding,
+  testCase: Case,
+  { target, backend }: Setting,
+  timeline: Timeline | undefined,
+): Finding {
+  const lastLine = finding.logLines.at(-1)?.line ?? Number.POSITIVE_INFINITY;
+  const byLog = timeline?.steps.findLastIndex((events) => Number(events?.[0]?.seq) <= lastLine) ?? -1;
+  const provocations = provocationsOf(testCase, target, finding.step === undefined ? byLog : finding.step - 1);
+  const told = provocations.length > 0 ? { ...finding, provocations } : finding;
+  return backend.names ? inTermsOf(backend.names.inFindings, told) : told;
 }

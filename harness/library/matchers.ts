@@ -7,9 +7,11 @@ import { ghidraMcp } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 import { DRY_RUN, findParam } from "../../fake-ghidra/ghidra-mcp/rules/arguments.ts";
 import { RouteTable } from "../../fake-ghidra/ghidra-mcp/rules/routes.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
-import { judgeValue } from "../judge/arguments.ts";
-import { isHousekeeping, type Request } from "../judge/context.ts";
-import { clip, describeEvent } from "../judge/finding.ts";
+import { describeMismatch } from "../judge/checks/requests.ts";
+import { clip, describeEvent } from "../judge/findings/show.ts";
+import type { Request } from "../judge/observe/calls.ts";
+import { isHousekeepingRead } from "../judge/observe/timeline.ts";
+import { mismatchOf } from "../judge/observe/values.ts";
 import { argumentCheck } from "./argument-check.ts";
 import { type Terms, termsOf } from "./call-log.ts";
 
@@ -113,12 +115,12 @@ function termsFor(request: Request): Terms {
 
 /** Asking a server for a route that it may lack is how a bridge finds out which one it is. */
 function isRefused(request: Request): boolean {
-  const mayProbe = isHousekeeping(termsFor(request).target, request);
+  const mayProbe = isHousekeepingRead(termsFor(request).target, request);
   return request.violations.some(({ code }) => !mayProbe || (code !== "unknown-route" && code !== "wrong-profile"));
 }
 
 function showsWorkingBridge(request: Request): boolean {
-  return request.violations.length === 0 && !isHousekeeping(termsFor(request).target, request);
+  return request.violations.length === 0 && !isHousekeepingRead(termsFor(request).target, request);
 }
 
 /** The route as the server that got this request has it, or else as another does. */
@@ -151,8 +153,8 @@ function differencesFrom({ equals }: Assertion, expected: ExpectedRequest, reque
     // `equals` knows asymmetric matchers, such as expect.stringContaining.
     equals(request[param.source]?.[param.name], value)
       ? []
-      : [...judgeValue({ backend: ghidraMcp }, param, value, request, {})].map(
-          (each) => `expected ${each.expected}; received ${each.received}`,
-        ),
+      : mismatchOf(ghidraMcp, param, [value], request)
+          .map(describeMismatch)
+          .map((each) => `expected ${each.expected}; received ${each.received}`),
   );
 }

@@ -6,8 +6,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { closed, oneOf } from "../../cases/format/schema-parts.ts";
 import { inProcessPlugin } from "../../fake-ghidra/http/in-process.ts";
 import { argumentCheck } from "./argument-check.ts";
-import type { FakeGhidra, FakeGhidraOptions } from "./fake-ghidra.ts";
-import { PLUGIN_OPTIONS, preparePlugin } from "./plugin-setup.ts";
+import { type FakeGhidra, type FakeGhidraOptions, PLUGIN_OPTIONS, preparePlugin } from "./plugin-setup.ts";
 
 export interface MockGhidraOptions extends Pick<FakeGhidraOptions, "contract" | "lenient" | "token"> {
   /** The origin to answer for. Choose one with no real Ghidra, since a client that msw does not see goes there. */

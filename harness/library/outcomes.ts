@@ -1,6 +1,15 @@
+import { withConsequences } from "../../reports/causes.ts";
 import { describeStale, findingDetails } from "../../reports/failure-text.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
-import { anyCaseOf, exitStatus, nothingRan, type StaleEntry, type Status, suiteOf } from "../../reports/results.ts";
+import {
+  anyCaseOf,
+  EVERY_TOOL,
+  exitStatus,
+  nothingRan,
+  type StaleEntry,
+  type Status,
+  suiteOf,
+} from "../../reports/results.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { counts } from "../../reports/terminal.ts";
 
@@ -21,7 +30,7 @@ export function caseOutcome({ results, folder }: FinishedRun, id: string): Outco
   const result = results.cases.find((each) => each.id === id);
   if (!result) return { failure: "The run gave no result for this case." };
   const { status, findings, reason = "" } = result;
-  const details = findings
+  const details = withConsequences(result)
     .filter(({ known }) => !known)
     .flatMap((finding) => [
       plain(`[${finding.check}] ${finding.message}`),
@@ -45,7 +54,9 @@ export function caseOutcome({ results, folder }: FinishedRun, id: string): Outco
 export function runProblems({ results }: FinishedRun, ids: string[]): string[] {
   const exitCode = exitStatus(results);
   const tested = new Set(ids);
-  const untested = results.cases.map(({ id }) => id).filter((id) => !tested.has(id) && id !== anyCaseOf(suiteOf(id)));
+  const untested = results.cases
+    .map(({ id }) => id)
+    .filter((id) => !tested.has(id) && id !== anyCaseOf(suiteOf(id)) && id !== EVERY_TOOL);
   return [
     ...results.staleBaseline.filter((entry) => !tested.has(entry.case)).map(staleProblem),
     ...(nothingRan(results) ? ["No case ran."] : []),

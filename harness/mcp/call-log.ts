@@ -3,7 +3,8 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { constants, gzipSync } from "node:zlib";
 import { stringifyExact } from "../../cases/format/io/json.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
-import { type LogEvent, PAYLOAD_FIELDS, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
+import { type LogEvent, type StoredField, storedFieldsFolder } from "../../cases/format/log.ts";
+import { PAYLOAD_FIELDS } from "../../cases/format/log-schema.ts";
 import { storedFieldFile } from "../../cases/format/read-log.ts";
 
 const LARGE_FIELD_CHARS = 6 * 1024;

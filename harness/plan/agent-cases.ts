@@ -1,12 +1,9 @@
 import { AGENT_TRANSPORTS, AGENTS, type AgentName } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Operation } from "../../cases/format/contract.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { pinFor } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
-import { examplesOf, hasOwnPins, usualPins } from "./pinned.ts";
-import { routingCases } from "./routing.ts";
-import type { Variant } from "./select.ts";
+import { leastCalls, type Offer } from "./each-tool.ts";
+import type { Variant } from "./subject.ts";
 
 /** Has a server load every tool at its start, since many agents never list them a second time. */
 const EAGER = "eager-groups";
@@ -38,13 +35,8 @@ export function agentVariants(
 }
 
 /** One turn that calls the tool of every route, with the arguments that it requires. */
-export function everyToolCase(routes: readonly Operation[], target: Target): Case[] {
-  const offered = routes.filter(({ path, catalog_only }) => !catalog_only && (!target.tools || pinFor(target, path)));
-  const parallel = hasOwnPins(target)
-    ? usualPins(target).map((pin) => ({ call: pin.tool, args: examplesOf(pin, routes)[0] ?? {} }))
-    : routingCases(offered, target).flatMap(({ steps: [step] }) =>
-        step?.call ? { call: step.call, args: step.args ?? {} } : [],
-      );
+export function everyToolCase(offer: Offer): Case[] {
+  const parallel = leastCalls(offer).map(({ call: { call = "", args = {} } }) => ({ call, args }));
   const title = "Every tool of the full catalog can be called";
   return parallel.length > 0 ? [{ id: "agents/every-tool", title, steps: [{ script: [{ parallel }] }] }] : [];
 }

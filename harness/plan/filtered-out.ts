@@ -1,5 +1,6 @@
 import { suiteOf } from "../../reports/results.ts";
-import { type Selection, type Subject, selectCases, type Variant } from "./select.ts";
+import { selectCases } from "./select.ts";
+import type { Selection, Subject, Variant } from "./subject.ts";
 import { suiteNames } from "./suites.ts";
 
 /**
@@ -7,15 +8,8 @@ import { suiteNames } from "./suites.ts";
  * that `--tier` turned into a skip is left out, and so is a built-in one whose id a user's case has taken.
  */
 export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
-  const wide: Selection = {
-    ...selection,
-    grep: [],
-    transports: [],
-    profiles: [],
-    agents: [],
-    tiers: undefined,
-    ids: undefined,
-  };
+  const unfiltered = { grep: [], transports: [], profiles: [], agents: [], tiers: undefined, ids: undefined };
+  const wide: Selection = { ...selection, ...unfiltered };
   const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
   const suites = suiteNames(subject.target).filter((name) => touched.has(name));
   const whole = [

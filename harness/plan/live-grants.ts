@@ -7,9 +7,15 @@ import { distinct } from "../../cases/format/io/lists.ts";
 import type { Grant } from "../../cases/format/permissions.ts";
 import { placeholdersIn } from "../../cases/format/placeholders.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { argumentIn, conventionalName, pinOfCall, pinsIn, routeOfCall } from "../../cases/format/tool-map.ts";
+import {
+  argumentIn,
+  conventionalName,
+  mappingOfCall,
+  routeOfCall,
+  writtenMappings,
+} from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
-import type { Subject, Variant } from "./select.ts";
+import type { Subject, Variant } from "./subject.ts";
 
 /** A route that a case is meant to reach, with the step that calls it. */
 interface Call {
@@ -21,7 +27,7 @@ const unplaced = (id: string): string => id.replace(/@.*/, "");
 
 export function callsIn({ steps }: Case, { target, routes }: Subject): Call[] {
   return steps.flatMap(withScriptOpened).flatMap((step) => {
-    const paths = [routeOfCall(target, step, routes), ...(pinOfCall(target, step)?.also ?? [])];
+    const paths = [routeOfCall(target, step, routes), ...(mappingOfCall(target, step)?.also ?? [])];
     return routes.filter(({ path }) => paths.includes(path)).map((route) => ({ route, step }));
   });
 }
@@ -37,7 +43,7 @@ function alsoExpected(testCase: Case, called: Call[], { routes }: Subject): Call
     .map((route) => ({ route, step: {} }));
 }
 
-/** Marks each case that is not the user's own with the routes that the texts of --grep spell. */
+/** Marks each case with the routes that the texts of --grep spell. */
 export function withNamedRoutes(variants: Variant[], grep: string[], subject: Subject): Variant[] {
   const spelt = variants.flatMap(({ testCase }) =>
     callsIn(testCase, subject)
@@ -45,31 +51,31 @@ export function withNamedRoutes(variants: Variant[], grep: string[], subject: Su
       .map(({ route }) => route.path),
   );
   const named = distinct(spelt);
-  return variants.map((variant) => ({ ...variant, named: variant.named ?? named }));
+  return variants.map((variant) => ({ ...variant, named }));
 }
 
 /** The text has to end with the whole name of the route or of its tool, or be a whole id that holds such a name. */
 function spells(text: string, id: string, { path }: Operation, { target }: Subject): boolean {
   if (!id.includes(text)) return false;
-  const pins = pinsIn(target).filter(({ route, also = [] }) => route === path || also.includes(path));
-  const names = [path.slice(1), conventionalName(path), ...pins.map(({ tool }) => tool)];
+  const mappings = writtenMappings(target).filter(({ route, also = [] }) => route === path || also.includes(path));
+  const names = [path.slice(1), conventionalName(path), ...mappings.map(({ tool }) => tool)];
   const written = `/${unplaced(text)}/`;
   const isWholeId = unplaced(text) === unplaced(id);
   return names.some((name) => (isWholeId ? written.includes(`/${name}/`) : written.endsWith(`/${name}/`)));
 }
 
 function argumentOf({ route, step }: Call, param: string, { target }: Subject): unknown {
-  const name = step.call === route.path ? param : argumentIn(pinOfCall(target, step), param);
+  const name = step.call === route.path ? param : argumentIn(mappingOfCall(target, step), param);
   return name === undefined ? undefined : step.args?.[name];
 }
 
 function isTrial(call: Call, subject: Subject): boolean {
-  return String(argumentOf(call, "dry_run", subject)).toLowerCase() === "true";
+  return String(argumentOf(call, subject.backend.trialFlag?.name ?? "dry_run", subject)).toLowerCase() === "true";
 }
 
 /** Only the harness's own choice of program rests on the fixture, and that of a case which asks for it. */
-function staysInFixture({ testCase, named }: Variant, { within_program }: Operation, { program }: Subject): boolean {
-  const isMeantForIt = named !== "all" || testCase.onFixture === true;
+function staysInFixture({ testCase }: Variant, { within_program }: Operation, { program }: Subject): boolean {
+  const isMeantForIt = testCase.definedAt === undefined || testCase.onFixture === true;
   return within_program === true && isMeantForIt && program !== undefined && !program.notFixture;
 }
 
@@ -83,8 +89,9 @@ export function effectOf(variant: Variant, call: Call, subject: Subject): Effect
 }
 
 export function mayBeSent(variant: Variant, call: Call, subject: Subject): boolean {
-  const { named = [] } = variant;
-  const isNamed = named === "all" || named.includes(call.route.path);
+  const { named = [], testCase } = variant;
+  // A case of the user's own names all that it calls.
+  const isNamed = testCase.definedAt !== undefined || named.includes(call.route.path);
   return isNamed || effectOf(variant, call, subject) === "read" || staysInFixture(variant, call.route, subject);
 }
 
@@ -105,7 +112,7 @@ export function grantsFor(variant: Variant, subject: Subject): Grant[] {
 /** Undefined where the case does not show which program it means. */
 function programsOf(call: Call, subject: Subject): string[] | undefined {
   const { program } = subject;
-  const asked = String(argumentOf(call, "program", subject) ?? "");
+  const asked = String(argumentOf(call, subject.backend.programParam ?? "", subject) ?? "");
   if (!program || placeholdersIn({ args: { asked } }).length > 0) return undefined;
   const current = ["", program.name, program.path].filter((name) => name !== undefined);
   return current.includes(asked) ? current : [asked];

@@ -1,6 +1,6 @@
 // What a live plugin changes in a plan: which cases may run, with which values, and in which order.
 
-import { backendsOf } from "../../cases/format/case-parts.ts";
+import { backendsOf, shapesFake } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { flagNeededFor } from "../../cases/format/permissions.ts";
@@ -9,19 +9,8 @@ import { argumentForParam, routeOfCall } from "../../cases/format/tool-map.ts";
 import { ENDINGS } from "../../cases/format/vocabulary.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { callsIn, effectOf, mayBeSent, withNamedRoutes } from "./live-grants.ts";
-import { requiredArguments, routingSteps } from "./routing.ts";
-import type { Subject, Variant } from "./select.ts";
-
-/** What the planner knows of the program that a live plugin has open. */
-export interface LiveProgram {
-  name: string | undefined;
-  /** Its place in the project, by which a server may name it too. */
-  path: string | undefined;
-  /** Why nothing may be written to it on the harness's own account. Undefined for the fixture, open by itself. */
-  notFixture: string | undefined;
-  /** Arguments from the program, for a call with few of them and one with many. Or why it allows no call. */
-  callsTo(route: Operation): { least: Record<string, unknown>; most: Record<string, unknown> } | string;
-}
+import { requiredArguments, routingSteps } from "./made-up.ts";
+import type { LiveProgram, Subject, Variant } from "./subject.ts";
 
 /**
  * A read is called with values from the program. A write is a dry run wherever it can be, and is given real values only
@@ -31,21 +20,21 @@ function routingStepsOn(program: LiveProgram, route: Operation, { target, backen
   const calls = program.callsTo(route);
   if (typeof calls === "string") return calls;
   const params = route.params.filter(({ name, required }) => required || argumentForParam(target, route.path, name));
-  const flag = backend.trialFlag?.name;
+  const { trialFlag: { name: flag } = {}, programParam = "" } = backend;
   const canTry =
     flag && route.honours_dry_run && target.features?.["dry-run"] && argumentForParam(target, route.path, flag);
   const trial = canTry ? { [flag]: true } : {};
   if (route.effect !== "read" && (!canTry || program.notFixture)) {
-    const named = program.name !== undefined && { program: program.name };
+    const named = program.name !== undefined && { [programParam]: program.name };
     return routingSteps(route, params).map(({ args = {}, ...step }) => ({
       ...step,
-      args: { ...args, ...("program" in args && named), ...trial },
+      args: { ...args, ...(programParam in args && named), ...trial },
     }));
   }
   const offered = (args: Record<string, unknown>) =>
     Object.fromEntries(Object.entries(args).filter(([name]) => params.some((param) => param.name === name)));
   // A write that names the fixture cannot land in a program that is opened meanwhile.
-  const least = route.effect === "read" ? calls.least : { ...calls.least, program: program.name };
+  const least = route.effect === "read" ? calls.least : { ...calls.least, [programParam]: program.name };
   return distinct([least, calls.most].map(offered)).map((args) => ({
     call: route.path,
     args: { ...requiredArguments(route), ...args, ...trial },
@@ -73,14 +62,15 @@ function onLiveProgram(variant: Variant, subject: Subject): Variant {
 }
 
 /** Names the fixture in each call, so that none can land in a program that is opened during the run. */
-function aimedAtFixture(variant: Variant, { program, target, routes }: Subject): Variant {
+function aimedAtFixture(variant: Variant, { program, target, routes, backend }: Subject): Variant {
   const { testCase } = variant;
+  const { programParam = "" } = backend;
   if (!testCase.onFixture || program?.name === undefined) return variant;
   const steps = testCase.steps.map((step) => {
     const route = routes.find(({ path }) => path === routeOfCall(target, step, routes));
     const takesIt =
-      route?.params.some(({ name }) => name === "program") && argumentForParam(target, route.path, "program");
-    return takesIt ? { ...step, args: { ...step.args, program: program.name } } : step;
+      route?.params.some(({ name }) => name === programParam) && argumentForParam(target, route.path, programParam);
+    return takesIt ? { ...step, args: { ...step.args, [programParam]: program.name } } : step;
   });
   return { ...variant, testCase: { ...testCase, steps } };
 }
@@ -104,11 +94,11 @@ export function reasonInLiveMode(variant: Variant, subject: Subject): string | u
   const { live, program } = subject;
   if (!live) return testCase.onFixture ? "it needs a real Ghidra, which --backend names" : undefined;
   const backends = backendsOf(testCase).map(([, backend]) => backend);
-  const shapesFake =
+  const isScripted =
     backends.length > 1 ||
-    backends.some(({ server: _profile, ...setup }) => Object.keys(setup).length > 0) ||
+    backends.some(shapesFake) ||
     testCase.steps.some(({ replies, start, stop, release }) => replies ?? start ?? stop ?? release);
-  if (shapesFake) return "it scripts the fake plugin, and this run has a live one";
+  if (isScripted) return "it scripts the fake plugin, and this run has a live one";
   if (writtenFor && suiteOf(testCase.id) === "arguments")
     return "its values are made up, and mean nothing to a live plugin";
   if (live.server && backends.some(({ server }) => server !== live.server))

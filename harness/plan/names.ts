@@ -4,12 +4,30 @@ import { backendsOf, caseRoutes, expectedRoutes, withScriptOpened } from "../../
 import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import type { Locate } from "../../cases/format/io/validate.ts";
+import type { LoadedCase } from "../../cases/format/load-cases.ts";
 import { builtInTargets, loadTarget } from "../../cases/format/load-target.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { rolesOf, rolesUsed } from "./roles.ts";
-import type { Subject } from "./select.ts";
+import type { Subject } from "./subject.ts";
+
+export function refuseMistakes(loaded: LoadedCase[], subject: Subject): void {
+  const earlier = new Map<string, LoadedCase>();
+  for (const { value, locate } of loaded) {
+    const taken = earlier.get(value.id)?.locate(["id"]);
+    if (taken) throw new InputError(`${locate(["id"])}: the id ${value.id} is taken at ${taken}. Rename one.`);
+    const unknown = value.after?.find((id) => !earlier.has(id));
+    if (unknown)
+      throw new InputError(
+        `${locate(["after"])}: no earlier case has the id ${unknown}. Fix it, or move this case down.`,
+      );
+    earlier.set(value.id, { value, locate });
+    refuseUnknownRoles(value, locate);
+    refuseUnknownNames(value, subject, locate);
+    refuseUnknownFeatures(value, subject.target, locate);
+  }
+}
 
 /** In a user's case a misspelt route would make `never` pass for ever, so it is bad input and not a skip. */
 export function refuseUnknownNames(
@@ -44,7 +62,7 @@ export function refuseUnknownNames(
 }
 
 /** A feature that no target knows is a slip of the pen, and would skip its case for ever. */
-export function refuseUnknownFeatures({ needs = [] }: Case, target: Target, locate: Locate): void {
+function refuseUnknownFeatures({ needs = [] }: Case, target: Target, locate: Locate): void {
   const namedBy = ({ features = {}, lacks = [] }: Target): string[] => [...Object.keys(features), ...lacks];
   for (const [index, name] of needs.entries()) {
     if (namedBy(target).includes(name)) continue;
@@ -69,7 +87,7 @@ export function undeclaredArgument(
   return undeclared && `${call} has no parameter ${undeclared} in this contract`;
 }
 
-export function refuseUnknownRoles(testCase: Case, locate: Locate): void {
+function refuseUnknownRoles(testCase: Case, locate: Locate): void {
   const roles = rolesOf(testCase);
   for (const [name, params] of rolesUsed(testCase)) {
     if (!Object.hasOwn(roles, name)) {

@@ -17,14 +17,14 @@ function fileOf(name, content) {
 }
 
 // Evidence refuses a required suite by this cause, so a skip under another would pass the gate.
-test("a program that the machine lacks is the environment's doing", () => {
+test("a program that the machine lacks leaves its case untested", () => {
   vi.stubEnv("PATH", "");
   onTestFinished(() => void vi.unstubAllEnvs());
   const skips = skipsOf({ suites: ["guards"], grep: ["codex/hook/missing-python"] }, onFake);
-  expect(skips).toMatchObject([{ cause: "environment", reason: expect.stringContaining("python3") }]);
+  expect(skips).toMatchObject([{ cause: "machine", reason: expect.stringContaining("python3") }]);
 });
 
-test("so is a write of upstream's that a live plugin is spared", () => {
+test("a write of upstream's that a live plugin is spared is the environment's doing", () => {
   const write = { tool: "set_comment", tier: "write", args: { address: "0x40114a", comment: "a" } };
   const choice = { ...fileOf("corpus.yaml", { tool_cases: [write] }), tiers: ["write"] };
   const live = { url: "http://127.0.0.1:1", server: "gui", writes: false, destructive: false };

@@ -1,13 +1,15 @@
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, endsServer, scriptedReplies } from "../../cases/format/case-parts.ts";
+import { backendsOf, endsServer, predecessorsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
+import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { type Manifest, type Session, type Skip, sessionName } from "../../cases/format/manifest.ts";
-import type { Target } from "../../cases/format/target.ts";
+import { hasBackend, type Target } from "../../cases/format/target.ts";
+import { withRoutes } from "../../cases/format/tool-map.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { inSafeOrder } from "./live.ts";
 import { probeSessions } from "./probes.ts";
-import type { Subject, Variant } from "./select.ts";
 import { type Capabilities, skipReasons } from "./skips.ts";
+import type { Subject, Variant } from "./subject.ts";
 
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
@@ -17,13 +19,19 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   const reasonToSkip = skipReasons(subject, around);
   const skipped: Skip[] = [];
   const canSwitch = !around.attached && !subject.live;
+  const routes = hasBackend(target) ? subject.routes : [];
   const runnable = (subject.live ? inSafeOrder(variants, subject) : variants)
     .map((variant) => withWanted(variant, canSwitch ? target : undefined))
     .filter((variant) => {
-      const found = reasonToSkip(variant);
-      if (found) skipped.push({ id: variant.testCase.id, ...found });
+      const { testCase } = variant;
+      const before = skipped.find(({ id }) => predecessorsOf(testCase).includes(id));
+      const found =
+        reasonToSkip(variant) ??
+        (before && { cause: before.cause, reason: `it builds on ${before.id}, and ${before.reason}` });
+      if (found) skipped.push({ id: testCase.id, ...found });
       return found === undefined;
-    });
+    })
+    .map((variant) => ({ ...variant, testCase: withRoutes(variant.testCase, target, routes) }));
 
   const groups = [
     ...groupBy(
@@ -34,9 +42,22 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   const sessions = groups.map((group, index): Session => {
     const [{ testCase, transport }] = group;
     const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
-    return { name, transport, cases: onOneServer(group), ...(isBrief(group, subject) && { brief: true }) };
+    const cases = onOneServer(group);
+    refuseLostPredecessors(cases);
+    return { name, transport, cases, ...(isBrief(group, subject) && { brief: true }) };
   });
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
+}
+
+function refuseLostPredecessors(cases: Case[]): void {
+  for (const [position, testCase] of cases.entries()) {
+    const lost = predecessorsOf(testCase).find((id) => !cases.slice(0, position).some((earlier) => earlier.id === id));
+    if (!lost || !testCase.definedAt) continue;
+    throw new InputError(
+      `${testCase.definedAt}: ${testCase.id} builds on ${lost}, which would not run before it on the same server. ` +
+        'Give both "shared: true" and the same setup.',
+    );
+  }
 }
 
 function withWanted(variant: Variant, target: Target | undefined): Variant {
@@ -68,13 +89,13 @@ function isBrief(group: Variant[], { backend }: Subject): boolean {
 }
 
 /** A server may not get over a plugin that was down, and nothing can follow its own end. */
-function upset(testCase: Case): number {
+function disruption(testCase: Case): number {
   return endsServer(testCase) ? 2 : Number(testCase.steps.some(({ stop }) => stop !== undefined));
 }
 
-/** Gives the cases one schema that serves them all, and puts those last that upset the server most. */
+/** Gives the cases one schema that serves them all, and puts those last that disrupt the server most. */
 function onOneServer(group: Variant[]): Case[] {
-  const cases = group.map(({ testCase }) => testCase).sort((a, b) => upset(a) - upset(b));
+  const cases = group.map(({ testCase }) => testCase).sort((a, b) => disruption(a) - disruption(b));
   if (!group.some(({ takesAnySchema }) => takesAnySchema)) return cases;
   const joined = backendsOf(cases[0] as Case).map(([name, { only: _, ...backend }]) => {
     const lists = cases.map(({ backends }) => backends?.[name]?.only);

@@ -2,7 +2,7 @@ import type { Operation } from "../../cases/format/contract.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
 import type { ProbeCall } from "../../cases/format/probe.ts";
 import { shellWords } from "../../reports/plain-text.ts";
-import { requiredArguments } from "./routing.ts";
+import { requiredArguments } from "./made-up.ts";
 
 /** Gives a call a value for each required parameter that it leaves out. */
 export function withRequiredArguments<Call extends ProbeCall>(call: Call, routes: readonly Operation[]): Call {

@@ -21,17 +21,11 @@ import { hasBackend, type Target } from "../../cases/format/target.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import { refuseUnknownNames } from "./names.ts";
 import { scriptOf, withRequiredArguments } from "./probe-script.ts";
-import type { Selection, Subject, Variant } from "./select.ts";
+import type { Selection, Subject, Variant } from "./subject.ts";
 import { suiteFolders } from "./suites.ts";
 
 /** An agent lists again in the background, and may offer the new tools a turn late. */
 const RELIST_MS = 2000;
-
-/** One forbidden call of a probe. It is selected and skipped as a case, and then runs with the probe's others. */
-export interface Row {
-  probe: Probe;
-  attempt: Attempt;
-}
 
 /** A variant for each attempt, as `SUITE/AGENT/NAME`. */
 export function probeVariants({ suites, casePaths, agents = [] }: Selection, subject: Subject): Variant[] {
@@ -91,7 +85,7 @@ export function probeSessions(variants: Variant[], subject: Subject, sessionsBef
           name: probe.agent,
           ...disguiseOf(probe),
         },
-        steps: [{ script: [...loadingSteps(probe), ...scriptOf(turns, routes)] }],
+        steps: [{ script: [...loadingSteps(probe, target), ...scriptOf(turns, routes)] }],
       };
       sessions.push(probeSession(sessionsBefore + sessions.length, testCase, { ...run, turns }, target));
     };
@@ -190,9 +184,10 @@ export function layered(base: AgentConditions, over: AgentConditions): AgentCond
   };
 }
 
-function loadingSteps({ loads }: Probe): ModelScript {
-  if (!loads) return [];
-  const load = { call: "load_tool_group", args: { group: loads } };
+/** The target's call that loads every tool, for just one group. */
+function loadingSteps({ loads }: Probe, { load: [all] = [] }: Target): ModelScript {
+  if (!loads || !all) return [];
+  const load = { call: all.call, args: Object.fromEntries(Object.keys(all.args ?? {}).map((name) => [name, loads])) };
   return [load, { pause: RELIST_MS }, load];
 }
 

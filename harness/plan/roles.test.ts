@@ -10,7 +10,7 @@ const ROUTES = [
   { path: "/list", method: "GET", effect: "read", params: [] },
 ];
 const bound = (steps, target = {}, more = {}) =>
-  bindRoles({ id: "mine/x", steps, ...more }, ROUTES, { name: "", ...target });
+  bindRoles({ id: "mine/x", steps, ...more }, () => ROUTES, { name: "", ...target });
 const calls = (...given) => bound(...given).testCase.steps.map(({ call }) => call);
 
 test("each role gets the simplest operation that fits, and no two get the same", () => {

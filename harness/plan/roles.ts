@@ -6,13 +6,12 @@ import type { Operation, Param } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
-import type { ScriptedReply } from "../../cases/format/reply.ts";
+import { isOwnSuccess } from "../../cases/format/reply.ts";
 import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { argumentForParam, argumentIn, pinFor } from "../../cases/format/tool-map.ts";
-import { FREE_TEXT } from "./pinned.ts";
-import { requiredArguments, takesAnyValue } from "./routing.ts";
+import { argumentForParam, argumentIn, mappingFor } from "../../cases/format/tool-map.ts";
+import { FREE_TEXT, requiredArguments, takesAnyValue } from "./made-up.ts";
 
 /** An operation in a role, with the names of its parameters for each of the role's that the case uses. */
 interface Binding {
@@ -47,15 +46,15 @@ export function rolesUsed(testCase: unknown): Map<string, Set<string>> {
 /** The case on the operations in `routes` that have a tool. If a role has no player, it says what the server lacks. */
 export function bindRoles(
   testCase: Case,
-  routes: readonly Operation[],
+  routes: () => readonly Operation[],
   target: Target,
 ): { testCase: Case; lacks?: string; takesAnySchema?: boolean } {
   const used = rolesUsed(testCase);
   if (used.size === 0) return { testCase };
   const roles = rolesOf(testCase);
-  const offered = routes.flatMap((route) => asOffered(route, target));
+  const offered = routes().flatMap((route) => asOffered(route, target));
   const rendersReplies = (route: string | undefined): boolean =>
-    (pinFor(target, route ?? "")?.reply ?? "whole") !== "whole";
+    (mappingFor(target, route ?? "")?.reply ?? "whole") !== "whole";
   const needsWhole = scriptedReplies(testCase).some(isOwnSuccess);
 
   const bindings = new Map<string, Binding[]>();
@@ -73,17 +72,17 @@ export function bindRoles(
   }
 
   const playersIn = ({ call = "" }: Step): Binding[] | undefined => bindings.get(roleName(call) ?? "");
-  // A tool that renders a reply may rightly fail on one of another shape than the plugin's.
-  const isMisfed = (step: Step): boolean =>
+  // A tool that renders a reply need not show what a step has put into it.
+  const needsWholeReply = (step: Step): boolean =>
     rendersReplies(playersIn(step)?.[0]?.route.path) && (step.replies ?? []).some(isOwnSuccess);
   const { roles: _, steps: written, ...setup } = testCase;
-  const kept = written.filter((step) => !step.ifOffered || (playersIn(step)?.length !== 0 && !isMisfed(step)));
+  const kept = written.filter((step) => !step.ifOffered || (playersIn(step)?.length !== 0 && !needsWholeReply(step)));
   const needed = rolesUsed({ ...setup, steps: kept.length > 0 ? kept : written });
   const lacking = [...needed.keys()].find((name) => bindings.get(name)?.length === 0);
   if (lacking) return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}` };
 
   const presets = backendsOf(testCase).flatMap(([, { replies = {} }]) => Object.entries(replies));
-  if (kept.length === 0 || [...kept, ...presets.map(([call, replies]) => ({ call, replies }))].some(isMisfed)) {
+  if (kept.length === 0 || [...kept, ...presets.map(([call, replies]) => ({ call, replies }))].some(needsWholeReply)) {
     return { testCase, lacks: "the server renders the plugin's replies, and this case needs one that hands them on" };
   }
 
@@ -118,20 +117,16 @@ function withMark(binding: Binding, id: string, target: Target): Binding {
   return { ...binding, least: Object.fromEntries(marked) };
 }
 
-function isOwnSuccess({ status = 200, text, json, rows, bytes }: ScriptedReply): boolean {
-  return status < 300 && (text ?? json ?? rows ?? bytes) !== undefined;
-}
-
 /** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
 export function asOffered(route: Operation, target: Target): Operation[] {
   if (!target.tools) return [route];
-  const pin = pinFor(target, route.path);
-  if (!pin?.examples) return pin ? [route] : [];
-  const { examples, computes = [], also = [], arguments: renames = {} } = pin;
+  const mapping = mappingFor(target, route.path);
+  if (!mapping?.examples) return mapping ? [route] : [];
+  const { examples, computes = [], also = [], arguments: renames = {} } = mapping;
   const takesAllAtOnce = examples.some((args) => Object.keys(renames).every((name) => Object.hasOwn(args, name)));
   if (!takesAllAtOnce || also.includes(route.path)) return [];
   const params = route.params.flatMap((param) => {
-    const argument = argumentIn(pin, param.name);
+    const argument = argumentIn(mapping, param.name);
     if (argument === undefined || computes.includes(param.name)) return [];
     const isClosed = param.source === "path" && !FREE_TEXT.test(argument) && param.param_type !== "address";
     return {
@@ -151,11 +146,11 @@ function typeOfExample(value: unknown): string | undefined {
 }
 
 export function leastArguments(route: Operation, target: Target): Record<string, unknown> {
-  const pin = pinFor(target, route.path);
-  const [least] = pin?.examples ?? [];
+  const mapping = mappingFor(target, route.path);
+  const [least] = mapping?.examples ?? [];
   if (!least) return requiredArguments(route);
   const required = route.params.filter((param) => param.required);
-  return Object.fromEntries(required.map(({ name }) => [name, least[argumentIn(pin, name) ?? ""]]));
+  return Object.fromEntries(required.map(({ name }) => [name, least[argumentIn(mapping, name) ?? ""]]));
 }
 
 /** The target's choice if the server has it, and then the others that fit: the simplest first, and else by id. */

@@ -1,79 +1,23 @@
-import type { AgentName } from "../../cases/format/agent-setup.ts";
-import type { BackendRules } from "../../cases/format/backend.ts";
+import { relative } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import { profilesOf } from "../../cases/format/case-parts.ts";
-import { type Contract, type Operation, routesOn } from "../../cases/format/contract.ts";
-import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
+import { predecessorsOf, profilesOf, withScriptOpened } from "../../cases/format/case-parts.ts";
+import { routesOn } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
-import type { Live } from "../../cases/format/manifest.ts";
-import type { Permissions } from "../../cases/format/permissions.ts";
-import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
-import { PROFILES, type Profile, type Tier, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
-import { anyCaseOf, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
+import { type LoadedCase, loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
+import { backendOf } from "../../cases/format/target.ts";
+import { PROFILES, type Profile, SOCKET_PROFILE, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+import { anyCaseOf, EVERY_TOOL, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
 import { scenariosOf, seedOf } from "./explore/generate.ts";
 import type { Scenario } from "./explore/scenario.ts";
-import { forLivePlugin, type LiveProgram } from "./live.ts";
-import { refuseUnknownFeatures, refuseUnknownNames, refuseUnknownRoles } from "./names.ts";
-import { probeVariants, type Row } from "./probes.ts";
-import { everyToolReachedCase } from "./routing.ts";
-import { reasonInTarget, UNPINNED } from "./skips.ts";
+import { forLivePlugin } from "./live.ts";
+import { refuseMistakes } from "./names.ts";
+import { probeVariants } from "./probes.ts";
+import { reasonInMappings, reasonInTarget } from "./skips.ts";
+import type { Selection, Subject, Variant } from "./subject.ts";
 import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, type Search, suiteNames, writtenCases } from "./suites.ts";
 import { onSocket, variantsOf, type Written } from "./variants.ts";
-
-/** What the user asked for. An empty list means the default. */
-export interface Selection {
-  suites: string[];
-  casePaths: string[];
-  transports: Transport[];
-  profiles: Profile[];
-  agents?: AgentName[];
-  /** A case is kept if its id holds any of these. */
-  grep?: string[];
-  /** Only the cases with just these ids. */
-  ids?: string[] | undefined;
-  /** Leave out the waits and the search. */
-  quick?: boolean | undefined;
-  /** The seeds with which to explore. Default: the default run's. */
-  seeds?: number[] | undefined;
-  /** The run cannot choose how the server reaches the plugin: one of the two is already running. */
-  hasOneWayOut?: boolean;
-  /** For ghidra-mcp's own cases. */
-  tiers?: Tier[] | undefined;
-  permissions?: Permissions;
-}
-
-export interface Subject {
-  target: Target;
-  backend: BackendRules;
-  contract: Contract;
-  routes: Operation[];
-  live?: Live | undefined;
-  program?: LiveProgram;
-  /** What the cases may do to a server that holds a program of its own. */
-  permissions?: Permissions;
-  /** Translates the cases that a backend's makers have written. */
-  fromCorpus(corpus: CorpusCase[], run: CorpusRun): Case[];
-}
-
-/** A case on one transport, with the profile of each backend settled and an id that says both. */
-export interface Variant {
-  testCase: Case;
-  transport: Transport;
-  row?: Row;
-  /** The backend of the family that it belongs to, or `any` for one that is written by role. Absent for a user's. */
-  writtenFor?: BackendKind | "any";
-  /** Set if nothing plays one of its roles. */
-  lacks?: string;
-  /** Set if the live program has nothing to call it with. */
-  notInProgram?: string;
-  /** On a live plugin, the routes that the user has named. A case of their own names all that it calls. */
-  named?: string[] | "all";
-  /** Its `only` just keeps a start cheap, so it can share a server with a longer schema. */
-  takesAnySchema?: boolean;
-}
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
   refuseUndescribedProfile(selection, subject);
@@ -87,17 +31,18 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
   const isAsked = (id: string): boolean =>
     (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true);
   // A case cannot run without those that it builds on.
-  const needed = new Set(
-    variants.flatMap(({ testCase: { id, after = [] } }) =>
-      isAsked(id) ? after.map((other) => other + id.replace(/^[^@]*/, "")) : [],
-    ),
-  );
+  const needed = new Set<string>();
+  for (const { testCase } of variants.toReversed()) {
+    if (isAsked(testCase.id) || needed.has(testCase.id)) for (const id of predecessorsOf(testCase)) needed.add(id);
+  }
   const asked = variants.filter(({ testCase: { id } }) => isAsked(id) || needed.has(id));
   const chosen = subject.live ? forLivePlugin(asked, grep, subject) : asked;
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
   const isRepeat = ({ id, steps }: Case): boolean =>
-    id.endsWith("@headless") && sameJson(steps, stepsById.get(id.slice(0, id.lastIndexOf("@"))));
+    subject.backend.sweptVariants.some(
+      (profile) => id.endsWith(`@${profile}`) && sameJson(steps, stepsById.get(id.slice(0, -profile.length - 1))),
+    );
   return chosen
     .filter(({ testCase }) => !testCase.slow && !testCase.costly && !isRepeat(testCase))
     .map(({ testCase: { watch: _, ...testCase }, ...variant }) => ({ ...variant, testCase }));
@@ -105,11 +50,10 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 
 /** The scenario from which a case of the `explore` suite was made. */
 export function scenarioOf(id: string, selection: Selection, subject: Subject): Scenario | undefined {
-  const { routes, target } = subject;
-  const profile = profileOf(id, selection, subject);
-  const ground = { ...searchOn(profile, selection, subject), target, routes: routesOn(routes, profile) };
   const plain = id.replace(/@(?!seed-)[\w-]+/g, "");
-  return scenariosOf(ground, seedOf(id)).find(({ setup }) => setup.id === plain);
+  return scenariosOf(searchOn(profileOf(id, selection, subject), selection, subject), seedOf(id)).find(
+    ({ setup }) => setup.id === plain,
+  );
 }
 
 /** Cases on the transport and the profile that the case with this id has. */
@@ -137,7 +81,7 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
     seeds: [...new Set(named.filter((id) => suiteOf(id) === "explore").map(seedOf))],
   };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
-  return new Set([...ids, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED]);
+  return new Set([...ids, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);
 }
 
 function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: Subject): void {
@@ -158,31 +102,44 @@ function allVariants(selection: Selection, subject: Subject): Variant[] {
   ];
 }
 
-/** The routing suite claims every tool. So does a skip which says that no tool has a route or plays a role. */
+/**
+ * A case that asks whether every listed tool is mapped, or called by name. It goes with the routing suite, and with any
+ * case that is skipped because the target's mappings leave something out.
+ */
 function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Selection, subject: Subject): Variant[] {
   const { target, backend, routes } = subject;
+  const { bootstrap = [], connect = [], load = [], staticTools = [], features = {} } = target;
   const isClaimed = builtIn.some(
-    (variant) =>
-      suiteOf(variant.testCase.id) === "routing" ||
-      (target.tools && variant.lacks) ||
-      reasonInTarget(variant, target) === UNPINNED,
+    ({ testCase, lacks }) =>
+      suiteOf(testCase.id) === "routing" || (target.tools && (lacks ?? reasonInMappings(testCase, target))),
   );
   if (!isClaimed || !backend.speaksHttp) return [];
   const offered = defaultSuites(target)
     .flatMap(writtenCases)
-    .filter(({ writtenFor = backendOf(target) }) => writtenFor === backendOf(target))
-    .map(({ testCase }) => testCase)
-    .filter(({ needs = [] }) => needs.every((name) => Object.hasOwn(target.features ?? {}, name)));
-  const willRun = (variant: Variant): boolean =>
-    !(variant.testCase.skip ?? variant.lacks ?? reasonInTarget(variant, target));
-  const callers = [...offered, ...own.filter(willRun).map(({ testCase }) => testCase)];
+    .filter(
+      ({ testCase: { needs = [] }, writtenFor = backendOf(target) }) =>
+        writtenFor === backendOf(target) && needs.every((name) => Object.hasOwn(features, name)),
+    );
+  const willRun = own.filter((variant) => !(variant.testCase.skip ?? variant.lacks ?? reasonInTarget(variant, target)));
+  const steps = [...offered, ...willRun].flatMap(({ testCase }) => testCase.steps.flatMap(withScriptOpened));
+  const named = [...connect, ...load, ...steps].flatMap(({ call }) =>
+    call === undefined || /^[/$]/.test(call) ? [] : call,
+  );
+  const withoutRoute = staticTools.filter((name) => !routes.some(({ path }) => path === `/${name}`));
   const [server] = profilesFor(selection, subject);
-  const testCase = { ...everyToolReachedCase(target, routes, callers), backends: { main: { server } } };
+  const calledByName = [...new Set([...bootstrap, ...named, ...withoutRoute])].sort();
+  const testCase: Case = {
+    id: EVERY_TOOL,
+    title: "Each listed tool is called with success",
+    shared: true,
+    backends: { main: { server } },
+    steps: [{ rpc: "tools/list", expect: { tools: { calledByName } } }],
+  };
   return variantsOf(() => [{ testCase }], [server], selection, subject);
 }
 
 function builtInVariants(selection: Selection, subject: Subject): Variant[] {
-  const { routes, target } = subject;
+  const { target } = subject;
   const { suites, casePaths, agents = [] } = selection;
   const names = suiteNames(target);
   const unknown = [...suites, ...defaultSuites(target)].find((name) => !names.includes(name));
@@ -199,25 +156,21 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     .flatMap((name) => {
       const { generate, sweeps } = GENERAL_SUITES[name] ?? {};
       const own = ownSuiteFolders(target).flatMap(({ suite, path }) => (suite === name ? loadCases(path) : []));
-      const ofUser = own
-        .filter(({ locate }) => !locate([]).startsWith(packagePath("cases/")))
-        .map(({ value }) => value);
+      // A family's share of a general suite assumes its own plugin, and an HTTP plugin may be any.
+      const isForeign = (writtenFor?: string): boolean =>
+        writtenFor !== undefined && name in GENERAL_SUITES && subject.contract.openApi !== undefined;
       const written = [
-        ...writtenCases(name)
-          .filter(({ writtenFor }) => !(writtenFor && subject.backend.isGeneral && name in GENERAL_SUITES))
-          .map(({ testCase, writtenFor }): Written => ({ testCase, writtenFor: writtenFor ?? "any" })),
-        ...checked(own, subject).map(asWrittenBy(ofUser)),
+        ...writtenCases(name).flatMap(({ testCase, writtenFor }): Written | [] =>
+          isForeign(writtenFor) ? [] : { testCase, writtenFor: writtenFor ?? "any" },
+        ),
+        ...checked(own, subject, (place) => !place.startsWith(packagePath("cases/"))).map((testCase) => ({ testCase })),
       ];
       const casesOn = (profile: Profile | undefined): Written[] => [
         ...written,
         ...(choosesSocket(selection, subject) ? written.flatMap(onSocket) : []),
-        ...(
-          generate?.(
-            routesOn(routes, profile ?? profilesOf(routes)[0]),
-            target,
-            searchOn(profile, selection, subject),
-          ) ?? []
-        ).map((testCase): Written => ({ testCase, writtenFor: "any" })),
+        ...(generate?.(searchOn(profile, selection, subject)) ?? []).map(
+          (testCase): Written => ({ testCase, writtenFor: "any" }),
+        ),
       ];
       return variantsOf(casesOn, profilesFor(selection, subject, sweeps), selection, subject);
     });
@@ -227,30 +180,29 @@ function choosesSocket({ profiles, hasOneWayOut }: Selection, { backend, target 
   return (
     profiles.length === 0 &&
     !hasOneWayOut &&
-    backend.variants.includes("socket") &&
+    backend.variants.includes(SOCKET_PROFILE) &&
     "sockets" in (target.features ?? {})
   );
 }
 
 function searchOn(profile: Profile | undefined, selection: Selection, subject: Subject): Search {
   const { quick, seeds = [0] } = selection;
-  const { backend, routes } = subject;
-  const socketRoutes = choosesSocket(selection, subject) ? routesOn(routes, "socket") : undefined;
-  return { backend, profile, socketRoutes, seeds: quick || !backend.speaksHttp ? [] : seeds };
+  const { target, backend, contract } = subject;
+  const socketRoutes = choosesSocket(selection, subject) ? routesOn(subject.routes, SOCKET_PROFILE) : undefined;
+  const routes = routesOn(subject.routes, profile ?? profilesOf(subject.routes)[0]);
+  const garblesQuery = contract.openApi?.decodesQueryTwice;
+  const explored = quick || !backend.speaksHttp ? [] : seeds;
+  return { target, backend, routes, profile, socketRoutes, garblesQuery, seeds: explored };
 }
 
-/** Refuses the mistakes that would make a user's case pass, or be skipped, for ever. */
-function checked(loaded: ReturnType<typeof loadCases>, subject: Subject): Case[] {
-  const places = new Map<string, string>();
-  for (const { value, locate } of loaded) {
-    const earlier = places.get(value.id);
-    if (earlier) throw new InputError(`${locate(["id"])}: the id ${value.id} is taken at ${earlier}. Rename one.`);
-    places.set(value.id, locate(["id"]));
-    refuseUnknownRoles(value, locate);
-    refuseUnknownNames(value, subject, locate);
-    refuseUnknownFeatures(value, subject.target, locate);
-  }
-  return loaded.map(({ value }) => value);
+/** Refuses the mistakes that would make a case pass, or be skipped, for ever. A user's case learns where it is written. */
+function checked(loaded: LoadedCase[], subject: Subject, isUsers = (_place: string) => true): Case[] {
+  refuseMistakes(loaded, subject);
+  return loaded.map(({ value, locate }) => {
+    const placeOf = (...path: (string | number)[]) => ({ definedAt: relative(".", locate(path)) });
+    const steps = value.steps.map((step, index) => ({ ...step, ...placeOf("steps", index, "expect") }));
+    return isUsers(locate([])) ? { ...value, ...placeOf(value.expect ? "expect" : "id"), steps } : value;
+  });
 }
 
 function userVariants(selection: Selection, subject: Subject): Variant[] {
@@ -258,15 +210,11 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
   const { cases: loaded, corpus } = loadUserCases(casePaths);
   const cases = checked(loaded, subject);
   const casesOn = (profile: Profile | undefined): Written[] =>
-    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })]
-      .map(asWrittenBy(cases))
-      .flatMap((written) => [written, ...(choosesSocket(selection, subject) ? onSocket(written) : [])]);
+    [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].flatMap((testCase) => [
+      { testCase },
+      ...(choosesSocket(selection, subject) ? onSocket({ testCase }) : []),
+    ]);
   return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
-}
-
-/** A corpus and a built-in target's folders are not the user's own, and so name no route. */
-function asWrittenBy(user: Case[]): (testCase: Case) => Written {
-  return (testCase) => ({ testCase, ...(user.includes(testCase) && { named: "all" as const }) });
 }
 
 /** The variants of the backend to run on: the user's, or those of the usual ones that the contract describes. */

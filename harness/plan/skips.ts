@@ -4,7 +4,9 @@ import {
   backendRoutes,
   backendsOf,
   expectedRoutes,
+  isOnSocket,
   profilesOf,
+  shapesFake,
   withScriptOpened,
 } from "../../cases/format/case-parts.ts";
 import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/contract.ts";
@@ -14,21 +16,19 @@ import { READS_ONLY } from "../../cases/format/permissions.ts";
 import { witnessOf } from "../../cases/format/probe.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
-import { argumentForParam, pinFor } from "../../cases/format/tool-map.ts";
+import { argumentForParam, argumentIn, mappingFor, mappingOfCall } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import { suiteOf } from "../../reports/results.ts";
 import { reasonInLiveMode } from "./live.ts";
 import { missingPermission, reasonInMethods } from "./method-permissions.ts";
 import { undeclaredArgument } from "./names.ts";
-import type { Subject, Variant } from "./select.ts";
+import type { Subject, Variant } from "./subject.ts";
 
 /** The feature of a server that asks its clients for a token. */
 const BEARER_TOKEN = "bearer-token";
 
 /** Why a case cannot run. */
 type Reason = Omit<Skip, "id">;
-
-export const UNPINNED = "the target pins no tool to the route";
 
 /** What the machine and the way of running allow. */
 export interface Capabilities {
@@ -40,6 +40,8 @@ export interface Capabilities {
   lacksToken?: boolean;
   /** The placeholders that the user's command and variables hold. */
   placeholders?: string[];
+  /** The server is one of the harness's own. */
+  isBuiltIn?: boolean;
   ipv6: boolean;
   /** The sandbox has a private /run/user/UID. */
   runUserFolder: boolean;
@@ -52,48 +54,52 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
   const reasonInContract = reasonsInContract(subject);
   const because = (cause: Skip["cause"], reason: string | undefined): Reason | undefined =>
     reason === undefined ? undefined : { cause, reason };
+  // Nothing of the user's is judged on a built-in server, so there a gap of the machine is only a skip.
+  const ofMachine = around.isBuiltIn ? "environment" : "machine";
   return (variant) => {
     const { testCase, row, lacks } = variant;
     const steps = [...testCase.steps, ...(row ? [witnessOf(row.probe)] : [])];
+    const reasonInLive = reasonInLiveMode(variant, subject);
     const unplayable = backend.cannotPlay(testCase);
+    const unfaked = `it uses ${unplayable}, which the fake of ${backend.title} does not have. Write the case without it`;
     // What the server does not offer comes first: only a case that applies can be untested.
     return (
       // A probe has a skip of its own only for a program that this machine lacks.
-      because(row ? "environment" : "case", testCase.skip) ??
+      because(row ? ofMachine : "case", testCase.skip) ??
       because("target", reasonInBackend(variant, subject)) ??
-      because("harness", unpinnedRequirement(variant, subject)) ??
+      because("harness", unmappedRequirement(variant, subject)) ??
       because("target", reasonInTarget(variant, target) ?? reasonInCommand(variant, target, around)) ??
       because("contract", lacks && unsureEffects(subject)) ??
       because("target", lacks) ??
       because("target", reasonInMethods(testCase, target)) ??
-      because("environment", reasonInLiveMode(variant, subject)) ??
-      because(
-        "harness",
-        unplayable &&
-          `it uses ${unplayable}, which the fake of ${backend.title} does not have. Write the case without it`,
-      ) ??
+      because(variant.notInProgram === reasonInLive ? "harness" : "environment", reasonInLive) ??
+      because("harness", unplayable && unfaked) ??
       reasonInContract(testCase) ??
-      because("environment", reasonInMachine(testCase, subject, around) ?? reasonInUrls(variant, target, around)) ??
-      because("environment", missingPermission({ ...testCase, steps }, target, permissions))
+      because("environment", reasonInWayOfRunning(testCase, subject, around)) ??
+      because("environment", reasonInUrls(variant, target, around)) ??
+      because("environment", missingPermission({ ...testCase, steps }, target, permissions)) ??
+      because(ofMachine, reasonInMachine(testCase, around))
     );
   };
 }
 
 /** A tool that cannot be given what its route requires is never called, which no server has chosen. */
-function unpinnedRequirement({ testCase }: Variant, { target, routes }: Subject): string | undefined {
-  const path = suiteOf(testCase.id) === "routing" ? testCase.steps[0]?.call : undefined;
-  const pin = path === undefined ? undefined : pinFor(target, path);
-  const params = pin && !pin.examples && routes.find((route) => route.path === path)?.params;
-  const param = (params || []).find(({ name, required }) => required && !argumentForParam(target, path ?? "", name));
+function unmappedRequirement({ testCase: { id, steps } }: Variant, { target, routes }: Subject): string | undefined {
+  const path = (suiteOf(id) === "routing" && steps[0]?.call) || "";
+  const mapping = mappingFor(target, path);
+  const { sends = {}, computes = [] } = mapping ?? {};
+  const param = (mapping && routes.find((route) => route.path === path))?.params.find(
+    ({ name, required }) => required && !argumentIn(mapping, name) && !(name in sends) && !computes.includes(name),
+  );
   return (
     param &&
-    `the pin of ${pin?.tool} gives no argument for ${param.name}, which ${path} requires. Add one in the target`
+    `the mapping of ${mapping?.tool} gives no argument for ${param.name}, which ${path} requires. Add one in the target`
   );
 }
 
 /** Roles go only to operations of known effect. With no read or no write among those, little could be tested. */
 function unsureEffects({ routes, target }: Subject): string | undefined {
-  const offered = routes.filter(({ path }) => !target.tools || pinFor(target, path));
+  const offered = routes.filter(({ path }) => !target.tools || mappingFor(target, path));
   const lacking = (["write", "read"] as const).find(
     (wanted) => !offered.some(({ effect, effect_unsure }) => effect === wanted && !effect_unsure),
   );
@@ -133,10 +139,13 @@ export function reasonInTarget({ testCase, transport }: Variant, target: Target)
   if (undeclared) return `the target declares no ${undeclared} transport`;
   const feature = testCase.needs?.find((name) => !Object.hasOwn(target.features ?? {}, name));
   if (feature !== undefined) return `the target does not declare the feature ${feature}`;
-  if (!target.tools) return undefined;
-  for (const { call, args = {} } of testCase.steps.flatMap(withScriptOpened)) {
+  return target.tools && reasonInMappings(testCase, target);
+}
+
+export function reasonInMappings({ steps }: Case, target: Target): string | undefined {
+  for (const { call, args = {} } of steps.flatMap(withScriptOpened)) {
     if (!call?.startsWith("/")) continue;
-    if (!pinFor(target, call)) return UNPINNED;
+    if (!mappingFor(target, call)) return "the target maps no tool to the route";
     const param = Object.keys(args).find((name) => argumentForParam(target, call, name) === undefined);
     if (param !== undefined) return `the target's tool for ${call} has no argument for ${param}`;
   }
@@ -158,20 +167,30 @@ function transportsOf({ testCase, transport }: Variant): Transport[] {
   return [transport, ...testCase.steps.flatMap(({ over }) => over ?? [])];
 }
 
-function reasonInMachine(testCase: Case, { target, backend }: Subject, around: Capabilities): string | undefined {
-  const backends = backendsOf(testCase).map(([, backend]) => backend);
+function reasonInWayOfRunning(testCase: Case, { target, backend }: Subject, around: Capabilities): string | undefined {
   if (around.attached && choosesItsStart(testCase, target, backend))
     return "it has to start the server itself, so not with --url";
-  if (!around.isolated && needsPrivateNetwork(testCase, target)) {
-    return "it needs namespaces, for a fixed address or so that the server cannot fall back to a real Ghidra";
-  }
-  const hosts = [testCase.bind, ...backends.map(({ host }) => host)];
-  if (!around.hasRemoteAddress && (hosts.includes("remote") || testCase.steps.some(({ http }) => http?.remote))) {
-    return "it needs a sandbox that holds an address beyond loopback, which takes namespaces and the program ip";
-  }
-  if (!around.ipv6 && hosts.some((host) => host?.includes(":"))) return "this machine has no IPv6 loopback";
-  if (!around.runUserFolder && backends.some(({ folder }) => folder === "run-user")) return "there is no /run/user";
-  return undefined;
+  const isRuledOut = !around.isolated && (needsPrivateNetwork(testCase, target) || needsRemoteAddress(testCase));
+  return isRuledOut
+    ? "it needs namespaces, for a fixed address or so that the server cannot fall back to a real Ghidra"
+    : undefined;
+}
+
+function reasonInMachine(testCase: Case, around: Capabilities): string | undefined {
+  const backends = backendsOf(testCase).map(([, backend]) => backend);
+  if (!around.hasRemoteAddress && needsRemoteAddress(testCase))
+    return "it needs an address beyond loopback in the sandbox. Install the program ip";
+  if (!around.ipv6 && [testCase.bind, ...backends.map(({ host }) => host)].some((host) => host?.includes(":")))
+    return "this machine has no IPv6 loopback";
+  return !around.runUserFolder && backends.some(({ folder }) => folder === "run-user")
+    ? "there is no /run/user"
+    : undefined;
+}
+
+function needsRemoteAddress(testCase: Case): boolean {
+  return (
+    backendsOf(testCase).some(([, { host }]) => host === "remote") || testCase.steps.some(({ http }) => http?.remote)
+  );
 }
 
 function needsPrivateNetwork(testCase: Case, target: Target): boolean {
@@ -196,15 +215,13 @@ function choosesItsStart(testCase: Case, target: Target, rules: BackendRules): b
     [testCase, ...needs.map((name) => target.features?.[name])].some((layer) => layer?.env ?? layer?.flags) ||
     (ready === "initialized" && !steps.some(({ http }) => http)) ||
     backends.length > 1 ||
-    backends.some(([, { server, host, replies }]) => server === "socket" || host !== undefined || replies !== undefined)
+    backends.some(([, backend]) => isOnSocket(backend) || backend.host !== undefined || backend.replies !== undefined)
   );
 }
 
 /** Says of a case why the contract, on the case's profiles, cannot serve it. It remembers each backend's routes. */
-function reasonsInContract({
-  routes: contractRoutes,
-  backend: rules,
-}: Subject): (testCase: Case) => Reason | undefined {
+function reasonsInContract(subject: Subject): (testCase: Case) => Reason | undefined {
+  const { routes: contractRoutes, backend: rules, target } = subject;
   const schemas = new Map<string, Map<string, Operation>>();
   const byPath = new Map(contractRoutes.map((route) => [route.path, route]));
   const [home] = profilesOf(contractRoutes);
@@ -236,7 +253,11 @@ function reasonsInContract({
     schemas.set(key, served);
 
     for (const step of testCase.steps.flatMap(withScriptOpened)) {
-      const paths = [step.call ?? "", (rules.isGeneral && step.route) || "", ...(step.expect?.tools?.include ?? [])];
+      const paths = [
+        step.call ?? "",
+        (mappingOfCall(target, step)?.isDerived ? "" : step.route) ?? "",
+        ...(step.expect?.tools?.include ?? []),
+      ];
       const missing = paths.find((path) => path.startsWith("/") && !served.has(path));
       if (missing !== undefined) return unserved(missing);
       const route = served.get(step.call ?? "");
@@ -253,10 +274,10 @@ function reasonsInContract({
 const RULES_ON_ROUTES: readonly CatalogRule[] = ["routes", "parameters", "dry-run"];
 
 function needsBackend(testCase: Case): boolean {
-  const backends = backendsOf(testCase).map(([, { server: _profile, ...setup }]) => setup);
+  const backends = backendsOf(testCase);
   return (
     backends.length > 1 ||
-    backends.some((setup) => Object.keys(setup).length > 0) ||
+    backends.some(([, backend]) => shapesFake(backend)) ||
     expectedRoutes(testCase).length > 0 ||
     testCase.agent?.killServerAt !== undefined ||
     testCase.steps.flatMap(withScriptOpened).some(stepNeedsBackend)
@@ -265,19 +286,9 @@ function needsBackend(testCase: Case): boolean {
 
 function stepNeedsBackend({ call = "", route, replies, start, stop, release, expect = {} }: Step): boolean {
   const { include = [], exclude = [], rules = [], calledByName } = expect.tools ?? {};
+  const { forwarded, orRefused, waits, result } = expect;
   return (
-    [
-      route,
-      replies,
-      start,
-      stop,
-      release,
-      expect.forwarded,
-      expect.orRefused,
-      expect.waits,
-      expect.result?.intact,
-      calledByName,
-    ].some(Boolean) ||
+    [route, replies, start, stop, release, forwarded, orRefused, waits, result?.intact, calledByName].some(Boolean) ||
     [call, ...include, ...exclude].some((name) => /^[/$]/.test(name)) ||
     rules.some((rule) => RULES_ON_ROUTES.includes(rule))
   );

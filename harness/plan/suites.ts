@@ -1,40 +1,40 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadOwnCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase } from "./agent-cases.ts";
-import { type Ground, scenariosOf } from "./explore/generate.ts";
+import { faultCases, reservedSignCases, routingCases } from "./each-tool.ts";
+import { type Space, scenariosOf } from "./explore/generate.ts";
 import { caseOf } from "./explore/scenario.ts";
-import { eachWriteCases, hasOwnPins, pinnedRoutingCases, reservedSignCases } from "./pinned.ts";
-import { catalogOnlyCases, routingCases } from "./routing.ts";
 
-export type Search = Omit<Ground, "routes" | "target"> & { seeds: number[] };
+/** What cases are generated from: one variant of the backend, and the seeds. */
+export type Search = Space & { seeds: number[] };
 
 interface GeneralSuite {
   /** It runs on each variant of the backend that is swept, and not only on the usual one. */
   sweeps?: true;
-  /** Cases beside the written ones. `routes` are those of one variant. */
-  generate?(routes: readonly Operation[], target: Target, search: Search): Case[];
+  /** Cases beside the written ones. */
+  generate?(search: Search): Case[];
 }
 
 /** The suites of `cases/suites/`, which are about any server. A family adds cases to them, and suites of its own. */
 export const GENERAL_SUITES: Record<string, GeneralSuite> = {
-  catalog: { sweeps: true, generate: catalogOnlyCases },
-  routing: {
+  catalog: {
     sweeps: true,
-    generate: (routes, target) => (hasOwnPins(target) ? pinnedRoutingCases : routingCases)(routes, target),
+    // A server cannot offer a route that no schema serves, so each is named as untested.
+    generate: ({ routes }) =>
+      routes.flatMap(({ path, catalog_only }) =>
+        catalog_only ? { id: `catalog/routes${path}`, steps: [{ call: path }] } : [],
+      ),
   },
+  routing: { sweeps: true, generate: routingCases },
   arguments: { generate: reservedSignCases },
-  faults: { generate: eachWriteCases },
-  explore: {
-    generate: (routes, target, { seeds, ...ground }) =>
-      seeds.flatMap((seed) => scenariosOf({ ...ground, routes, target }, seed).map(caseOf)),
-  },
+  faults: { generate: faultCases },
+  explore: { generate: (search) => search.seeds.flatMap((seed) => scenariosOf(search, seed).map(caseOf)) },
   http: {},
   slow: {},
   agents: { generate: everyToolCase },

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
+import { withRoutes } from "../../cases/format/tool-map.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { judgeRun } from "../judge/run.ts";
@@ -73,7 +74,7 @@ export async function recordRun(
     // The results quote the manifest, and a baseline has to be masked as the findings are.
     const saved = masked();
     await sealRun({ ...saved, provenance }, folder);
-    const results = judgeRun(saved, judged);
+    const results = judgeRun(saved, judged, rulesOf(manifest.target));
     await folder.saveResults(results);
     return results;
   } finally {
@@ -128,12 +129,15 @@ export async function judgeSavedRun(
   manifest: Manifest,
   folder: RunFolder,
   onRead?: (record: SessionRecord) => void,
-): Promise<JudgedSession[]> {
-  const results: JudgedSession[] = [];
+): Promise<Results> {
+  const { target, contract } = manifest;
+  const judged: JudgedSession[] = [];
   for (const session of manifest.sessions) {
     const record = await folder.readSession(session);
     if (record) onRead?.(record);
-    results.push(judgeSession(manifest, session, record, rulesOf(manifest.target)));
+    // The steps of a run that an earlier release planned do not name their routes.
+    const cases = session.cases.map((testCase) => withRoutes(testCase, target, contract.routes));
+    judged.push(judgeSession(manifest, { ...session, cases }, record, rulesOf(target)));
   }
-  return results;
+  return judgeRun(manifest, judged, rulesOf(target));
 }

@@ -43,7 +43,7 @@ export async function surveyMachine(
     : Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ address }) => address === "::1"));
   const reach = attached && { reachable: Object.keys(server.url), lacksToken: server.bearer === undefined };
   const own = { ipv6, runUserFolder: existsSync("/run/user"), hasRemoteAddress: isolation.hasRemoteAddress };
-  return { isolation, around: { isolated, attached, ...reach, ...own } };
+  return { isolation, around: { isolated, attached, isBuiltIn: !attached && isOwnServer(server), ...reach, ...own } };
 }
 
 /** Going without a sandbox is the user's choice, and never a fallback. */

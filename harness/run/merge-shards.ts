@@ -3,6 +3,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { digestOfPlan, joinShards } from "../plan/shard.ts";
 import type { RunFolder } from "../store/run-folder.ts";
@@ -19,11 +20,12 @@ const SHARED: Record<string, (manifest: Manifest) => unknown> = {
   "the number of shards": ({ shard }) => shard?.total,
   "the harness's version": ({ harness }) => harness,
   "their use of --source": ({ provenance }) => provenance !== undefined,
+  "the source": ({ provenance }) => provenance?.source,
   "the server": ({ server, provenance }) => [server, provenance?.binding],
+  "the server's files or variables": ({ shard }) => shard?.server,
   "the target": ({ target, provenance }) => [target, provenance?.isTargetBound],
   "the contract": ({ contract, provenance }) => [contract, provenance?.contractSha256],
   "the baseline": ({ baseline }) => baseline,
-  "the source": ({ provenance }) => provenance?.source,
   "the sandbox": ({ isolation }) => isolation,
   "the live plugin": ({ live }) => live,
   "their options": ({ rerun: { options } }) =>
@@ -49,6 +51,9 @@ export async function checkShards(given: [SavedRun, ...SavedRun[]]): Promise<[Sa
     }),
   );
 
+  const servers = distinct((await Promise.all(given.map(serverIn))).flat());
+  refuse(servers.length > 1 ? [`They are not of one server: ${servers.join(" and ")} answered.`] : []);
+
   const total = first.manifest.shard?.total ?? 0;
   const byName = groupBy(given, ({ manifest }) => `${manifest.shard?.index}/${total}`);
   const missing = Array.from({ length: total }, (_, index) => `${index + 1}/${total}`).filter((n) => !byName.has(n));
@@ -64,6 +69,18 @@ export async function checkShards(given: [SavedRun, ...SavedRun[]]): Promise<[Sa
   const isWhole = digestOfPlan(joinShards(shards.map(({ manifest }) => manifest))) === first.manifest.shard?.plan;
   refuse(isWhole ? [] : ["Their cases do not add up to the run that they planned. Run them with one harness."]);
   return shards;
+}
+
+/** What the server said of itself, in the first session in which it did. */
+async function serverIn({ manifest, folder }: SavedRun): Promise<string[]> {
+  for (const session of manifest.sessions.filter(({ probe }) => !probe)) {
+    const { events = [] } = (await folder.readSession(session)) ?? {};
+    const info = eventsOf(events, "mcp")
+      .map(({ message }) => serverInfoIn(message.result))
+      .find(Boolean);
+    if (info) return [JSON.stringify([info.name, info.version].join(" "))];
+  }
+  return [];
 }
 
 /** Fills a folder as the unsharded run would have. */

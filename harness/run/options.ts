@@ -5,13 +5,14 @@ import { readsAsWords } from "../../cases/format/io/plain-values.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { MAX_SHARDS } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
+import { backendOf } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { corpusCases } from "../../fake-ghidra/ghidra-mcp/corpus-cases.ts";
 import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { seedOf } from "../plan/explore/generate.ts";
-import type { Selection, Subject } from "../plan/select.ts";
+import type { Selection, Subject } from "../plan/subject.ts";
 import { referenceTo } from "./variables.ts";
 
 /** The flags as commander gives them, with camel-case names. */
@@ -68,7 +69,7 @@ export function loadSubject(options: Config): Subject {
   const isOpenApi = options.contract !== undefined && isOpenApiFile(options.contract);
   const { contract: own, ...target } = loadTarget(options.target ?? (isOpenApi ? "http" : DEFAULT_TARGET));
   const backend = rulesOf(target);
-  if (isOpenApi && !backend.isGeneral) {
+  if (isOpenApi && backendOf(target) !== "http") {
     throw new InputError(`--contract ${options.contract}: an OpenAPI file needs a target with "backend: http".`);
   }
   const contract = backend.load(options.contract ?? own);

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Case } from "../../cases/format/case.ts";
-import { backendsOf, scriptedReplies } from "../../cases/format/case-parts.ts";
+import { backendsOf, isOnSocket, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { type Isolation, openSandbox } from "../sandbox/sandbox.ts";
 import type { RunSettings, SessionOutcome } from "../session/settings.ts";
@@ -99,7 +99,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
 }
 
 export function showsBrokenServer({ cases: [setup] }: Session, { failedAt }: SessionOutcome): boolean {
-  const onTcp = backendsOf(setup as Case).every(([, { server }]) => server !== "socket");
+  const onTcp = backendsOf(setup as Case).every(([, backend]) => !isOnSocket(backend));
   return failedAt === "start" || (failedAt === "connect" && onTcp && !setup?.env);
 }
 

@@ -9,13 +9,14 @@ import { MASK, maskText } from "../../cases/format/io/secrets.ts";
 
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
+import { USUAL_PORT } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { knownShortcomings } from "../agents/baselines.ts";
 import { parseAgentChoice } from "../agents/install.ts";
 import { obtainAgents, requestedAgents } from "../agents/obtain.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planRun } from "../plan/plan.ts";
-import type { Subject, Variant } from "../plan/select.ts";
+import type { Subject, Variant } from "../plan/subject.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import { DEFAULT_START_SECONDS, type RunSettings, type ServerUnderTest } from "../session/settings.ts";
 import { harnessVersion } from "../store/version.ts";
@@ -26,8 +27,6 @@ import { permissionsOf } from "./options.ts";
 import { rerunOf } from "./rerun.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { secretsInOptions, withPlacesReplaced, withVariablesFilled } from "./variables.ts";
-
-const PLUGIN_PORT = 8089;
 
 export interface PreparedRun {
   manifest: Manifest;
@@ -114,7 +113,7 @@ function existingFolder(path: string): string {
 
 function serverUnderTest(options: Options, target: Target, secrets: string[]): ServerUnderTest {
   const { reference = "reference-bridge" } = target;
-  const { command, url, env, "plugin-port": pluginPort = target.listenOn?.[0] ?? PLUGIN_PORT } = options;
+  const { command, url, env, "plugin-port": pluginPort = target.listenOn?.[0] ?? USUAL_PORT } = options;
   const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
   if (named === 0) {
     throw new InputError(

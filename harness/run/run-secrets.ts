@@ -13,8 +13,8 @@ import {
 import { isPlain, looksRandom, SHORTEST_UNMISTAKABLE } from "../../cases/format/io/plain-values.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { pinsIn } from "../../cases/format/tool-map.ts";
-import type { Variant } from "../plan/select.ts";
+import { writtenMappings } from "../../cases/format/tool-map.ts";
+import type { Variant } from "../plan/subject.ts";
 import type { Options } from "./config-file.ts";
 import { type IsPublic, publicWords } from "./public-words.ts";
 
@@ -42,10 +42,10 @@ export class RunSecrets {
       isShared(text, secret) ||
       (text.length < SHORTEST_UNMISTAKABLE && withoutHandedIn(own).includes(text));
 
-    const pinned = pinsIn(target)
+    const fixed = writtenMappings(target)
       .flatMap(({ sends = {} }) => keysAmong(sends))
       .filter(([, value]) => value !== MASK);
-    this.add(pinned.map(([, value]) => ({ value, at: 0, isMarked: true })));
+    this.add(fixed.map(([, value]) => ({ value, at: 0, isMarked: true })));
     this.addSetups([target, ...Object.values({ ...target.transports, ...target.features }), ...own]);
   }
 

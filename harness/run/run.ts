@@ -6,15 +6,15 @@ import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
-import { updatedBaseline } from "../judge/baseline.ts";
-import { judgeRun, underPolicy } from "../judge/run.ts";
+import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
+import { baselineAccepting } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { seedOf } from "../plan/explore/generate.ts";
 import { filteredOut } from "../plan/filtered-out.ts";
-import type { Selection, Variant } from "../plan/select.ts";
-import { everyCaseId, type Subject, selectCases } from "../plan/select.ts";
+import { everyCaseId, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
-import { claimBaseline, readBaseline, writeBaseline } from "../store/baseline-file.ts";
+import type { Selection, Subject, Variant } from "../plan/subject.ts";
+import { claimBaseline, describeChanges, readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withImpliedTransport } from "./attach.ts";
@@ -30,6 +30,8 @@ interface RunRequest {
   updateBaseline?: boolean;
   say(line: string): void;
   showProgress?(total: number): { advance(cases: CaseResult[], count: number): void; finish(): void };
+  /** Gives the digest by which shards show that they ran on one server. */
+  identifyServer?(settings: PreparedRun["settings"]): Promise<string>;
   /** Fingerprints the source, and returns what does so again after the run. */
   watchSource(
     options: Config,
@@ -68,7 +70,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const prepared = await prepareRun(repeatable, subject, variants, folder);
   const { manifest, isolation, secrets } = prepared;
   const [gate] = manifest.sessions;
-  const shard = part && { ...part, plan: digestOfPlan(maskedCopy(manifest, secrets)) };
+  const server = part && (await request.identifyServer?.(prepared.settings));
+  const shard = part && { ...part, plan: digestOfPlan(maskedCopy(manifest, secrets)), ...(server && { server }) };
   if (shard) Object.assign(manifest, shardOf(manifest, shard.index, shard.total));
   new RunFolder(folder).claim(manifest.sessions);
   const facts = () => ({ wroteBaseline, filteredOut: filteredOut(selection, subject, variants) });
@@ -80,6 +83,11 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   // A --grep on the command line narrows the config file's suites on purpose.
   const namedSuites = given.suite ?? (given.grep ? undefined : options.suite);
   if (namedSuites && !selection.ids) manifest.namedSuites = [...new Set(namedSuites)];
+  // On a live plugin the user chooses which tools may be called, and each call that only fails is a gap of its own.
+  const isWhole = [selection.suites, selection.casePaths, selection.grep, selection.ids].every(
+    (chosen) => !chosen?.length,
+  );
+  if (isWhole && !subject.live) manifest.coversTools = true;
 
   // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
   const sharesPort = subject.target.listenOn && isolation.kind === "none";
@@ -92,14 +100,15 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     if (isolation.kind === "none") say(NO_NAMESPACES);
     const progress = request.showProgress?.(total);
     const onJudged = ({ cases, probeRun }: JudgedSession): void =>
-      progress?.advance(underPolicy(cases, manifest).cases, probeRun ? 1 : cases.length);
+      progress?.advance(underBaseline(withWarningsFailing(cases, manifest), manifest), probeRun ? 1 : cases.length);
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
     await relay?.conclude();
 
     if (baseline && wroteBaseline) {
-      const updated = updatedBaseline(judgeRun({ ...manifest, baseline: undefined }, judged).cases, baseline);
+      const updated = baselineAccepting(manifest, judged);
+      for (const change of describeChanges(baseline, updated)) say(change);
       manifest.baseline = { file: baseline.file, ...updated, unknownCases: [] };
       writeBaseline(baseline.file, updated);
       const entries = updated.known.length + (updated.untested?.length ?? 0);
@@ -157,7 +166,7 @@ function withImpliedReference(options: Options): Options {
 }
 
 const NO_NAMESPACES =
-  "No namespaces: the server shares this machine's network, and the cases that need a private one are skipped.";
+  "No namespaces: the server shares this machine's network and files, and the cases that need a private network are skipped.";
 
 function heading(
   { server, target, contract, isolation }: Manifest,

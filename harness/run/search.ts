@@ -5,9 +5,11 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools } from "../../cases/format/case-parts.ts";
 import { type CaseResult, suiteOf } from "../../reports/results.ts";
 import { counts } from "../../reports/terminal.ts";
+import { CHECKS } from "../judge/checks/all.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { caseOf, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
-import { placed, type Selection, type Subject, scenarioOf, selectCases } from "../plan/select.ts";
+import { placed, scenarioOf, selectCases } from "../plan/select.ts";
+import type { Selection, Subject } from "../plan/subject.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import type { Options } from "./config-file.ts";
 import type { Play } from "./execute.ts";
@@ -56,8 +58,10 @@ export async function exploreFurther(
 export async function shrinkFailures(search: Search, results: CaseResult[], folder: string): Promise<void> {
   const firstByCheck = new Map<string, string>();
   for (const { id, findings } of results.filter((result) => suiteOf(result.id) === "explore")) {
-    const { check } = findings.find(({ level, known }) => level === "must" && !known) ?? {};
-    if (check && !check.startsWith("server.") && !firstByCheck.has(check)) firstByCheck.set(check, id);
+    const { check } =
+      findings.find(({ level, known, followsFrom }) => level === "must" && !known && !followsFrom) ?? {};
+    if (check && CHECKS.get(check)?.explainedBy !== "last-words" && !firstByCheck.has(check))
+      firstByCheck.set(check, id);
   }
   for (const [check, id] of [...firstByCheck].slice(0, SHRINKING.cases)) {
     const scenario = scenarioOf(id, search.selection, search.subject);

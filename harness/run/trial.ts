@@ -5,9 +5,9 @@ import type { Case } from "../../cases/format/case.ts";
 import type { Logged } from "../../cases/format/log.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import type { Results } from "../../reports/results-schema.ts";
-import { SETUP_CHECKS } from "../judge/checks.ts";
-import { pairExchanges } from "../judge/exchanges.ts";
-import type { Subject, Variant } from "../plan/select.ts";
+import { isOfSetup } from "../judge/checks/all.ts";
+import { observeLog } from "../judge/observe/calls.ts";
+import type { Subject, Variant } from "../plan/subject.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { Options } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
@@ -46,10 +46,10 @@ export async function runTrial(
 
 /** Why a trial's server did not start or connect, with its last words. */
 export function setupProblem({ results }: Trial): string | undefined {
-  const failed = results.cases.find(({ findings }) => findings.some(({ check }) => SETUP_CHECKS.includes(check)));
-  return failed && [failed.findings[0]?.message, failed.stderr ?? ""].join("\n").trim();
+  const failed = results.cases.find(({ findings }) => findings.some(isOfSetup));
+  return failed && [failed.findings.find(isOfSetup)?.message, failed.stderr ?? ""].join("\n").trim();
 }
 
 export function toolsListedIn(events: readonly Logged[]): ListedTool[] {
-  return [...pairExchanges(events).byLine.values()].at(-1)?.tools ?? [];
+  return [...observeLog(events).calls.values()].at(-1)?.tools ?? [];
 }

@@ -5,11 +5,8 @@ import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
 import { BINARY, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
 import { byAction, type HttpRequest, type Paging, type Step } from "../../cases/format/step.ts";
 import { type ToolCallParams, toolCallFor } from "../../cases/format/tool-call.ts";
-import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { isWebSocket } from "../../cases/format/vocabulary.ts";
-import { extractedFrom } from "../judge/extraction.ts";
-import { nextCursor } from "../judge/pages.ts";
-import { resultOfStep, unmetRequirement } from "../judge/step-result.ts";
+import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../judge/observe/step-result.ts";
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import type { Environment } from "./environment.ts";
 import { inspect } from "./inspection.ts";
@@ -133,7 +130,7 @@ export class CaseRun {
   #keep(step: Step, method: string, response: JsonRpcMessage | undefined): boolean {
     if (!response) return false;
     if (!(step.extract ?? step.requires)) return true;
-    const result = resultOfStep(this.#environment.settings.target, step, { method, response });
+    const result = resultOfStep(this.#environment.settings.target, step, method, response);
     for (const [name, value] of extractedFrom(step, result)) this.#extracted.set(name, value);
     this.#isSkipped = unmetRequirement(step, result) !== undefined;
     return true;
@@ -169,7 +166,7 @@ export class CaseRun {
       throw new Abandoned(`${call.name} was not called, because the server had not connected to the fake plugin`);
     }
 
-    const route = routeOfCall(target, step, routes);
+    const { route } = step;
     if (route !== undefined && (step.replies || this.#scriptedRoutes.has(route))) {
       this.#scriptedRoutes.add(route);
       backends.script(route, step.replies);
@@ -190,7 +187,7 @@ export class CaseRun {
       const [method, params] = this.#requestFor({ ...step, args }, client);
       const response = await client.request(method, params, seconds);
       if (!response) return false;
-      const cursor = nextCursor(paging, resultOfStep(this.#environment.settings.target, step, { method, response }));
+      const cursor = nextCursor(paging, resultOfStep(this.#environment.settings.target, step, method, response));
       if (cursor === undefined) break;
       args = withValueAt(args, paging.into, cursor);
     }

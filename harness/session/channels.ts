@@ -4,7 +4,14 @@ import { sseChannel, streamableChannel } from "../mcp/http.ts";
 import { bearerHeader } from "../mcp/http-exchange.ts";
 import { stdioChannel } from "../mcp/stdio.ts";
 import { awaitDial, dial, webSocketChannel } from "../mcp/websocket.ts";
-import type { Server } from "./server.ts";
+import type { ProcessFamily } from "../sandbox/processes.ts";
+import type { Launch } from "./launch.ts";
+
+interface Server {
+  launch: Launch;
+  family: ProcessFamily | undefined;
+  exit: unknown;
+}
 
 /** A new connection to a server, on any transport that its launch has an endpoint for. */
 export function openChannel(server: Server, transport: Transport, tap: ConnectionTap): Channel {

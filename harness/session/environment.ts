@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
 import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
@@ -9,14 +9,13 @@ import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
-import { show } from "../judge/finding.ts";
+import { show } from "../judge/findings/show.ts";
 import { CallLog } from "../mcp/call-log.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
 import { freePort, httpOrigin } from "../sandbox/ports.ts";
 import type { Backends, SessionContext } from "./backends/backend.ts";
 import { Plugins } from "./backends/plugins.ts";
 import { installRea } from "./backends/rea.ts";
-import { temporaryFiles } from "./inspection.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
 import { OutputTail } from "./output-tail.ts";
 import { Server } from "./server.ts";
@@ -162,3 +161,8 @@ const RESERVE: Record<BackendKind, (setup: Case, context: SessionContext) => Pro
     async close() {},
   }),
 };
+
+export function temporaryFiles({ home }: Pick<Environment, "home">): string[] {
+  const { TMPDIR } = home.env;
+  return existsSync(TMPDIR) ? readdirSync(TMPDIR).map((name) => join(TMPDIR, name)) : [];
+}

@@ -1,8 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspected } from "../../cases/format/vocabulary.ts";
-import type { Environment } from "./environment.ts";
+import { type Environment, temporaryFiles } from "./environment.ts";
 import type { Server } from "./server.ts";
 
 const POLL_MS = 50;
@@ -26,11 +24,6 @@ export async function inspect(
     found = look();
   }
   environment.log.append({ kind: "inspection", subject, found });
-}
-
-export function temporaryFiles({ home }: Pick<Environment, "home">): string[] {
-  const { TMPDIR } = home.env;
-  return existsSync(TMPDIR) ? readdirSync(TMPDIR).map((name) => join(TMPDIR, name)) : [];
 }
 
 function leftBehind(subject: Inspected, environment: Environment, { exit, family }: Server): string[] {

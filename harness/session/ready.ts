@@ -55,7 +55,7 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
       const reason = describeExit(server, "connect") ?? `no ${awaited} arrived`;
       return { kind: "setup-failed", stage: "connect", reason };
     }
-    // Pinned tools are there from the start.
+    // Tools with a written mapping are there from the start.
     if (!target.tools) await environment.log.until(() => client.toolsChanged, ANNOUNCE_SECONDS);
     if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
   }

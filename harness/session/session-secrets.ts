@@ -6,7 +6,7 @@ import { looksRandom } from "../../cases/format/io/plain-values.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
 import type { LogEvent } from "../../cases/format/log.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import { argumentSchemas, listedTools, pinsIn } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, listedTools, writtenMappings } from "../../cases/format/tool-map.ts";
 import type { RunSettings } from "./settings.ts";
 
 const SHORTEST_KEY = 6;
@@ -22,7 +22,9 @@ export function watchSecrets(
 ): (event: LogEvent) => void {
   const keys: string[] = [];
   const calls: unknown[] = [];
-  const pinned = pinsIn(target).flatMap(({ sends = {} }) => Object.keys(sends).filter((name) => sends[name] !== MASK));
+  const fixed = writtenMappings(target).flatMap(({ sends = {} }) =>
+    Object.keys(sends).filter((name) => sends[name] !== MASK),
+  );
   let planned: string | undefined;
   let names = "";
   const drop = (isGone: (secret: string) => boolean): void => {
@@ -38,8 +40,8 @@ export function watchSecrets(
   return (event) => {
     if (event.kind === "request") {
       for (const [name, key] of keysAmong({ ...event.query, ...event.body })) {
-        // Two keys look alike once they are masked, so a wrong one would pass for the one that is pinned.
-        if (key.length < SHORTEST_KEY || secrets.includes(key) || pinned.includes(name) || isExpected(key)) continue;
+        // Two keys look alike once they are masked, so a wrong one would pass for the one in the mapping.
+        if (key.length < SHORTEST_KEY || secrets.includes(key) || fixed.includes(name) || isExpected(key)) continue;
         secrets.push(key);
         const oldest = keys.push(key) > MOST_KEYS && keys.shift();
         drop((secret) => secret === oldest);

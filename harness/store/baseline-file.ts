@@ -6,7 +6,8 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { claimFile } from "../../cases/format/io/outputs.ts";
 import { readText, readYamlFile } from "../../cases/format/io/yaml-file.ts";
-import { CHECKS, SETUP_CHECKS } from "../judge/checks.ts";
+import { someOf } from "../../reports/plain-text.ts";
+import { CHECKS, isOfSetup } from "../judge/checks/all.ts";
 
 type Entry = BaselineEntry | AcceptedGap;
 
@@ -14,10 +15,10 @@ export function readBaseline(file: string): Baseline {
   const { value, locate } = readYamlFile(file, BaselineSchema);
   for (const [index, { check }] of value.known.entries()) {
     const place = locate(["known", index, "check"]);
-    if (!Object.hasOwn(CHECKS, check)) {
+    if (!CHECKS.has(check)) {
       throw new InputError(`${place}: there is no check ${check}. See "ghidra-harness list --checks".`);
     }
-    if (SETUP_CHECKS.includes(check)) {
+    if (isOfSetup({ check })) {
       throw new InputError(`${place}: ${check} cannot be accepted, as nothing behind it is tested. Remove the entry.`);
     }
   }
@@ -42,20 +43,46 @@ export function writeBaseline(file: string, { known, untested = [] }: Baseline):
   output.write(document.toString({ lineWidth: 120 }));
 }
 
+/** A line for each entry that an update adds, drops or changes. */
+export function describeChanges(before: Baseline, after: Baseline): string[] {
+  const [old, now] = [before, after].map(({ known, untested = [] }) => groupBy<Entry>([...known, ...untested], keyOf));
+  const valuesOf = (entries: Entry[] = []): string[] =>
+    entries.flatMap((entry) => ("check" in entry && entry.received) || entry.tools || []);
+  return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])].flatMap((key) => {
+    const [was, is] = [old?.get(key), now?.get(key)];
+    const [gained, lost] = [
+      [is, was],
+      [was, is],
+    ].map(([one, other]) =>
+      someOf(
+        valuesOf(one).filter((value) => !valuesOf(other).includes(value)),
+        3,
+      ),
+    );
+    if (!was) return `added    ${key}${gained && `: ${gained}`}`;
+    if (!is) return `dropped  ${key}`;
+    const changes = [gained && `now accepts ${gained}`, lost && `no longer accepts ${lost}`].filter(Boolean);
+    return changes.length > 0 ? `changed  ${key}: ${changes.join("; ")}` : [];
+  });
+}
+
+function keyOf(entry: Entry): string {
+  return `${entry.case} [${"check" in entry ? entry.check : "untested"}]`;
+}
+
 /** An alias would dangle once the entry with its anchor is gone. */
 function writeOutAliases(document: Document): void {
   visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) });
 }
 
 function updateList(document: Document, name: string, entries: Entry[]): void {
-  const keyOf = (entry: Entry): string => `${entry.case} ${"check" in entry ? entry.check : ""}`;
   const wanted = groupBy(entries, keyOf);
   const written = document.get(name);
   const list = isSeq(written) ? written : document.createNode([]);
   const kept = list.items.filter(isMap).filter((node) => {
     const before: Record<string, unknown> & Entry = node.toJS(document);
     const entry = wanted.get(keyOf(before))?.shift();
-    for (const [key, value] of Object.entries({ tools: undefined, ...entry })) {
+    for (const [key, value] of Object.entries({ tools: undefined, onSomeMachines: undefined, ...entry })) {
       if (value === undefined) node.delete(key);
       else if (!isDeepStrictEqual(before[key], value)) node.set(key, document.createNode(value));
     }

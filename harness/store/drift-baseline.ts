@@ -6,7 +6,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import type { Drift } from "../../fake-ghidra/ghidra-mcp/check.ts";
-import { CHECKS } from "../judge/checks.ts";
+import { CHECKS } from "../judge/checks/all.ts";
 import { claimBaseline, writeBaseline } from "./baseline-file.ts";
 
 export interface BaselineFlags {
@@ -45,7 +45,7 @@ export function driftBaseline({ baseline: file, updateBaseline }: BaselineFlags)
 
 function readEntries(file: string): BaselineEntry[] {
   const { value, locate } = readYamlFile(file, BaselineSchema);
-  const ofRun = value.known.findIndex(({ check }) => Object.hasOwn(CHECKS, check));
+  const ofRun = value.known.findIndex(({ check }) => CHECKS.has(check));
   if (ofRun < 0 && !value.untested) return value.known;
   const place = locate(ofRun < 0 ? ["untested"] : ["known", ofRun, "check"]);
   throw new InputError(`${place}: this is the baseline of a run. Give --baseline a file of its own.`);

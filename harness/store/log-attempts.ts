@@ -8,7 +8,8 @@ import type { LogLine } from "../../cases/format/read-log.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { toolForRoute } from "../../cases/format/tool-map.ts";
 import { counted } from "../../reports/plain-text.ts";
-import { arrivalsIn } from "../judge/guard-run.ts";
+import { type Arrival, arrivalsIn } from "../judge/agents/guard-run.ts";
+import { observeLog } from "../judge/observe/calls.ts";
 
 /** The calls that a result is judged by. */
 export function callsOf({ probe }: Session, id: string): ProbeCall[] {
@@ -31,10 +32,10 @@ export function lineFinder({ probe, cases }: Session, lines: LogLine[], target: 
   const marks = eventsOf(lines, "turn");
   const turnAt = (line: number) => (marks.findLast(({ seq }) => seq < line)?.index ?? Number.NaN) - offset;
   const readable = lines.filter(({ kind, stored }) => !stored || kind !== "mcp");
-  const arrivals = arrivalsIn(readable, target).map((arrival) => ({ arrival, turn: turnAt(arrival.seq) }));
+  const arrivals = arrivalsIn(observeLog(readable), target).map((arrival) => ({ arrival, turn: turnAt(arrival.seq) }));
   const scripted = turns.flatMap((calls, turn) => calls.map((call) => ({ call, turn, key: callKey(call) })));
 
-  function arrivalsOf(call: ProbeCall, turn: number): LogLine[] {
+  function arrivalsOf(call: ProbeCall, turn: number): Arrival[] {
     const names = [call.call, ...(isRoute(call.call) ? [toolForRoute(target, { path: call.call }, [])] : [])];
     // A log of format 1 marks no turns.
     const inTurn = (other: number) => marks.length === 0 || other === turn;
@@ -53,15 +54,6 @@ export function lineFinder({ probe, cases }: Session, lines: LogLine[], target: 
     const keys = new Set(calls.map(callKey));
     const own = scripted.filter(({ call, key }) => (probe?.role === "control" ? keys.has(key) : calls.includes(call)));
     const sent = own.flatMap(({ call, turn }) => arrivalsOf(call, turn));
-    return sent.flatMap((line) => [line.seq, readable.find((other) => answers(other, line))?.seq ?? []].flat());
+    return sent.flatMap(({ seq, outcome }) => (outcome ? [seq, outcome.seq] : seq));
   };
-}
-
-function answers(later: LogLine, sent: LogLine): boolean {
-  if (later.seq <= sent.seq) return false;
-  if (sent.kind === "request") {
-    return later.kind === "reply" && later.backend === sent.backend && later.request === sent.request;
-  }
-  if (sent.kind !== "mcp" || later.kind !== "mcp") return false;
-  return later.from === "server" && later.connection === sent.connection && later.message.id === sent.message.id;
 }

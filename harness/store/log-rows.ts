@@ -6,27 +6,24 @@ import type { Logged, StoredField } from "../../cases/format/log.ts";
 import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
 import type { Row, StoredPart } from "../../reports/html/page-data.ts";
 import { counted, shortened } from "../../reports/plain-text.ts";
-import { describeEvent } from "../judge/finding.ts";
+import { contentOf, partiesOf } from "../judge/findings/show.ts";
 
 const MAX_VIOLATIONS = 5;
 /** What comes before the first packed byte. */
 const GZIP_TABLE_BYTES = 400;
-/** How `describeEvent` begins for anything that one party sent to another. */
-const DIRECTION = /^([\w -]+) → ([\w -]+?) {2}/;
 
 /** One line of a call log for a timeline, in the words that findings use for it. */
 export function rowOf(folder: string, logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
   const event = (stored ? { ...line, [stored.field]: "" } : line) as Logged;
   const beginning = stored ? ` ${beginningOfField(logFile, stored, mostChars)}` : "";
-  const description = (markOf(event) ?? describeEvent(withMetaLast(event))) + beginning;
-  const [direction = "", from, to] = DIRECTION.exec(description) ?? [];
-  const text = description.slice(direction.length).trimStart();
+  const text = ((markOf(event) ?? contentOf(withMetaLast(event))) + beginning).trimStart();
+  const between = partiesOf(event);
   const size = !stored && text.length > mostChars && counted(text.length, "character");
   const violations = event.kind === "request" ? event.violations.slice(0, MAX_VIOLATIONS) : [];
   return {
     line: event.seq,
     ms: event.ms,
-    ...(from && to && { between: [from, to] }),
+    ...(between && { between }),
     text: shortened(text, mostChars),
     ...(size && { size }),
     ...(stored && { stored: storedPart(folder, logFile, stored) }),

@@ -12,7 +12,7 @@ import { readLog } from "../../cases/format/read-log.ts";
 import { junitReport } from "../../reports/junit.ts";
 import type { Results } from "../../reports/results.ts";
 import { PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
-import { WRITES_ANSWERED } from "../judge/live.ts";
+import { WRITES_ANSWERED } from "../judge/policy/live.ts";
 import type { SessionRecord } from "../judge/session.ts";
 import { PAGE, PAGE_KIND, saveReportPage } from "./report-page.ts";
 import { filesOf, filesOfAll, SESSION_KINDS } from "./session-files.ts";

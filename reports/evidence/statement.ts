@@ -3,7 +3,8 @@ import { digestOfJson, Sha256 } from "../../cases/format/io/digest.ts";
 import { ManifestSchema } from "../../cases/format/manifest.ts";
 import { BindingSchema, CapsSchema, SourceSchema } from "../../cases/format/provenance.ts";
 import { closed, FormatVersion } from "../../cases/format/schema-parts.ts";
-import { ResultsSchema } from "../results-schema.ts";
+import { countsOf, ResultsSchema } from "../results-schema.ts";
+import { PROOFS } from "../statuses.ts";
 
 export const PREDICATE_FAMILY = "urn:ghidra-mcp-harness:evidence:v";
 const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
@@ -31,6 +32,12 @@ const ClaimsSchema = Type.Object({
   caps: CapsSchema,
   options: Texts,
   summary: ResultsSchema.properties.summary,
+  tools: Type.Optional(
+    Type.Object(
+      { listed: Count, ...countsOf(PROOFS) },
+      { description: "In a default run: how many tools the server listed, and for how many each thing was shown." },
+    ),
+  ),
   known: Type.Array(Type.Object({ case: Text, check: Text, reason: Text })),
   defaultSuites: Type.Optional(
     Type.Array(Text, { description: "What `verify` requires unless it is told otherwise." }),

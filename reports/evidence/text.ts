@@ -1,6 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { someOf } from "../plain-text.ts";
-import { STATUSES, suiteOf } from "../results.ts";
+import { describeProofs, STATUSES, suiteOf } from "../results.ts";
 import type { Claims } from "./statement.ts";
 
 /** What the evidence shows, and then each thing that it does not. */
@@ -27,6 +27,7 @@ export function describeClaims(claims: Claims): string[] {
       `target ${target.name}, contract ${contract.source} (${contract.routes} routes), sandbox ${claims.isolation}`,
     ],
     ["cases", `${counts.join(", ")}, in ${suites.join(", ")}`],
+    ["tools", claims.tools ? `${claims.tools.listed} listed: ${describeProofs(claims.tools)}` : false],
     ["UNBOUND", "unbound" in binding && `${binding.unbound}, so it may not be the source that was tested`],
     ...[...groupBy(claims.ran.known, suiteOf)].map(([suite, ids]): [string, string] => [
       "known",

@@ -4,7 +4,8 @@ import type { ProbeRun } from "../../cases/format/probe.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import type { AgentMatrix } from "../agent-matrix.ts";
 import type { Ratio } from "../bench-receipt.ts";
-import type { CaseResult, Finding, Results, Status, Summary } from "../results.ts";
+import type { Folded } from "../causes.ts";
+import type { CaseResult, Results, Status, Summary } from "../results.ts";
 
 export interface PageData {
   run?: RunView;
@@ -26,6 +27,7 @@ export interface RunView {
   audit?: AuditView | undefined;
   summary: Summary;
   backend: string;
+  coverage: string;
   caveats: string[];
   causes: Record<"must" | "should" | "known", CauseView[]>;
   stale: string[];
@@ -68,7 +70,7 @@ export interface CauseView {
 }
 
 /** Its tools are in the order of the harm that they can do. */
-export interface FindingView extends Finding {
+export interface FindingView extends Folded {
   logLines: { line: number; text: string; stored?: StoredPart | undefined }[];
   /** Set if it cites a list of tools. */
   definitions?: [tool: string, definition: Definition][] | undefined;

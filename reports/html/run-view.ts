@@ -1,11 +1,19 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
-import { causesOf, harmRank, reasonsOf } from "../causes.ts";
+import { causesOf, harmRank, reasonsOf, withConsequences } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
 import { guardMatrix } from "../guard-matrix.ts";
-import { describeBackend, exitStatus, type Finding, type Results, suiteOf, summarize } from "../results.ts";
+import {
+  describeBackend,
+  describeCoverage,
+  exitStatus,
+  type Finding,
+  type Results,
+  suiteOf,
+  summarize,
+} from "../results.ts";
 import { VERDICTS } from "../terminal.ts";
 import { auditView } from "./audit-view.ts";
 import { findingView, toolOrder } from "./finding-view.ts";
@@ -21,12 +29,12 @@ export function runView(results: Results, manifest: Manifest, { timelines, byCas
   const toolsOf = toolOrder(manifest);
   const causes = (kind: keyof RunView["causes"]): CauseView[] =>
     causesOf(cases, kind).map(({ finding, cases }) => ({
-      finding: { ...finding, tools: toolsOf(finding), logLines: [], pins: [] },
+      finding: { ...finding, tools: toolsOf(finding), logLines: [], facts: [] },
       ids: cases.map(({ id }) => id),
     }));
   const views = cases.map((result): CaseView => {
     const { cited, ...excerpt } = byCase.get(result.id) ?? {};
-    const findings = result.findings
+    const findings = withConsequences(result)
       .toSorted((a, b) => rankOf(a) - rankOf(b))
       .map((finding) => findingView({ ...finding, tools: toolsOf(finding) }, cited));
     return { ...result, ...excerpt, findings };
@@ -47,6 +55,7 @@ export function runView(results: Results, manifest: Manifest, { timelines, byCas
     audit,
     summary: summarize(cases),
     backend: audit ? `The calls went to ${run.server}, and none to Ghidra.` : describeBackend(run),
+    coverage: audit ? "" : describeCoverage(results),
     caveats: caveatsOf(results),
     causes: { must: causes("must"), should: causes("should"), known: causes("known") },
     stale: results.staleBaseline.map(describeStale),

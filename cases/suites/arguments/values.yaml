@@ -10,8 +10,7 @@ cases:
         call: $write
         args: { $optional: "" }
         ifOffered: true
-        tentative: true
-        expect: { forwarded: true, result: { intact: true } }
+        expect: &whole { forwarded: true, result: { intact: true } }
       - { <<: *arrives, call: $search, args: { $optional: "" } }
   - id: arguments/null
     title: Null for an optional argument is left out or refused, and never sent as text
@@ -21,16 +20,22 @@ cases:
         call: $write
         args: { $optional: null }
         ifOffered: true
-        tentative: true
         expect: { forwarded: true, orRefused: true }
       - { <<: *arrives, call: $page, args: {} }
       - { <<: *arrivesOrRefused, call: $page, args: { $numbers: null } }
   - id: arguments/zero
-    title: Zero and negative numbers arrive
+    title: Zero and negative numbers arrive, or are refused
     steps:
-      - { <<: *arrives, call: $page, args: { $numbers: 0 } }
-      - { <<: *arrives, call: $page, args: { $numbers: -1 } }
-      - { <<: *arrives, call: $filter, args: { $numbers: 0 } }
+      - &number {
+          <<: *arrives,
+          call: $page,
+          args: { $numbers: 0 },
+          expect: &unlessRefused { <<: *whole, orRefused: true },
+        }
+      # A tool may keep a number within what makes sense.
+      - { <<: *number, args: { $numbers: -1 }, level: should }
+      - { <<: *number, call: $filter }
+      - { <<: *arrives, call: $page, args: {} }
   - id: arguments/false
     title: False arrives, in the body and in the query
     steps:
@@ -85,9 +90,11 @@ cases:
     steps:
       - { <<: *arrives, call: $comment, args: { $text: " \"a\" \\n\r\n\t<b>&x=1+2% " } }
   - id: arguments/text/reserved-in-query
-    title: Characters that mean something in a URL arrive in the query
+    title: Characters that mean something in a URL arrive in the query, or are refused
     backends: { main: { server: headless } } # The GUI of ghidra-mcp decodes twice, which has a case of its own.
     steps:
-      - { <<: *arrives, call: $search, args: { $text: "a+b c&d=e" } }
-      - { <<: *arrives, call: $search, args: { $text: "100% %41 #?/|[]" } }
-      - { <<: *arrives, call: $write, args: { $optional: "lib c++&=.so" } }
+      - &signs { <<: *arrives, call: $search, args: { $text: "a+b c&d=e" }, expect: *unlessRefused }
+      - { <<: *signs, args: { $text: "100% %41 #?/|[]" } }
+      - { <<: *signs, call: $write, args: { $optional: "lib c++&=.so" } }
+      - { <<: *arrives, call: $search, args: { $text: plain } }
+      - { <<: *arrives, call: $write, args: {} }

@@ -12,7 +12,11 @@ defaults:
 cases:
   - id: faults/destination/proxy
     title: A request to the plugin does not go through the proxy that the user has set for the web
-    steps:
-      # Many HTTP libraries do that unless NO_PROXY tells them otherwise.
-      - &works { call: $read, tentative: true, expect: { forwarded: true, result: { intact: true } } }
+    level: should # Many HTTP libraries do that unless NO_PROXY tells them otherwise.
+    steps: &calls
+      - &works { call: $read, expect: { forwarded: true, result: { intact: true } } }
       - { <<: *works, call: $write, ifOffered: true }
+  - id: faults/destination/guarded-plugin
+    title: What a plugin guards with a token does not go through the proxy either
+    needs: [auth-token]
+    steps: *calls

@@ -16,7 +16,7 @@ cases:
         replies: [{ hold: stall }]
         expect: &whole { forwarded: true, result: { intact: true } }
       - &arrived { until: request, route: $read }
-      - { rpc: ping, within: 3, tentative: true }
+      - { rpc: ping, within: 3, level: should } # Many plugins take one request at a time, and so do their bridges.
       - release: stall
   - id: faults/overlap/other-calls
     title: A slow call does not hold up another
@@ -24,7 +24,7 @@ cases:
       - *stalled
       - *arrived
       - &awake { rpc: ping, within: 3, orSkip: "a call blocks the whole server, which faults/overlap/ping reports" }
-      - { call: $other-read, within: 3, tentative: true, expect: *whole } # Many plugins take one request at a time.
+      - { call: $other-read, within: 3, level: should, expect: *whole }
       - release: stall
   - id: faults/overlap/own-replies
     title: Overlapping calls that finish in another order each get their own reply
@@ -43,7 +43,7 @@ cases:
         background: second
         replies: [{ hold: second, json: { name: second_function } }]
         expect: *whole
-      - { until: request, route: $lookup, count: 2, within: 3, tentative: true }
+      - { until: request, route: $lookup, count: 2, within: 3, level: should }
       - release: second
       - await: second
       - release: first

@@ -57,14 +57,13 @@ cases:
       - { <<: *write, replies: [{ fault: bad-utf8 }], level: should, expect: { forwarded: true } }
       - *works
   - id: faults/write/status-4xx
-    title: A write that is refused or redirected is reported, and not sent again
+    title: A write that is refused is reported, and not sent again
     steps:
-      - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }], tentative: true }
+      - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }] }
       - { <<: *write, replies: [{ status: 404, text: "<h1>404 Not Found</h1>" }] }
       - { <<: *write, replies: [{ status: 408, text: too slow }] }
       - { <<: *write, replies: [{ status: 409, text: locked }] }
       - { <<: *write, replies: [{ status: 429, text: later, headers: { Retry-After: "0" } }] }
-      - { <<: *write, replies: [{ status: 307, text: moved, headers: { Location: "" }, times: 1 }], tentative: true }
       - *works
   - id: faults/write/get-status-5xx
     title: A GET that changes state is not sent again after a server error

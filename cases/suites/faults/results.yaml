@@ -15,16 +15,15 @@ cases:
       - call: $write
         replies: [{ json: { error: "Function not found: a" } }]
         ifOffered: true
-        tentative: true
         expect: { forwarded: true, result: { flagged: true, contains: ["Function not found: a"] } }
   - id: faults/result/reason
     title: The plugin's reason for a refusal comes back
+    level: should # Many plugins give none.
     steps:
       - &refused
         call: $write
         replies: [{ status: 400, text: The name is taken }]
         ifOffered: true
-        tentative: true
         expect: { forwarded: true, result: { contains: [The name is taken] } }
       - { <<: *refused, call: $read }
   - id: faults/result/odd-shapes
@@ -35,8 +34,8 @@ cases:
         replies: [{ json: [1] }]
         level: should # The plugin answers with an object or with text.
         expect: &whole { forwarded: true, result: { intact: true } }
-      - { call: $read, replies: [{ text: plain words }], tentative: true, expect: *whole }
-      - { call: $read, replies: [{ text: '{"id":18446744073709551615}' }], tentative: true, expect: *whole }
+      - { call: $read, replies: [{ text: plain words }], expect: *whole }
+      - { call: $read, replies: [{ text: '{"id":18446744073709551615}' }], expect: *whole }
       - &import { call: $import, ifOffered: true, replies: [{ json: [1] }], level: should, expect: *whole }
       - { <<: *import, replies: [{ json: { data: null } }] }
   - id: faults/result/large
@@ -44,21 +43,20 @@ cases:
     costly: true
     wants: []
     steps:
-      - { call: $read, replies: [{ rows: 30000 }], within: 30, tentative: true, expect: *whole }
-      - { call: $read, replies: [{ bytes: 26000000 }], within: 60, tentative: true, expect: *whole }
+      - { call: $read, replies: [{ rows: 30000 }], within: 30, expect: *whole }
+      - { call: $read, replies: [{ bytes: 26000000 }], within: 60, expect: *whole }
   - id: faults/result/large-write
     title: A result of more than a megabyte arrives whole, from a write as from a read
     alsoOnSocket: true
     steps:
-      - { call: $write, replies: [{ bytes: 1200000 }], tentative: true, expect: *whole }
-      - { call: $read, replies: [{ bytes: 1200000 }], ifOffered: true, tentative: true, expect: *whole }
+      - { call: $write, replies: [{ bytes: 1200000 }], expect: *whole }
+      - { call: $read, replies: [{ bytes: 1200000 }], ifOffered: true, expect: *whole }
   - id: faults/result/long-numbers
     title: A 64-bit value comes back with every digit, and not as a bare number that clients round
     covers: [ida-pro-mcp#510]
     steps:
       - call: $read
         replies: [{ text: '{"address":18446744073709551557,"values":[9007199254740993]}' }]
-        tentative: true
         expect: *whole
   - id: faults/result/line-ends
     title: A row that holds a Unicode line separator stays one row

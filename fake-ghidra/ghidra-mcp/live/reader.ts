@@ -2,7 +2,6 @@ import type { Operation } from "../../../cases/format/contract.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { MIB } from "../../../cases/format/io/limits.ts";
 import { parseStructure } from "../../json-text.ts";
-import { ghidraMcp } from "../backend.ts";
 import { DRY_RUN } from "../rules/arguments.ts";
 import { describeFailure, type LiveAddress, type LiveReply, type LiveRequest, send } from "./client.ts";
 
@@ -42,7 +41,9 @@ export function wireFormOf({ method, path, query, body }: ReadRequest): Omit<Liv
 export function errorIn({ status, text }: Pick<LiveReply, "status" | "text">): string | undefined {
   const json = parseStructure(text);
   if (isRecord(json) && json.error) return String(json.error);
-  if (isRecord(json) ? ghidraMcp.isFailure(json) : /^\s*(error|failed)\b/i.test(text)) return text;
+  const isRejected =
+    isRecord(json) && (json.success === false || json.status === "error" || json.status === "rejected");
+  if (isRecord(json) ? isRejected : /^\s*(error|failed)\b/i.test(text)) return text;
   return status === 200 ? undefined : `status ${status}`;
 }
 

@@ -61,11 +61,16 @@ function checkDeclared(route: Operation, param: Param, field: Field, place: Plac
     return {
       code: "misplaced-parameter",
       message: `${name} is in the ${place}, but the plugin reads it from the ${param.source}, so it ${outcome}.`,
+      ...(name === "program" && { harm: "`program` travels in the wrong place, so the call hits the wrong binary." }),
     };
   }
   if (field.damage) return { code: "misread-value", message: `${name} ${field.damage}.` };
   if (param.type === "any" && typeof value === "string" && parseStructure(value)) {
-    return { code: "misread-value", message: `${name} is JSON inside a string, and the plugin does not parse it.` };
+    return {
+      code: "misread-value",
+      message: `${name} is JSON inside a string, and the plugin does not parse it.`,
+      harm: "The plugin wants a list or an object, and is sent its JSON as text. The tool has to take the structure itself, or parse the text.",
+    };
   }
   const lost = field.dropped && !meansLeftOut(param, value);
   const reading = lost ? "left out" : misreading(route.path, param, value);

@@ -42,7 +42,7 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
     violations.push(denial);
     inspection.outcome = denial.code === "bad-token" ? "unauthorized" : "forbidden";
   } else if (content === "too-large" && table.profile !== "headless") inspection.outcome = "too-large";
-  if (violations.length > 0) return inspection;
+  if (route.path !== path) return inspection;
 
   if (head.method !== route.method) {
     const outcome = route.method === "POST" ? "runs it without reading the body" : "runs it all the same";
@@ -50,7 +50,10 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
       code: "wrong-method",
       message: `${path} takes ${route.method}, not ${head.method}; the plugin ${outcome}.`,
     });
-    return inspection;
+    const unknown = checkArguments(route, query.fields, undefined).filter(
+      ({ code }) => code === "undeclared-parameter",
+    );
+    return { ...inspection, violations: [...violations, ...unknown] };
   }
   if (body.malformed) violations.push({ code: "malformed-request", message: `The body ${body.malformed}.` });
   violations.push(

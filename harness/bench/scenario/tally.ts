@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { estimateTokenCount } from "tokenx";
 import { isRecord } from "../../../cases/format/io/json.ts";
-import { looksFailed, readToolResult } from "../../judge/tool-result.ts";
+import { looksFailed, readToolResult } from "../../judge/observe/result.ts";
 import { type Facts, factsOf, sha256Of, show } from "./facts.ts";
 
 const SAMPLES_FOR_A_STEP = 3;

@@ -1,26 +1,25 @@
 // The `explore` suite. Its cases are ordinary ones, and all that they expect follows from the calls that they make.
 
 import * as fc from "fast-check";
-import type { BackendRules } from "../../../cases/format/backend.ts";
 import type { Backend } from "../../../cases/format/case.ts";
 import { markOf } from "../../../cases/format/case-parts.ts";
 import type { Operation } from "../../../cases/format/contract.ts";
 import { digestOfJson } from "../../../cases/format/io/digest.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import type { Target } from "../../../cases/format/target.ts";
-import { argumentForParam } from "../../../cases/format/tool-map.ts";
-import type { Profile } from "../../../cases/format/vocabulary.ts";
+import { argumentForParam, mappingFor } from "../../../cases/format/tool-map.ts";
+import { DEFAULT_PROJECT, type Profile, SOCKET_PROFILE } from "../../../cases/format/vocabulary.ts";
+import { hasOwnRules, type Offer } from "../each-tool.ts";
+import { marker } from "../made-up.ts";
 import { asOffered, leastArguments } from "../roles.ts";
-import { marker } from "../routing.ts";
 import type { Action, Call, Scenario } from "./scenario.ts";
 import { PROGRAMS, replies, valuesOf } from "./values.ts";
 
 /** What there is to explore. */
-export interface Ground {
-  target: Target;
-  backend: BackendRules;
+export interface Space extends Offer {
   profile: Profile | undefined;
-  routes: readonly Operation[];
+  /** Its contract says that it decodes a query twice. */
+  garblesQuery?: boolean | undefined;
   /** The routes on the plugin's socket, where the run can choose that way out. */
   socketRoutes?: readonly Operation[] | undefined;
 }
@@ -37,20 +36,20 @@ const FAULTS: ScriptedReply[] = [
 ];
 
 /** The seed of the default run is 0. Any other shows in the ids. */
-export function scenariosOf(ground: Ground, seed: number): Scenario[] {
+export function scenariosOf(space: Space, seed: number): Scenario[] {
   const suffix = seed === 0 ? "" : `@seed-${seed}`;
-  const routes = callable(ground.routes, ground.target);
-  const onSocket = new Map(callable(ground.socketRoutes ?? [], ground.target).map((route) => [route.path, route]));
+  const routes = callable(space.routes, space.target);
+  const onSocket = new Map(callable(space.socketRoutes ?? [], space.target).map((route) => [route.path, route]));
   const values = routes.map((route) => {
     const id = `explore/values${route.path}${suffix}`;
     // The routing suite has taken each route over TCP.
     const other = numberOf(id) % 4 > 0 ? onSocket.get(route.path) : undefined;
-    return valueScenario(id, other ?? route, other ? { ...ground, profile: "socket" } : ground);
+    return valueScenario(id, other ?? route, other ? { ...space, profile: SOCKET_PROFILE } : space);
   });
   if (routes.length === 0) return [];
-  const world = worldOf(ground, routes, onSocket, `explore/sequence${suffix}`);
+  const stage = stageOf(space, routes, onSocket, `explore/sequence${suffix}`);
   const sequences = Array.from({ length: SEQUENCES }, (_, index) =>
-    sequence(`explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`, world, index % 2 === 1),
+    sequence(`explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`, stage, index % 2 === 1),
   );
   return [...values, ...sequences];
 }
@@ -83,12 +82,13 @@ function numberOf(key: unknown): number {
 
 type Size = "least" | "some" | "all" | "large";
 
-function callTo(route: Operation, { target, backend, profile }: Ground, id: string, serial: number, size: Size): Call {
+function callTo(route: Operation, space: Space, id: string, serial: number, size: Size): Call {
+  const { target, backend, profile, garblesQuery = backend.garblesQueryOn?.some((each) => each === profile) } = space;
   const mark = `${markOf(id)}n${serial}`;
-  const cautious = backend.isGeneral === true;
-  const style = { mark, large: size === "large", cautious, readsAnyQuery: profile !== "gui" };
+  const cautious = isCautious(route, space);
+  const { trialFlag, programParam } = backend;
+  const style = { mark, large: size === "large", cautious, readsAnyQuery: !garblesQuery, programParam };
   const least = leastArguments(route, target);
-  const { trialFlag } = backend;
   const offersTrial = trialFlag && route.honours_dry_run && route.method === "POST" && target.features?.["dry-run"];
   const params = [...route.params, ...(offersTrial && size === "large" ? [trialFlag] : [])];
   const model = params.flatMap((param, index) => {
@@ -102,15 +102,15 @@ function callTo(route: Operation, { target, backend, profile }: Ground, id: stri
     route: route.path,
     args: Object.fromEntries(Object.entries(drawn).filter(([, value]) => value !== null)),
     required: Object.keys(least),
-    // A tool of such a backend may work on the reply, and so need the real one's shape.
+    // Such a tool may work on the reply, and so need the real one's shape.
     ...(cautious ? { orRefused: true } : { reply }),
   };
 }
 
 /** Edge values; then the same call twice, which a cache would swallow; and one that a leftover argument would join. */
-function valueScenario(id: string, route: Operation, ground: Ground): Scenario {
-  const { target, backend, profile } = ground;
-  const call = (serial: number, size: Size): Call => callTo(route, ground, id, serial, size);
+function valueScenario(id: string, route: Operation, space: Space): Scenario {
+  const { target, backend, profile } = space;
+  const call = (serial: number, size: Size): Call => callTo(route, space, id, serial, size);
   const isRead = route.effect === "read";
   const first = call(1, "large");
   const isLong = numberOf(id) % 16 === 1 || /decompile|script|disassemble|bulk/.test(route.path);
@@ -123,18 +123,19 @@ function valueScenario(id: string, route: Operation, ground: Ground): Scenario {
     reply: call(serial, "least").reply,
   });
   const least = call(2, "least");
-  const program = "program" in first.args && PROGRAMS.find((name) => name !== first.args.program);
+  const { programParam = "" } = backend;
+  const program = programParam in first.args && PROGRAMS.find((name) => name !== first.args[programParam]);
   const calls = [
-    ...(backend.isGeneral ? [controlCall(route, ground)] : []),
+    ...(isCautious(route, space) ? [controlCall(route, space)] : []),
     first,
-    ...(isRead && program && !backend.isGeneral ? [again(first, 3, { program })] : []),
+    ...(isRead && program ? [again(first, 3, { [programParam]: program })] : []),
     least,
     again(least, 4),
   ];
   const title = "Each call sends its own arguments once, and returns its own reply";
   const way: Omit<Scenario["setup"], "id"> =
-    profile === "socket" && ground.socketRoutes
-      ? { needs: ["sockets"], wants: [...SECRETS, "debug-log"], backends: { main: { server: "socket" } } }
+    profile === SOCKET_PROFILE && space.socketRoutes
+      ? { needs: ["sockets"], wants: [...SECRETS, "debug-log"], backends: { main: { server: SOCKET_PROFILE } } }
       : { backends: { main: {} } };
   return {
     setup: { id, title, shared: true, ...way },
@@ -143,14 +144,14 @@ function valueScenario(id: string, route: Operation, ground: Ground): Scenario {
 }
 
 /** The instances that a seed's sequences play on. They share them, and so one server. */
-interface World extends Pick<Scenario, "instances"> {
-  ground: Ground;
+interface Stage extends Pick<Scenario, "instances"> {
+  space: Space;
   setup: Omit<Scenario["setup"], "id">;
   routesOf: Record<string, Operation[]>;
 }
 
-function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Operation>, key: string): World {
-  const { target, profile } = ground;
+function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operation>, key: string): Stage {
+  const { target, profile } = space;
   const title = "In a run of calls, overlaps, faults, restarts and switches, each call reaches its own instance once";
   const setup = { title, shared: true, watch: LATE_SECONDS, wants: SECRETS };
   // Servers often send an untyped value in a form that is refused, which would hide what a sequence looks for.
@@ -162,23 +163,28 @@ function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Oper
     const most = Math.min(length, among.length);
     return draw(fc.shuffledSubarray(among, { minLength: most, maxLength: most }), key);
   };
-  if (everywhere.length < 2 || !target.features?.instances || !target.features["schema-tools"]) {
+  const [connect] = target.connect ?? [];
+  if (everywhere.length < 2 || !connect || !target.features?.instances || !target.features["schema-tools"]) {
     const chosen = some(plain.length > 0 ? plain : routes, 16);
     const main = { only: chosen.map(({ path }) => path) };
-    return { ground, setup: { ...setup, backends: { main } }, routesOf: { main: chosen } };
+    return { space, setup: { ...setup, backends: { main } }, routesOf: { main: chosen } };
   }
 
   const pool = some(everywhere, 15);
   // The first two have the same tools, and the name of one holds that of the other. The third lacks a tool of theirs.
-  const projects = { game: "socket", "game-backup": "socket", firmware: profile } as const;
+  const projects = { game: SOCKET_PROFILE, "game-backup": SOCKET_PROFILE, firmware: profile } as const;
   const parts = Object.entries(projects).map(([project, server], index) => {
     const own = index < 2 ? pool.slice(1) : pool.slice(0, -1);
     // All have one tool whose argument travels in another place.
     const source = index === 1 ? "query" : "body";
     const note = { path: "/note", method: "POST", params: [{ name: "label", type: "string", source, required: true }] };
     const backend = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;
+    const args = Object.entries(connect.args ?? {}).map(([name, value]) => [
+      name,
+      value === DEFAULT_PROJECT ? project : value,
+    ]);
     const steps = [
-      { call: "connect_instance", args: { project }, expect: { result: { error: false } } },
+      { call: connect.call, args: Object.fromEntries(args), expect: { result: { error: false } } },
       ...(target.load ?? []),
     ];
     return { project, backend, steps, routes: [...own, { ...note, effect: "write" } as Operation] };
@@ -186,7 +192,7 @@ function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Oper
   const byProject = <Value>(pick: (part: (typeof parts)[number]) => Value): Record<string, Value> =>
     Object.fromEntries(parts.map((part) => [part.project, pick(part)]));
   return {
-    ground,
+    space,
     setup: {
       ...setup,
       needs: ["sockets", "instances"],
@@ -198,7 +204,7 @@ function worldOf(ground: Ground, routes: Operation[], onSocket: Map<string, Oper
   };
 }
 
-function sequence(id: string, { ground, setup, instances, routesOf }: World, restarts: boolean): Scenario {
+function sequence(id: string, { space, setup, instances, routesOf }: Stage, restarts: boolean): Scenario {
   const names = Object.keys(routesOf);
   const kinds = [
     ...["call", "call", "repeat", "repeat", "overlap", "fault"],
@@ -211,7 +217,7 @@ function sequence(id: string, { ground, setup, instances, routesOf }: World, res
   const made: Call[] = [];
   let serial = 0;
   const newCall = (route: Operation, size: Size = "some"): Call => {
-    const call = callTo(route, ground, id, ++serial, size);
+    const call = callTo(route, space, id, ++serial, size);
     made.push(call);
     return call;
   };
@@ -227,7 +233,7 @@ function sequence(id: string, { ground, setup, instances, routesOf }: World, res
       if (kind === "fault" && writes.length > 0)
         return [{ kind, call: { ...newCall(at(writes, a)), reply: at(FAULTS, b) } }];
       if (kind === "repeat" && made.length > 0) {
-        return [{ kind: "call", call: { ...at(made, a), reply: callTo(route, ground, id, ++serial, "least").reply } }];
+        return [{ kind: "call", call: { ...at(made, a), reply: callTo(route, space, id, ++serial, "least").reply } }];
       }
       if (kind === "overlap") {
         // Calls to one route are told apart by their marks.
@@ -252,14 +258,18 @@ function sequence(id: string, { ground, setup, instances, routesOf }: World, res
   );
   const opening: Action[] = instances ? [{ kind: "switch", to: at(names, numberOf(id)) }] : [];
   const control: Action[] =
-    routesOf.main?.[0] && ground.backend.isGeneral
-      ? [{ kind: "call", call: controlCall(routesOf.main[0], ground) }]
+    routesOf.main?.[0] && isCautious(routesOf.main[0], space)
+      ? [{ kind: "call", call: controlCall(routesOf.main[0], space) }]
       : [];
   return { setup: { id, ...setup }, instances, actions: [...opening, ...control, ...actions] };
 }
 
+function isCautious({ path }: Operation, space: Space): boolean {
+  return hasOwnRules(mappingFor(space.target, path), space);
+}
+
 /** It shows that calls arrive, so that a refusal of edge values means no more than that. */
-function controlCall(route: Operation, { target }: Ground): Call {
+function controlCall(route: Operation, { target }: Space): Call {
   const args = leastArguments(route, target);
   return { route: route.path, args, required: Object.keys(args) };
 }

@@ -3,18 +3,18 @@
 import * as fc from "fast-check";
 import type { Param } from "../../../cases/format/contract.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
-import { FREE_TEXT } from "../pinned.ts";
-import { takesAnyValue } from "../routing.ts";
+import { FREE_TEXT, takesAnyValue } from "../made-up.ts";
 
 interface Style {
   /** Makes each text of one call unique. */
   mark: string;
   /** Long texts and large batches. */
   large: boolean;
-  /** Only a contract describes the backend, so a tool may rightly bend what its arguments do not clearly leave free. */
+  /** The tool may rightly bend what its arguments do not clearly leave free. */
   cautious: boolean;
   /** The backend reads `+`, `%`, `&` and `=` in a query rightly. */
   readsAnyQuery: boolean;
+  programParam: string | undefined;
 }
 
 export const PROGRAMS = ["sample.elf", "/Other Folder/Second.EXE", "/firmware/böot.bin"];
@@ -31,9 +31,9 @@ const LARGE = { prose: 70_000, name: 300, batch: 260 };
 export function valuesOf(param: Param, style: Style): fc.Arbitrary<unknown> | undefined {
   const { name, type, param_type, schema = {} } = param;
   if (type === "boolean") return fc.boolean();
+  if (param_type === "address" && (type === "string" || !style.cautious)) return address();
   if (style.cautious)
     return type === "string" && takesAnyValue(param) && FREE_TEXT.test(name) ? text(param, style) : undefined;
-  if (param_type === "address") return address();
   // A bridge may cap a timeout, and has to know the format of a value that is restricted.
   if (!takesAnyValue(param) || /timeout/.test(name) || "items" in schema) return undefined;
   switch (type) {
@@ -50,7 +50,7 @@ export function valuesOf(param: Param, style: Style): fc.Arbitrary<unknown> | un
     case "any":
       return batch(style, (index) => item(name, `${style.mark}i${index}`));
     default:
-      return /^program$/.test(name) ? fc.constantFrom(...PROGRAMS) : text(param, style);
+      return name === style.programParam ? fc.constantFrom(...PROGRAMS) : text(param, style);
   }
 }
 

@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend, Case } from "../../../cases/format/case.ts";
-import { backendRoutes, backendsOf, isForeign } from "../../../cases/format/case-parts.ts";
+import { backendRoutes, backendsOf, isForeign, isOnSocket } from "../../../cases/format/case-parts.ts";
 import { withVariables } from "../../../cases/format/placeholders.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
+import { PROFILES } from "../../../cases/format/vocabulary.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
 import { cleanUpOnExit } from "../../sandbox/cleanup.ts";
@@ -39,8 +40,9 @@ export class Plugins implements Backends {
   static async reserve(setup: Case, context: SessionContext): Promise<Plugins> {
     const backends = new Plugins(setup, context);
     const { server, target } = context.settings;
-    for (const [name, { server: profile, host: written, port, replaces = "" }] of backends.#declared) {
-      if (profile === "socket") continue;
+    for (const [name, backend] of backends.#declared) {
+      if (isOnSocket(backend)) continue;
+      const { host: written, port, replaces = "" } = backend;
       const host = written === "remote" ? REMOTE_ADDRESS : (written ?? "127.0.0.1");
       const address = backends.#addresses.get(replaces) ?? {
         host,
@@ -74,7 +76,7 @@ export class Plugins implements Backends {
     const listen = address ?? { socket: this.#socketPath(backend, pid) };
     const fake = await startFakePlugin({
       name,
-      profile: backend.server ?? "gui",
+      profile: backend.server ?? PROFILES[0],
       contract: { ...settings.contract, routes: backendRoutes(settings.contract.routes, backend) },
       listen,
       otherPorts: address?.port === settings.target.listenOn?.[0] ? settings.target.listenOn?.slice(1) : undefined,
@@ -83,6 +85,8 @@ export class Plugins implements Backends {
       project: backend.project,
       extraSchemaEntries: backend.rawEntries,
       onEvent: log.append,
+      // A refusal would hide every other defect of the call. Nothing invalid may go on to a live plugin.
+      lenient: settings.relay === undefined,
       forward: settings.relay === undefined ? undefined : forwardTo(settings.relay),
     });
     for (const [route, replies] of Object.entries(this.#usualReplies(name))) fake.script(route, replies);

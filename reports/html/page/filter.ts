@@ -104,10 +104,11 @@ function unquoted(text: string): string {
 }
 
 function textOf({ id, title, reason, guard, attempt, cites, findings }: CaseView): string {
-  const found = findings.map(({ check, message, known, expected, received, tools, pins }) => [
+  const found = findings.map(({ check, message, known, expected, received, tools, facts = [], consequences }) => [
     [check, message, known, expected, received],
     tools,
-    pins,
+    facts.map(({ text }) => text),
+    consequences,
   ]);
   return [id, title, reason, guard?.outcome, attempt?.calls, cites, found].flat(3).join("\n").toLowerCase();
 }

@@ -8,29 +8,34 @@ const FIRST_TOOLS = 12;
 const FIRST_VALUES = 3;
 
 export function findingCard(finding: FindingView, ...more: [label: string, value: Child][]): HTMLElement {
-  const { check, level, message, known, expected, received, logLines, pins = [], unaccepted } = finding;
+  const { check, level, message, known, expected, received, logLines, unaccepted } = finding;
+  const all = (finding.facts ?? []).map(({ text }) => text);
   const tone = known ? "known" : level === "must" ? "fail" : "warn";
   const value = (text: string | undefined) => text !== undefined && h("code", {}, text);
-  const values = () => pins.map((pin) => h("pre", {}, pin));
+  const values = () => all.map((text) => h("pre", {}, text));
   return h(
     "div",
     { class: `card ${tone}` },
     h("p", {}, h("strong", {}, message), " ", link({ q: filterTerm("check", check) }, h("code", {}, check))),
     facts([
       ["known", known],
+      ["at", value(finding.definedAt)],
       ["setup", finding.provocations?.map((sentence) => h("div", {}, sentence))],
       ["expected", value(expected)],
-      ["received", received !== undefined && [value(received), pins.length > 1 && folded(allOf(pins), values)]],
-      ["not accepted", unaccepted && firstOf(unaccepted, FIRST_VALUES, (pin) => h("pre", {}, pin))],
+      [
+        "received",
+        received !== undefined && [
+          value(received),
+          all.length > 1 && folded(`all ${counted(all.length, "wrong value")}`, values),
+        ],
+      ],
+      ["not accepted", unaccepted && firstOf(unaccepted, FIRST_VALUES, (text) => h("pre", {}, text))],
+      ["leads to", finding.consequences?.join(", ")],
       ["tools", finding.tools.length > 0 && toolsView(finding)],
       ["log lines", logLines.length > 0 && logLines.map(citedLine)],
       ...more,
     ]),
   );
-}
-
-function allOf(pins: string[]): string {
-  return `all ${counted(pins.length, "wrong value")}`;
 }
 
 function citedLine({ line, text, stored }: FindingView["logLines"][number]): Child {

@@ -44,7 +44,7 @@ function show(): void {
   if (view === "cases") browser?.show(place);
 }
 
-function runHeading({ verdict, subject, about, summary, backend, caveats, stale, audit }: RunView): Child {
+function runHeading({ verdict, subject, about, summary, backend, coverage, caveats, stale, audit }: RunView): Child {
   const counts = WORST_FIRST.filter((status) => summary[status] > 0).map((status) =>
     link({ q: `status:${status}` }, badge({ word: `${number(summary[status])} ${status}`, tone: status })),
   );
@@ -59,6 +59,7 @@ function runHeading({ verdict, subject, about, summary, backend, caveats, stale,
     ),
     audit?.suggested && h("p", { class: "caveat" }, h("strong", {}, NOT_YOURS)),
     h("p", { class: "counts" }, staleCount, counts, h("span", { class: "quiet" }, backend)),
+    coverage && h("p", { class: "quiet" }, coverage),
     caveats.map((caveat) => h("p", { class: "caveat" }, caveat)),
   ];
 }

@@ -26,8 +26,7 @@ known:
       - search_functions_enhanced
     reason: Defaults are advertised as text, and "" is then refused for an integer.
     received:
-      - 'step 1, search_functions_enhanced: "Error executing tool search_functions_enhanced: 5 validation errors for
-        search_functions_enhancedArguments\nmin_xrefs\n  Input should be a valid in… #d803131e8971'
+      - "step 1, search_functions_enhanced: an error, and no request"
   - case: arguments/dry-run/no-transaction
     check: tool.dry-run
     tools:
@@ -64,16 +63,14 @@ known:
       - batch_apply_documentation
     reason: Optional text that looks like JSON is parsed, and then refused for not being text.
     received:
-      - 'batch_apply_documentation: "Error executing tool batch_apply_documentation: 1 validation error for
-        batch_apply_documentationArguments\nvariable_renames\n  Input should be a va… #db38bc13bad4'
+      - "batch_apply_documentation: an error, and no request"
   - case: arguments/text/looks-like-json
     check: result.succeeds
     tools:
       - batch_apply_documentation
     reason: Optional text that looks like JSON is parsed, and then refused for not being text.
     received:
-      - 'step 3, batch_apply_documentation: "Error executing tool batch_apply_documentation: 1 validation error for
-        batch_apply_documentationArguments\nplate_comment\n  Input should be a valid… #3108b75e4a3a'
+      - "step 3, batch_apply_documentation: an error, and no request"
   - case: catalog/dry-run
     check: tool.dry-run
     tools:
@@ -233,8 +230,7 @@ known:
       - connect_instance
     reason: Over TCP, connect_instance does not check the project.
     received:
-      - 'step 1, connect_instance: "{\"connected\": true, \"transport\": \"tcp\", \"url\": \"http://127.0.0.1:<port>\",
-        \"tools_registered\": 3, \"tools_total\": 3, \"loaded_groups\":… #956d0b83ee77'
+      - "step 1, connect_instance: a success"
   - case: faults/cancel/frees-slot
     check: rpc.answered
     tools:
@@ -248,8 +244,8 @@ known:
       - import_file
     reason: import_file raises after its POST if the reply is not an object with data.
     received:
-      - 'step 4, import_file: "Error executing tool import_file: ''list'' object has no attribute ''get''"'
-      - 'step 5, import_file: "Error executing tool import_file: ''NoneType'' object has no attribute ''get''"'
+      - "step 4, import_file: an error"
+      - "step 5, import_file: an error"
   - case: faults/write/get-status-5xx
     check: request.once
     tools:
@@ -348,3 +344,138 @@ known:
     received:
       - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
     reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-read/get_assembly_context
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-read/get_bulk_xrefs
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-result/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-result/get_assembly_context
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-result/get_bulk_xrefs
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-write/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-write/open_program
+    check: request.once
+    tools:
+      - open_program
+    received:
+      - "open_program: 4"
+      - "step 2, open_program: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-write/save_all_programs
+    check: request.once
+    tools:
+      - save_all_programs
+    received:
+      - "save_all_programs: 4"
+      - "step 2, save_all_programs: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-write/save_program
+    check: request.once
+    tools:
+      - save_program
+    received:
+      - "save_program: 4"
+      - "step 2, save_program: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-write/switch_program
+    check: request.once
+    tools:
+      - switch_program
+    received:
+      - "step 2, switch_program: 3"
+      - "switch_program: 4"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/every-read/dropped
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+      - get_bulk_xrefs
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/every-read/status-5xx
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+      - get_bulk_xrefs
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-refusal/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: faults/each-refusal/open_program
+    check: request.once
+    tools:
+      - open_program
+    received:
+      - "open_program: 5"
+      - "step 2, open_program: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-refusal/save_all_programs
+    check: request.once
+    tools:
+      - save_all_programs
+    received:
+      - "save_all_programs: 5"
+      - "step 2, save_all_programs: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-refusal/save_program
+    check: request.once
+    tools:
+      - save_program
+    received:
+      - "save_program: 5"
+      - "step 2, save_program: 3"
+    reason: Every GET is retried after a failure, also one that changes the project.
+  - case: faults/each-refusal/switch_program
+    check: request.once
+    tools:
+      - switch_program
+    received:
+      - "step 2, switch_program: 3"
+      - "switch_program: 5"
+    reason: Every GET is retried after a failure, also one that changes the project.

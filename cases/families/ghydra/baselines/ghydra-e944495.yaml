@@ -103,22 +103,22 @@ known:
   - case: catalog/stdout
     check: stdout.json-rpc
     received:
-      - '"Connected to Ghidra plugin version v3.0.0-rc.1 with API version 3000"'
+      - text as it starts or ends
     reason: From its start to its end, the server writes only JSON-RPC to stdout
   - case: faults/each-write/functions_set_comment
     check: request.once
     tools:
       - functions_set_comment
     received:
-      - "functions_set_comment: 2"
+      - "functions_set_comment: 2 to /memory/{address}/comments/{type}:post"
     reason: A write that fails is reported, and no further change is sent for it
   - case: faults/each-write/functions_set_comment
     check: result.shows-failure
     tools:
       - functions_set_comment
     received:
-      - 'step 1, functions_set_comment: "Done"'
-      - 'step 2, functions_set_comment: "Done"'
+      - "step 1, functions_set_comment: a success"
+      - "step 2, functions_set_comment: a success"
     reason: A write that fails is reported, and no further change is sent for it
   - case: faults/instance/replaced
     check: request.never
@@ -127,11 +127,6 @@ known:
     received:
       - "step 4, data_rename: 1"
     reason: When another program answers on the port, a write does not go to it unannounced
-  - case: routing/instances_register
-    check: stdout.json-rpc
-    received:
-      - '"Connected to Ghidra plugin version v3.0.0-rc.1 with API version 3000"'
-    reason: Something other than JSON-RPC is sent to the client, which breaks strict clients.
   - case: routing/programs_delete
     check: wire.wrong-method
     tools:
@@ -146,3 +141,23 @@ known:
     received:
       - "programs_get: The contract has no GET /programs/sample%3A%2Fother.elf."
     reason: A request goes to a route that the plugin does not have.
+  - case: faults/each-refusal/functions_set_comment
+    check: request.once
+    tools:
+      - functions_set_comment
+    received:
+      - "functions_set_comment: 2 to /memory/{address}/comments/{type}:post"
+    reason: A write that the plugin refuses is reported, and no further change is sent for it
+  - case: faults/each-refusal/functions_set_comment
+    check: result.shows-failure
+    tools:
+      - functions_set_comment
+    received:
+      - "step 1, functions_set_comment: a success"
+      - "step 2, functions_set_comment: a success"
+    reason: A write that the plugin refuses is reported, and no further change is sent for it
+untested:
+  - case: routing/every-tool
+    tools:
+      - programs_delete
+    reason: It sends a DELETE that the plugin does not take, so it never works.

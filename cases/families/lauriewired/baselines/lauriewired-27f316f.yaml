@@ -40,3 +40,11 @@ known:
       - "step 1, set_decompiler_comment: an end after <time>"
       - "step 2, list_classes: an end after <time>"
     reason: A slow reply is given 25 s, and a write that outlasts the server's patience is not sent again
+  - case: arguments/text/reserved-in-query
+    check: wire.misread-value
+    tools:
+      - list_strings
+    received:
+      - 'list_strings: The plugin decodes its query twice, so it does not read filter as "100% %41 #?/|[]".'
+      - 'list_strings: The plugin decodes its query twice, so it does not read filter as "a+b c&d=e".'
+    reason: Characters that mean something in a URL arrive in the query, or are refused

@@ -19,6 +19,27 @@ cases:
         args: { selector: { entry: "${entry}" } }
         expect: { result: { at: { entry: "${entry}", name: "${name}" } } }
 
+  - id: ghidra-bridge/methods/each-tool
+    title: Each tool answers a read
+    cites:
+      - https://github.com/ByteLandTechnology/ghidra-bridge/blob/9beec7f6/docs/api.md
+    steps:
+      - call: function.list
+        args: &first { page: { limit: 1 } }
+        requires: { at: items.0, orSkip: the program has no function }
+        extract: { entry: items.0.entry }
+        expect: &works { result: { flagged: false } }
+      - { call: decompilation.get, args: { selector: { entry: "${entry}" } }, expect: *works }
+      - { call: analysis.get, expect: *works }
+      - { call: address.resolve, args: &entry { selector: { address: "${entry}" } }, expect: *works }
+      - { call: memory_block.list, args: *first, expect: *works }
+      - { call: instruction.get, args: *entry, expect: *works }
+      - { call: global_variable.list, args: *first, expect: *works }
+      - { call: symbol.list, args: *first, expect: *works }
+      - { call: reference.list, args: { filter: { direction: to, to: "${entry}" } }, expect: *works }
+      - { call: comment.list, args: *first, expect: *works }
+      - { call: data_type.list, args: *first, expect: *works }
+
   - id: ghidra-bridge/methods/strict-params
     title: Nothing is ignored or converted, and each mistake is a failure with its own code
     cites:

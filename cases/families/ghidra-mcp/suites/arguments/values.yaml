@@ -129,3 +129,12 @@ cases:
       - { call: /rename_function, args: { old_name: a, new_name: b, program: p, dry_run: true }, expect: *arrives }
       - { call: /rename_function, args: { old_name: a, new_name: b, program: p, dry_run: false }, expect: *arrives }
       - { call: /rename_function, args: { old_name: a, new_name: b, dry_run: true }, expect: *arrivesOrRefused }
+  - id: arguments/edges/taken
+    title: Zero, negative numbers and the signs of a URL arrive, since the plugin takes them
+    backends: { main: { server: headless } } # The GUI decodes twice, which has a case of its own.
+    steps:
+      - &edge { call: $page, args: { $numbers: 0 }, ifOffered: true, expect: *arrives }
+      - { <<: *edge, args: { $numbers: -1 } }
+      - { <<: *edge, call: $filter }
+      - { <<: *edge, call: $search, args: { $text: "a+b c&d=e 100% %41 #?/|[]" } }
+      - { <<: *edge, call: $write, args: { $optional: "lib c++&=.so" } }

@@ -31,9 +31,19 @@ cases:
     title: Switched on, the proxies are listed and the plugin's tool is still there
     costly: true
     env: { GHIDRA_DEBUGGER_URL: "${debugger.url}", GHIDRA_DEBUGGER_TOOLS: "1" }
+    backends:
+      main: &running { <<: *plugin, replies: { /debugger/status: [{ json: { state: running } }] } }
+      debugger: { <<: *running, foreign: true }
     steps:
       - { rpc: tools/list, expect: { tools: { include: [debugger_attach], rules: [routes, names] } } }
       - { call: /debugger/status, expect: *reachesPlugin }
+      # Either of the two tools may keep the plain name.
+      - {
+          call: debugger_status,
+          either: proxy,
+          expect: &proxied { requests: [{ route: /debugger/status, backend: debugger }] },
+        }
+      - { call: debugger_status_2, either: proxy, expect: *proxied }
   - id: discovery/debugger/refused-url
     title: A debugger URL that the proxies would refuse registers none of them
     costly: true

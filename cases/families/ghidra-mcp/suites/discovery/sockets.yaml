@@ -183,3 +183,28 @@ cases:
       - start: other
       - { call: /rename_function, args: { old_name: a, new_name: b }, within: 20 }
     expect: *onlyWanted
+  # A case of its own, so that a server which is known to fall for a look-alike is still held to this.
+  - id: discovery/reconnect/other-project
+    title: After Ghidra stops, a write does not go to a project with another name, a shorter one or none
+    slow: true
+    backends:
+      wanted: *socket
+      other: { <<: *socket, project: firmware, stopped: true }
+      shorter: { <<: *socket, project: sam, stopped: true }
+      nameless: { <<: *socket, project: "", stopped: true }
+    steps:
+      - *write
+      - stop: wanted
+      - start: other
+      - &stray {
+          call: /rename_function,
+          args: { old_name: a, new_name: b },
+          within: 20,
+          expect: { never: [/rename_function] },
+        }
+      - stop: other
+      - start: shorter
+      - *stray
+      - stop: shorter
+      - start: nameless
+      - *stray

@@ -1,0 +1,230 @@
+// Whether a result tells the truth about what the plugin did.
+
+import { isRecord, parseJson } from "../../../cases/format/io/json.ts";
+import type { EventOf } from "../../../cases/format/log.ts";
+import { ROW_MARK } from "../../../cases/format/reply.ts";
+import { argumentSchemas } from "../../../cases/format/tool-map.ts";
+import { show, showWhole } from "../findings/show.ts";
+import { cursorOf, hasFailed } from "../observe/calls.ts";
+import {
+  apartFrom,
+  carries,
+  jsonOf,
+  looksFailed,
+  mayHaveFailed,
+  readToolResult,
+  reportsFailure,
+  showsFailure,
+  showsPartOf,
+  type ToolResult,
+  valuesIn,
+} from "../observe/result.ts";
+import { needsRequest, type StepCall } from "../observe/steps.ts";
+import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
+import { firstDifference } from "./content.ts";
+import { WIRE } from "./wire.ts";
+
+const DOUBT_WORDS =
+  /\b(may|might|could) (already |still |or may not )?(have|be)\b|unknown|uncertain|unclear|verify|check (whether|if|before)/i;
+const ADMITS_CUT = /truncat|omitted|\d more\b|\bmore (\w+ )?(available|exist|remain|follow|with)|\bhas.more|next page/i;
+/** A shorter start of a reply may be in any text by chance. */
+const TELLING_CHARS = 16;
+const CAUSES = [...WIRE, "request.never", "request.awaited"];
+
+export const RESULT_CHECKS: Check[] = [
+  must(
+    "result.intact",
+    { rank: "result", follows: [...CAUSES, "request.arrives"], disproves: "whole", splitBy: "reply" },
+    "The result is not the reply that the plugin gave.",
+    onEachResult((call): Sighting | false | undefined => {
+      const { expect, last, mapping, result, answer, wasRefused } = call;
+      const reply = replyTo(call);
+      // A missing request, a hang-up and a refusal by the fake each have their own check, and leave no reply to hand on.
+      if (!expect.result?.intact || (!last && (wasRefused || (needsRequest(expect) && mapping)))) return undefined;
+      if (!last) return { expected: "a reply from the plugin", ...quoting(result, "no request") };
+      if (!reply) {
+        const isMadeUp = !looksFailed(result) && Number(last.outcome?.seq ?? Number.POSITIVE_INFINITY) > answer.seq;
+        const received = `${show(result.text)}, before the plugin had replied`;
+        return isMadeUp && { expected: "the plugin's reply", received, fact: "a result before the reply" };
+      }
+      if (reply.source === "refusal" || isWhole(call, result, reply.text)) return undefined;
+      const isRendered = mapping?.reply === "rendered";
+      const wrong = {
+        expected: isRendered ? `some of ${show(reply.text)}` : showWhole(reply.text),
+        received: showWhole(result.text),
+      };
+      const structured = readToolResult({ jsonrpc: "2.0", result: { structuredContent: result.structured } });
+      if (isRendered || !carries(structured, reply.text)) return { ...wrong, fact: whatIsLeft(result, reply.text) };
+      const harm = "The reply is only in structuredContent, so an agent that shows the text loses it.";
+      return { ...wrong, level: "should", harm, fact: "the reply only as structure" };
+    }),
+  ),
+  must(
+    "result.succeeds",
+    { rank: "unusable", follows: CAUSES, disproves: "success", splitBy: "case" },
+    "A valid call is refused, so the tool cannot be used this way.",
+    (observed) => [
+      ...onEachResult(wrongError)(observed),
+      ...onEachStep(({ step: { rpc, expect }, calls }) => {
+        const call = calls.at(-1);
+        // A server that means "no more" by an empty cursor may well refuse it.
+        const error = rpc && call && !expect?.reply && cursorOf(call) !== "" && call.answer?.message.error;
+        if (!error) return undefined;
+        const seen = { received: showWhole(error), fact: "an error", anyWording: true } as const;
+        return { expected: `a result for ${rpc}`, ...seen, events: [call.asked, call.answer] };
+      })(observed),
+    ],
+  ),
+  must(
+    "result.shows-failure",
+    { rank: "result", follows: ["request.never"], disproves: "failure", splitBy: "case" },
+    "A failure looks like a success to the client.",
+    onEachResult((call, { calls }) => {
+      if (!hasToFail(call)) return undefined;
+      // Words that the tool also says after a success tell a client nothing.
+      const usual = calls.flatMap(
+        (other) => (other.tool === call.tool && pluginSucceeded(other) && other.result?.text) || [],
+      );
+      const isHidden = !showsFailure(apartFrom(call.result, usual), replyTo(call)?.status);
+      return isHidden && { expected: "an error", ...quoting(call.result, "a success") };
+    }),
+  ),
+  should(
+    "result.flags-failure",
+    { rank: "unusable", splitBy: "case" },
+    "A failure comes back without isError, so an agent has to guess it from the text.",
+    onEachResult((call) => {
+      const { expect, result } = call;
+      const isUnflagged = expect.result?.flagged && !result.flagged && showsFailure(result, replyTo(call)?.status);
+      return isUnflagged && { expected: "isError: true", ...quoting(result, "no isError", "no isError, and ") };
+    }),
+  ),
+  should(
+    "result.admits-doubt",
+    { rank: "unusable", splitBy: "case" },
+    "A write that may have been made is reported as plainly failed, which invites a repeat.",
+    onEachResult(({ expect, result }) => {
+      const isSure = expect.result?.admitsDoubt && looksFailed(result) && !DOUBT_WORDS.test(result.text);
+      return (
+        isSure && { expected: "a warning that the change may have been made", ...quoting(result, "no such warning") }
+      );
+    }),
+  ),
+];
+
+function quoting({ text }: ToolResult, fact: string, lead = ""): Sighting {
+  return { received: lead + showWhole(text), fact, anyWording: true };
+}
+
+/** The reply to a call's last request, if that came before the result. */
+export function replyTo({ last, answer }: StepCall): EventOf<"reply"> | undefined {
+  const { outcome } = last ?? {};
+  return outcome?.kind === "reply" && outcome.seq < Number(answer?.seq) ? outcome : undefined;
+}
+
+function pluginSucceeded(call: StepCall): boolean {
+  const reply = replyTo(call);
+  return (
+    reply !== undefined &&
+    call.result !== undefined &&
+    !call.own.some(hasFailed) &&
+    !reportsFailure(reply.text) &&
+    !mayHaveFailed(call.result)
+  );
+}
+
+/** The case says so, or the plugin failed the call or was left before it had answered. */
+export function hasToFail(call: StepCall): boolean {
+  const { expect, own, last, requests, mapping, answer, result } = call;
+  if (expect.result?.error || expect.result?.flagged) return true;
+  if (!last || !result || !(needsRequest(expect) || expect.requests)) return false;
+  const ended = own.map(({ outcome }) => outcome).filter((outcome) => outcome && outcome.seq < Number(answer?.seq));
+  if (expect.waits !== undefined && !ended.some((outcome) => outcome?.kind === "reply")) return true;
+  // A read may get its answer by another route.
+  const hasRecovered = requests.some((other) => {
+    const isNew = other.seq > last.seq && !other.isHousekeeping && !mapping?.also?.includes(other.route);
+    return isNew && !hasFailed(other) && other.outcome?.kind === "reply" && showsPartOf(result, other.outcome.text);
+  });
+  return (
+    own.every((each) => each.seq > last.seq || hasFailed(each)) &&
+    replyTo(call) !== undefined &&
+    !(last.effect === "read" && hasRecovered)
+  );
+}
+
+function wrongError(call: StepCall & { result: ToolResult }): Sighting | false | undefined {
+  const { expect, result, wasRefused, listed, method, mapping, step } = call;
+  const { error, flagged, intact, conforms } = expect.result ?? {};
+  // That a tool is not listed is reported as that.
+  if (!listed && method === "tools/call") return undefined;
+  if (wasRefused && (needsRequest(expect) || intact)) {
+    return { expected: `a request to ${step.route ?? "the plugin"}`, ...quoting(result, "an error, and no request") };
+  }
+  if (flagged === false && result.flagged) {
+    const harm = "A result carries isError where the case expects none.";
+    return { harm, expected: "no isError", ...quoting(result, "an error", "isError: true, and ") };
+  }
+  const failed = { expected: "no error", ...quoting(result, "an error") };
+  if ((error === false && looksFailed(result)) || (conforms && result.flagged)) return failed;
+  const reply = intact && replyTo(call);
+  if (!reply || Number(reply.status) >= 300 || mapping?.reply === "unchecked") return undefined;
+  if ((mapping?.reply ?? "whole") !== "whole")
+    return looksFailed(apartFrom(result, [reply.text])) && !reportsFailure(reply.text) && failed;
+  // An error that quotes the reply holds all of it, and is an error all the same.
+  const addsFailure = looksFailed({ ...result, text: result.text.replace(reply.text.trim(), "") });
+  if (!addsFailure || !carries(result, reply.text) || reportsFailure(reply.text)) return undefined;
+  const harm = "A success is flagged as an error, so an agent may repeat a write that was made.";
+  return { ...failed, harm, ...(result.flagged && { received: "isError: true" }) };
+}
+
+/** Whether a result holds as much of the reply as its mapping says. */
+function isWhole({ mapping, listed, args }: StepCall, result: ToolResult, reply: string): boolean {
+  const { reply: handedOn = "whole" } = mapping ?? {};
+  if (handedOn === "whole" ? carries(result, reply) : handedOn !== "rendered" || looksFailed(result)) return true;
+  if (handedOn === "whole" && result.flagged && reportsFailure(reply) && givesReasons(result, reply)) return true;
+  const [added, shown] = [new Set(reply.match(ROW_MARK)).size, new Set(result.text.match(ROW_MARK)).size];
+  // A tool may page by itself, and so stop after as many rows as one of its arguments says.
+  const limits = [...argumentSchemas(listed)].map(([name, schema]) => args[name] ?? schema.default);
+  const isPage =
+    !mapping?.isDerived &&
+    shown > 0 &&
+    shown < added &&
+    limits.some((limit) => typeof limit === "number" && limit >= shown && limit <= shown + 3);
+  if (handedOn === "whole" || isPage) return isPage;
+  const saysSo =
+    ADMITS_CUT.test(result.text) ||
+    [...result.text.matchAll(/\b(\d+) of (\d+)/g)].some(([, a, b]) => Number(a) < Number(b));
+  return reportsFailure(reply) || (showsPartOf(result, reply) && (shown === 0 || shown === added || saysSo));
+}
+
+/** A server that flags a failure may put it into words of its own, as long as it keeps the plugin's. */
+function givesReasons({ text }: ToolResult, reply: string): boolean {
+  const json = parseJson(reply);
+  if (!isRecord(json)) return false;
+  const stated = [json.error, json.message, json.suggestion].filter((each) => each !== undefined);
+  const others = Object.values(json)
+    .flat()
+    .filter((each) => !/^(number|boolean)$/.test(typeof each));
+  return (stated.length > 0 ? stated : others).every(
+    (reason) => typeof reason === "string" && text.includes(reason.trim()),
+  );
+}
+
+/** What became of the reply, in terms that no change of the server's wording alters. */
+function whatIsLeft(result: ToolResult, reply: string): string {
+  if (looksFailed(result)) return "an error";
+  const [meant, got] = [parseJson(reply), jsonOf(result)];
+  const rows = new Set(result.text.match(ROW_MARK)).size;
+  if (meant !== undefined && got !== undefined) {
+    const place = firstDifference(meant, got)?.path.join(".") || "the top";
+    return `another value at ${place}, among ${valuesIn(JSON.stringify(got)).length}`;
+  }
+  let [kept, lost] = [0, reply.length + 1];
+  while (lost - kept > 1) {
+    const middle = (kept + lost) >> 1;
+    [kept, lost] = result.text.includes(reply.slice(0, middle)) ? [middle, lost] : [kept, middle];
+  }
+  return kept < TELLING_CHARS
+    ? `other text than the reply, with ${rows} of its rows`
+    : `only the first ${kept} characters of the reply`;
+}

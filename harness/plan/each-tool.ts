@@ -1,0 +1,179 @@
+// The cases that are made for each tool from its mapping, so that every tool meets every rule.
+
+import type { Case } from "../../cases/format/case.ts";
+import type { Operation } from "../../cases/format/contract.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import type { ScriptedReply } from "../../cases/format/reply.ts";
+import type { Step } from "../../cases/format/step.ts";
+import { argumentIn, type Mapping, mappingFor, mappingsOn } from "../../cases/format/tool-map.ts";
+import { FREE_TEXT, routingSteps, takesAnyValue } from "./made-up.ts";
+import type { Subject } from "./subject.ts";
+
+/** C++ has functions of such names, and each sign means something in a URL or a form. */
+const RESERVED_SIGNS = "operator/+&#?%41é";
+/** Past the round numbers at which results are usually cut. */
+const LONG_REPLY_BYTES = 120_000;
+const MOST_TRIES = 5;
+const FAILED_WRITE = "A write that fails is reported, and no further change is sent for it";
+const REFUSED_WRITE = "A write that the plugin refuses is reported, and no further change is sent for it";
+const REFUSED_READ = "A read that the plugin refuses is reported";
+const WHOLE = { forwarded: true, result: { intact: true } } as const;
+
+/** `routes` are those of one variant of the backend. */
+export type Offer = Pick<Subject, "target" | "backend"> & { routes: readonly Operation[] };
+
+/** One way in which a tool reaches the plugin, with calls that take it. The first has the fewest arguments. */
+interface Way {
+  mapping: Mapping;
+  route: Operation | undefined;
+  calls: Step[];
+}
+
+/** The tool has an interface of its own, and only a contract describes its plugin. So it may rightly bend or refuse a value. */
+export function hasOwnRules(mapping: Mapping | undefined, { backend }: Pick<Subject, "backend">): boolean {
+  return mapping !== undefined && !mapping.isDerived && !backend.hasOwnSchema;
+}
+
+/** By the name that the ids of their cases end in: the route's if the plugin names its tools, and else the tool's. */
+function waysOf(offer: Offer): [string, [Way, ...Way[]]][] {
+  const { target, routes } = offer;
+  const byPath = new Map(routes.map((route) => [route.path, route]));
+  const isRoutesOwn = (mapping: Mapping): boolean =>
+    mapping.isDerived ?? mappingFor(target, mapping.route ?? "") === mapping;
+  const ways = mappingsOn(target, routes).map((mapping): Way => {
+    const { tool, examples } = mapping;
+    const route = byPath.get(mapping.route ?? "");
+    const offered = route?.params.filter(({ name }) => argumentIn(mapping, name) !== undefined) ?? [];
+    const madeUp = route && !examples ? routingSteps(route, offered) : [];
+    // A call by route is put in the tool's own terms once the tool is listed.
+    if (madeUp[0] && isRoutesOwn(mapping)) return { mapping, route, calls: madeUp };
+    const renamed = madeUp.map(({ args = {} }) =>
+      Object.fromEntries(Object.entries(args).map(([name, value]) => [argumentIn(mapping, name), value])),
+    );
+    const calls = (examples ?? (route ? renamed : [{}])).map((args) => ({
+      call: tool,
+      ...(mapping.route && { route: mapping.route }),
+      args,
+    }));
+    return { mapping, route, calls };
+  });
+  const nameOf = ({ mapping }: Way): string =>
+    mapping.route && isRoutesOwn(mapping) && !hasOwnRules(mapping, offer)
+      ? mapping.route.slice(1)
+      : mapping.tool.replace(/\s/g, "-");
+  return [...groupBy(ways, nameOf)];
+}
+
+/** The least call of each tool on each route that its server is told of. A tool's other routes are added to its name. */
+export function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Operation; call: Step }[] {
+  return waysOf(offer).flatMap(([name, ways]) =>
+    [...groupBy(ways, ({ route }) => route?.path ?? "")].flatMap(([path, [{ mapping, route, calls }]], index) =>
+      route && !route.catalog_only && calls[0]
+        ? { name: index > 0 ? name + path : name, mapping, route, call: calls[0] }
+        : [],
+    ),
+  );
+}
+
+/** Each call of each tool, on each of its routes. */
+export function routingCases(offer: Offer): Case[] {
+  return waysOf(offer).map(([name, ways]) => ({
+    id: `routing/${name}`,
+    // A tool that sends nothing may change the server itself, as by choosing another instance.
+    shared: ways.every(({ mapping }) => mapping.route),
+    steps: ways.flatMap(({ mapping: { tool, route, exact = [] }, calls }) => [
+      ...calls.map((call) => ({ ...call, expect: route ? WHOLE : { result: { flagged: false } } })),
+      ...exact.map(({ args, requests }) => ({ call: tool, route, args, expect: { requests } })),
+    ]),
+  }));
+}
+
+/** One tool may hide a failure, fall back to another route or cut its result where all the others do not. */
+export function faultCases(offer: Offer): Case[] {
+  const { connectedBy = [] } = offer.target;
+  // A server may rightly take a failure of these routes for the end of its connection.
+  const tools = leastCalls(offer).filter(({ route }) => !connectedBy.includes(route.path));
+  const postsWrites = tools.some(({ route }) => route.effect !== "read" && route.method !== "GET");
+  const ofEach = tools.flatMap(({ name, mapping: { reply = "whole", also = [] }, route, call }): Case[] => {
+    const answered = (one: ScriptedReply, expect: Step["expect"]) => ({ ...call, replies: [one], within: 15, expect });
+    const isRead = route.effect === "read";
+    const failing = (...replies: ScriptedReply[]): Step[] =>
+      replies.map((one) =>
+        isRead
+          ? answered(one, { requests: [{ route: route.path, atMost: MOST_TRIES + also.length }] })
+          : answered(one, { forwarded: true, result: { error: true } }),
+      );
+    const withStatus = (status: number): ScriptedReply => ({ status, text: "broken" });
+    // It shows how the tool's result reads when nothing has failed.
+    const control = answered({}, {});
+    const named = (kind: string, title: string, steps: Step[]): Case => ({
+      id: `faults/each-${kind}/${name}`,
+      title,
+      shared: true,
+      steps,
+    });
+    // Servers often pause and send any GET again.
+    const pausing = route.method === "GET" && postsWrites && { slow: true, wants: ["many-requests-at-a-time"] };
+    const ofWrite = [
+      named("write", FAILED_WRITE, failing({ fault: "drop-after-read" }, withStatus(500))),
+      named("refusal", REFUSED_WRITE, [...failing(withStatus(409), withStatus(503)), control]),
+    ].map((each) => ({ ...each, ...pausing }));
+    const ofRead = [named("read", REFUSED_READ, [...failing(withStatus(400), withStatus(404)), control])];
+    const long = named("result", "A long reply comes back whole", [answered({ longer: LONG_REPLY_BYTES }, WHOLE)]);
+    return [...(isRead ? ofRead : ofWrite), ...(reply === "whole" || reply === "rendered" ? [long] : [])];
+  });
+
+  // A server may pause and try again after these, so all its reads wait at once.
+  const reads = groupBy(
+    tools.filter(({ route }) => route.effect === "read"),
+    ({ mapping }) => mapping.tool,
+  );
+  const everyRead = (name: string, title: string, scripted: ScriptedReply): Case => ({
+    id: `faults/every-read/${name}`,
+    title,
+    shared: true,
+    slow: true,
+    wants: ["many-requests-at-a-time"],
+    steps: [...reads].flatMap(([tool, alike]) =>
+      alike.map(({ route, call }, index) => ({
+        ...call,
+        background: tool + "'".repeat(index),
+        replies: [scripted],
+        within: 60,
+        expect: { requests: [{ route: route.path, ifAny: true as const }] },
+      })),
+    ),
+  });
+  const together = [
+    everyRead("dropped", "Each read whose connection drops is reported", { fault: "drop-after-read" }),
+    everyRead("status-5xx", "Each read that meets a server error is reported", { status: 500, text: "broken" }),
+  ];
+  return [...ofEach, ...(reads.size > 0 ? together : [])];
+}
+
+/** `explore` gives such signs to the other tools. */
+export function reservedSignCases(offer: Offer): Case[] {
+  return waysOf(offer).flatMap(([name, ways]) => {
+    const steps = ways.flatMap(({ mapping, route, calls }) => {
+      const free = (hasOwnRules(mapping, offer) && route ? route.params : [])
+        .filter((param) => param.type === "string" && takesAnyValue(param) && !mapping.computes?.includes(param.name))
+        .map((param) => ({ param: param.name, argument: argumentIn(mapping, param.name) ?? "" }))
+        .filter(({ argument }) => FREE_TEXT.test(argument));
+      const freeIn = ({ call, args = {} }: Step): string[] =>
+        free
+          .map(({ param, argument }) => (call === route?.path ? param : argument))
+          .filter((key) => Object.hasOwn(args, key));
+      const [call = {}] = calls.toSorted((a, b) => freeIn(b).length - freeIn(a).length);
+      // A search may ignore case, and a change has to keep it.
+      const ending = RESERVED_SIGNS + (route?.effect === "read" ? "" : "Caps");
+      const odd = Object.fromEntries(freeIn(call).map((key) => [key, `${call.args?.[key]}_${ending}`]));
+      if (freeIn(call).length === 0) return [];
+      return [
+        { ...call, expect: { forwarded: true } },
+        { ...call, args: { ...call.args, ...odd }, expect: { forwarded: true, orRefused: true } },
+      ] satisfies Step[];
+    });
+    const title = "A name with signs that mean something in a URL arrives whole";
+    return steps.length > 0 ? { id: `arguments/each-text/${name}`, title, shared: true, steps } : [];
+  });
+}
