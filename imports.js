@@ -45,10 +45,8 @@ const NOT_SOURCE = /^(\.|node_modules$|dist$)/;
 
 const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`);
 
-/** The imports of a file that are not allowed. Its path is from the repository's root. */
-export function forbiddenImports(file, text) {
-  if (HARNESS_TEST.test(file)) return [];
-  const [own] = /^(harness\/)?[^/]+/.exec(file);
+/** What a file imports, for its types or lazily too. */
+function importsOf(file, text) {
   const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
   const named = [
     ...[...staticImports, ...staticExports.flatMap(({ entries }) => entries)].flatMap(
@@ -56,11 +54,33 @@ export function forbiddenImports(file, text) {
     ),
     ...dynamicImports.map(({ moduleRequest: { start, end } }) => text.slice(start + 1, end - 1)),
   ];
-  return [...new Set(named)].filter((name) => {
+  return [...new Set(named)];
+}
+
+const pathOf = (name, file) => posix.join(posix.dirname(file), name);
+
+/** The imports of a file that are not allowed. Its path is from the repository's root. */
+export function forbiddenImports(file, text) {
+  if (HARNESS_TEST.test(file)) return [];
+  const [own] = /^(harness\/)?[^/]+/.exec(file);
+  return importsOf(file, text).filter((name) => {
     if (!name.startsWith(".")) return PACKAGES[own]?.every((allowed) => !isWithin(name, allowed));
-    const path = posix.join(posix.dirname(file), name);
-    return ![own, ...(ALLOWED[own] ?? [])].some((allowed) => isWithin(path, allowed));
+    return ![own, ...(ALLOWED[own] ?? [])].some((allowed) => isWithin(pathOf(name, file), allowed));
   });
+}
+
+/** Chains of imports that end where they began. `sources` maps each path to its text. */
+export function importCircles(sources) {
+  const seen = new Set();
+  function circlesFrom(file, chain) {
+    if (chain.includes(file)) return [[...chain.slice(chain.indexOf(file)), file]];
+    if (seen.has(file) || !sources.has(file)) return [];
+    seen.add(file);
+    return importsOf(file, sources.get(file))
+      .filter((name) => name.startsWith("."))
+      .flatMap((name) => circlesFrom(pathOf(name, file), [...chain, file]));
+  }
+  return [...sources.keys()].flatMap((file) => circlesFrom(file, []));
 }
 
 if (import.meta.url === pathToFileURL(process.argv[1]).href) {
@@ -68,10 +88,17 @@ if (import.meta.url === pathToFileURL(process.argv[1]).href) {
     (at) => at.isDirectory() && !NOT_SOURCE.test(at.name),
   );
   const files = folders.flatMap(({ name }) => readdirSync(name, { recursive: true }).map((path) => `${name}/${path}`));
-  for (const file of files.filter((path) => SOURCE.test(path))) {
-    for (const name of forbiddenImports(file, readFileSync(file, "utf8"))) {
-      console.error(`${file}: may not import ${name}. The table in imports.js says what it may.`);
-      process.exitCode = 1;
+  const sources = new Map(files.filter((file) => SOURCE.test(file)).map((file) => [file, readFileSync(file, "utf8")]));
+  const refuse = (message) => {
+    console.error(message);
+    process.exitCode = 1;
+  };
+  for (const [file, text] of sources) {
+    for (const name of forbiddenImports(file, text)) {
+      refuse(`${file}: may not import ${name}. The table in imports.js says what it may.`);
     }
+  }
+  for (const circle of importCircles(sources)) {
+    refuse(`${circle.join(" → ")}: these imports form a circle. Move what the files share into one of them.`);
   }
 }

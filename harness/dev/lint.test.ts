@@ -2,7 +2,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { forbiddenImports } from "../../imports.js";
+import { forbiddenImports, importCircles } from "../../imports.js";
 import { NODE, workspace } from "../e2e/workspace.testkit.ts";
 
 test.each([
@@ -19,6 +19,26 @@ test.each([
   for (const code of [`import type { A } from "${name}"`, `export * from "${name}"`, `/* é */ import("${name}")`]) {
     expect(forbiddenImports(file, code)).toEqual(isAllowed ? [] : [name]);
   }
+});
+
+test.each(['import type { A } from "../a.ts"', 'export * from "../a.ts"', 'import("../a.ts")'])(
+  "the linter refuses a circle that ends with %s",
+  async (code) => {
+    const { folder } = workspace({
+      "reports/a.ts": 'import "./b.ts";',
+      "reports/b.ts": 'import "./deep/c.ts";',
+      "reports/deep/c.ts": code,
+    });
+    expect(await execa(NODE, [packagePath("imports.js")], { cwd: folder, reject: false })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("reports/a.ts → reports/b.ts → reports/deep/c.ts → reports/a.ts: "),
+    });
+  },
+);
+
+test("two ways to one file are no circle", () => {
+  const sources = { "a.ts": 'import "./b.ts"; import "./c.ts";', "b.ts": 'import "./c.ts";', "c.ts": "" };
+  expect(importCircles(new Map(Object.entries(sources)))).toEqual([]);
 });
 
 test("the linter keeps spawning in the sandbox, readline out of all source, and a new folder closed", async () => {
