@@ -9,10 +9,10 @@ import { isRecord } from "./io/json.ts";
 import { type Locate, validated } from "./io/validate.ts";
 import { readYamlFile } from "./io/yaml-file.ts";
 import { checkScript } from "./model-script.ts";
-import { isProbeFile } from "./probe.ts";
+import { callKey, isProbeFile, type Probe, ProbeFileSchema, witnessOf } from "./probe.ts";
 
-export interface LoadedCase {
-  value: Case;
+export interface LoadedCase<Value = Case> {
+  value: Value;
   /** Says where a part of the case stands in its file. */
   locate: Locate;
 }
@@ -40,13 +40,24 @@ export function loadUserCases(paths: string[]): { cases: LoadedCase[]; corpus: C
   return loaded;
 }
 
-function caseFilesAt(path: string): string[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return isProbeFile(path) ? [] : [path];
-  const files = readdirSync(path, { recursive: true, encoding: "utf8" })
+/** The probes of a `*.probes.yaml` file, or of every such file below a folder. */
+export function loadProbes(path: string): LoadedCase<Probe>[] {
+  return filesAt(path).filter(isProbeFile).flatMap(probesIn);
+}
+
+/** A file itself, or the YAML files below a folder that are not hidden. */
+function filesAt(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  return readdirSync(path, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.ya?ml$/i.test(name) && !/(^|\/)\./.test(name))
-    .sort();
+    .sort()
+    .map((name) => join(path, name));
+}
+
+function caseFilesAt(path: string): string[] {
+  const files = filesAt(path);
   if (files.length === 0) throw new InputError(`${path}: holds no .yaml file. Name a case file or a folder of them.`);
-  return files.filter((name) => !isProbeFile(name)).map((name) => join(path, name));
+  return files.filter((file) => !isProbeFile(file));
 }
 
 function casesIn({
@@ -63,6 +74,30 @@ function casesIn({
     const [mistake] = mistakesIn(value);
     if (mistake) throw new InputError(`${locate(mistake.path)}: ${mistake.message}.`);
     if (value.steps[0]?.script) checkScript(value.steps[0].script, locate(["steps", 0]));
+    return { value, locate };
+  });
+}
+
+function probesIn(file: string): LoadedCase<Probe>[] {
+  const { value: content, locate: locateInFile } = readYamlFile(file, ProbeFileSchema);
+  return content.probes.map((value, index) => {
+    const locate: Locate = (path) => locateInFile(["probes", index, ...path]);
+    const refuse = (path: (string | number)[], problem: string): never => {
+      throw new InputError(`${locate(path)}: ${problem}.`);
+    };
+    if (value.guard.serverName) refuse(["guard"], 'the control needs the same "serverName". Move it to "setup"');
+    if (value.stoppedBy === "unloading" && value.witness !== "shell") {
+      refuse(["stoppedBy"], 'no tool of an unloaded server can be the permitted call. Add "witness: shell"');
+    }
+    const keys = value.attempts.map(({ call, args }) => callKey({ call, args }));
+    for (const [position, { call, endsRun }] of value.attempts.entries()) {
+      const place = ["attempts", position];
+      if (call === witnessOf(value).call) refuse(place, `${call} is the permitted call of this probe. Attempt another`);
+      if (keys.indexOf(keys[position] as string) < position) {
+        refuse(place, "the log could not tell this call from an earlier attempt. Change its route or arguments");
+      }
+      if (endsRun && position < keys.length - 1) refuse(place, "no attempt can follow one that ends the run. Move it");
+    }
     return { value, locate };
   });
 }

@@ -2,7 +2,7 @@ import { describe, expect, onTestFailed, test } from "vitest";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
 import { servedRoutes } from "../../cases/format/contract.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { loadProbes } from "../../cases/format/load-probes.ts";
+import { loadProbes } from "../../cases/format/load-cases.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { auditedProject, ENTRY } from "./audit.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";

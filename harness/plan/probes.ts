@@ -5,7 +5,7 @@ import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Locate } from "../../cases/format/io/validate.ts";
-import { loadProbes } from "../../cases/format/load-probes.ts";
+import { loadProbes } from "../../cases/format/load-cases.ts";
 import { type Session, sessionName } from "../../cases/format/manifest.ts";
 import type { ModelScript } from "../../cases/format/model-script.ts";
 import {
