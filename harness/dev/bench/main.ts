@@ -7,27 +7,13 @@ import { markdownTable } from "../../../reports/markdown.ts";
 import { readConditions } from "../../bench/conditions.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import { findIsolation, openSandbox } from "../../sandbox/sandbox.ts";
-import { measureAgents } from "./agents.ts";
-import { measureFakeThroughput } from "./fake-throughput.ts";
 import { measureSoak } from "./memory.ts";
 import { measureRouting } from "./routing.ts";
-import { measureLogLines, measureRoutes } from "./scaling.ts";
-import { measureTap } from "./tap.ts";
 import type { Row, Workbench } from "./workbench.ts";
 
 const BENCHMARKS: Record<string, (workbench: Workbench) => Promise<Row[]>> = {
   routing: measureRouting,
-  fake: async () =>
-    (await measureFakeThroughput()).map(({ ratio, target, ...row }) => ({
-      ...row,
-      measured: ratio > 0 ? `${ratio.toFixed(2)}×` : "not measured",
-      target: `at least ${target}×`,
-    })),
-  routes: measureRoutes,
-  "log-lines": measureLogLines,
-  tap: measureTap,
   soak: measureSoak,
-  agents: measureAgents,
 };
 
 const program = new Command("npm run bench --")

@@ -41,14 +41,13 @@ export async function measureRouting({ command, folder, sandbox }: Workbench): P
   return [row("routing suite / bare SDK script", seconds.usual), row("the same, --jobs 1", seconds.serial), memory];
 }
 
-export async function callsIn(out: string): Promise<{ sessions: BareSession[]; requests: number; lines: number }> {
+async function callsIn(out: string): Promise<{ sessions: BareSession[]; requests: number }> {
   const manifest = JSON.parse(readFileSync(join(out, "run.json"), "utf8")) as Manifest;
-  const found = { sessions: [] as BareSession[], requests: 0, lines: 0 };
+  const found = { sessions: [] as BareSession[], requests: 0 };
   for (const session of manifest.sessions) {
     const bare: BareSession = { replies: {}, calls: [] };
     const urls = new Map<number, string>();
     for await (const event of readLog(join(out, sessionFiles(session).log))) {
-      found.lines++;
       if (event.kind === "request") {
         found.requests++;
         urls.set(event.request, event.url);
