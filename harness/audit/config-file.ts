@@ -1,11 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, parseTree, stripComments } from "jsonc-parser";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { secretsInSettings } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { MIB } from "../../cases/format/io/limits.ts";
+import { readText } from "../../cases/format/io/yaml-file.ts";
 import type { AgentGuards } from "../agents/runner.ts";
 import { nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
 import { cutToml } from "./toml-edits.ts";
@@ -30,18 +29,9 @@ export interface CleanConfig {
   quirks: string[];
 }
 
+/** A byte order mark stays, since some agents cannot read past one. */
 export function readConfigText(file: string, mostBytes: number): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
-  if (stats.size > mostBytes) {
-    throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB.`);
-  }
-  const bytes = readFileSync(file);
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file}: cannot be read as UTF-8 text. Save it as UTF-8.`);
-  }
+  return readText(file, mostBytes, "", { keepsBom: true });
 }
 
 /** `keepsEntry`: the harness's address is added to the server's entry, so its guards can stay in the file. */

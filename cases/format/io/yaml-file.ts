@@ -70,15 +70,20 @@ export function readYamlFile<Schema extends TSchema>(
   return { value: validated(schema, value, locate), locate };
 }
 
-export function readText(file: string, mostBytes: number = LIMITS.caseFileBytes, ifLarger = "Split it."): string {
+export function readText(
+  file: string,
+  mostBytes: number = LIMITS.caseFileBytes,
+  ifLarger = "Split it.",
+  { keepsBom = false } = {},
+): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${file}: no such file. Check the path.`);
   if (stats.size > mostBytes) {
-    throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB. ${ifLarger}`);
+    throw new InputError(`${file}: is larger than the limit of ${mostBytes / MIB} MiB. ${ifLarger}`.trimEnd());
   }
   const bytes = readFileSync(file);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepsBom }).decode(bytes);
   } catch {
     throw new InputError(`${file}: is not UTF-8 text. Save it as UTF-8.`);
   }
