@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Static, TSchema } from "@sinclair/typebox";
-import { Ajv, type ErrorObject } from "ajv";
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
+import { findMismatch, type ValuePath } from "../../cases/format/io/validate.ts";
 import { outlineJson } from "../json-text.ts";
 
 /** A file, or one line of a JSON Lines file. */
@@ -16,8 +16,7 @@ export interface Source {
   remedy?: string;
 }
 
-const RESTORE = "Correct it, or restore the file from version control.";
-let ajv: Ajv | undefined;
+const RESTORE = "Correct the file, or restore it from version control.";
 
 export function errorAt(
   { file, text, firstLine = 1, remedy: usual = RESTORE }: Source,
@@ -29,7 +28,8 @@ export function errorAt(
   return new InputError(`${file}:${line}: ${problem}. ${remedy}`);
 }
 
-function errorAtValue(source: Source, location: (string | number)[], problem: string): InputError {
+function errorAtValue(source: Source, place: ValuePath, problem: string): InputError {
+  const location = place.map((step) => (/^\d+$/.test(`${step}`) ? Number(step) : step));
   const tree = parseTree(source.text);
   return errorAt(source, (tree && findNodeAtLocation(tree, location)?.offset) ?? 0, problem);
 }
@@ -86,34 +86,11 @@ export function parseJson(source: Source): unknown {
   }
 }
 
-interface Mismatch {
-  location: (string | number)[];
-  problem: string;
-}
-
-export function findMismatch(schema: TSchema, value: unknown): Mismatch | undefined {
-  ajv ??= new Ajv({ validateSchema: false, meta: false });
-  const validate = ajv.compile(schema);
-  const error = validate(value) ? undefined : validate.errors?.[0];
-  return error && describe(error);
-}
-
 export function parseChecked<Schema extends TSchema>(source: Source, schema: Schema): Static<Schema> {
   const value = parseJson(source);
-  const mismatch = findMismatch(schema, value);
-  if (mismatch) throw errorAtValue(source, mismatch.location, mismatch.problem);
+  const mismatch = findMismatch(schema, value, "the top level");
+  if (mismatch) throw errorAtValue(source, mismatch.place, mismatch.problem);
   return value as Static<Schema>;
-}
-
-function describe({ instancePath, message, params }: ErrorObject): Mismatch {
-  const detail = params.allowedValues?.join(", ") ?? params.additionalProperty;
-  return {
-    location: instancePath
-      .split("/")
-      .slice(1)
-      .map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
-    problem: `${instancePath || "the top level"} ${message}${detail ? ` (${detail})` : ""}`,
-  };
 }
 
 function reading<Result>(path: string, read: () => Result): Result {

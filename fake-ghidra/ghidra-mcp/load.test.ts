@@ -117,15 +117,15 @@ describe("a checkout", () => {
     [CATALOG, '{\n"endpoints": [\n}', /endpoints\.json:3: this is not JSON/],
     [CATALOG, "", /endpoints\.json:1: this is not JSON/],
     [CATALOG, Buffer.from("{}", "utf16le"), /endpoints\.json:1: .*Save it as UTF-8/],
-    [CATALOG, { endpoints: [{ path: "/a", method: "PUT" }] }, /endpoints\.json:5: \/endpoints\/0\/method .*GET, POST/],
+    [CATALOG, { endpoints: [{ path: "/a", method: "PUT" }] }, /endpoints\.json:5: endpoints\.0\.method .*GET, POST/],
     [CATALOG, { endpoints: [ENDPOINTS[0], ENDPOINTS[0]] }, /endpoints\.json:8: "\/rename_function" is listed twice/],
     [CATALOG, `\n${"[".repeat(1e5)}`, /endpoints\.json:2: .*limit of 128/],
     [SCHEMA, { tools: [] }, /mcp_schema\.snap:2: /],
-    [SCHEMA, { tools: [{ method: "GET", params: [] }] }, /mcp_schema\.snap:3: .*'path'/],
+    [SCHEMA, { tools: [{ method: "GET", params: [] }] }, /mcp_schema\.snap:3: .*"path"/],
     [snapshot("get_metadata"), '{\n"a": 1,\n', /get_metadata\.snap:3: this is not JSON/],
     [snapshot("get_metadata"), `${"[".repeat(200)}${"]".repeat(200)}`, /get_metadata\.snap:1: .*limit of 128/],
     [CORPUS, "tool_cases:\n- tool: a\n b: [", /cases\.yaml:3: this is not YAML/],
-    [CORPUS, "tool_cases:\n- tool: a\n- name: b", /cases\.yaml:3: .*'tool'/],
+    [CORPUS, "tool_cases:\n- tool: a\n- name: b", /cases\.yaml:3: .*"tool"/],
     [CORPUS, `a: ${"[".repeat(200)}${"]".repeat(200)}`, /cases\.yaml:1: .*limit of 128/],
     [CORPUS, "- ".repeat(1e5), /cases\.yaml:1: .*limit of 128/],
     [CORPUS, `a: ${"[".repeat(1e5)}`, /cases\.yaml:1: .*limit of 128/],
@@ -155,5 +155,5 @@ test("a folder of recordings names the line of a bad exchange", () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "routes.json"), JSON.stringify(embedded.routes.slice(0, 1)));
   writeFileSync(join(folder, "replies-gui.jsonl"), '\n\n{"path":"/a"}\n');
-  expect(() => loadContract(folder)).toThrow(/replies-gui\.jsonl:3: .*'query'/);
+  expect(() => loadContract(folder)).toThrow(/replies-gui\.jsonl:3: .*"query"/);
 });

@@ -4,8 +4,9 @@ import { isNode, parseDocument } from "yaml";
 import type { Operation, Recording } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/io/limits.ts";
+import { findMismatch } from "../../cases/format/io/validate.ts";
 import { opensTooManyLevels } from "../../cases/format/io/yaml-file.ts";
-import { errorAt, findMismatch, parseJson, readSource, type Source } from "../contract/files.ts";
+import { errorAt, parseJson, readSource, type Source } from "../contract/files.ts";
 import { parseStructure } from "../json-text.ts";
 import { fillMasks, looksLikeJson, STAND_INS } from "./rules/masks.ts";
 
@@ -50,7 +51,7 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
   if (nestsTooDeep(value)) throw tooDeep();
   const mismatch = findMismatch(CorpusSchema, value);
   if (mismatch) {
-    const node = document.getIn(mismatch.location, true);
+    const node = document.getIn(mismatch.place, true);
     throw errorAt(source, (isNode(node) && node.range?.[0]) || 0, mismatch.problem);
   }
   const { defaults, tool_cases = [] } = value as Static<typeof CorpusSchema>;

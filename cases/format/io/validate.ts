@@ -12,14 +12,25 @@ const ajv = new Ajv({ strict: false, verbose: true, meta: false, validateSchema:
 /** Returns the value if it fits the schema, or throws an error that names the place and the remedy. */
 export function validated<Schema extends TSchema>(schema: Schema, value: unknown, locate: Locate): Static<Schema> {
   refuseNewerFormat((value as { format?: unknown } | null)?.format, () => locate(["format"]));
+  const mismatch = findMismatch(schema, value);
+  if (mismatch) throw new InputError(`${locate(mismatch.place)}: ${mismatch.problem}.`);
+  return value as Static<Schema>;
+}
+
+/** `whole` is what to call the value itself. */
+export function findMismatch(
+  schema: TSchema,
+  value: unknown,
+  whole = "the file",
+): { place: ValuePath; problem: string } | undefined {
   const validate = ajv.compile(schema);
-  if (validate(value)) return value as Static<Schema>;
+  if (validate(value)) return undefined;
 
   // The last error is the outermost, which sums up the branches of a oneOf.
   const error = validate.errors?.at(-1) as ErrorObject;
   const path = pathOfPointer(error.instancePath);
   const place = error.keyword === "additionalProperties" ? [...path, error.params.additionalProperty] : path;
-  throw new InputError(`${locate(place)}: ${path.join(".") || "the file"} ${explain(error)}.`);
+  return { place, problem: `${path.join(".") || whole} ${explain(error)}` };
 }
 
 export function pathOfPointer(jsonPointer: string): string[] {
