@@ -35,7 +35,7 @@ function* changesAt(place: string, earlier: Sample, later: Sample, isRepeat: boo
   if (old.length === 0 || now.length === 0) return;
   const fieldAt = (key: string): string => (place === "" ? key : `${place}.${key}`);
   const [lost, gained] = [onlyIn(old, now), onlyIn(now, old)];
-  const isSure = isRepeat || isMoreThanData(place === "", { old, now, lost, gained });
+  const isSure = isRepeat || isChangeOfFormat(place === "", { old, now, lost, gained });
   for (const key of lost) {
     const message = `the reply no longer has ${fieldAt(key)}`;
     yield { level: isSure ? "breaking" : "unsure", kind: "reply-field-removed", message };
@@ -47,8 +47,11 @@ function* changesAt(place: string, earlier: Sample, later: Sample, isRepeat: boo
   for (const key of keysOf(old)) yield* changesAt(fieldAt(key), valuesAt(old, key), valuesAt(now, key), isRepeat);
 }
 
-/** Fields come and go with the data. But data renames none, and takes no large part away without saying so. */
-function isMoreThanData(
+/**
+ * Another program may explain a few missing fields, or any number if a flag such as `found` turned false. It does not
+ * explain a rename (as many fields gained as lost) or the loss of a large share.
+ */
+function isChangeOfFormat(
   isTop: boolean,
   { old, now, lost, gained }: { old: Fields[]; now: Fields[]; lost: string[]; gained: string[] },
 ): boolean {
