@@ -76,6 +76,13 @@ test.for([
   expect(events[0].query).toEqual({ query: logged });
 });
 
+test("a value is held to its const", async () => {
+  const parameters = [{ name: "version", in: "query", schema: { type: "integer", const: 2 } }];
+  const { url } = await serve(read({ paths: { "/a": { get: { parameters } } } }));
+  const status = async (version) => (await fetch(`${url}/a?version=${version}`)).status;
+  expect([await status(2), await status(3)]).toEqual([200, 400]);
+});
+
 test("a path's parameters are logged decoded, and a script takes the place of the example", async () => {
   const { url, events, script } = await serve(builtIn("ghydra"));
   script("/functions/by-name/{name}:delete", [{ text: "mine", times: 1 }]);

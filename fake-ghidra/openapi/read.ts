@@ -12,7 +12,7 @@ import { HTTP_METHODS, MEDIA_TYPES } from "./document.ts";
 import { MAX_VALUES, type Refuse, resolved, TOO_MANY_VALUES } from "./resolve.ts";
 
 /** The keywords of a parameter's schema that the fake and the planner use. */
-const KEPT = ["enum", "const", "pattern", "minimum", "maximum", "minLength", "maxLength"];
+const KEPT = ["enum", "pattern", "minimum", "maximum", "minLength", "maxLength"];
 const TYPES = ["string", "integer", "number", "boolean", "array", "object", "null"];
 /** springdoc writes this wherever the code names no media type. */
 const ANY_MEDIA = "*/*";
@@ -195,6 +195,8 @@ function paramOf(name: string, source: Param["source"], required: boolean, writt
   const parts = partsOf(written);
   const types = [...new Set(parts.flatMap(({ type = [] }) => type).map(String))].filter((type) => type !== "null");
   const own: Schema = Object.assign({}, ...partsOf(written, "certain").toReversed());
+  // The fake holds a value to its enum, and made-up arguments are taken from it.
+  if ("const" in own) own.enum = [own.const];
   const kept = [...Object.entries(own).filter(([key]) => KEPT.includes(key)), ...(types[1] ? [["type", types]] : [])];
   const { default: usual, format, "x-ignored": ignored } = own;
   return {
