@@ -44,6 +44,8 @@ describe("a bridge that was never seen", () => {
     const { exitCode, all } = await project.cli("run");
     expect(exitCode, all).toBe(0);
     expect(all).toContain("does not prove that the plugin accepts it");
+    for (const output of [all, project.read(".ghidra-harness/report.html")])
+      expect(output).toMatch(/9 with success, .*9 with a failure visible/);
     const faults = project.results().cases.filter(({ id, status }) => id.startsWith("faults/") && status === "pass");
     expect(faults.length).toBeGreaterThanOrEqual(12);
   });
@@ -189,6 +191,7 @@ describe("a bridge that was never seen", () => {
 test("a change that a bridge makes as it starts is no excuse for one during a call", async () => {
   const project = workspace();
   await project.cli("init", "--env", "HABIT=save", "--", ...TOLD);
+  expect(parse(project.read("ghidra-target.yaml")).tools.save_program.route).toBe("/save");
   expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
   const saving = await project.cli("run", "--suite", "routing", "--env", "BUG=save");
   expect(saving).toMatchObject({

@@ -105,6 +105,7 @@ const TOOLS = {
         BUG === "again" ? send("POST", "/step", thread) : Promise.reject(error),
       ),
   },
+  ...(HABIT === "save" && { save_program: { run: () => send("POST", "/save", "{}") } }),
   ...(EXTRA && { delete_function: { required: { address: text }, run: (args) => send("DELETE", functionAt(args)) } }),
   ...(BUG === "dry" && Object.fromEntries(["set_a", "set_b"].map((name) => [name, { run: async () => "Done" }]))),
 };

@@ -52,9 +52,16 @@ export async function survey(request: SurveyRequest): Promise<Survey | undefined
   if (!first) return undefined;
   const { tools, greeting, shared, sweep } = first;
   const keys = new Set(shared.map(keyOf));
+  const sendersOf = (key: string): string[] =>
+    distinct(sweep.flatMap(({ tool, requests }) => (requests.some((each) => keyOf(each) === key) ? tool : [])));
+  // A change that the server makes as it starts, such as a save, may also be all that one tool does.
+  const isOwnChange = (each: RequestEvent, { requests }: Observed): boolean =>
+    each === requests.at(-1) && each.method !== "GET" && keys.has(keyOf(each)) && sendersOf(keyOf(each)).length === 1;
   const own = (call: Observed): Observed => ({
     ...call,
-    requests: call.requests.filter((each) => each.route === ANY_REQUEST && !keys.has(keyOf(each))),
+    requests: call.requests.filter(
+      (each) => (each.route === ANY_REQUEST && !keys.has(keyOf(each))) || isOwnChange(each, call),
+    ),
   });
   const used = distinct(sweep.map(own).flatMap(({ requests }) => requests.flatMap(({ port }) => port ?? [])));
   const ports = (used.length > 0 ? used : first.ports.slice(0, 1)).filter((port) => port !== URL_PORT);
