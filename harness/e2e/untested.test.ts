@@ -74,3 +74,9 @@ test("no mix of skips, baseline and selection passes or verifies while a case th
   await fc.assert(property, { seed: 1, numRuns: 20 });
   expect([...seen]).toEqual(expect.arrayContaining(["exit 0, verified", "exit 0, refused", "exit 3, refused"]));
 });
+
+test("the groups of a headless server are tested, though it names no project", async () => {
+  const project = workspace();
+  const { exitCode, all } = await project.cli("run", "--server", "headless", "--suite", "groups");
+  expect(exitCode, all).toBe(0);
+});

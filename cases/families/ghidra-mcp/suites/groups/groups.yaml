@@ -6,7 +6,7 @@ defaults:
   # No case relies on a group that an earlier one on its server has changed.
   shared: true
   backends:
-    main:
+    main: &plugin
       only: []
       add:
         - { path: /list_things, method: GET, effect: read, category: listing }
@@ -60,6 +60,7 @@ cases:
   - id: groups/lazy-connect
     title: A lazy server stays lazy when it is told to connect
     needs: [lazy-groups, instances]
+    backends: { main: { <<: *plugin, server: gui } } # A headless server names no project.
     steps:
       - { call: connect_instance, args: { project: sample }, expect: { result: { error: false } } }
       - { rpc: tools/list, expect: { tools: { include: [/list_things], exclude: [/write_remark] } } }
