@@ -8,7 +8,9 @@ const named = (suffix: string) => `**/*.${suffix}.test.ts`;
 for (const name of ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"]) delete process.env[name];
 
 function project(name: string, include: string[], exclude: string[] = []) {
-  return { extends: true, test: { name, include, exclude: [...configDefaults.exclude, ...exclude] } } as const;
+  const globalSetup = name === "agents" ? ["harness/e2e/install-agents.testkit.ts"] : [];
+  const test = { name, include, exclude: [...configDefaults.exclude, ...exclude], globalSetup };
+  return { extends: true, test } as const;
 }
 
 export default defineConfig({
