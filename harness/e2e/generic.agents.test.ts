@@ -20,7 +20,7 @@ async function run(args, server = [FILESYSTEM, files]) {
 }
 
 test("the catalog of a server with no backend is checked, and what needs the plugin is skipped", async () => {
-  const { exitCode, stdout, cases } = await run([]);
+  const { exitCode, stdout, cases } = await run(["--suite", "catalog"]);
   expect(exitCode, stdout).toBe(0);
   for (const name of ["starts", "names", "schemas", "defaults", "descriptions"]) {
     expect(cases[`catalog/${name}`].status, name).toBe("pass");

@@ -105,7 +105,7 @@ export function faultCases(offer: Offer): Case[] {
       );
     const withStatus = (status: number): ScriptedReply => ({ status, text: "broken" });
     // It shows how the tool's result reads when nothing has failed.
-    const control = answered({}, {});
+    const control: Step = { ...call, replies: [{}] };
     const named = (kind: string, title: string, steps: Step[]): Case => ({
       id: `faults/each-${kind}/${name}`,
       title,
