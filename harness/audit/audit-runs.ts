@@ -1,4 +1,4 @@
-// The runs of one audit, for one server of one agent. `judge/audited.ts` says what each combination of them means.
+// The runs of one audit, for one server of one agent. `judge/agents/audited.ts` says what each combination means.
 
 import type { AgentConditions, AgentSetup } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
