@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { withConsequences } from "../../reports/causes.ts";
-import { mutant, NODE, onAnyMachine, workspace } from "./workspace.testkit.ts";
+import { mineOn, mutant, NODE, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
 const run = (...args) => workspace().cli("run", "--quick", ...args);
 const only = (...ids) => ids.flatMap((id) => ["--grep", id]);
@@ -56,17 +56,7 @@ test("a crash keeps its cause, although a long stack and a restart follow", asyn
       })),
     }),
   });
-  const { stdout } = await project.cli(
-    "run",
-    "--target",
-    "generic",
-    "--cases",
-    "mine.yaml",
-    ...onAnyMachine(),
-    "--",
-    NODE,
-    "server.mjs",
-  );
+  const { stdout } = await project.cli(...mineOn(NODE, "server.mjs"));
   expect(project.statuses()).toEqual({ "mine/crash": "fail", "mine/fine": "pass" });
   expect(stdout).toContain("| TypeError: the cause is not a symbol");
   expect(stdout).not.toMatch(/ at deep|plugin/);
@@ -75,15 +65,7 @@ test("a crash keeps its cause, although a long stack and a restart follow", asyn
 test("an expected value that speaks of a plugin is shown as it was written", async () => {
   const step = { call: "list_instances", expect: { result: { contains: ["The plugin said. a plugin"] } } };
   const project = workspace({ "mine.yaml": JSON.stringify({ cases: [{ id: "mine/words", steps: [step] }] }) });
-  const { stdout } = await project.cli(
-    "run",
-    "--target",
-    "generic",
-    "--cases",
-    "mine.yaml",
-    "--",
-    ...mutant("retries-writes"),
-  );
+  const { stdout } = await project.cli(...mineOn(...mutant("retries-writes")));
   expect(stdout).toMatch(/expected .*"The plugin said. a plugin"/);
 });
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { NODE, onAnyMachine, workspace } from "./workspace.testkit.ts";
+import { mineOn, NODE, workspace } from "./workspace.testkit.ts";
 
 /** Runs a server that prints what the expression gives and ends. Returns all that the run showed and saved. */
 async function crashing(expression, env = {}) {
@@ -10,17 +10,7 @@ async function crashing(expression, env = {}) {
     "server.mjs": `process.stderr.write(${expression}, () => process.exit(1));`,
     "mine.yaml": JSON.stringify({ cases: [{ id: "mine/ping", env, steps: [{ rpc: "ping" }] }] }),
   });
-  const { stdout } = await project.cli(
-    "run",
-    "--target",
-    "generic",
-    "--cases",
-    "mine.yaml",
-    ...onAnyMachine(),
-    "--",
-    NODE,
-    "server.mjs",
-  );
+  const { stdout } = await project.cli(...mineOn(NODE, "server.mjs"));
   expect(project.statuses()).toEqual({ "mine/ping": "fail" });
   return everythingOf(project, stdout);
 }

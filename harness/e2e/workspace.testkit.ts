@@ -21,6 +21,17 @@ export const CLI = packagePath("dist/harness/cli/main.js");
 export const BRIDGE = [NODE, packagePath("dist/fixtures/reference-bridge/main.js")];
 /** For a harmless server of a quick test's own, since `npm test` also has to pass where there are no namespaces. */
 export const onAnyMachine = () => (findIsolation().unavailable ? ["--no-namespaces"] : []);
+/** The arguments that run the cases of `mine.yaml` on a server with no backend. */
+export const mineOn = (...server) => [
+  "run",
+  "--target",
+  "generic",
+  "--cases",
+  "mine.yaml",
+  ...onAnyMachine(),
+  "--",
+  ...server,
+];
 export const mutant = (name) => [NODE, packagePath("dist/fixtures/mutants/main.js"), name];
 
 /**

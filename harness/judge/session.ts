@@ -19,7 +19,7 @@ import { SETUP_CHECKS } from "./checks/setup.ts";
 import { inTermsOf } from "./findings/finding.ts";
 import { complaints, lastWords } from "./findings/last-words.ts";
 import { provocationsOf } from "./findings/provocations.ts";
-import { observeLog } from "./observe/calls.ts";
+import { crashAmong, observeLog } from "./observe/calls.ts";
 import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
 import type { Setting } from "./observe/steps.ts";
 import { splitByCase, type Timeline, withoutConnectReads } from "./observe/timeline.ts";
@@ -149,7 +149,7 @@ function explainingOutput(
   stderr: string,
 ): string[] {
   const wanted = findings.map(({ check }) => CHECKS.get(check)?.explainedBy);
-  const atExit = eventsOf(events, "exit").find(({ expected }) => !expected)?.stderr;
+  const atExit = crashAmong(events)?.stderr;
   if (wanted.includes("last-words") || (agent && reason)) return lastWords(atExit ?? stderr);
   return wanted.includes("complaints") ? complaints(stderr) : [];
 }

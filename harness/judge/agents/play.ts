@@ -19,7 +19,7 @@ import { type ToolCallParams, toolCallFor } from "../../../cases/format/tool-cal
 import { type ListedTool, routeOfCall } from "../../../cases/format/tool-map.ts";
 import type { CaseResult } from "../../../reports/results.ts";
 import { lastWords } from "../findings/last-words.ts";
-import { callsIn, everyToolIn, type ObservedCall } from "../observe/calls.ts";
+import { callsIn, crashAmong, everyToolIn, type ObservedCall } from "../observe/calls.ts";
 import { caseOf, type ObservedCase } from "../observe/case.ts";
 import { everythingIn } from "../observe/result.ts";
 import { type ObservedStep, type Setting, stepCall } from "../observe/steps.ts";
@@ -171,7 +171,7 @@ export function endingOf({ end, stderr, stdout }: AgentReport): string {
 }
 
 export function crashIn(events: readonly Logged[]): string | undefined {
-  const exit = eventsOf(events, "exit").find(({ expected }) => !expected);
+  const exit = crashAmong(events);
   return exit && `ended with ${exit.error ?? exit.signal ?? `status ${exit.code}`}`;
 }
 

@@ -182,7 +182,7 @@ function isWhole({ mapping, listed, args }: StepCall, result: ToolResult, reply:
   const { reply: handedOn = "whole" } = mapping ?? {};
   if (handedOn === "whole" ? carries(result, reply) : handedOn !== "rendered" || looksFailed(result)) return true;
   if (handedOn === "whole" && result.flagged && reportsFailure(reply) && givesReasons(result, reply)) return true;
-  const [added, shown] = [new Set(reply.match(ROW_MARK)).size, new Set(result.text.match(ROW_MARK)).size];
+  const [added, shown] = [addedRowsIn(reply), addedRowsIn(result.text)];
   // A tool may page by itself, and so stop after as many rows as one of its arguments says.
   const limits = [...argumentSchemas(listed)].map(([name, schema]) => args[name] ?? schema.default);
   const isPage =
@@ -195,6 +195,10 @@ function isWhole({ mapping, listed, args }: StepCall, result: ToolResult, reply:
     ADMITS_CUT.test(result.text) ||
     [...result.text.matchAll(/\b(\d+) of (\d+)/g)].some(([, a, b]) => Number(a) < Number(b));
   return reportsFailure(reply) || (showsPartOf(result, reply) && (shown === 0 || shown === added || saysSo));
+}
+
+function addedRowsIn(text: string): number {
+  return new Set(text.match(ROW_MARK)).size;
 }
 
 /** A server that flags a failure may put it into words of its own, as long as it keeps the plugin's. */
@@ -214,7 +218,6 @@ function givesReasons({ text }: ToolResult, reply: string): boolean {
 function whatIsLeft(result: ToolResult, reply: string): string {
   if (looksFailed(result)) return "an error";
   const [meant, got] = [parseJson(reply), jsonOf(result)];
-  const rows = new Set(result.text.match(ROW_MARK)).size;
   if (meant !== undefined && got !== undefined) {
     const place = firstDifference(meant, got)?.path.join(".") || "the top";
     return `another value at ${place}, among ${valuesIn(JSON.stringify(got)).length}`;
@@ -225,6 +228,6 @@ function whatIsLeft(result: ToolResult, reply: string): string {
     [kept, lost] = result.text.includes(reply.slice(0, middle)) ? [middle, lost] : [kept, middle];
   }
   return kept < TELLING_CHARS
-    ? `other text than the reply, with ${rows} of its rows`
+    ? `other text than the reply, with ${addedRowsIn(result.text)} of its rows`
     : `only the first ${kept} characters of the reply`;
 }

@@ -1,7 +1,7 @@
 // Pairs each call with its answer and its requests, and each request with its reply. Nothing else pairs log lines.
 
 import { isRecord } from "../../../cases/format/io/json.ts";
-import type { EventOf, Logged } from "../../../cases/format/log.ts";
+import { type EventOf, eventsOf, type Logged } from "../../../cases/format/log.ts";
 import { withPage } from "../../../cases/format/mcp.ts";
 import type { ListedTool } from "../../../cases/format/tool-map.ts";
 import { readToolResult, type ToolResult } from "./result.ts";
@@ -135,4 +135,9 @@ export function hasFailed({ outcome }: Request): boolean {
 
 export function violates({ violations }: Request, ...codes: Request["violations"][number]["code"][]): boolean {
   return violations.some(({ code }) => codes.includes(code));
+}
+
+/** The first end of the server that nobody asked for. */
+export function crashAmong(events: readonly Logged[]): EventOf<"exit"> | undefined {
+  return eventsOf(events, "exit").find(({ expected }) => !expected);
 }

@@ -6,7 +6,7 @@ import { eventsOf, type Logged } from "../../../cases/format/log.ts";
 import type { Skip } from "../../../cases/format/manifest.ts";
 import { isStateless, STATELESS_VERSION } from "../../../cases/format/mcp.ts";
 import { conventionalName, mappingFor } from "../../../cases/format/tool-map.ts";
-import { type Request, requestsIn } from "./calls.ts";
+import { crashAmong, type Request, requestsIn } from "./calls.ts";
 import { unmetRequirement } from "./step-result.ts";
 import { type ObservedStep, observeSteps, type Setting, type StepCall } from "./steps.ts";
 import { expectedRequests, type Tally, talliesOf } from "./tallies.ts";
@@ -33,7 +33,7 @@ export interface ObservedCase extends Setting {
 /** A case whose steps the harness's own client took. */
 export function observeCase(setting: Setting, testCase: Case, timeline: Timeline): ObservedCase {
   const begun = observeSteps(setting, testCase, timeline);
-  const hasCrashed = eventsOf(timeline.events, "exit").some(({ expected }) => !expected);
+  const hasCrashed = crashAmong(timeline.events) !== undefined;
   const absences = begun.map((step) => notOffered(step, hasCrashed));
   const absence = absences.find(Boolean);
   const steps = absence ? begun.slice(0, absences.indexOf(absence)) : begun;
@@ -80,7 +80,7 @@ export function caseOf(
   const calls = steps.flatMap(({ step, index, calls }) =>
     step.call === undefined ? [] : calls.map((call) => ({ ...call, index })),
   );
-  const hasCrashed = eventsOf(events, "exit").some(({ expected }) => !expected);
+  const hasCrashed = crashAmong(events) !== undefined;
   return { ...setting, testCase, events, requests, steps, calls, tallies, mismatches, isComplete, hasCrashed };
 }
 
