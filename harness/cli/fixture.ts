@@ -6,7 +6,7 @@ import type { FixtureKind } from "../../fixtures/generators/kinds.ts";
 import { interruptibly } from "../sandbox/interrupt.ts";
 import { DEFAULT_OUT, makeOutFolder } from "../store/out-folder.ts";
 
-const KINDS: FixtureKind[] = ["pe32", "elf64", "slow-decompile", "rows", "contract"];
+const KINDS: FixtureKind[] = ["pe32", "elf64", "answers", "slow-decompile", "rows", "contract"];
 
 interface FixtureOptions {
   count?: number;
