@@ -24,6 +24,8 @@ await build({
     "fixtures/mutants/main": "fixtures/mutants/main.ts",
     "fixtures/ghidra-bridge/main": "fixtures/ghidra-bridge/main.ts",
     "fixtures/ghidra-bridge/mutants/main": "fixtures/ghidra-bridge/mutants/main.ts",
+    "fixtures/in-memory-ghidra/main": "fixtures/in-memory-ghidra/main.ts",
+    "fixtures/in-memory-ghidra/mutants": "fixtures/in-memory-ghidra/mutants.ts",
     "fixtures/rea-stand-in/main": "fixtures/rea-stand-in/main.ts",
     "fixtures/rea-stand-in/mutants": "fixtures/rea-stand-in/mutants.ts",
   },
