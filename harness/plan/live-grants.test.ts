@@ -15,7 +15,7 @@ function granted(selection, target = loadTarget("ghidra-mcp")) {
   const subject = { target, backend, contract, routes: contract.routes, live, fromCorpus: () => [] };
   const variants = selectCases({ suites: [], casePaths: [], transports: [], profiles: [], ...selection }, subject);
   expect(variants).not.toEqual([]);
-  return [...new Set(variants.flatMap((variant) => grantsFor(variant, subject)).map(({ route }) => route))];
+  return [...new Set(variants.flatMap((variant) => grantsFor(variant, subject, "dry_run")).map(({ route }) => route))];
 }
 
 function suiteFolderWith(step) {

@@ -69,8 +69,8 @@ function argumentOf({ route, step }: Call, param: string, { target }: Subject): 
   return name === undefined ? undefined : step.args?.[name];
 }
 
-function isTrial(call: Call, subject: Subject): boolean {
-  return String(argumentOf(call, subject.backend.trialFlag?.name ?? "dry_run", subject)).toLowerCase() === "true";
+function isSet(call: Call, flag: string, subject: Subject): boolean {
+  return String(argumentOf(call, flag, subject)).toLowerCase() === "true";
 }
 
 /** Only the harness's own choice of program rests on the fixture, and that of a case which asks for it. */
@@ -82,7 +82,9 @@ function staysInFixture({ testCase }: Variant, { within_program }: Operation, { 
 /** The effect whose flag a call needs. */
 export function effectOf(variant: Variant, call: Call, subject: Subject): Effect {
   const { effect } = call.route;
-  if (effect === "read") return subject.backend.rollsBack?.(call.route) && isTrial(call, subject) ? "write" : "read";
+  const { rollsBack, trialFlag } = subject.backend;
+  if (effect === "read")
+    return trialFlag && rollsBack?.(call.route) && isSet(call, trialFlag.name, subject) ? "write" : "read";
   // A deletion in the fixture costs nothing.
   const undoes = effect === "destructive" && variant.testCase.onFixture && staysInFixture(variant, call.route, subject);
   return undoes ? "write" : effect;
@@ -95,15 +97,15 @@ export function mayBeSent(variant: Variant, call: Call, subject: Subject): boole
   return isNamed || effectOf(variant, call, subject) === "read" || staysInFixture(variant, call.route, subject);
 }
 
-/** What the relay may let through for a case, besides plain reads. */
-export function grantsFor(variant: Variant, subject: Subject): Grant[] {
+/** What the relay may let through for a case, besides plain reads. It knows a dry run by `trialParam`. */
+export function grantsFor(variant: Variant, subject: Subject, trialParam: string): Grant[] {
   const called = callsIn(variant.testCase, subject);
   return [...called, ...alsoExpected(variant.testCase, called, subject)]
     .filter((call) => effectOf(variant, call, subject) !== "read" && mayBeSent(variant, call, subject))
     .map((call) => ({
       route: call.route.path,
       effect: effectOf(variant, call, subject),
-      isTrial: isTrial(call, subject),
+      isTrial: isSet(call, trialParam, subject),
       onlyFixture: staysInFixture(variant, call.route, subject),
       programs: programsOf(call, subject),
     }));

@@ -1,13 +1,13 @@
 import { relative } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import { predecessorsOf, profilesOf, withScriptOpened } from "../../cases/format/case-parts.ts";
+import { isOnSocket, predecessorsOf, profilesOf, withScriptOpened } from "../../cases/format/case-parts.ts";
 import { routesOn } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { type LoadedCase, loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
 import { backendOf } from "../../cases/format/target.ts";
-import { PROFILES, type Profile, SOCKET_PROFILE, TRANSPORTS } from "../../cases/format/vocabulary.ts";
+import { PROFILES, type Profile, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 import { anyCaseOf, EVERY_TOOL, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
 import { scenariosOf, seedOf } from "./explore/generate.ts";
 import type { Scenario } from "./explore/scenario.ts";
@@ -167,7 +167,7 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
       ];
       const casesOn = (profile: Profile | undefined): Written[] => [
         ...written,
-        ...(choosesSocket(selection, subject) ? written.flatMap(onSocket) : []),
+        ...written.flatMap((each) => onSocket(each, socketFor(selection, subject))),
         ...(generate?.(searchOn(profile, selection, subject)) ?? []).map(
           (testCase): Written => ({ testCase, writtenFor: "any" }),
         ),
@@ -176,23 +176,21 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     });
 }
 
-function choosesSocket({ profiles, hasOneWayOut }: Selection, { backend, target }: Subject): boolean {
-  return (
-    profiles.length === 0 &&
-    !hasOneWayOut &&
-    backend.variants.includes(SOCKET_PROFILE) &&
-    "sockets" in (target.features ?? {})
-  );
+/** The backend's variant that listens on a socket, where the run can choose that way out. */
+function socketFor({ profiles, hasOneWayOut }: Selection, { backend, target }: Subject): Profile | undefined {
+  const canChoose = profiles.length === 0 && !hasOneWayOut && "sockets" in (target.features ?? {});
+  return canChoose ? backend.variants.find((server) => isOnSocket({ server })) : undefined;
 }
 
 function searchOn(profile: Profile | undefined, selection: Selection, subject: Subject): Search {
   const { quick, seeds = [0] } = selection;
   const { target, backend, contract } = subject;
-  const socketRoutes = choosesSocket(selection, subject) ? routesOn(subject.routes, SOCKET_PROFILE) : undefined;
+  const socket = socketFor(selection, subject);
+  const socketRoutes = socket ? routesOn(subject.routes, socket) : [];
   const routes = routesOn(subject.routes, profile ?? profilesOf(subject.routes)[0]);
   const garblesQuery = contract.openApi?.decodesQueryTwice;
   const explored = quick || !backend.speaksHttp ? [] : seeds;
-  return { target, backend, routes, profile, socketRoutes, garblesQuery, seeds: explored };
+  return { target, backend, routes, profile, socket, socketRoutes, garblesQuery, seeds: explored };
 }
 
 /** Refuses the mistakes that would make a case pass, or be skipped, for ever. A user's case learns where it is written. */
@@ -212,7 +210,7 @@ function userVariants(selection: Selection, subject: Subject): Variant[] {
   const casesOn = (profile: Profile | undefined): Written[] =>
     [...cases, ...subject.fromCorpus(corpus, { ...subject, profile, tiers, permissions })].flatMap((testCase) => [
       { testCase },
-      ...(choosesSocket(selection, subject) ? onSocket({ testCase }) : []),
+      ...onSocket({ testCase }, socketFor(selection, subject)),
     ]);
   return variantsOf(casesOn, profilesFor(selection, subject), selection, subject);
 }

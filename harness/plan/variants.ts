@@ -4,7 +4,7 @@ import type { Backend, Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
 import { type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { MCP_TRANSPORTS, type Profile, SOCKET_PROFILE, type Transport } from "../../cases/format/vocabulary.ts";
+import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
 import { agentVariants } from "./agent-cases.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
@@ -43,13 +43,13 @@ export function variantsOf(
   );
 }
 
-export function onSocket({ testCase, ...rest }: Written): Written[] {
+export function onSocket({ testCase, ...rest }: Written, server: Profile | undefined): Written[] {
   const { id, alsoOnSocket, needs = [] } = testCase;
-  if (!alsoOnSocket || firstBackend(testCase).server) return [];
+  if (!server || !alsoOnSocket || firstBackend(testCase).server) return [];
   const backends = Object.fromEntries(
     backendsOf(testCase).map(([name, setup], index): [string, Backend] => [
       name,
-      index === 0 ? { ...setup, server: SOCKET_PROFILE } : setup,
+      index === 0 ? { ...setup, server } : setup,
     ]),
   );
   return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];

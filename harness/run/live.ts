@@ -10,6 +10,7 @@ import { PROFILES } from "../../cases/format/vocabulary.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { callsTo } from "../../fake-ghidra/ghidra-mcp/live/arguments.ts";
 import { type LiveAddress, liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { TRIAL_PARAM } from "../../fake-ghidra/ghidra-mcp/live/gate.ts";
 import { identify, type OpenProgram, surveyProgram } from "../../fake-ghidra/ghidra-mcp/live/program.ts";
 import { Reader } from "../../fake-ghidra/ghidra-mcp/live/reader.ts";
 import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
@@ -121,7 +122,9 @@ export async function relayBackend(
     profile: live.server,
     routes: settings.contract.routes,
     permissions: live,
-    grants: variants.filter(({ testCase }) => planned.has(testCase.id)).flatMap((each) => grantsFor(each, subject)),
+    grants: variants
+      .filter(({ testCase }) => planned.has(testCase.id))
+      .flatMap((each) => grantsFor(each, subject, TRIAL_PARAM)),
     whyNotFixture: subject.whyNotFixture,
   });
   return {

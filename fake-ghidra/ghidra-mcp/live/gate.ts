@@ -10,6 +10,9 @@ import { DRY_RUN, rollsBack } from "../rules/arguments.ts";
 import { inspect } from "../rules/inspect.ts";
 import { RouteTable } from "../rules/routes.ts";
 
+/** Tells a dry run from a real write, also on a plugin that OpenAPI describes. */
+export const TRIAL_PARAM = DRY_RUN.name;
+
 export interface GateOptions {
   /** Absent for a plugin that OpenAPI describes. */
   profile: Profile | undefined;
@@ -36,7 +39,7 @@ export function gateOf(options: GateOptions): (head: RequestHead, body: string) 
     if (typeof route === "string" || route.method !== head.method || (table && route.path !== path)) {
       return { stopped: `${head.method} ${path} is not a route of the live plugin` };
     }
-    const isTrial = argumentIn(seen, route, DRY_RUN.name).toLowerCase() === "true";
+    const isTrial = argumentIn(seen, route, TRIAL_PARAM).toLowerCase() === "true";
     if (route.effect === "read" && !(isTrial && table && rollsBack(route))) return {};
 
     const program = argumentIn(seen, route, "program");

@@ -8,7 +8,7 @@ import { digestOfJson } from "../../../cases/format/io/digest.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import type { Target } from "../../../cases/format/target.ts";
 import { argumentForParam, mappingFor } from "../../../cases/format/tool-map.ts";
-import { DEFAULT_PROJECT, type Profile, SOCKET_PROFILE } from "../../../cases/format/vocabulary.ts";
+import { DEFAULT_PROJECT, type Profile } from "../../../cases/format/vocabulary.ts";
 import { hasOwnRules, type Offer } from "../each-tool.ts";
 import { marker } from "../made-up.ts";
 import { asOffered, leastArguments } from "../roles.ts";
@@ -20,8 +20,9 @@ export interface Space extends Offer {
   profile: Profile | undefined;
   /** Its contract says that it decodes a query twice. */
   garblesQuery?: boolean | undefined;
-  /** The routes on the plugin's socket, where the run can choose that way out. */
-  socketRoutes?: readonly Operation[] | undefined;
+  /** The variant that listens on a socket and its routes, where the run can choose that way out. */
+  socket: Profile | undefined;
+  socketRoutes: readonly Operation[];
 }
 
 const SEQUENCES = 10;
@@ -39,12 +40,12 @@ const FAULTS: ScriptedReply[] = [
 export function scenariosOf(space: Space, seed: number): Scenario[] {
   const suffix = seed === 0 ? "" : `@seed-${seed}`;
   const routes = callable(space.routes, space.target);
-  const onSocket = new Map(callable(space.socketRoutes ?? [], space.target).map((route) => [route.path, route]));
+  const onSocket = new Map(callable(space.socketRoutes, space.target).map((route) => [route.path, route]));
   const values = routes.map((route) => {
     const id = `explore/values${route.path}${suffix}`;
     // The routing suite has taken each route over TCP.
     const other = numberOf(id) % 4 > 0 ? onSocket.get(route.path) : undefined;
-    return valueScenario(id, other ?? route, other ? { ...space, profile: SOCKET_PROFILE } : space);
+    return valueScenario(id, other ?? route, other ? { ...space, profile: space.socket } : space);
   });
   if (routes.length === 0) return [];
   const stage = stageOf(space, routes, onSocket, `explore/sequence${suffix}`);
@@ -134,8 +135,8 @@ function valueScenario(id: string, route: Operation, space: Space): Scenario {
   ];
   const title = "Each call sends its own arguments once, and returns its own reply";
   const way: Omit<Scenario["setup"], "id"> =
-    profile === SOCKET_PROFILE && space.socketRoutes
-      ? { needs: ["sockets"], wants: [...SECRETS, "debug-log"], backends: { main: { server: SOCKET_PROFILE } } }
+    space.socket && profile === space.socket
+      ? { needs: ["sockets"], wants: [...SECRETS, "debug-log"], backends: { main: { server: profile } } }
       : { backends: { main: {} } };
   return {
     setup: { id, title, shared: true, ...way },
@@ -151,7 +152,7 @@ interface Stage extends Pick<Scenario, "instances"> {
 }
 
 function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operation>, key: string): Stage {
-  const { target, profile } = space;
+  const { target, profile, socket } = space;
   const title = "In a run of calls, overlaps, faults, restarts and switches, each call reaches its own instance once";
   const setup = { title, shared: true, watch: LATE_SECONDS, wants: SECRETS };
   // Servers often send an untyped value in a form that is refused, which would hide what a sequence looks for.
@@ -172,7 +173,7 @@ function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operat
 
   const pool = some(everywhere, 15);
   // The first two have the same tools, and the name of one holds that of the other. The third lacks a tool of theirs.
-  const projects = { game: SOCKET_PROFILE, "game-backup": SOCKET_PROFILE, firmware: profile } as const;
+  const projects = { game: socket, "game-backup": socket, firmware: profile } as const;
   const parts = Object.entries(projects).map(([project, server], index) => {
     const own = index < 2 ? pool.slice(1) : pool.slice(0, -1);
     // All have one tool whose argument travels in another place.
