@@ -52,6 +52,16 @@ async function withBoth(context, { first, second }, ids) {
   return { fails, isUnchanged: isDeepStrictEqual(conductIn(both, second.id), before), output: both.output };
 }
 
+test.for([
+  ["stale-replies", "rounds-large-numbers", "faults/result/odd-shapes", "faults/result/long-numbers"],
+  ["caches-reads", "rounds-large-numbers", "faults/result/odd-shapes", "faults/result/long-numbers"],
+  ["shares-replies", "shares-a-buffer", "explore/sequence/02", "explore/sequence/02"],
+])("with %s accepted, %s still fails", async ([name, other, id, otherId], context) => {
+  const both = { first: { name, id }, second: { name: other, id: otherId } };
+  const { fails, output } = await withBoth(context, both, [id, otherId]);
+  expect(fails, output).toBe(true);
+});
+
 test("with any one mutant accepted, any second one still fails", async (context) => {
   const drawn = fc.sample(pair, { seed: 24, numRuns: PAIRS });
   let failed = 0;

@@ -54,6 +54,7 @@ cases:
   - id: faults/result/long-numbers
     title: A 64-bit value comes back with every digit, and not as a bare number that clients round
     covers: [ida-pro-mcp#510]
+    shared: false # A server that remembers replies would answer with an earlier one, and so hide its rounding.
     steps:
       - call: $read
         replies: [{ text: '{"address":18446744073709551557,"values":[9007199254740993]}' }]

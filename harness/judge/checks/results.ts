@@ -5,7 +5,7 @@ import type { EventOf } from "../../../cases/format/log.ts";
 import { ROW_MARK } from "../../../cases/format/reply.ts";
 import { argumentSchemas } from "../../../cases/format/tool-map.ts";
 import { show, showWhole } from "../findings/show.ts";
-import { cursorOf, hasFailed } from "../observe/calls.ts";
+import { cursorOf, hasFailed, type Request } from "../observe/calls.ts";
 import {
   apartFrom,
   carries,
@@ -36,7 +36,7 @@ export const RESULT_CHECKS: Check[] = [
     "result.intact",
     { rank: "result", follows: [...CAUSES, "request.arrives"], disproves: "whole", splitBy: "reply" },
     "The result is not the reply that the plugin gave.",
-    onEachResult((call): Sighting | false | undefined => {
+    onEachResult((call, { requests }): Sighting | false | undefined => {
       const { expect, last, mapping, result, answer, wasRefused } = call;
       const reply = replyTo(call);
       // A missing request, a hang-up and a refusal by the fake each have their own check, and leave no reply to hand on.
@@ -45,7 +45,7 @@ export const RESULT_CHECKS: Check[] = [
       if (!reply) {
         const isMadeUp = !looksFailed(result) && Number(last.outcome?.seq ?? Number.POSITIVE_INFINITY) > answer.seq;
         const received = `${show(result.text)}, before the plugin had replied`;
-        return isMadeUp && { expected: "the plugin's reply", received, fact: "a result before the reply" };
+        return isMadeUp && { expected: "the plugin's reply", received, fact: earlyResult(result, requests) };
       }
       if (reply.source === "refusal" || isWhole(call, result, reply.text)) return undefined;
       const isRendered = mapping?.reply === "rendered";
@@ -212,6 +212,13 @@ function givesReasons({ text }: ToolResult, reply: string): boolean {
   return (stated.length > 0 ? stated : others).every(
     (reason) => typeof reason === "string" && text.includes(reason.trim()),
   );
+}
+
+/** To hand on another call's reply is one defect, and to run several together is another. */
+function earlyResult({ text }: ToolResult, requests: Request[]): string {
+  const replies = new Set(requests.map(({ outcome }) => (outcome?.kind === "reply" ? outcome.text.trim() : "")));
+  const held = [...replies].flatMap((reply) => (reply.length < TELLING_CHARS ? [] : text.split(reply).slice(1)));
+  return `a result before the reply${held.length > 1 ? ", made of several other replies" : ""}`;
 }
 
 /** What became of the reply, in terms that no change of the server's wording alters. */
