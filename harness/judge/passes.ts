@@ -10,13 +10,17 @@ import type { Observation } from "./checks/check.ts";
 import { statusOf, toFindings } from "./findings/finding.ts";
 import { missingProofOfAbsence, type ObservedCase } from "./observe/case.ts";
 import { applyBaseline } from "./policy/baseline.ts";
-import { withUnmappedTools, withUnshownTools } from "./policy/coverage.ts";
+import { withAlwaysFailingTools, withUnmappedTools, withUnshownTools } from "./policy/coverage.ts";
 import { allowingForLivePlugin, doubtingErrors } from "./policy/live.ts";
 
 /** 1. One case, by its own log. */
 export function verdictOfCase(seen: Observation[], observed: ObservedCase, { live }: Pick<Manifest, "live">): Verdict {
   const observations = atCaseLevel(excusingAlternatives(seen, observed), observed);
-  const passes = [endedEarly, withUnmappedTools, ...(live ? [doubtingErrors, allowingForLivePlugin] : [])];
+  const passes = [
+    endedEarly,
+    withUnmappedTools,
+    ...(live ? [doubtingErrors, allowingForLivePlugin] : [withAlwaysFailingTools]),
+  ];
   return passes.reduce((verdict, pass) => pass(verdict, observed), withDoubts(observations, observed));
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, checksOf, findingsOf, judgeLog, plugin } from "../session.testkit.ts";
+import { call, checksOf, findingsOf, judgeLog, MANIFEST, plugin, rpc } from "../session.testkit.ts";
 
 const READ = { call: "get_metadata", route: "/get_metadata", expect: { forwarded: true, result: { intact: true } } };
 const read = (reply, text, { isError, ...more } = {}) =>
@@ -74,4 +74,23 @@ test("a cut is another fact than the changed value that comes before it", () => 
   const rows = ["0x10", "0x20", "0x30"];
   const factOf = (got) => findingsOf(READ, read(JSON.stringify(rows), JSON.stringify(got)))[0].facts[0].text;
   expect(factOf(rows.map(Number))).not.toBe(factOf(rows.slice(0, 2).map(Number)));
+});
+
+test.each([
+  ["main\nparse_input", {}, "fail"],
+  ["main\nparse_input\nRow000001\nRow000002", {}, "pass"],
+  ["main\nparse_input\n2 more", {}, "pass"],
+  ["main\nparse_input", { limit: 2 }, "pass"],
+  ["main\nparse_input", { like: "a" }, "pass"],
+  ["It starts at main", {}, "pass"],
+  ["It has 4 functions", {}, "pass"],
+])("a long list that is rendered as %j, for %j, is a %s", (rows, args, status) => {
+  const functions = ["main", "parse_input", "Row000001", "Row000002"].map((name) => ({ name, size: 16 }));
+  const reply = plugin("/get_metadata", {}, JSON.stringify({ program: "sample.elf", functions }));
+  const tools = { get_metadata: { route: "/get_metadata", arguments: {}, reply: "rendered" } };
+  const inputSchema = { properties: { limit: { default: 100 }, offset: { default: 0 }, like: { default: "" } } };
+  const before = rpc("tools/list", {}, { tools: [{ name: "get_metadata", inputSchema }] });
+  const logged = [call("get_metadata", args, `sample.elf\n${rows}`, reply)];
+  const manifest = { target: { ...MANIFEST.target, tools } };
+  expect(judgeLog({ steps: [{ ...READ, args }] }, logged, { manifest, before }).status).toBe(status);
 });

@@ -82,9 +82,9 @@ export const RESULT_CHECKS: Check[] = [
     onEachResult((call, { calls }) => {
       if (!hasToFail(call)) return undefined;
       // Words that the tool also says after a success tell a client nothing.
-      const usual = calls.flatMap(
-        (other) => (other.tool === call.tool && pluginSucceeded(other) && other.result?.text) || [],
-      );
+      const usual = calls
+        .filter((other) => other.tool === call.tool && successfulReply(other) !== undefined)
+        .flatMap(({ result }) => (result && !mayHaveFailed(result) ? result.text : []));
       const isHidden = !showsFailure(apartFrom(call.result, usual), replyTo(call)?.status);
       return isHidden && { expected: "an error", ...quoting(call.result, "a success") };
     }),
@@ -122,15 +122,10 @@ export function replyTo({ last, answer }: StepCall): EventOf<"reply"> | undefine
   return outcome?.kind === "reply" && outcome.seq < Number(answer?.seq) ? outcome : undefined;
 }
 
-function pluginSucceeded(call: StepCall): boolean {
-  const reply = replyTo(call);
-  return (
-    reply !== undefined &&
-    call.result !== undefined &&
-    !call.own.some(hasFailed) &&
-    !reportsFailure(reply.text) &&
-    !mayHaveFailed(call.result)
-  );
+/** The reply to a call that the plugin served, with no failure of any kind. */
+export function successfulReply(call: StepCall): string | undefined {
+  const { text } = replyTo(call) ?? {};
+  return text === undefined || call.own.some(hasFailed) || reportsFailure(text) ? undefined : text;
 }
 
 /** The case says so, or the plugin failed the call or was left before it had answered. */
@@ -194,7 +189,32 @@ function isWhole({ mapping, listed, args }: StepCall, result: ToolResult, reply:
   const saysSo =
     ADMITS_CUT.test(result.text) ||
     [...result.text.matchAll(/\b(\d+) of (\d+)/g)].some(([, a, b]) => Number(a) < Number(b));
-  return reportsFailure(reply) || (showsPartOf(result, reply) && (shown === 0 || shown === added || saysSo));
+  const hasAll = shown === added || (shown === 0 && !stopsBeforeAddedRows(result, reply, limits));
+  return reportsFailure(reply) || (showsPartOf(result, reply) && (hasAll || saysSo));
+}
+
+/**
+ * A tool need not show the list that got the rows, or may want only its first item. One that shows the first two lists
+ * it, unless an argument or a default limits it to so few or picks them.
+ */
+function stopsBeforeAddedRows({ text }: ToolResult, reply: string, given: unknown[]): boolean {
+  const isListed = (name: string): boolean => name.length >= 4 && reply.split(name).length === 2 && text.includes(name);
+  return namesBeforeAddedRows(parseJson(reply)).some((names) => {
+    const narrows = (value: unknown): boolean =>
+      typeof value === "number"
+        ? value > 0 && value <= names.length
+        : typeof value === "string" && value !== "" && `${names[0]}`.toLowerCase().includes(value.toLowerCase());
+    return names.length > 1 && names.slice(0, 2).every(isListed) && !given.some(narrows);
+  });
+}
+
+/** For each list with added rows: what its own items have in the place where those have their mark. */
+function namesBeforeAddedRows(json: unknown): string[][] {
+  if (!Array.isArray(json)) return isRecord(json) ? Object.values(json).flatMap(namesBeforeAddedRows) : [];
+  const isRow = (value: unknown): boolean => addedRowsIn(String(value)) > 0;
+  const [key = ""] = Object.entries(isRecord(json.at(-1)) ? json.at(-1) : {}).find(([, value]) => isRow(value)) ?? [];
+  const names = json.map((item) => String(isRecord(item) ? item[key] : item));
+  return isRow(names.at(-1)) ? [names.filter((name) => !isRow(name))] : [];
 }
 
 function addedRowsIn(text: string): number {

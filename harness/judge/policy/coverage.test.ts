@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, judgeSteps, plugin } from "../session.testkit.ts";
+import { call, judgeLog, judgeSteps, plugin } from "../session.testkit.ts";
 import { toolCoverage } from "./coverage.ts";
 
 const STEP = { call: "get_metadata", route: "/get_metadata", expect: { forwarded: true, result: { intact: true } } };
@@ -27,4 +27,18 @@ test("a finding takes back only what it disproves, and a call with no request sh
   expect(shownBy("all", replying("all of it"))).toEqual(["success", "arguments", "once"]);
   expect(shownBy("all of it", replying("all of it"), replying("all of it"))).toEqual(["success", "arguments", "whole"]);
   expect(shownBy("all of it")).toEqual([]);
+});
+
+test.each([
+  ["ok", "Done", "pass"],
+  ["ok", "Error: it broke", "untested"],
+  ['{"error":"No program is open"}', "Error: No program is open", "pass"],
+])("with a control whose reply %s comes back as %s, a reported failure is a %s", (reply, text, status) => {
+  const control = { call: STEP.call, route: STEP.route, replies: [{}] };
+  const refused = plugin("/get_metadata", {}, "broken", { status: 400 });
+  const logged = [call(STEP.call, {}, "Error: it broke", refused), call(STEP.call, {}, text, replying(reply))];
+  expect(
+    judgeLog({ steps: [{ ...control, replies: [{ status: 400 }], expect: { forwarded: true } }, control] }, logged)
+      .status,
+  ).toBe(status);
 });

@@ -2,6 +2,7 @@
 
 import type { Case } from "../../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
+import { sameJson } from "../../../cases/format/io/json.ts";
 import { groupBy } from "../../../cases/format/io/lists.ts";
 import type { Manifest } from "../../../cases/format/manifest.ts";
 import { ROW_MARK } from "../../../cases/format/reply.ts";
@@ -18,10 +19,10 @@ import {
   type Verdict,
 } from "../../../reports/results.ts";
 import { CHECKS, isOfSetup } from "../checks/all.ts";
-import { hasToFail, replyTo } from "../checks/results.ts";
+import { hasToFail, replyTo, successfulReply } from "../checks/results.ts";
 import { callsIn, hasFailed } from "../observe/calls.ts";
 import type { ObservedCase } from "../observe/case.ts";
-import { apartFrom, mayHaveFailed } from "../observe/result.ts";
+import { apartFrom, looksFailed, mayHaveFailed } from "../observe/result.ts";
 import type { Setting, StepCall } from "../observe/steps.ts";
 
 /** What one session showed of the server's tools. */
@@ -115,6 +116,23 @@ export function withUnmappedTools(verdict: Verdict, { steps, target, routes }: O
   const reason =
     `nothing maps ${counted(untestedTools.length, "listed tool")} to a route, so no case calls ${someOf(untestedTools)}. ` +
     'Run "ghidra-harness init" to learn what each sends, map it under "tools" in the target, or call it in a case of your own';
+  return { ...verdict, ...notRun("harness", reason), untestedTools };
+}
+
+/** A tool that also fails when the plugin serves it has not shown that it reports the plugin's failure. */
+export function withAlwaysFailingTools(verdict: Verdict, { calls }: ObservedCase): Verdict {
+  const untestedTools = [...groupBy(calls, ({ tool }) => tool)].flatMap(([tool, own]) => {
+    const controls = own.flatMap((call) => {
+      // Any other script may be one that a tool rightly refuses.
+      const reply = sameJson(call.step.replies, [{}]) ? successfulReply(call) : undefined;
+      return reply === undefined || !call.result ? [] : apartFrom(call.result, [reply]);
+    });
+    return own.some(TESTED_BY.failure) && controls.length > 0 && controls.every(looksFailed) ? tool : [];
+  });
+  if (untestedTools.length === 0 || verdict.status !== "pass") return verdict;
+  const reason =
+    `${someOf(untestedTools)} also fails when the plugin succeeds, so its errors prove nothing. ` +
+    "Mend it, or give its route a real reply as an example in the contract";
   return { ...verdict, ...notRun("harness", reason), untestedTools };
 }
 
