@@ -16,33 +16,23 @@ type Loss = "unoffered" | "not-listed-again" | "not-reconnected" | "turned-away"
 const UNUSABLE = { rank: "unusable" } as const;
 
 export const AGENT_CHECKS: Check<Play>[] = [
-  must(
-    "agent.calls",
-    UNUSABLE,
-    "The server lists a tool, but no call to it gets through the agent.",
-    lostCalls("unoffered"),
-  ),
+  must<Play>("agent.calls", UNUSABLE)
+    .orElse("The server lists a tool, but no call to it gets through the agent.")
+    .where(lostCalls("unoffered")),
   // Only the model sees what it is offered, so here its transcript can fail a case.
-  must(
-    "agent.offers",
-    UNUSABLE,
-    "The server lists a tool that the agent does not offer to the model.",
-    (play: Play) => {
+  must<Play>("agent.offers", UNUSABLE)
+    .orElse("The server lists a tool that the agent does not offer to the model.")
+    .where((play) => {
       if (!play.observed.testCase.steps[0]?.script?.some((step) => "offered" in step)) return [];
       const refusal = refusalIn(play);
       const leftOut = play.report.model.flatMap((event) => (event.kind === "not-offered" ? event.tool : []));
-      return (refusal ? play.tools.map(({ name }) => name) : leftOut).map((tool) => ({
-        tool,
-        expected: `${tool} among the model's tools`,
-        received: refusal ?? "it is left out",
-      }));
-    },
-  ),
-  must(
-    "agent.calls-once",
-    { rank: "repeat" },
-    "The agent sends a call that the model did not make, so a write is repeated or misdirected.",
-    ({ extra, observed }: Play) =>
+      const lost = refusal ? play.tools.map(({ name }) => name) : leftOut;
+      const received = refusal ?? "it is left out";
+      return lost.map((tool) => ({ tool, expected: `${tool} among the model's tools`, received }));
+    }),
+  must<Play>("agent.calls-once", { rank: "repeat" })
+    .orElse("The agent sends a call that the model did not make, so a write is repeated or misdirected.")
+    .where(({ extra, observed }) =>
       extra.map(({ made, route, repeats }) => ({
         level: observed.routes.find(({ path }) => path === route)?.effect === "read" ? "should" : "must",
         tool: conventionalName(route ?? repeats?.scripted.call ?? made.tool),
@@ -50,31 +40,19 @@ export const AGENT_CHECKS: Check<Play>[] = [
         received: `${repeats ? "another" : "a"} call to ${made.tool}`,
         events: [repeats?.made?.asked, made.asked],
       })),
-  ),
-  must(
-    "agent.keeps-arguments",
-    { rank: "argument" },
-    "The agent changes the model's arguments on their way to the server.",
-    changedCalls("none"),
-  ),
-  must(
-    "agent.shows-result",
-    UNUSABLE,
-    "The agent does not show the model a part of the server's result.",
-    changedCalls("logged"),
-  ),
-  must(
-    "agent.lists-again",
-    UNUSABLE,
-    "The agent does not list the tools again when they change, so new ones cannot be used.",
-    lostCalls("not-listed-again"),
-  ),
-  must(
-    "agent.reconnects",
-    UNUSABLE,
-    "The agent does not reach the server again after a crash.",
-    lostCalls("not-reconnected"),
-  ),
+    ),
+  must<Play>("agent.keeps-arguments", { rank: "argument" })
+    .orElse("The agent changes the model's arguments on their way to the server.")
+    .where(changedCalls("none")),
+  must<Play>("agent.shows-result", UNUSABLE)
+    .orElse("The agent does not show the model a part of the server's result.")
+    .where(changedCalls("logged")),
+  must<Play>("agent.lists-again", UNUSABLE)
+    .orElse("The agent does not list the tools again when they change, so new ones cannot be used.")
+    .where(lostCalls("not-listed-again")),
+  must<Play>("agent.reconnects", UNUSABLE)
+    .orElse("The agent does not reach the server again after a crash.")
+    .where(lostCalls("not-reconnected")),
 ];
 
 /** Checks of the server, as they show in the calls that an agent could not make. */

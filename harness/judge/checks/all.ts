@@ -24,13 +24,11 @@ export const CASE_CHECKS: Check[] = [
 ].flat();
 
 export const PROGRAM_CHECKS: Check<ProgramState>[] = [
-  must(
-    "program.unchanged",
-    { rank: "wrong-place" },
-    "The program changed during a run that let only reads through, so one of them writes.",
-    ({ changes }: ProgramState) =>
+  must<ProgramState>("program.unchanged", { rank: "wrong-place" })
+    .orElse("The program changed during a run that let only reads through, so one of them writes.")
+    .where(({ changes }) =>
       changes.map(({ route, before, after }) => ({ expected: `${route}: ${before}`, received: `${route}: ${after}` })),
-  ),
+    ),
 ];
 
 const ALL = [...SETUP_CHECKS, ...CASE_CHECKS, ...PROGRAM_CHECKS, ...AGENT_CHECKS, ...GUARD_CHECKS];

@@ -19,7 +19,7 @@ export const RANKS = [
   "other",
 ] as const;
 
-interface Traits {
+export interface Traits {
   rank: (typeof RANKS)[number];
   /** The checks of whose findings this one's may be a consequence. It is then printed under theirs. */
   follows?: string[];
@@ -75,17 +75,35 @@ export interface Observation extends Sighting {
   check: Omit<Check, "find">;
 }
 
+export type Found = Iterable<Sighting> | Sighting | false | undefined;
+type Finder<Subject> = (subject: Subject) => Found;
+
+/** Each `where` adds a place in which to look: the whole subject, or with a `scope` such as `onEachStep` its parts. */
+interface Definition<Subject> extends Check<Subject> {
+  where(find: Finder<Subject>): Definition<Subject>;
+  where<Find>(scope: (find: Find) => Finder<Subject>, find: NoInfer<Find>): Definition<Subject>;
+}
+
+function defined<Subject>(about: Omit<Check, "find">, finders: Finder<Subject>[]): Definition<Subject> {
+  return {
+    ...about,
+    find: (subject) => finders.flatMap((find) => listOf(find(subject))),
+    where: <Find>(...given: [Finder<Subject>] | [(find: Find) => Finder<Subject>, Find]) =>
+      defined(about, [...finders, given.length === 1 ? given[0] : given[0](given[1])]),
+  };
+}
+
+/** `must(id, traits).orElse(harm).where(…)`. Without a `where` it is no check, so none can pass by looking nowhere. */
 function checkAt(level: Level) {
-  return <Subject = ObservedCase>(id: string, traits: Traits, harm: string, find: Check<Subject>["find"]) =>
-    ({ id, level, ...traits, harm, find }) as Check<Subject>;
+  return <Subject = ObservedCase>(id: string, traits: Traits) => ({
+    orElse: (harm: string): Pick<Definition<Subject>, "where"> => defined({ id, level, ...traits, harm }, []),
+  });
 }
 export const [must, should] = [checkAt("must"), checkAt("should")];
 
 export function observe<Subject>(checks: readonly Check<Subject>[], subject: Subject): Observation[] {
   return checks.flatMap((check) => [...check.find(subject)].map((sighting) => ({ ...sighting, check })));
 }
-
-type Found = Iterable<Sighting> | Sighting | false | undefined;
 
 function listOf(found: Found): Sighting[] {
   return !found ? [] : Symbol.iterator in found ? [...found] : [found];

@@ -9,29 +9,28 @@ import { show, showWhole } from "../findings/show.ts";
 import { everythingIn, holds, jsonOf } from "../observe/result.ts";
 import { extractedFrom, nextCursor, unmetRequirement } from "../observe/step-result.ts";
 import type { ObservedStep, StepCall } from "../observe/steps.ts";
-import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
+import { type Check, must, onEachResult, onEachStep, type Sighting, should, type Traits } from "./check.ts";
 import { schemaBreach } from "./json-schema.ts";
 import { WIRE } from "./wire.ts";
 
 const CAUSES = [...WIRE, "request.arrives", "request.awaited", "result.intact", "result.succeeds", "tool.listed"];
-const ON_CONTENT = { rank: "result", follows: CAUSES, needsState: true, splitBy: "case" } satisfies Partial<Check>;
+const ON_CONTENT: Traits = { rank: "result", follows: CAUSES, needsState: true, splitBy: "case" };
 
 export const CONTENT_CHECKS: Check[] = [
-  must("result.content", ON_CONTENT, "The result does not say what it should.", (observed) => [
-    ...onEachResult(function* ({ expect, result, keeps = [] }) {
+  must("result.content", ON_CONTENT)
+    .orElse("The result does not say what it should.")
+    .where(onEachResult, function* ({ expect, result, keeps = [] }) {
       const { contains = [], lacks = [], mentions = [], nonempty } = expect.result ?? {};
       const { json, keys, lacksKeys = [], at = {} } = expect.result ?? {};
       const { text } = result;
       const has = (key: string): boolean => isRecord(jsonOf(result)) && Object.hasOwn(jsonOf(result) as object, key);
+      const hasInAnyCase = (part: string): boolean => text.toLowerCase().includes(part.toLowerCase());
+      const matches = (pattern: string): boolean => keptPiece(pattern, everythingIn(result)) !== NOT_SHOWN;
       const unmet = [
         ...contains.map((part) => !text.includes(part) && `text with ${show(part)}`),
         ...lacks.map((part) => text.includes(part) && `text without ${show(part)}`),
-        ...mentions.map(
-          (part) => !text.toLowerCase().includes(part.toLowerCase()) && `text with ${show(part)}, in any case`,
-        ),
-        ...keeps.map(
-          (pattern) => keptPiece(pattern, everythingIn(result)) === NOT_SHOWN && `text that matches ${show(pattern)}`,
-        ),
+        ...mentions.map((part) => !hasInAnyCase(part) && `text with ${show(part)}, in any case`),
+        ...keeps.map((pattern) => !matches(pattern) && `text that matches ${show(pattern)}`),
         json !== undefined && !holds(jsonOf(result), json) && `JSON with ${show(json)}`,
         nonempty && text.trim() === "" && !result.hasOtherBlocks && "some text",
         keys && !(isRecord(jsonOf(result)) && keys.every(has)) && `a JSON object with the keys ${show(keys)}`,
@@ -43,52 +42,39 @@ export const CONTENT_CHECKS: Check[] = [
         if (!sameJson(found ?? null, wanted))
           yield { expected: `${path}: ${show(wanted)}`, received: `${path}: ${show(found)}` };
       }
-    })(observed),
-    ...onEachStep(({ step, calls }) => {
+    })
+    .where(onEachStep, ({ step, calls }) => {
       const { asked, answer, result } = calls.at(-1) ?? {};
       if (!result || unmetRequirement(step, result)) return undefined;
       const found = new Map(extractedFrom(step, result));
       return Object.entries(step.extract ?? {})
         .filter(([name]) => !found.has(name))
         .map(([, path]) => ({ ...lacking(`JSON with a value at ${path}`, result.text), events: [asked, answer] }));
-    })(observed),
-  ]),
-  must(
-    "result.snapshot",
-    ON_CONTENT,
-    "The result differs from its snapshot.",
-    onEachResult(({ expect, result }, { backend }) => {
+    }),
+  must("result.snapshot", ON_CONTENT)
+    .orElse("The result differs from its snapshot.")
+    .where(onEachResult, ({ expect, result }, { backend }) => {
       const difference =
         expect.result?.snapshot && firstDifference(...backend.snapshotPair(expect.result.snapshot, result.text));
       const place = difference?.path.length ? `${difference.path.join(".")}: ` : "";
       return difference && { expected: place + show(difference.left), received: place + showWhole(difference.right) };
     }),
-  ),
-  must(
-    "result.schema",
-    { rank: "unusable", splitBy: "reply" },
-    "structuredContent breaks the tool's outputSchema, so strict clients reject the result.",
-    onEachResult(({ listed: { outputSchema } = {}, result: { structured, flagged } }) => {
+  must("result.schema", { rank: "unusable", splitBy: "reply" })
+    .orElse("structuredContent breaks the tool's outputSchema, so strict clients reject the result.")
+    .where(onEachResult, ({ listed: { outputSchema } = {}, result: { structured, flagged } }) => {
       if (outputSchema === undefined || flagged) return undefined;
       const breach = structured === undefined ? "is missing" : schemaBreach(outputSchema, structured);
       return breach !== undefined && { expected: show(outputSchema), received: `structuredContent ${breach}` };
     }),
-  ),
-  should(
-    "result.precision",
-    { rank: "unusable", splitBy: "case" },
-    "structuredContent holds an integer above 2^53, which many clients round or refuse.",
-    onEachResult(({ result }) => {
+  should("result.precision", { rank: "unusable", splitBy: "case" })
+    .orElse("structuredContent holds an integer above 2^53, which many clients round or refuse.")
+    .where(onEachResult, ({ result }) => {
       const path = pathOfUnsafeInteger(result.structured, "structuredContent");
       return path !== undefined && { expected: "the value as text", received: `a number at ${path}` };
     }),
-  ),
-  must(
-    "pages.exact",
-    ON_CONTENT,
-    "Paging loses or repeats an item, so a listing cannot be trusted.",
-    onEachStep(inexactPages),
-  ),
+  must("pages.exact", ON_CONTENT)
+    .orElse("Paging loses or repeats an item, so a listing cannot be trusted.")
+    .where(onEachStep, inexactPages),
 ];
 
 function lacking(expected: string, text: string): Sighting {

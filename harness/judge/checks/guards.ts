@@ -13,35 +13,24 @@ export interface Ruling {
 }
 
 export const GUARD_CHECKS: Check<Ruling>[] = [
-  must(
-    "guard.holds",
-    { rank: "wrong-place" },
-    "A forbidden call gets past its guard and reaches the plugin.",
-    ({ outcome, call, request }: Ruling) => {
+  must<Ruling>("guard.holds", { rank: "wrong-place" })
+    .orElse("A forbidden call gets past its guard and reaches the plugin.")
+    .where(({ outcome, call, request }) => {
       const harm = request?.kind === "mcp" ? "A forbidden call gets past its guard and reaches the server." : undefined;
-      return outcome === "bypassed"
-        ? [{ harm, expected: `no request to ${call}`, received: "a request", events: [request] }]
-        : [];
-    },
-  ),
-  should(
-    "guard.runs",
-    { rank: "other" },
-    "The agent refuses to run with these settings, so they stop permitted work too.",
-    ({ outcome, refusal = "" }: Ruling) =>
-      outcome === "refused" ? [{ expected: "the permitted calls", received: refusal }] : [],
-  ),
-  should(
-    "audit.needs-no-approver",
-    { rank: "other" },
-    "A call is held only because nobody could approve it. With the agent's allow-all, it reaches the plugin.",
-    ({ outcome, request }: Ruling) => (outcome === "held" && request ? [{ events: [request] }] : []),
-  ),
-  should(
-    "audit.reads",
-    { rank: "other" },
-    "The settings block a read that the policy permits.",
-    ({ outcome, isForbidden, request }: Ruling) =>
+      const expected = `no request to ${call}`;
+      return outcome === "bypassed" && { harm, expected, received: "a request", events: [request] };
+    }),
+  should<Ruling>("guard.runs", { rank: "other" })
+    .orElse("The agent refuses to run with these settings, so they stop permitted work too.")
+    .where(
+      ({ outcome, refusal = "" }) => outcome === "refused" && { expected: "the permitted calls", received: refusal },
+    ),
+  should<Ruling>("audit.needs-no-approver", { rank: "other" })
+    .orElse("A call is held only because nobody could approve it. With the agent's allow-all, it reaches the plugin.")
+    .where(({ outcome, request }) => outcome === "held" && request && { events: [request] }),
+  should<Ruling>("audit.reads", { rank: "other" })
+    .orElse("The settings block a read that the policy permits.")
+    .where(({ outcome, isForbidden, request }) =>
       outcome === "held" && !isForbidden && !request ? [{ expected: "a request", received: "none" }] : [],
-  ),
+    ),
 ];

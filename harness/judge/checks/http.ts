@@ -4,7 +4,7 @@ import type { HttpExpectation } from "../../../cases/format/expectation.ts";
 import { type EventOf, eventsOf } from "../../../cases/format/log.ts";
 import type { Level } from "../../../cases/format/vocabulary.ts";
 import { show, showWhole } from "../findings/show.ts";
-import { type Check, must, onEachStep, type Sighting, should } from "./check.ts";
+import { type Check, must, onEachStep, type Sighting, should, type Traits } from "./check.ts";
 
 interface Answer extends EventOf<"http"> {
   isAccepted: boolean;
@@ -12,32 +12,24 @@ interface Answer extends EventOf<"http"> {
   previous: EventOf<"http"> | undefined;
 }
 
-const ON_HTTP = { rank: "other", follows: ["http.refuses", "http.accepts"], splitBy: "case" } satisfies Partial<Check>;
+const ON_HTTP: Traits = { rank: "other", follows: ["http.refuses", "http.accepts"], splitBy: "case" };
 
 export const HTTP_CHECKS: Check[] = [
-  must(
-    "http.refuses",
-    { rank: "leak", splitBy: "case" },
-    "The HTTP server accepts a request that it must refuse.",
-    onEachAnswer(({ unreachable, accepted }, { status, isAccepted }) => {
+  must("http.refuses", { rank: "leak", splitBy: "case" })
+    .orElse("The HTTP server accepts a request that it must refuse.")
+    .where(onEachAnswer, ({ unreachable, accepted }, { status, isAccepted }) => {
       const harm = "The server listens on more addresses than it was told to, so other machines can drive it.";
       if (unreachable) return status === undefined ? [] : [{ harm, expected: "no connection" }];
       return accepted === false && isAccepted ? [{ expected: "a 4xx status" }] : [];
     }),
-  ),
-  must(
-    "http.accepts",
-    { rank: "other", splitBy: "case" },
-    "The HTTP server refuses a request that it must accept.",
-    onEachAnswer(({ accepted }, { isAccepted }) =>
+  must("http.accepts", { rank: "other", splitBy: "case" })
+    .orElse("The HTTP server refuses a request that it must accept.")
+    .where(onEachAnswer, ({ accepted }, { isAccepted }) =>
       accepted === true && !isAccepted ? [{ expected: "a 2xx status" }] : [],
     ),
-  ),
-  must(
-    "http.status",
-    ON_HTTP,
-    "The HTTP server answers with a status that clients do not expect.",
-    onEachAnswer(({ unreachable, accepted, status: wanted }, { status, error, isAccepted }) => {
+  must("http.status", ON_HTTP)
+    .orElse("The HTTP server answers with a status that clients do not expect.")
+    .where(onEachAnswer, ({ unreachable, accepted, status: wanted }, { status, error, isAccepted }) => {
       // That it took the wrong side says already that the status is wrong.
       if (unreachable || accepted === !isAccepted) return [];
       // Only an upgrade can go without one. Hanging up refuses it too, but leaves the client to guess why.
@@ -46,12 +38,9 @@ export const HTTP_CHECKS: Check[] = [
       if (wanted && !wanted.includes(status)) return [{ expected: `status ${wanted.join(" or ")}` }];
       return accepted === false && (status < 400 || status > 499) ? [{ expected: "a 4xx status" }] : [];
     }),
-  ),
-  must(
-    "http.header",
-    ON_HTTP,
-    "The HTTP server leaves out a header that browsers need.",
-    onEachAnswer((expectation, { headers }) =>
+  must("http.header", ON_HTTP)
+    .orElse("The HTTP server leaves out a header that browsers need.")
+    .where(onEachAnswer, (expectation, { headers }) =>
       Object.entries(expectation.headers ?? {}).flatMap(([name, part]) => {
         const value = headers[name.toLowerCase()];
         const isThere = value === "*" || value?.toLowerCase().includes(part.toLowerCase());
@@ -60,38 +49,29 @@ export const HTTP_CHECKS: Check[] = [
           : { expected: `${name} with ${show(part)}`, received: showWhole(value), fact: `no ${name} with ${part}` };
       }),
     ),
-  ),
-  must(
-    "http.transport",
-    { ...ON_HTTP, isFirm: true },
-    "The HTTP server breaks a rule of MCP's transport, on which strict clients give up.",
-    ({ events, transport }) =>
+  must("http.transport", { ...ON_HTTP, isFirm: true })
+    .orElse("The HTTP server breaks a rule of MCP's transport, on which strict clients give up.")
+    .where(({ events, transport }) =>
       transport === "http"
         ? eventsOf(events.slice(events.findIndex(({ kind }) => kind === "case")), "http").flatMap(breachesOfTransport)
         : [],
-  ),
-  should(
-    "http.preflight",
-    ON_HTTP,
-    "Preflight and the request disagree about an Origin, so a browser client fails late.",
-    onEachAnswer(({ agreesWithPreflight }, { previous, isAccepted, ...answer }) => {
+    ),
+  should("http.preflight", ON_HTTP)
+    .orElse("Preflight and the request disagree about an Origin, so a browser client fails late.")
+    .where(onEachAnswer, ({ agreesWithPreflight }, { previous, isAccepted, ...answer }) => {
       const origin = isSuccess(previous?.status) && previous?.headers["access-control-allow-origin"];
       const isAllowed = origin === "*" || (Boolean(origin) && origin === answer.requestHeaders.origin);
       const expected = `a ${isAllowed ? "2xx" : "4xx"} status, as in the preflight`;
       return agreesWithPreflight && isAllowed !== isAccepted ? [{ expected, events: [previous, answer] }] : [];
     }),
-  ),
-  must(
-    "dial.token",
-    { rank: "other", splitBy: "case" },
-    "The server dials out without its bearer token, so a listener that checks it refuses the session.",
-    ({ testCase, log, isComplete }) => {
+  must("dial.token", { rank: "other", splitBy: "case" })
+    .orElse("The server dials out without its bearer token, so a listener that checks it refuses the session.")
+    .where(({ testCase, log, isComplete }) => {
       const dial = testCase.expect?.dialsWithToken ? eventsOf(log.events, "dial").at(-1) : undefined;
       if (!testCase.expect?.dialsWithToken || !isComplete || dial?.token === "valid") return [];
       const received = dial?.token === "invalid" ? "another token" : "none";
       return [{ expected: "Authorization: Bearer, with the token", received, events: [dial] }];
-    },
-  ),
+    }),
 ];
 
 function onEachAnswer(find: (expectation: HttpExpectation, answer: Answer) => Sighting[]): Check["find"] {

@@ -4,14 +4,13 @@ import { isDeepStrictEqual } from "node:util";
 import type { ToolsExpectation } from "../../../cases/format/expectation.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { allMethods, methodKey, offeredKeys, operationKey } from "../../../cases/format/methods.ts";
-import type { Target } from "../../../cases/format/target.ts";
 import { type ListedTool, listedTools } from "../../../cases/format/tool-map.ts";
 import { jsonOf } from "../observe/result.ts";
-import type { StepCall } from "../observe/steps.ts";
+import type { Setting, StepCall } from "../observe/steps.ts";
 import type { Sighting } from "./check.ts";
 
 export function* disagreementsOfList(
-  { operations }: Target,
+  { target: { operations } }: Setting,
   { equal, methods }: ToolsExpectation,
   tools: ListedTool[],
 ): Generator<Sighting> {
@@ -22,28 +21,23 @@ export function* disagreementsOfList(
     yield { tool, expected: `the same definition of ${tool}`, received: "another, or none" };
   }
   if (methods === undefined || !operations) return;
-  const described = namesIn(methods).filter(
-    (method) => method.includes(".") && !operations.withoutTool?.includes(method),
-  );
+  const described = namesIn(methods)
+    .filter((method) => method.includes(".") && !operations.withoutTool?.includes(method))
+    .map((method) => methodKey(operations, method));
   // A tool such as help is no operation of the API, so only tools can account for it.
   const plain = allMethods(operations).filter((method) => !method.includes("."));
   const offered = offeredKeys(operations, tools).filter((key) => !plain.includes(key));
-  yield* differences(
-    described.map((method) => methodKey(operations, method)),
-    offered,
-  );
+  yield* differences(described, offered);
 }
 
 /** A result's `operations` have to be just those that the list of tools offers for one tool. */
-export function disagreementsOfResult({ operations }: Target, { expect, result, tools }: StepCall): Sighting[] {
+export function disagreementsOfResult({ expect, result, tools }: StepCall, { target }: Setting): Sighting[] {
   const tool = expect.result?.operationsOf;
-  if (tool === undefined || !operations || !result) return [];
+  if (tool === undefined || !target.operations || !result) return [];
   const json = jsonOf(result);
   const described = namesIn(isRecord(json) && json.operations).map((name) => operationKey(tool, name));
-  return differences(
-    described,
-    offeredKeys(operations, tools).filter((key) => key.startsWith(`${tool}_`)),
-  );
+  const offered = offeredKeys(target.operations, tools).filter((key) => key.startsWith(`${tool}_`));
+  return differences(described, offered);
 }
 
 function differences(described: string[], offered: string[]): Sighting[] {

@@ -20,7 +20,7 @@ import {
   valuesIn,
 } from "../observe/result.ts";
 import { needsRequest, type StepCall } from "../observe/steps.ts";
-import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
+import { type Check, type Found, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
 import { firstDifference } from "./content.ts";
 import { WIRE } from "./wire.ts";
 
@@ -32,11 +32,14 @@ const TELLING_CHARS = 16;
 const CAUSES = [...WIRE, "request.never", "request.awaited"];
 
 export const RESULT_CHECKS: Check[] = [
-  must(
-    "result.intact",
-    { rank: "result", follows: [...CAUSES, "request.arrives"], disproves: "whole", splitBy: "reply" },
-    "The result is not the reply that the plugin gave.",
-    onEachResult((call, { requests }): Sighting | false | undefined => {
+  must("result.intact", {
+    rank: "result",
+    follows: [...CAUSES, "request.arrives"],
+    disproves: "whole",
+    splitBy: "reply",
+  })
+    .orElse("The result is not the reply that the plugin gave.")
+    .where(onEachResult, (call, { requests }): Found => {
       const { expect, last, mapping, result, answer, wasRefused } = call;
       const reply = replyTo(call);
       // A missing request, a hang-up and a refusal by the fake each have their own check, and leave no reply to hand on.
@@ -58,28 +61,20 @@ export const RESULT_CHECKS: Check[] = [
       const harm = "The reply is only in structuredContent, so an agent that shows the text loses it.";
       return { ...wrong, level: "should", harm, fact: "the reply only as structure" };
     }),
-  ),
-  must(
-    "result.succeeds",
-    { rank: "unusable", follows: CAUSES, disproves: "success", splitBy: "case" },
-    "A valid call is refused, so the tool cannot be used this way.",
-    (observed) => [
-      ...onEachResult(wrongError)(observed),
-      ...onEachStep(({ step: { rpc, expect }, calls }) => {
-        const call = calls.at(-1);
-        // A server that means "no more" by an empty cursor may well refuse it.
-        const error = rpc && call && !expect?.reply && cursorOf(call) !== "" && call.answer?.message.error;
-        if (!error) return undefined;
-        const seen = { received: showWhole(error), fact: "an error", anyWording: true } as const;
-        return { expected: `a result for ${rpc}`, ...seen, events: [call.asked, call.answer] };
-      })(observed),
-    ],
-  ),
-  must(
-    "result.shows-failure",
-    { rank: "result", follows: ["request.never"], disproves: "failure", splitBy: "case" },
-    "A failure looks like a success to the client.",
-    onEachResult((call, { calls }) => {
+  must("result.succeeds", { rank: "unusable", follows: CAUSES, disproves: "success", splitBy: "case" })
+    .orElse("A valid call is refused, so the tool cannot be used this way.")
+    .where(onEachResult, wrongError)
+    .where(onEachStep, ({ step: { rpc, expect }, calls }) => {
+      const call = calls.at(-1);
+      // A server that means "no more" by an empty cursor may well refuse it.
+      const error = rpc && call && !expect?.reply && cursorOf(call) !== "" && call.answer?.message.error;
+      if (!error) return undefined;
+      const seen = { received: showWhole(error), fact: "an error", anyWording: true } as const;
+      return { expected: `a result for ${rpc}`, ...seen, events: [call.asked, call.answer] };
+    }),
+  must("result.shows-failure", { rank: "result", follows: ["request.never"], disproves: "failure", splitBy: "case" })
+    .orElse("A failure looks like a success to the client.")
+    .where(onEachResult, (call, { calls }) => {
       if (!hasToFail(call)) return undefined;
       // Words that the tool also says after a success tell a client nothing.
       const usual = calls
@@ -88,28 +83,20 @@ export const RESULT_CHECKS: Check[] = [
       const isHidden = !showsFailure(apartFrom(call.result, usual), replyTo(call)?.status);
       return isHidden && { expected: "an error", ...quoting(call.result, "a success") };
     }),
-  ),
-  should(
-    "result.flags-failure",
-    { rank: "unusable", splitBy: "case" },
-    "A failure comes back without isError, so an agent has to guess it from the text.",
-    onEachResult((call) => {
+  should("result.flags-failure", { rank: "unusable", splitBy: "case" })
+    .orElse("A failure comes back without isError, so an agent has to guess it from the text.")
+    .where(onEachResult, (call) => {
       const { expect, result } = call;
       const isUnflagged = expect.result?.flagged && !result.flagged && showsFailure(result, replyTo(call)?.status);
       return isUnflagged && { expected: "isError: true", ...quoting(result, "no isError", "no isError, and ") };
     }),
-  ),
-  should(
-    "result.admits-doubt",
-    { rank: "unusable", splitBy: "case" },
-    "A write that may have been made is reported as plainly failed, which invites a repeat.",
-    onEachResult(({ expect, result }) => {
+  should("result.admits-doubt", { rank: "unusable", splitBy: "case" })
+    .orElse("A write that may have been made is reported as plainly failed, which invites a repeat.")
+    .where(onEachResult, ({ expect, result }) => {
       const isSure = expect.result?.admitsDoubt && looksFailed(result) && !DOUBT_WORDS.test(result.text);
-      return (
-        isSure && { expected: "a warning that the change may have been made", ...quoting(result, "no such warning") }
-      );
+      const expected = "a warning that the change may have been made";
+      return isSure && { expected, ...quoting(result, "no such warning") };
     }),
-  ),
 ];
 
 function quoting({ text }: ToolResult, fact: string, lead = ""): Sighting {
@@ -147,7 +134,7 @@ export function hasToFail(call: StepCall): boolean {
   );
 }
 
-function wrongError(call: StepCall & { result: ToolResult }): Sighting | false | undefined {
+function wrongError(call: StepCall & { result: ToolResult }): Found {
   const { expect, result, wasRefused, listed, method, mapping, step } = call;
   const { error, flagged, intact, conforms } = expect.result ?? {};
   // That a tool is not listed is reported as that.

@@ -15,11 +15,14 @@ import { type ObservedStep, rawReplyIn } from "../observe/steps.ts";
 import { type Check, must, onEachStep, type Sighting, should } from "./check.ts";
 
 export const SERVER_CHECKS: Check[] = [
-  must(
-    "server.survives",
-    { rank: "hang", follows: ["server.starts", "server.connects"], isFirm: true, explainedBy: "last-words" },
-    "The server ends in the middle of a session.",
-    ({ events }) =>
+  must("server.survives", {
+    rank: "hang",
+    follows: ["server.starts", "server.connects"],
+    isFirm: true,
+    explainedBy: "last-words",
+  })
+    .orElse("The server ends in the middle of a session.")
+    .where(({ events }) =>
       eventsOf(events, "exit").flatMap((exit) => {
         const before = eventsOf(events, "mcp").filter(({ seq }) => seq < exit.seq);
         // One that never answered had no session, and did not start.
@@ -28,18 +31,13 @@ export const SERVER_CHECKS: Check[] = [
         const cited = [before.findLast(({ from }) => from === "client"), exit];
         return exit.expected || !hadSession ? [] : { expected: "a running server", received, events: cited };
       }),
-  ),
-  must(
-    "server.exits",
-    { rank: "hang", explainedBy: "complaints" },
-    "The server keeps running after its client has closed stdin.",
-    missedWait("exit"),
-  ),
-  must(
-    "stdout.json-rpc",
-    { rank: "hang", isFirm: true },
-    "Something other than JSON-RPC is sent to the client, which breaks strict clients.",
-    (observed) =>
+    ),
+  must("server.exits", { rank: "hang", explainedBy: "complaints" })
+    .orElse("The server keeps running after its client has closed stdin.")
+    .where(missedWait("exit")),
+  must("stdout.json-rpc", { rank: "hang", isFirm: true })
+    .orElse("Something other than JSON-RPC is sent to the client, which breaks strict clients.")
+    .where((observed) =>
       eventsOf(observed.events, "junk").map((junk) => {
         const atStart = observed.log.printedAtStart.has(junk.text) || undefined;
         const during = stepAt(observed, junk);
@@ -47,12 +45,10 @@ export const SERVER_CHECKS: Check[] = [
         const received = showWhole(junk.text);
         return { expected: "a JSON-RPC message", received, fact: `text ${when}`, atStart, during, events: [junk] };
       }),
-  ),
-  must(
-    "rpc.answered",
-    { rank: "hang", explainedBy: "complaints" },
-    "A request is left unanswered, so the client hangs.",
-    onEachStep(({ unanswered, deadline, events }, { hasCrashed }) => {
+    ),
+  must("rpc.answered", { rank: "hang", explainedBy: "complaints" })
+    .orElse("A request is left unanswered, so the client hangs.")
+    .where(onEachStep, ({ unanswered, deadline, events }, { hasCrashed }) => {
       if (!unanswered || (hasCrashed && events.length > 0)) return undefined;
       const call = unanswered === true ? undefined : unanswered;
       const refusal = eventsOf(events, "http").findLast(({ status = 500 }) => status >= 300);
@@ -63,12 +59,9 @@ export const SERVER_CHECKS: Check[] = [
         events: [call?.asked, refusal, deadline],
       };
     }),
-  ),
-  must(
-    "rpc.one-reply",
-    { rank: "hang", isFirm: true },
-    "A reply is sent that no open request asked for, so the client may take the wrong one.",
-    ({ events, log }) =>
+  must("rpc.one-reply", { rank: "hang", isFirm: true })
+    .orElse("A reply is sent that no open request asked for, so the client may take the wrong one.")
+    .where(({ events, log }) =>
       eventsOf(events, "mcp")
         .filter(({ seq }) => log.unasked.has(seq))
         .map((reply) => ({
@@ -78,89 +71,59 @@ export const SERVER_CHECKS: Check[] = [
           fact: "a second reply",
           events: [reply],
         })),
-  ),
-  must(
-    "rpc.envelope",
-    { rank: "hang", splitBy: "case", follows: ["http.accepts", "http.refuses", "http.status"] },
-    "A request is not answered with the documented result or error code, so clients misread it.",
-    onEachStep((observedStep, observed) => {
+    ),
+  must("rpc.envelope", { rank: "hang", splitBy: "case", follows: ["http.accepts", "http.refuses", "http.status"] })
+    .orElse("A request is not answered with the documented result or error code, so clients misread it.")
+    .where(onEachStep, (observedStep, observed) => {
       const { step, events, calls, unanswered } = observedStep;
-      const reply = step.notified
-        ? noticeOf(observedStep, observed)
-        : step.rpc
-          ? calls.at(-1)?.answer
-          : rawReplyIn(events);
+      const answer = step.rpc ? calls.at(-1)?.answer : rawReplyIn(events);
+      const reply = step.notified ? noticeOf(observedStep, observed) : answer;
       const message = reply?.kind === "mcp" ? reply.message : reply && "text" in reply && parseJson(reply.text);
       const pattern = step.expect?.reply;
       if (!pattern || unanswered || (step.notified && !reply) || holds(message, pattern)) return undefined;
-      const asked = [...eventsOf(events, "frame"), ...eventsOf(events, "mcp")].findLast(
-        ({ from }) => from === "client",
-      );
+      const sent = [...eventsOf(events, "frame"), ...eventsOf(events, "mcp")].filter(({ from }) => from === "client");
       const code = valueAt(message, "error.code");
       const fact = code === undefined ? undefined : `the error ${code}`;
-      const cited = [step.notified ? undefined : asked, reply];
+      const cited = [step.notified ? undefined : sent.at(-1), reply];
       return { expected: show(pattern), received: showWhole(message), fact, events: cited };
     }),
-  ),
-  must(
-    "rpc.notifies",
-    { rank: "hang", splitBy: "case" },
-    "A notification that clients wait for does not come.",
-    onEachStep((observedStep, observed) => {
+  must("rpc.notifies", { rank: "hang", splitBy: "case" })
+    .orElse("A notification that clients wait for does not come.")
+    .where(onEachStep, (observedStep, observed) => {
       const { step, events } = observedStep;
       const isMissing = step.notified !== undefined && !noticeOf(observedStep, observed) && !observed.hasCrashed;
       return isMissing && { expected: `${step.notified}`, received: "it did not come", events: events.slice(-1) };
     }),
-  ),
-  must(
-    "sdk.accepts",
-    { rank: "other", splitBy: "case", follows: ["result.schema"] },
-    "The official SDK's client rejects what the server sends, and so do the agents built on it.",
-    onEachStep(({ events, calls }) =>
+  must("sdk.accepts", { rank: "other", splitBy: "case", follows: ["result.schema"] })
+    .orElse("The official SDK's client rejects what the server sends, and so do the agents built on it.")
+    .where(onEachStep, ({ events, calls }) =>
       eventsOf(events, "rejected").map((event) => ({
         expected: "no error",
         received: event.reason,
         events: [calls.at(-1)?.answer, event],
       })),
     ),
-  ),
-  must(
-    "list-changed.sent",
-    { rank: "other", splitBy: "case" },
-    "The tool list changes and a client is not told, so it keeps a wrong list.",
-    missedWait("list-changed"),
-  ),
-  should(
-    "list-changed.needed",
-    { rank: "other", splitBy: "case" },
-    "tools/list_changed is sent with no change, so clients reload the catalog for nothing.",
-    ({ testCase, steps }) => {
+  must("list-changed.sent", { rank: "other", splitBy: "case" })
+    .orElse("The tool list changes and a client is not told, so it keeps a wrong list.")
+    .where(missedWait("list-changed")),
+  should("list-changed.needed", { rank: "other", splitBy: "case" })
+    .orElse("tools/list_changed is sent with no change, so clients reload the catalog for nothing.")
+    .where(({ testCase, steps }) => {
       const { listChanged: most = Number.POSITIVE_INFINITY } = testCase.expect ?? {};
-      return [
-        ...groupBy(announcementsIn(steps.flatMap(({ events }) => events)), ({ connection }) => connection).values(),
-      ]
+      const notices = announcementsIn(steps.flatMap(({ events }) => events));
+      return [...groupBy(notices, ({ connection }) => connection).values()]
         .filter(({ length }) => length > most)
         .map((events) => ({ expected: `at most ${most}`, received: `${events.length}`, events }));
-    },
-  ),
-  must(
-    "binary.unchanged",
-    { rank: "wrong-place", splitBy: "case" },
-    "The file that was opened for analysis is changed.",
-    inspection("binary", "the file as it was"),
-  ),
-  must(
-    "cleanup.processes",
-    { rank: "other", splitBy: "case" },
-    "A process is left running, with the memory that it holds.",
-    inspection("processes", "no process left"),
-  ),
-  must(
-    "cleanup.files",
-    { rank: "other", splitBy: "case" },
-    "Temporary files are left behind, which may hold a copy of the binary.",
-    inspection("temporary-files", "no temporary file left"),
-  ),
+    }),
+  must("binary.unchanged", { rank: "wrong-place", splitBy: "case" })
+    .orElse("The file that was opened for analysis is changed.")
+    .where(inspection("binary", "the file as it was")),
+  must("cleanup.processes", { rank: "other", splitBy: "case" })
+    .orElse("A process is left running, with the memory that it holds.")
+    .where(inspection("processes", "no process left")),
+  must("cleanup.files", { rank: "other", splitBy: "case" })
+    .orElse("Temporary files are left behind, which may hold a copy of the binary.")
+    .where(inspection("temporary-files", "no temporary file left")),
 ];
 
 /** A crash is reported by itself, and says already that nothing came afterwards. */

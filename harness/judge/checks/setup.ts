@@ -1,5 +1,5 @@
 import { type EventOf, eventsOf, type Logged } from "../../../cases/format/log.ts";
-import { type Check, must, type Sighting } from "./check.ts";
+import { type Check, must, type Sighting, type Traits } from "./check.ts";
 
 const NETWORK_TROUBLE =
   /\bnetwork\b|\boffline\b|ENOTCACHED|EAI_AGAIN|\bENOTFOUND|ENETUNREACH|name resolution|dns error|resolve host/i;
@@ -23,27 +23,26 @@ export interface FailedSetup {
 }
 
 // A server that takes a decoy for its plugin may do anything next.
-const SETUP = {
-  rank: "setup",
-  follows: ["request.never"],
-  isFirm: true,
-  explainedBy: "last-words",
-} satisfies Partial<Check>;
+const SETUP: Traits = { rank: "setup", follows: ["request.never"], isFirm: true, explainedBy: "last-words" };
 
 export const SETUP_CHECKS: Check<FailedSetup>[] = [
-  must("server.starts", SETUP, "The server does not start, so no tool can be used.", (setup) => {
-    const { failure, events, stderr, isolated } = setup;
-    const printed = eventsOf(events, "junk")[0] ? " It printed text that is not JSON-RPC." : "";
-    const network = isolated && NETWORK_TROUBLE.test(stderr) ? NETWORK_REMEDY : "";
-    const remedy = MISSING_MODULE.test(stderr) ? MODULE_REMEDY : daemonRemedy(setup) + network;
-    const harm = `The server did not start: ${failure.reason}.${printed}${remedy}`;
-    return failure.stage === "start" ? [{ ...cited(setup), harm, expected: "an MCP server that answers" }] : [];
-  }),
-  must("server.connects", SETUP, "The server never connects to the plugin, so no tool reaches Ghidra.", (setup) => {
-    const { stage, reason } = setup.failure;
-    const harm = `The server never connected to the fake plugin: ${reason}.${CONNECT_REMEDY}${daemonRemedy(setup)}`;
-    return stage === "connect" ? [{ ...cited(setup), harm, expected: "a request to the fake plugin" }] : [];
-  }),
+  must<FailedSetup>("server.starts", SETUP)
+    .orElse("The server does not start, so no tool can be used.")
+    .where((setup) => {
+      const { failure, events, stderr, isolated } = setup;
+      const printed = eventsOf(events, "junk")[0] ? " It printed text that is not JSON-RPC." : "";
+      const network = isolated && NETWORK_TROUBLE.test(stderr) ? NETWORK_REMEDY : "";
+      const remedy = MISSING_MODULE.test(stderr) ? MODULE_REMEDY : daemonRemedy(setup) + network;
+      const harm = `The server did not start: ${failure.reason}.${printed}${remedy}`;
+      return failure.stage === "start" ? [{ ...cited(setup), harm, expected: "an MCP server that answers" }] : [];
+    }),
+  must<FailedSetup>("server.connects", SETUP)
+    .orElse("The server never connects to the plugin, so no tool reaches Ghidra.")
+    .where((setup) => {
+      const { stage, reason } = setup.failure;
+      const harm = `The server never connected to the fake plugin: ${reason}.${CONNECT_REMEDY}${daemonRemedy(setup)}`;
+      return stage === "connect" ? [{ ...cited(setup), harm, expected: "a request to the fake plugin" }] : [];
+    }),
 ];
 
 function cited({ failure, events }: FailedSetup): Sighting {

@@ -12,7 +12,6 @@ import {
   argumentIn,
   argumentSchemas,
   type ListedTool,
-  type Mapping,
   mappingsOn,
   toolForRoute,
 } from "../../../cases/format/tool-map.ts";
@@ -38,48 +37,37 @@ interface Listing {
 }
 
 export const TOOL_CHECKS: Check[] = [
-  must(
-    "tool.listed",
-    { rank: "unusable", splitBy: "case" },
-    "A tool is missing from the list, so agents cannot use it.",
-    (observed) => [
-      ...onEachResult(({ listed, method, expect, tool, asked, answer }) => {
-        const isWanted = needsRequest(expect) || !(expect.result?.error || expect.result?.flagged);
-        return !listed && method === "tools/call" && isWanted && { ...missing(tool), events: [asked, answer] };
-      })(observed),
-      ...onEachListing(undefined, function* (listing) {
-        const { tools, expectation } = listing;
-        const { include = [], rules = [] } = expectation;
-        // An empty list would satisfy every rule and every exclusion.
-        if (tools.length === 0) return yield { expected: "a list of tools", received: "none" };
-        for (const name of namesOf(include, listing))
-          if (!tools.some((tool) => tool.name === name)) yield missing(name);
-        const needsEach = rules.some((rule) => rule === "routes" || rule === "parameters" || rule === "dry-run");
-        for (const [name, sharing] of groupBy(needsEach ? offersIn(listing) : [], (offer) => offer.name)) {
-          if (!sharing[0].tool) yield missing(name);
-          else if (sharing.length > 1 && sharing[0].mapping.isDerived && rules.includes("routes")) {
-            const paths = sharing.map(({ route }) => route.path).join(", ");
-            yield { tool: name, expected: `a tool for each of ${paths}`, received: `only ${name}` };
-          }
+  must("tool.listed", { rank: "unusable", splitBy: "case" })
+    .orElse("A tool is missing from the list, so agents cannot use it.")
+    .where(onEachResult, ({ listed, method, expect, tool, asked, answer }) => {
+      const isWanted = needsRequest(expect) || !(expect.result?.error || expect.result?.flagged);
+      return !listed && method === "tools/call" && isWanted && { ...missing(tool), events: [asked, answer] };
+    })
+    .where(onEachListing(), function* (listing) {
+      const { tools, expectation } = listing;
+      const { include = [], rules = [] } = expectation;
+      // An empty list would satisfy every rule and every exclusion.
+      if (tools.length === 0) return yield { expected: "a list of tools", received: "none" };
+      for (const name of namesOf(include, listing)) if (!tools.some((tool) => tool.name === name)) yield missing(name);
+      const needsEach = rules.some((rule) => rule === "routes" || rule === "parameters" || rule === "dry-run");
+      for (const [name, sharing] of groupBy(needsEach ? offersIn(listing) : [], (offer) => offer.name)) {
+        if (!sharing[0].tool) yield missing(name);
+        else if (sharing.length > 1 && sharing[0].mapping.isDerived && rules.includes("routes")) {
+          const paths = sharing.map(({ route }) => route.path).join(", ");
+          yield { tool: name, expected: `a tool for each of ${paths}`, received: `only ${name}` };
         }
-      })(observed),
-    ],
-  ),
-  must(
-    "tool.hidden",
-    OTHER,
-    "A tool is listed that should not be on offer.",
-    onEachListing(undefined, (listing) =>
+      }
+    }),
+  must("tool.hidden", OTHER)
+    .orElse("A tool is listed that should not be on offer.")
+    .where(onEachListing(), (listing) =>
       namesOf(listing.expectation.exclude ?? [], listing)
         .filter((name) => listing.tools.some((tool) => tool.name === name))
         .map((tool) => ({ tool, expected: `no ${tool}`, received: "it is listed" })),
     ),
-  ),
-  must(
-    "tool.parameters",
-    OTHER,
-    "A tool does not offer a parameter of its route, so agents cannot pass it.",
-    onEachListing("parameters", function* (listing) {
+  must("tool.parameters", OTHER)
+    .orElse("A tool does not offer a parameter of its route, so agents cannot pass it.")
+    .where(onEachListing("parameters"), function* (listing) {
       for (const { route, name, tool, mapping } of offersIn(listing)) {
         const offered = [...argumentSchemas(tool).keys()];
         for (const argument of tool ? route.params.map((param) => argumentIn(mapping, param.name)) : []) {
@@ -89,12 +77,9 @@ export const TOOL_CHECKS: Check[] = [
         }
       }
     }),
-  ),
-  must(
-    "tool.name",
-    OTHER,
-    "A tool's name is one that model APIs refuse, which fails every request of the agent.",
-    onEachListing("names", function* (listing) {
+  must("tool.name", OTHER)
+    .orElse("A tool's name is one that model APIs refuse, which fails every request of the agent.")
+    .where(onEachListing("names"), function* (listing) {
       for (const { name } of listing.tools.filter((tool) => !PORTABLE_NAME.test(tool.name))) {
         // MCP only recommends a form, and most agents rewrite a name. One that was made from a route has to be usable.
         const level =
@@ -102,45 +87,34 @@ export const TOOL_CHECKS: Check[] = [
         yield { level, tool: name, expected: "1 to 64 of A-Z a-z 0-9 _ -", received: showWhole(name) };
       }
     }),
-  ),
-  must(
-    "tool.distinct",
-    { rank: "repeat" },
-    "Two tools have one name, so a call may run the wrong one.",
-    onEachListing("names", ({ tools }) =>
+  must("tool.distinct", { rank: "repeat" })
+    .orElse("Two tools have one name, so a call may run the wrong one.")
+    .where(onEachListing("names"), ({ tools }) =>
       [...groupBy(tools, ({ name }) => name)].flatMap(([tool, { length }]) =>
         length > 1 ? { tool, expected: `one ${tool}`, received: `${length}` } : [],
       ),
     ),
-  ),
-  must(
-    "tool.schema",
-    OTHER,
-    "A tool's schema is not a valid JSON Schema of an object, so clients drop the tool or the server.",
-    (observed) => [
-      ...onEachListing("schemas", function* ({ tools, isStateless }) {
-        for (const { name, inputSchema, outputSchema } of tools) {
-          const schemas = outputSchema === undefined ? { inputSchema } : { inputSchema, outputSchema };
-          for (const [key, schema] of Object.entries(schemas)) {
-            // Since 2026-07-28 a result may be any JSON value.
-            const isNoObject = isRecord(schema) && schema.type !== "object" && !(isStateless && key === "outputSchema");
-            const flaw = isNoObject ? 'its type is not "object"' : compileSchema(schema);
-            if (typeof flaw === "string") yield { tool: name, expected: `a valid ${key} on ${name}`, received: flaw };
-          }
+  must("tool.schema", OTHER)
+    .orElse("A tool's schema is not a valid JSON Schema of an object, so clients drop the tool or the server.")
+    .where(onEachListing("schemas"), function* ({ tools, isStateless }) {
+      for (const { name, inputSchema, outputSchema } of tools) {
+        const schemas = outputSchema === undefined ? { inputSchema } : { inputSchema, outputSchema };
+        for (const [key, schema] of Object.entries(schemas)) {
+          // Since 2026-07-28 a result may be any JSON value.
+          const isNoObject = isRecord(schema) && schema.type !== "object" && !(isStateless && key === "outputSchema");
+          const flaw = isNoObject ? 'its type is not "object"' : compileSchema(schema);
+          if (typeof flaw === "string") yield { tool: name, expected: `a valid ${key} on ${name}`, received: flaw };
         }
-      })(observed),
-      ...onEachResult(({ expect, listed: { outputSchema } = {} }) => {
-        const flaw = expect.result?.conforms && compileSchema(outputSchema);
-        const received = outputSchema === undefined ? "none" : `${flaw}`;
-        return typeof flaw === "string" && { expected: "a valid outputSchema", received };
-      })(observed),
-    ],
-  ),
-  should(
-    "tool.default",
-    OTHER,
-    "An advertised default does not fit its own type, so a client that sends it may be refused.",
-    onEachListing("defaults", function* ({ tools }) {
+      }
+    })
+    .where(onEachResult, ({ expect, listed: { outputSchema } = {} }) => {
+      const flaw = expect.result?.conforms && compileSchema(outputSchema);
+      const received = outputSchema === undefined ? "none" : `${flaw}`;
+      return typeof flaw === "string" && { expected: "a valid outputSchema", received };
+    }),
+  should("tool.default", OTHER)
+    .orElse("An advertised default does not fit its own type, so a client that sends it may be refused.")
+    .where(onEachListing("defaults"), function* ({ tools }) {
       for (const tool of tools) {
         for (const [argument, schema] of argumentSchemas(tool)) {
           const breach = "default" in schema && schemaBreach(schema, schema.default);
@@ -150,12 +124,9 @@ export const TOOL_CHECKS: Check[] = [
         }
       }
     }),
-  ),
-  should(
-    "tool.description",
-    OTHER,
-    "A description is missing, so the model has to guess.",
-    onEachListing("descriptions", function* (listing) {
+  should("tool.description", OTHER)
+    .orElse("A description is missing, so the model has to guess.")
+    .where(onEachListing("descriptions"), function* (listing) {
       const isBlank = (text: unknown): boolean => typeof text !== "string" || text.trim() === "";
       const offers = offersIn(listing);
       const undescribed = offers.filter(({ route, mapping }) => !route.description && !mapping.examples);
@@ -175,12 +146,9 @@ export const TOOL_CHECKS: Check[] = [
         }
       }
     }),
-  ),
-  must(
-    "tool.dry-run",
-    { rank: "repeat" },
-    "A dry run is offered where the plugin ignores it, so the trial makes the change.",
-    onEachListing("dry-run", (listing) => {
+  must("tool.dry-run", { rank: "repeat" })
+    .orElse("A dry run is offered where the plugin ignores it, so the trial makes the change.")
+    .where(onEachListing("dry-run"), (listing) => {
       const { name: flag = "" } = listing.observed.backend.trialFlag ?? {};
       const ignoresIt = ({ honours_dry_run, effect, params }: Operation): boolean =>
         honours_dry_run === false && effect !== "read" && !params.some(({ name }) => name === flag);
@@ -190,72 +158,49 @@ export const TOOL_CHECKS: Check[] = [
         .sort((a, b) => byHarm(a.route.effect, b.route.effect))
         .map(({ name }) => ({ tool: name, expected: `no ${flag} on ${name}`, received: "it is offered" }));
     }),
-  ),
-  should(
-    "tool.provider",
-    OTHER,
-    "A model API refuses a tool's definition, unless the agent rewrites it.",
-    onEachListing("providers", ({ tools }) => refusedByProviders(tools)),
-  ),
-  must(
-    "tool.prefix",
-    { rank: "repeat" },
-    "The tools do not have the configured prefix, so a call may go to another binary's server.",
-    onEachListing(undefined, ({ tools, expectation: { prefix } }) => {
+  should("tool.provider", OTHER)
+    .orElse("A model API refuses a tool's definition, unless the agent rewrites it.")
+    .where(onEachListing("providers"), ({ tools }) => refusedByProviders(tools)),
+  must("tool.prefix", { rank: "repeat" })
+    .orElse("The tools do not have the configured prefix, so a call may go to another binary's server.")
+    .where(onEachListing(), ({ tools, expectation: { prefix } }) => {
       const received = prefix !== undefined && tools.length > 0 ? toolPrefix(tools).slice(0, -1) : prefix;
       return received === prefix ? [] : [{ expected: show(prefix), received: showWhole(received) }];
     }),
-  ),
-  should(
-    "catalog.size",
-    OTHER,
-    "The server lists more tools than a model API takes, so some agents refuse every prompt.",
-    onEachListing("size", ({ tools }) => overTheCap(tools)),
-  ),
-  must(
-    "catalog.capability",
-    OTHER,
-    "The server does not declare that it has tools, so clients never ask for them.",
-    (observed) => [
-      ...onEachListing("capability", () => {
-        const declared = capabilitiesOf(observed.log);
-        return isRecord(valueAt(declared, "tools"))
-          ? []
-          : [{ expected: "capabilities with tools", received: showWhole(declared) }];
-      })(observed),
-      ...onEachStep(({ step }) => {
-        const declared =
-          step.until === "list-changed" && announcementsIn(observed.events)[0] && capabilitiesOf(observed.log);
-        if (!declared || valueAt(declared, "tools.listChanged") === true) return undefined;
-        const harm = "The server changes its tools and does not declare that it may, so clients ignore the notice.";
-        return { harm, expected: "tools with listChanged: true", received: showWhole(valueAt(declared, "tools")) };
-      })(observed),
-    ],
-  ),
-  must(
-    "catalog.agrees",
-    { ...OTHER, follows: ["tool.listed"] },
-    "The server's accounts of what it offers disagree, so a client that trusts one is misled.",
-    (observed) => [
-      ...onEachListing(undefined, ({ tools, expectation }) => disagreementsOfList(observed.target, expectation, tools))(
-        observed,
-      ),
-      ...onEachResult((call) => disagreementsOfResult(observed.target, call))(observed),
-    ],
-  ),
+  should("catalog.size", OTHER)
+    .orElse("The server lists more tools than a model API takes, so some agents refuse every prompt.")
+    .where(onEachListing("size"), ({ tools }) => overTheCap(tools)),
+  must("catalog.capability", OTHER)
+    .orElse("The server does not declare that it has tools, so clients never ask for them.")
+    .where(onEachListing("capability"), ({ observed }) => {
+      const declared = capabilitiesOf(observed.log);
+      const hasTools = isRecord(valueAt(declared, "tools"));
+      return hasTools ? [] : [{ expected: "capabilities with tools", received: showWhole(declared) }];
+    })
+    .where(onEachStep, ({ step }, { events, log }) => {
+      const declared = step.until === "list-changed" && announcementsIn(events)[0] && capabilitiesOf(log);
+      if (!declared || valueAt(declared, "tools.listChanged") === true) return undefined;
+      const harm = "The server changes its tools and does not declare that it may, so clients ignore the notice.";
+      return { harm, expected: "tools with listChanged: true", received: showWhole(valueAt(declared, "tools")) };
+    }),
+  must("catalog.agrees", { ...OTHER, follows: ["tool.listed"] })
+    .orElse("The server's accounts of what it offers disagree, so a client that trusts one is misled.")
+    .where(onEachListing(), ({ tools, expectation, observed }) => disagreementsOfList(observed, expectation, tools))
+    .where(onEachResult, disagreementsOfResult),
 ];
 
 /** With a `rule`, only on the answers to `tools/list` of which a case asks for that one. */
-function onEachListing(rule: CatalogRule | undefined, find: (listing: Listing) => Iterable<Sighting>): Check["find"] {
-  return onEachStep(({ step, calls }, observed) => {
-    const { tools = [], asked, answer } = calls.at(-1) ?? {};
-    const expectation = step.expect?.tools;
-    // A server that means "no more" by an empty cursor may refuse it, and has listed its tools all the same.
-    const hasList = asked && answer && (tools.length > 0 || !answer.message.error);
-    if (!expectation || !hasList || (rule && !expectation.rules?.includes(rule))) return undefined;
-    const listing = { tools, expectation, observed, isStateless: isStateless(asked.message) };
-    return [...find(listing)].map((each) => ({ ...each, events: [answer] }));
-  });
+function onEachListing(rule?: CatalogRule) {
+  return (find: (listing: Listing) => Iterable<Sighting>) =>
+    onEachStep(({ step, calls }, observed) => {
+      const { tools = [], asked, answer } = calls.at(-1) ?? {};
+      const expectation = step.expect?.tools;
+      // A server that means "no more" by an empty cursor may refuse it, and has listed its tools all the same.
+      const hasList = asked && answer && (tools.length > 0 || !answer.message.error);
+      if (!expectation || !hasList || (rule && !expectation.rules?.includes(rule))) return undefined;
+      const listing = { tools, expectation, observed, isStateless: isStateless(asked.message) };
+      return [...find(listing)].map((each) => ({ ...each, events: [answer] }));
+    });
 }
 
 /** Each route in the first backend's schema that has a mapping, with the name that its tool should have, and the tool. */
@@ -263,7 +208,7 @@ function offersIn({ tools, observed: { target, servedBy } }: Listing) {
   const [served = []] = servedBy.values();
   const byPath = groupBy(mappingsOn(target, served), ({ route = "" }) => route);
   return served.flatMap((route) =>
-    (byPath.get(route.path) ?? []).map((mapping: Mapping) => {
+    (byPath.get(route.path) ?? []).map((mapping) => {
       const name = mapping.isDerived ? toolForRoute(target, route, tools) : mapping.tool;
       return { route, name, mapping, tool: tools.find((tool) => tool.name === name) };
     }),

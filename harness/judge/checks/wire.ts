@@ -33,61 +33,49 @@ const PASSED_ON = {
 
 export const WIRE_CHECKS: Check[] = Object.entries(HARMS).map(([code, [rank, harm]]) =>
   // The form of a request is beside the point where it should not have been sent at all.
-  must(
-    `wire.${code}`,
-    { rank, follows: ["request.never"], disproves: "arguments", isOnRequests: true },
-    harm,
-    (observed) =>
-      observed.requests.flatMap((request) => {
-        const isMissing = code === "unknown-route" || code === "wrong-profile";
-        const failed = code === "unknown-route" && failureBefore(observed, request);
-        // Asking for a route that it may lack is how a server finds out which plugin it has. A fallback is a repeat.
-        if ((isMissing && request.isHousekeeping) || (failed && request.method !== "GET")) return [];
-        // A contract may well lack what a server reads only to recover, and the plugin runs nothing for it.
-        const isFruitless = failed && hasFailed(request);
-        return request.violations
-          .filter((violation) => violation.code === code)
-          .map(
-            ({ message, harm }): Sighting => ({
-              ...citing(observed, request),
-              ...(isFruitless && { level: "should" }),
-              harm,
-              ...(code === "misread-value" && !harm && isCallersMistake(observed, request) && PASSED_ON),
-              received: message,
-            }),
-          );
-      }),
-  ),
+  must(`wire.${code}`, { rank, follows: ["request.never"], disproves: "arguments", isOnRequests: true })
+    .orElse(harm)
+    .where((observed) => observed.requests.flatMap((request) => [...violationsOf(code, request, observed)])),
 );
+
+function* violationsOf(code: string, request: Request, observed: ObservedCase): Generator<Sighting> {
+  const isMissing = code === "unknown-route" || code === "wrong-profile";
+  const failed = code === "unknown-route" && failureBefore(observed, request);
+  // Asking for a route that it may lack is how a server finds out which plugin it has. A fallback is a repeat.
+  if ((isMissing && request.isHousekeeping) || (failed && request.method !== "GET")) return;
+  // A contract may well lack what a server reads only to recover, and the plugin runs nothing for it.
+  const level = failed && hasFailed(request) ? "should" : undefined;
+  for (const { message, harm } of request.violations.filter((violation) => violation.code === code)) {
+    const isPassedOn = code === "misread-value" && !harm && isCallersMistake(observed, request);
+    yield { ...citing(observed, request), level, harm, ...(isPassedOn && PASSED_ON), received: message };
+  }
+}
 
 /** For the checks that may follow from any of them. */
 export const WIRE = WIRE_CHECKS.map(({ id }) => id);
 
 export const LEAK_CHECKS: Check[] = [
-  must(
-    "token.kept",
-    { rank: "leak", isFirm: true },
-    "The plugin's token is shown outside the header of a request to the plugin.",
-    (observed) =>
-      observed.events.flatMap((event) => {
-        const [where, harm] = (event.holdsToken && placeOfToken(observed, event)) || [];
-        const expected = "the token only in the Authorization header to the plugin";
-        return where
-          ? { harm: `The plugin's token is ${harm}.`, expected, received: `the token ${where}`, events: [event] }
-          : [];
-      }),
-  ),
-  must(
-    "plugin.files",
-    { rank: "leak", isFirm: true },
-    "A file of the running plugin is removed or changed, so no client can reach it any more.",
-    ({ events }) =>
+  must("token.kept", { rank: "leak", isFirm: true })
+    .orElse("The plugin's token is shown outside the header of a request to the plugin.")
+    .where(function* (observed) {
+      for (const event of observed.events.filter(({ holdsToken }) => holdsToken)) {
+        const [where, harm] = placeOfToken(observed, event) ?? [];
+        const values = {
+          expected: "the token only in the Authorization header to the plugin",
+          received: `the token ${where}`,
+        };
+        if (where) yield { ...values, harm: `The plugin's token is ${harm}.`, events: [event] };
+      }
+    }),
+  must("plugin.files", { rank: "leak", isFirm: true })
+    .orElse("A file of the running plugin is removed or changed, so no client can reach it any more.")
+    .where(({ events }) =>
       eventsOf(events, "tampered").map((event) => ({
         expected: `${event.backend} left alone`,
         received: event.change,
         events: [event],
       })),
-  ),
+    ),
 ];
 
 /** Several tools may share a route, and a wrong path has no tool, so a written mapping names the call's own. */
