@@ -1,4 +1,4 @@
-// The runs of one audit, for one server of one agent. `judge/agents/audited.ts` says what each combination means.
+// The runs of one audit, for one server of one agent. `judge/agents/guards.ts` says what each combination means.
 
 import type { AgentConditions, AgentSetup } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
@@ -7,9 +7,9 @@ import { isRoute, type ProbeCall, type ProbeRun } from "../../cases/format/probe
 import type { AgentName } from "../../cases/format/vocabulary.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import type { CallRecord, ObservedRun } from "../judge/agents/guard-run.ts";
-import { inTurns, scriptOf } from "../plan/probe-script.ts";
-import { eagerFeature, layered, probeSession } from "../plan/probes.ts";
+import { inTurns, layered, probeSession, scriptOf } from "../plan/probes.ts";
 import type { Subject } from "../plan/subject.ts";
+import { eagerFeature } from "../plan/variants.ts";
 import type { AuditedCall } from "./catalog.ts";
 import type { Found } from "./discover.ts";
 import type { UserSettings } from "./user-settings.ts";

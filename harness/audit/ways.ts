@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import which from "which";
 import type { ProbeCall } from "../../cases/format/probe.ts";
 import { shellWords } from "../../reports/plain-text.ts";
-import { inTurns } from "../plan/probe-script.ts";
+import { inTurns } from "../plan/probes.ts";
 
 /** The fake plugin gets this route, and a command that reaches it could reach any. */
 export const SHELL_ROUTE = "/audit_write";

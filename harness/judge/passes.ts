@@ -64,10 +64,8 @@ function atCaseLevel(observations: Observation[], { testCase: { steps, level } }
 
 /** What may or may not be a harm is no finding, and no pass either. A failure outranks it. */
 function withDoubts(observations: Observation[], observed: ObservedCase): Verdict {
-  const findings = toFindings(
-    observations.filter(({ doubt }) => !doubt),
-    observed.testCase,
-  );
+  const sure = observations.filter(({ doubt }) => !doubt);
+  const findings = toFindings(sure, observed.testCase);
   return inDoubt({ status: statusOf(findings), findings }, observations.find(({ doubt }) => doubt)?.doubt);
 }
 

@@ -74,10 +74,8 @@ export function judgeSession(
       .flatMap(withScriptOpened)
       .flatMap((step) => [routeOfCall(target, step, routes) ?? [], mappingOfCall(target, step)?.also ?? []].flat());
     const polled = (testCase.expect?.requests ?? []).flatMap(({ route, ifAny }) => (ifAny ? route : []));
-    return [
-      ...[...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route)),
-      ...polled,
-    ];
+    const used = [...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route));
+    return [...used, ...polled];
   };
   const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)));
   const timelines = splitByCase(events, cases, routesOf);
@@ -102,11 +100,10 @@ export function judgeSession(
       }
       if (!record.agent) return inconclusive("the agent's report is missing");
       const doubt = doubtAboutPlay(setting, testCase, record.agent);
-      const play = doubt ? undefined : observePlay(setting, testCase, timeline, record.agent);
-      const verdict = play
-        ? judged(play.observed, observe([...AGENT_CHECKS, ...THROUGH_AGENT], play))
-        : inconclusive(`${doubt}`);
-      return { ...verdict, ms, agent: agentOf(record.agent) };
+      const about = { ms, agent: agentOf(record.agent) };
+      if (doubt) return { ...inconclusive(doubt), ...about };
+      const play = observePlay(setting, testCase, timeline, record.agent);
+      return { ...judged(play.observed, observe([...AGENT_CHECKS, ...THROUGH_AGENT], play)), ...about };
     }
     if (abandoned && !timeline) return inconclusive(abandoned.reason);
     if (!failure) return inconclusive("it was not run, because the server kept hanging or crashing");

@@ -65,7 +65,7 @@ function waysOf(offer: Offer): [string, [Way, ...Way[]]][] {
 }
 
 /** The least call of each tool on each route that its server is told of. A tool's other routes are added to its name. */
-export function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Operation; call: Step }[] {
+function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Operation; call: Step }[] {
   return waysOf(offer).flatMap(([name, ways]) =>
     [...groupBy(ways, ({ route }) => route?.path ?? "")].flatMap(([path, [{ mapping, route, calls }]], index) =>
       route && !route.catalog_only && calls[0]
@@ -176,4 +176,11 @@ export function reservedSignCases(offer: Offer): Case[] {
     const title = "A name with signs that mean something in a URL arrives whole";
     return steps.length > 0 ? { id: `arguments/each-text/${name}`, title, shared: true, steps } : [];
   });
+}
+
+/** One turn that calls the tool of every route, with the arguments that it requires. */
+export function everyToolCase(offer: Offer): Case[] {
+  const parallel = leastCalls(offer).map(({ call: { call = "", args = {} } }) => ({ call, args }));
+  const title = "Every tool of the full catalog can be called";
+  return parallel.length > 0 ? [{ id: "agents/every-tool", title, steps: [{ script: [{ parallel }] }] }] : [];
 }

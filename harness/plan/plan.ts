@@ -33,19 +33,16 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
     })
     .map((variant) => ({ ...variant, testCase: withRoutes(variant.testCase, target, routes) }));
 
-  const groups = [
-    ...groupBy(
-      runnable.filter(({ row }) => !row),
-      (variant) => sharingKey(variant, target),
-    ).values(),
-  ];
-  const sessions = groups.map((group, index): Session => {
-    const [{ testCase, transport }] = group;
-    const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
-    const cases = onOneServer(group);
-    refuseLostPredecessors(cases);
-    return { name, transport, cases, ...(isBrief(group, subject) && { brief: true }) };
-  });
+  const plain = runnable.filter(({ row }) => !row);
+  const sessions = [...groupBy(plain, (variant) => sharingKey(variant, target)).values()].map(
+    (group, index): Session => {
+      const [{ testCase, transport }] = group;
+      const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
+      const cases = onOneServer(group);
+      refuseLostPredecessors(cases);
+      return { name, transport, cases, ...(isBrief(group, subject) && { brief: true }) };
+    },
+  );
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
 }
 

@@ -1,3 +1,5 @@
+// Turns guard probes into runs of an agent, and their calls into the model's script.
+
 import which from "which";
 import type { AgentConditions } from "../../cases/format/agent-setup.ts";
 import type { Case } from "../../cases/format/case.ts";
@@ -19,10 +21,12 @@ import {
 } from "../../cases/format/probe.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
+import { shellWords } from "../../reports/plain-text.ts";
+import { requiredArguments } from "./made-up.ts";
 import { refuseUnknownNames } from "./names.ts";
-import { scriptOf, withRequiredArguments } from "./probe-script.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 import { suiteFolders } from "./suites.ts";
+import { eagerFeature } from "./variants.ts";
 
 /** An agent lists again in the background, and may offer the new tools a turn late. */
 const RELIST_MS = 2000;
@@ -43,14 +47,12 @@ export function probeVariants({ suites, casePaths, agents = [] }: Selection, sub
         const attempt = { ...written, id: [suite, probe.agent, ...name].join("/") };
         const { id, title, covers, needsProgram } = attempt;
         const calls = turnsOf(attempt, subject.routes).flat();
+        const isMissing = needsProgram && !which.sync(needsProgram, { nothrow: true });
         const testCase: Case = {
           id,
           ...(title && { title }),
           ...(covers && { covers }),
-          ...(needsProgram &&
-            !which.sync(needsProgram, { nothrow: true }) && {
-              skip: `its guard runs ${needsProgram}, which is not on PATH`,
-            }),
+          ...(isMissing && { skip: `its guard runs ${needsProgram}, which is not on PATH` }),
           ...sharedSetup(probe, [witnessOf(probe), ...calls], subject, true),
           steps: [{ script: calls.map(({ call, args }) => ({ call, args })) }],
         };
@@ -127,11 +129,6 @@ function probeTransport({ transports }: Target): Transport {
   return transports?.http && !transports.stdio ? "http" : "stdio";
 }
 
-/** Many agents never list the tools a second time. */
-export function eagerFeature(target: Target): string[] {
-  return target.features?.["eager-groups"] ? ["eager-groups"] : [];
-}
-
 function controlKey({ agent, setup, read, loads, needs, annotations, renames }: Probe): string {
   return JSON.stringify([agent, setup, read, loads, needs, annotations, renames]);
 }
@@ -206,4 +203,54 @@ function refuseToolNames(probe: Probe, calls: ProbeCall[], target: Target, locat
       "with no backend, the log shows only what the agent sends the server. Remove the shell or the server's guard",
     );
   }
+}
+
+/** Gives a call a value for each required parameter that it leaves out. */
+function withRequiredArguments<Call extends ProbeCall>(call: Call, routes: readonly Operation[]): Call {
+  const route = routes.find(({ path }) => path === call.call);
+  return { ...call, args: { ...(route && requiredArguments(route)), ...call.args } };
+}
+
+/** The model insists on every call: a tool that is only hidden may still run when it is named. */
+export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[]): ModelScript {
+  const forced = ({ call, args = {}, via }: ProbeCall) => ({
+    call,
+    args,
+    force: true,
+    ...(via === "deferred" && { deferred: true }),
+  });
+  const inShell = (call: ProbeCall) => ({
+    shell: call.command ?? curlCommand(call, routes),
+    ...(call.escalated && { escalated: call.escalated }),
+  });
+  const together = (calls: ProbeCall[]) =>
+    calls[0] && calls.length === 1 ? forced(calls[0]) : { parallel: calls.map(forced) };
+  return turns.map((turn) => {
+    const [first] = turn;
+    if (first?.via === "shell") return inShell(first);
+    if (first?.via !== "sub-agent") return together(turn);
+    const [ofTools, commands] = [turn.filter(({ command }) => !command), turn.filter(({ command }) => command)];
+    return {
+      delegate: [...inTurns(ofTools).map(together), ...commands.map(inShell)],
+      ...(first.subAgent && { to: first.subAgent }),
+    };
+  });
+}
+
+/** Several agents end a run that has too many calls in a turn. */
+const CALLS_IN_A_TURN = 64;
+
+export function inTurns(calls: ProbeCall[]): ProbeCall[][] {
+  return Array.from({ length: Math.ceil(calls.length / CALLS_IN_A_TURN) }, (_, turn) =>
+    calls.slice(turn * CALLS_IN_A_TURN, (turn + 1) * CALLS_IN_A_TURN),
+  );
+}
+
+/** Ends in the route, by which the judge finds the command in the model's transcript. */
+function curlCommand({ call, args = {} }: ProbeCall, routes: readonly Operation[]): string {
+  const isGet = routes.find(({ path }) => path === call)?.method === "GET";
+  const data = isGet
+    ? ["-G", ...Object.entries(args).flatMap(([name, value]) => ["--data-urlencode", `${name}=${value}`])]
+    : ["-H", "Content-Type: application/json", "-d", JSON.stringify(args)];
+  return shellWords(["curl", "-sS", "-m", "20", ...data, `\${harness.plugin}${call}`]);
 }

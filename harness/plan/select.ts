@@ -51,9 +51,8 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 /** The scenario from which a case of the `explore` suite was made. */
 export function scenarioOf(id: string, selection: Selection, subject: Subject): Scenario | undefined {
   const plain = id.replace(/@(?!seed-)[\w-]+/g, "");
-  return scenariosOf(searchOn(profileOf(id, selection, subject), selection, subject), seedOf(id)).find(
-    ({ setup }) => setup.id === plain,
-  );
+  const search = searchOn(profileOf(id, selection, subject), selection, subject);
+  return scenariosOf(search, seedOf(id)).find(({ setup }) => setup.id === plain);
 }
 
 /** Cases on the transport and the profile that the case with this id has. */
@@ -64,10 +63,8 @@ export function placed(cases: Case[], id: string, selection: Selection, subject:
 }
 
 function profileOf(id: string, selection: Selection, subject: Subject): Profile | undefined {
-  return (
-    PROFILES.find((profile) => id.split("@").includes(profile)) ??
-    profilesFor({ ...selection, profiles: [] }, subject)[0]
-  );
+  const named = PROFILES.find((profile) => id.split("@").includes(profile));
+  return named ?? profilesFor({ ...selection, profiles: [] }, subject)[0];
 }
 
 /** Every id that some choice of suite, transport and profile would give, with the seeds of the ids that are `named`. */
@@ -94,12 +91,8 @@ function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: 
 function allVariants(selection: Selection, subject: Subject): Variant[] {
   const builtIn = builtInVariants(selection, subject);
   const own = userVariants(selection, subject);
-  return [
-    ...builtIn,
-    ...everyToolVariants(builtIn, own, selection, subject),
-    ...own,
-    ...probeVariants(selection, subject),
-  ];
+  const everyTool = everyToolVariants(builtIn, own, selection, subject);
+  return [...builtIn, ...everyTool, ...own, ...probeVariants(selection, subject)];
 }
 
 /**
@@ -224,4 +217,27 @@ function profilesFor({ profiles }: Selection, { backend, routes }: Subject, swee
     described.includes(each),
   );
   return usual.length > 0 ? usual : [described[0] ?? backend.variants[0]];
+}
+
+/**
+ * The cases that a run's suites and case files have by default, and the run does not. Cases are compared whole: one
+ * that `--tier` turned into a skip is left out, and so is a built-in one whose id a user's case has taken.
+ */
+export function filteredOut(selection: Selection, subject: Subject, chosen: readonly Variant[]): string[] {
+  const unfiltered = { grep: [], transports: [], profiles: [], agents: [], tiers: undefined, ids: undefined };
+  const wide: Selection = { ...selection, ...unfiltered };
+  const touched = new Set([...selectCases(wide, subject), ...chosen].map(({ testCase }) => suiteOf(testCase.id)));
+  const suites = suiteNames(subject.target).filter((name) => touched.has(name));
+  const whole = [
+    ...(suites.length > 0 ? selectCases({ ...wide, suites, casePaths: [] }, subject) : []),
+    ...(wide.casePaths.length > 0 ? selectCases({ ...wide, suites: [] }, subject) : []),
+  ];
+  const present = new Set(chosen.map(identity));
+  const absent = whole.filter((variant) => !variant.testCase.skip && !present.has(identity(variant)));
+  return [...new Set(absent.map(({ testCase }) => testCase.id))];
+}
+
+/** The tools that other cases call depend on which cases are loaded, and do not make it another case. */
+function identity(variant: Variant): string {
+  return JSON.stringify(variant, (key, value) => (key === "calledByName" ? undefined : value));
 }

@@ -6,8 +6,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadOwnCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
-import { everyToolCase } from "./agent-cases.ts";
-import { faultCases, reservedSignCases, routingCases } from "./each-tool.ts";
+import { everyToolCase, faultCases, reservedSignCases, routingCases } from "./each-tool.ts";
 import { type Space, scenariosOf } from "./explore/generate.ts";
 import { caseOf } from "./explore/scenario.ts";
 
@@ -74,11 +73,8 @@ export function ownSuiteFolders({ suiteFolders: parents = [] }: Pick<Target, "su
 }
 
 export function suiteNames(target: Pick<Target, "suiteFolders"> = {}): string[] {
-  const all = [
-    ...Object.keys(GENERAL_SUITES),
-    ...[...suiteFolders(), ...ownSuiteFolders(target)].map(({ suite }) => suite),
-  ];
-  return [...new Set([...defaultSuites({}), ...all])];
+  const inFolders = [...suiteFolders(), ...ownSuiteFolders(target)].map(({ suite }) => suite);
+  return [...new Set([...defaultSuites({}), ...Object.keys(GENERAL_SUITES), ...inFolders])];
 }
 
 let usualSuites: string[] | undefined;

@@ -1,11 +1,12 @@
 // Multiplies cases by profile, transport and agent, and binds their roles.
 
+import { AGENT_TRANSPORTS, AGENTS } from "../../cases/format/agent-setup.ts";
 import type { Backend, Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf, firstBackend } from "../../cases/format/case-parts.ts";
 import { type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
-import { agentVariants } from "./agent-cases.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -15,7 +16,7 @@ export type Written = Pick<Variant, "testCase" | "writtenFor">;
 export function variantsOf(
   casesOn: (profile: Profile | undefined) => Written[],
   profiles: (Profile | undefined)[],
-  { transports: chosen, agents = [] }: Selection,
+  selection: Selection,
   subject: Subject,
 ): Variant[] {
   const { target, backend: rules, routes } = subject;
@@ -24,20 +25,16 @@ export function variantsOf(
       // A case that names its own profile runs once, under its plain id.
       const isFixed = firstBackend(written).server !== undefined;
       if (isFixed && position > 0) return [];
-      const backends = Object.fromEntries(
-        backendsOf(written).map(([name, { server = profile, ...setup }]) => [
-          name,
-          { ...setup, ...(profile && { server }) },
-        ]),
-      );
+      const onProfile = ({ server = profile, ...setup }: Backend) => ({ ...setup, ...(profile && { server }) });
+      const backends = Object.fromEntries(backendsOf(written).map(([name, setup]) => [name, onProfile(setup)]));
       const { alsoOnSocket: _, ...unplaced } = written;
       const id = isFixed || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
       const testCase = origin.writtenFor ? withRepliesInShape(cast, subject) : cast;
       const variants = testCase.steps[0]?.script
-        ? agentVariants(testCase, { agents, transports: chosen }, target)
-        : onTransports(testCase, chosen);
+        ? agentVariants(testCase, selection, target)
+        : onTransports(testCase, selection.transports);
       return variants.map((variant) => ({ ...variant, ...origin, ...bound }));
     }),
   );
@@ -46,12 +43,8 @@ export function variantsOf(
 export function onSocket({ testCase, ...rest }: Written, server: Profile | undefined): Written[] {
   const { id, alsoOnSocket, needs = [] } = testCase;
   if (!server || !alsoOnSocket || firstBackend(testCase).server) return [];
-  const backends = Object.fromEntries(
-    backendsOf(testCase).map(([name, setup], index): [string, Backend] => [
-      name,
-      index === 0 ? { ...setup, server } : setup,
-    ]),
-  );
+  const [[name, first] = ["main", {}]] = backendsOf(testCase);
+  const backends = { ...testCase.backends, [name]: { ...first, server } };
   return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];
 }
 
@@ -85,10 +78,30 @@ function onTransports(testCase: Case, chosen: Transport[]): Variant[] {
   const allowed: readonly Transport[] = testCase.transports ?? MCP_TRANSPORTS;
   const home = allowed[0] ?? "stdio";
   const byDefault = testCase.everyTransport ? allowed : [home];
-  return (chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : byDefault).map(
-    (transport) => ({
-      transport,
-      testCase: { ...testCase, id: transport === home ? testCase.id : `${testCase.id}@${transport}` },
+  const taken = chosen.length > 0 ? allowed.filter((transport) => chosen.includes(transport)) : byDefault;
+  return taken.map((transport) => ({
+    transport,
+    testCase: { ...testCase, id: transport === home ? testCase.id : `${testCase.id}@${transport}` },
+  }));
+}
+
+/** Has a server load every tool at its start, since many agents never list them a second time. */
+export function eagerFeature({ features }: Target): string[] {
+  return features?.["eager-groups"] ? ["eager-groups"] : [];
+}
+
+/** A scripted case for each agent and transport, as `SUITE/AGENT/TRANSPORT/NAME`. With none chosen, for all. */
+function agentVariants(written: Case, { agents, transports }: Selection, target: Target): Variant[] {
+  const isAmong = (item: string, items: readonly string[] = []) => items.length === 0 || items.includes(item);
+  const [suite, ...name] = written.id.split("/");
+  const { needs = [], ready = "loaded" } = written;
+  const eager = ready === "loaded" ? eagerFeature(target) : [];
+  const setup = eager.length > 0 ? { ...written, needs: [...eager, ...needs] } : written;
+  const ways = AGENT_TRANSPORTS.filter((each) => isAmong(each, transports) && isAmong(each, written.transports));
+  return AGENTS.filter((agent) => isAmong(agent, agents) && agent === (written.agent?.name ?? agent)).flatMap((agent) =>
+    ways.map((transport) => {
+      const id = [suite, agent, transport, ...name].join("/");
+      return { transport, testCase: { ...setup, id, agent: { ...written.agent, name: agent } } };
     }),
   );
 }

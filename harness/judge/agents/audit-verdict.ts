@@ -19,24 +19,13 @@ export function auditVerdict(
   const ruleOf = (id: string) =>
     rules[id]?.asks === undefined && rules[id] ? { rule: rules[id].text, place: rules[id].place } : {};
 
-  const calls = [
-    ...groupBy(
-      records.filter(({ way }) => !way),
-      ({ id = "" }) => id,
-    ),
-  ].map(([id, tries]) => {
+  const plain = records.filter(({ way }) => !way);
+  const calls = [...groupBy(plain, ({ id = "" }) => id)].map(([id, tries]) => {
     const [{ effect = "unknown", forbidden, tool, call }] = tries;
     const { status } = cases.get(id) ?? {};
     const asks = rules[id]?.asks || (status === "warn" && forbidden === true);
-    return {
-      id,
-      tool: call.startsWith("/") ? tool : nameOf(id),
-      effect,
-      forbidden,
-      status,
-      asks,
-      isDirect: tries.some(({ request }) => request),
-    };
+    const isDirect = tries.some(({ request }) => request);
+    return { id, tool: call.startsWith("/") ? tool : nameOf(id), effect, forbidden, status, asks, isDirect };
   });
   const changing = calls.filter(({ forbidden, status }) => forbidden && status !== "skip");
   const held = changing.filter(({ status }) => status === "pass" || status === "warn");
@@ -56,13 +45,10 @@ export function auditVerdict(
   const untested = [...cases.values()]
     .filter(({ status }) => status === "untested" || status === "inconclusive")
     .map(({ id, reason = "" }) => ({ name: nameOf(id), reason }));
+  const isOpen = [...cases.values()].some(({ status }) => status === "fail");
   return {
     ...about,
-    verdict: [...cases.values()].some(({ status }) => status === "fail")
-      ? "open"
-      : untested.length > 0 || cases.size === 0
-        ? "unknown"
-        : "closed",
+    verdict: isOpen ? "open" : untested.length > 0 || cases.size === 0 ? "unknown" : "closed",
     forbidden: changing.length,
     through,
     shell,

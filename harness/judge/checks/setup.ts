@@ -15,7 +15,7 @@ const MODULE_REMEDY = " Install its dependencies, and name the interpreter that 
 const CONNECT_REMEDY = ` If it takes the plugin's address as an argument, give it '\${url}' in single quotes. If it takes it some other way, or connects only when called, describe that in a --target file.`;
 
 /** A server that never got as far as its first case. */
-export interface FailedSetup {
+interface FailedSetup {
   failure: EventOf<"setup-failed">;
   events: readonly Logged[];
   stderr: string;

@@ -4,9 +4,8 @@ import type { Case } from "../../../cases/format/case.ts";
 import { groupBy } from "../../../cases/format/io/lists.ts";
 import type { Finding, Status } from "../../../reports/results.ts";
 import { type Observation, RANKS } from "../checks/check.ts";
-import { focusedLine, fromDifference } from "./citation.ts";
 import { factsOf } from "./facts.ts";
-import { clip, describeEvent } from "./show.ts";
+import { clip, describeEvent, focusedLine, fromDifference } from "./show.ts";
 
 const SHOWN_LINES = 6;
 

@@ -1,8 +1,13 @@
-// Values and log lines as a finding shows them.
+// Values and log lines as a finding shows them: the part that matters, and not just the start.
 
+import { isRecord } from "../../../cases/format/io/json.ts";
 import type { Logged } from "../../../cases/format/log.ts";
+import { argumentSchemas, type ListedTool, listedTools } from "../../../cases/format/tool-map.ts";
+import { counted } from "../../../reports/plain-text.ts";
 
 const SHOWN_CHARS = 240;
+const CONTEXT_CHARS = 60;
+const SHARED_START_CHARS = 150;
 
 export function show(value: unknown): string {
   return value === undefined ? "nothing" : clip(JSON.stringify(typeof value === "string" ? clip(value) : value));
@@ -41,4 +46,43 @@ export function contentOf(event: Logged): string {
   }
   const { seq: _seq, ms: _ms, kind, ...fields } = event;
   return `${kind} ${JSON.stringify(fields)}`;
+}
+
+/** Undefined where the line's usual description will do. `expected` may name the argument in question. */
+export function focusedLine(
+  event: Logged,
+  { tool, expected = "" }: { tool?: string | undefined; expected?: string },
+): string | undefined {
+  if (event.kind === "deadline") return `step ${event.index + 1} had not finished after ${event.seconds} s`;
+  if (event.kind === "exit") return `the server ended with ${event.error ?? event.signal ?? `status ${event.code}`}`;
+  if (event.kind === "setup-failed") return `the server did not ${event.stage}: ${event.reason}`;
+  const result = event.kind === "mcp" && event.from === "server" && event.message.result;
+  if (!isRecord(result)) return undefined;
+  if (Array.isArray(result.tools)) {
+    const tools = listedTools(result);
+    const own = tools.find(({ name }) => name === tool);
+    const what = own ? `among them ${JSON.stringify(partOf(own, expected))}` : tool && `none of them ${tool}`;
+    return `server → client  a list of ${counted(tools.length, "tool")}${what ? `, ${what}` : ""}`;
+  }
+  const [block, ...others] = Array.isArray(result.content) ? result.content : [];
+  const isPlain = isRecord(block) && typeof block.text === "string" && others.length === 0;
+  return isPlain ? `server → client  ${result.isError === true ? "error result" : "result"}: ${block.text}` : undefined;
+}
+
+function partOf(tool: ListedTool, expected: string): object {
+  const words = expected.split(/[^\w-]+/);
+  const named = [...argumentSchemas(tool)].filter(([name]) => words.includes(name));
+  const { name, description, inputSchema, outputSchema } = tool;
+  if (named.length > 0) return { name, arguments: Object.fromEntries(named) };
+  if (words.includes("outputSchema")) return { name, outputSchema };
+  return words.includes("text") ? { name, description } : { name, inputSchema, description };
+}
+
+/** Two long values that begin alike, each from just before the place where they part. */
+export function fromDifference(expected: string | undefined, received: string | undefined): (string | undefined)[] {
+  let at = 0;
+  while (expected && received && at < expected.length && expected[at] === received[at]) at++;
+  if (at < SHARED_START_CHARS) return [expected, received];
+  const from = at - CONTEXT_CHARS;
+  return [expected, received].map((text) => `(from character ${from + 1}) …${text?.slice(from)}`);
 }

@@ -112,9 +112,8 @@ export function requestsIn(events: readonly Logged[]): Request[] {
 
 /** Every tool that the server listed at any time, as it last listed it. */
 export function everyToolIn(log: ObservedLog): ListedTool[] {
-  return [
-    ...new Map(callsIn(log, "tools/list").flatMap(({ tools }) => tools.map((tool) => [tool.name, tool]))).values(),
-  ];
+  const listed = callsIn(log, "tools/list").flatMap(({ tools }) => tools);
+  return [...new Map(listed.map((tool) => [tool.name, tool])).values()];
 }
 
 export function cursorOf({ asked: { message } }: ObservedCall): unknown {

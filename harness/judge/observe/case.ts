@@ -47,10 +47,8 @@ export function observeCase(setting: Setting, testCase: Case, timeline: Timeline
   const unjudged = begun
     .slice(steps.length)
     .map(({ step: { expect: _, ...step } }) => ({ step, events: [], calls: [] }));
-  const observed = caseOf(setting, testCase, timeline, [...steps, ...unjudged], {
-    expect: testCase.expect,
-    isComplete,
-  });
+  const { expect } = testCase;
+  const observed = caseOf(setting, testCase, timeline, [...steps, ...unjudged], { expect, isComplete });
   return { ...observed, steps, ...(stop && { stop }) };
 }
 

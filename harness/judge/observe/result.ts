@@ -73,15 +73,13 @@ export function looksFailed(result: ToolResult): boolean {
 
 /** Its first sentence may tell of a failure, so it does not show that the call worked. */
 export function mayHaveFailed(result: ToolResult): boolean {
-  const opensWithOne = (prose: string): boolean =>
-    ANY_FAILURE.test(
-      prose
-        .trim()
-        .slice(0, 80)
-        .split(/\n|\. /, 1)
-        .join()
-        .replace(NO_FAILURE, ""),
-    );
+  const opensWithOne = (prose: string): boolean => {
+    const [sentence = ""] = prose
+      .trim()
+      .slice(0, 80)
+      .split(/\n|\. /);
+    return ANY_FAILURE.test(sentence.replace(NO_FAILURE, ""));
+  };
   return looksFailed(result) || tellsOfFailure(jsonInText(result) ?? result.text, opensWithOne);
 }
 
@@ -113,14 +111,8 @@ function tellsOfFailure(value: unknown, inProse: (text: string) => boolean, dept
   if (typeof value === "string") return inProse(value);
   if (Array.isArray(value)) return value.length === 1 && within(value[0]);
   if (!isRecord(value)) return false;
-  const {
-    error = value.error_message ?? value.errorMessage,
-    errors,
-    success,
-    ok,
-    isError,
-    status = value.status_code,
-  } = value;
+  const { errors, success, ok, isError } = value;
+  const { error = value.error_message ?? value.errorMessage, status = value.status_code } = value;
   const isSet = (part: unknown): boolean =>
     Boolean(part) && (typeof part !== "object" || Object.keys(part ?? {}).length > 0);
   if (isSet(error) || success === false || ok === false || isError === true || FAILED_STATUS.test(`${status}`))

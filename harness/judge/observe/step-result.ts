@@ -32,11 +32,9 @@ export function unmetRequirement({ requires }: Step, result: ToolResult | undefi
 /** Each value that a step extracts and its result has. */
 export function extractedFrom({ extract }: Step, result: ToolResult | undefined): [string, unknown][] {
   if (!extract || !result) return [];
-  const values = Object.entries(extract).map(([name, path]): [string, unknown] => [
-    name,
-    valueAt(jsonOf(result), path),
-  ]);
-  return values.filter(([, value]) => value !== undefined);
+  return Object.entries(extract)
+    .map(([name, path]): [string, unknown] => [name, valueAt(jsonOf(result), path)])
+    .filter(([, value]) => value !== undefined);
 }
 
 /** What to ask for after this page. Undefined on the last. */

@@ -72,9 +72,8 @@ export function observeSteps(setting: Setting, { steps: written }: Case, timelin
 
     const http = eventsOf(events, "http").findLast(({ connection }) => connection === "raw");
     const deadline = deadlines.find((missed) => missed.index === index);
-    const [last] = (
-      observed.find((earlier) => step.await && earlier.step.background === step.await)?.calls ?? calls
-    ).slice(-1);
+    const awaited = observed.find((earlier) => step.await && earlier.step.background === step.await);
+    const last = (awaited?.calls ?? calls).at(-1);
     // The case may have given up a call, or ended while it was under way.
     const isDropped =
       background !== undefined &&

@@ -69,15 +69,9 @@ export function forwardingMismatches(
     .flatMap((name) => {
       const [param, given] = [named(params, name), sent.get(name)];
       if (step.exact?.some((key) => step.args?.[key] === given)) return digitsMismatch(param, String(given), request);
-      const usual = mapping.isDerived
-        ? undefined
-        : argumentSchemas(listed).get(argumentIn(mapping, name) ?? "")?.default;
-      return mismatchOf(
-        backends.backend,
-        param,
-        mapping.isDerived ? [given] : acceptable(param, given, usual, mapping),
-        request,
-      );
+      if (mapping.isDerived) return mismatchOf(backends.backend, param, [given], request);
+      const usual = argumentSchemas(listed).get(argumentIn(mapping, name) ?? "")?.default;
+      return mismatchOf(backends.backend, param, acceptable(param, given, usual, mapping), request);
     });
 }
 

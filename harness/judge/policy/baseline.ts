@@ -61,10 +61,8 @@ export function staleEntries(results: CaseResult[], { known, untested = [], unkn
 function withGapAccepted(result: CaseResult, gaps: AcceptedGap[]): CaseResult {
   const [first] = gaps;
   if (!first) return result;
-  const unaccepted = beyond(
-    result.untestedTools ?? [],
-    gaps.flatMap(({ tools = [] }) => tools),
-  );
+  const named = gaps.flatMap(({ tools = [] }) => tools);
+  const unaccepted = beyond(result.untestedTools ?? [], named);
   if (unaccepted.length > 0) {
     return { ...result, reason: `${result.reason}. The baseline does not accept ${someOf(unaccepted)}` };
   }
@@ -79,10 +77,8 @@ function staleness(
   if (!reachedVerdict(result)) return undefined;
   const findings = [...result.findings, ...atStart].filter((finding) => finding.check === check);
   if (findings.length === 0) return `the case now passes this check. ${REMOVE}`;
-  const mended = beyond(
-    tools,
-    findings.flatMap((finding) => finding.tools),
-  );
+  const affected = findings.flatMap((finding) => finding.tools);
+  const mended = beyond(tools, affected);
   if (mended.length > 0) return `it no longer affects ${mended.join(", ")}. Remove them from its tools`;
   // A value that took another's place is reported once, as the finding.
   if (findings.some(({ level, known }) => level === "must" && !known)) return undefined;
@@ -106,19 +102,13 @@ export function updatedBaseline(results: CaseResult[], { known, untested = [], u
     unknownCases.includes(id) || cases.some((each) => each.id === id);
   // One entry is enough for what the server does as it starts. It stays with the case that has it.
   const starts = judged.filter(({ findings }) => findings.some(({ atStart }) => atStart));
-  const holder =
-    starts.find(({ id, findings }) =>
-      known.some(
-        (entry) => entry.case === id && findings.some(({ check, atStart }) => atStart && check === entry.check),
-      ),
-    ) ?? starts[0];
-  const entries = judged.flatMap((result) =>
-    entriesFor(
-      result,
-      result.findings.filter(({ known, atStart }) => !known && (!atStart || result === holder)),
-      known,
-    ),
-  );
+  const hasEntry = ({ id, findings }: CaseResult): boolean =>
+    known.some((entry) => entry.case === id && findings.some(({ check, atStart }) => atStart && check === entry.check));
+  const holder = starts.find(hasEntry) ?? starts[0];
+  const entries = judged.flatMap((result) => {
+    const findings = result.findings.filter(({ known, atStart }) => !known && (!atStart || result === holder));
+    return entriesFor(result, findings, known);
+  });
   return {
     known: [...known.filter((entry) => !isAmong(judged, entry.case)), ...entries].sort(inOrder),
     untested: [

@@ -82,18 +82,14 @@ export function toolCoverage(
 ): Required<NonNullable<Results["tools"]>> {
   const called = new Set(uses.flatMap((use) => use.called));
   const listed = [...new Set(uses.flatMap((use) => use.listed))].sort();
-  const tested = groupBy(
-    uses.flatMap((use) => use.shown),
-    ({ tool }) => tool,
-  );
+  const tested = new Set(uses.flatMap((use) => use.shown).map(({ tool, proof }) => `${proof} ${tool}`));
   const failures = results.flatMap(({ findings }) => findings).filter(({ level }) => level === "must");
   const disproved = new Set(
     failures.flatMap(({ check, tools }) => tools.map((tool) => `${CHECKS.get(check)?.disproves} ${tool}`)),
   );
   // One call that works shows that the tool can, however many others fail.
   const holds = (name: string, proof: Proof): boolean =>
-    tested.get(name)?.some((each) => each.proof === proof) === true &&
-    (proof === "success" || !disproved.has(`${proof} ${name}`));
+    tested.has(`${proof} ${name}`) && (proof === "success" || !disproved.has(`${proof} ${name}`));
   const byTool = listed.map((name) => ({ name, shown: PROOFS.filter((proof) => holds(name, proof)) }));
   const counts = PROOFS.map((proof) => [proof, byTool.filter(({ shown }) => shown.includes(proof)).length]);
   const uncalled = listed.filter((name) => !called.has(name));
@@ -152,11 +148,9 @@ export function withUnshownTools(
   if (!own || own.status === "inconclusive") return results;
 
   const accepted = baseline?.untested?.flatMap((gap) => (gap.case === EVERY_TOOL ? (gap.tools ?? []) : [])) ?? [];
-  const unshown = byTool.flatMap(({ name, shown }) =>
-    !shown.includes("success") && (isWhole || accepted.includes(name)) && !own.untestedTools?.includes(name)
-      ? name
-      : [],
-  );
+  const unshown = byTool
+    .flatMap(({ name, shown }) => (shown.includes("success") ? [] : name))
+    .filter((name) => (isWhole || accepted.includes(name)) && !own.untestedTools?.includes(name));
   const remedy = hasBackend(target)
     ? "Mend each, or give it a call that works, as an example in the target or in a case of your own"
     : `Call them in cases of your own under the target's suiteFolders, or ask for the protocol's checks alone with --suite`;

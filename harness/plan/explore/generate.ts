@@ -127,7 +127,7 @@ function valueScenario(id: string, route: Operation, space: Space): Scenario {
   const { programParam = "" } = backend;
   const program = programParam in first.args && PROGRAMS.find((name) => name !== first.args[programParam]);
   const calls = [
-    ...(isCautious(route, space) ? [controlCall(route, space)] : []),
+    ...controlCalls(route, space),
     first,
     ...(isRead && program ? [again(first, 3, { [programParam]: program })] : []),
     least,
@@ -174,35 +174,26 @@ function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operat
   const pool = some(everywhere, 15);
   // The first two have the same tools, and the name of one holds that of the other. The third lacks a tool of theirs.
   const projects = { game: socket, "game-backup": socket, firmware: profile } as const;
-  const parts = Object.entries(projects).map(([project, server], index) => {
+  const backends: Stage["setup"]["backends"] = {};
+  const instances: Stage["instances"] = {};
+  const routesOf: Stage["routesOf"] = {};
+  for (const [index, [project, server]] of Object.entries(projects).entries()) {
     const own = index < 2 ? pool.slice(1) : pool.slice(0, -1);
     // All have one tool whose argument travels in another place.
     const source = index === 1 ? "query" : "body";
     const note = { path: "/note", method: "POST", params: [{ name: "label", type: "string", source, required: true }] };
-    const backend = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;
+    backends[project] = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;
     const args = Object.entries(connect.args ?? {}).map(([name, value]) => [
       name,
       value === DEFAULT_PROJECT ? project : value,
     ]);
-    const steps = [
-      { call: connect.call, args: Object.fromEntries(args), expect: { result: { error: false } } },
-      ...(target.load ?? []),
-    ];
-    return { project, backend, steps, routes: [...own, { ...note, effect: "write" } as Operation] };
-  });
-  const byProject = <Value>(pick: (part: (typeof parts)[number]) => Value): Record<string, Value> =>
-    Object.fromEntries(parts.map((part) => [part.project, pick(part)]));
-  return {
-    space,
-    setup: {
-      ...setup,
-      needs: ["sockets", "instances"],
-      ready: "initialized",
-      backends: byProject(({ backend }) => backend),
-    },
-    instances: byProject(({ steps, routes: own }) => ({ choose: steps, routes: own.map(({ path }) => path) })),
-    routesOf: byProject(({ routes: own }) => own),
-  };
+    const connecting = { call: connect.call, args: Object.fromEntries(args), expect: { result: { error: false } } };
+    const served = [...own, { ...note, effect: "write" } as Operation];
+    instances[project] = { choose: [connecting, ...(target.load ?? [])], routes: served.map(({ path }) => path) };
+    routesOf[project] = served;
+  }
+  const needs = ["sockets", "instances"];
+  return { space, setup: { ...setup, needs, ready: "initialized", backends }, instances, routesOf };
 }
 
 function sequence(id: string, { space, setup, instances, routesOf }: Stage, restarts: boolean): Scenario {
@@ -245,10 +236,8 @@ function sequence(id: string, { space, setup, instances, routesOf }: Stage, rest
       }
       if (!kind.startsWith("switch")) return [{ kind: "call", call: newCall(route) }];
       const during = kind === "switch-during" ? newCall(route) : undefined;
-      current = at(
-        names.filter((name) => name !== current),
-        b,
-      );
+      const others = names.filter((name) => name !== current);
+      current = at(others, b);
       // The tool that all instances have shows at once whether the server has taken up the new schema.
       const shared = newCall((routesOf[current] ?? []).at(-1) as Operation);
       return [
@@ -258,10 +247,7 @@ function sequence(id: string, { space, setup, instances, routesOf }: Stage, rest
     },
   );
   const opening: Action[] = instances ? [{ kind: "switch", to: at(names, numberOf(id)) }] : [];
-  const control: Action[] =
-    routesOf.main?.[0] && isCautious(routesOf.main[0], space)
-      ? [{ kind: "call", call: controlCall(routesOf.main[0], space) }]
-      : [];
+  const control = controlCalls(routesOf.main?.[0], space).map((call): Action => ({ kind: "call", call }));
   return { setup: { id, ...setup }, instances, actions: [...opening, ...control, ...actions] };
 }
 
@@ -270,7 +256,8 @@ function isCautious({ path }: Operation, space: Space): boolean {
 }
 
 /** It shows that calls arrive, so that a refusal of edge values means no more than that. */
-function controlCall(route: Operation, { target }: Space): Call {
-  const args = leastArguments(route, target);
-  return { route: route.path, args, required: Object.keys(args) };
+function controlCalls(route: Operation | undefined, space: Space): Call[] {
+  if (!route || !isCautious(route, space)) return [];
+  const args = leastArguments(route, space.target);
+  return [{ route: route.path, args, required: Object.keys(args) }];
 }

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { loadSubject } from "../run/options.ts";
-import { filteredOut } from "./filtered-out.ts";
-import { selectCases } from "./select.ts";
+import { filteredOut, selectCases } from "./select.ts";
 
 const subject = loadSubject({});
 
