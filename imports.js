@@ -8,7 +8,7 @@ import { parseSync } from "rolldown/utils";
 const FORMAT = ["cases/format"];
 const OUTSIDE = [...FORMAT, "fake-ghidra", "fake-model", "fixtures", "reports"];
 const layers = (names) => names.split(" ").map((name) => `harness/${name}`);
-const UP_TO_RUN = [...OUTSIDE, ...layers("sandbox mcp judge store plan session agents run")];
+const UP_TO_RUN = [...OUTSIDE, ...layers("sandbox mcp judge store plan answers session agents run")];
 const COMMANDS = layers("audit bench init evidence");
 
 /** The folders and files that each folder may import, beside its own. */
@@ -23,7 +23,8 @@ const ALLOWED = {
   "harness/judge": [...FORMAT, "reports/results.ts", "reports/plain-text.ts", "fake-model/rules"],
   "harness/store": [...OUTSIDE, ...layers("sandbox mcp judge")],
   "harness/plan": [...FORMAT, "fixtures", "reports", ...layers("judge store")],
-  "harness/session": [...OUTSIDE, ...layers("sandbox mcp judge store plan")],
+  "harness/answers": [...FORMAT, "fixtures/generators", "reports/plain-text.ts", ...layers("mcp judge")],
+  "harness/session": [...OUTSIDE, ...layers("sandbox mcp judge store plan answers")],
   "harness/agents": [...OUTSIDE, ...layers("sandbox mcp judge store plan session")],
   "harness/run": UP_TO_RUN,
   "harness/audit": UP_TO_RUN,

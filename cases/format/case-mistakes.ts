@@ -2,7 +2,7 @@ import type { Case } from "./case.ts";
 import { backendsOf, scriptedReplies } from "./case-parts.ts";
 import type { TrafficExpectation } from "./expectation.ts";
 import type { ValuePath } from "./io/validate.ts";
-import { BINARY, placeholdersIn } from "./placeholders.ts";
+import { BINARY, PROGRAM, placeholdersIn } from "./placeholders.ts";
 import { type Step, usageOf } from "./step.ts";
 import { isWebSocket } from "./vocabulary.ts";
 
@@ -117,7 +117,7 @@ function* extractionMistakes(step: Step, index: number, { steps }: Case): Genera
     if (!/^\w+$/.test(name)) yield `"${name}" cannot be a placeholder. Use only letters, digits and _`;
   }
   const earlier = steps.slice(0, index).flatMap(({ extract = {} }) => Object.keys(extract));
-  earlier.push(BINARY);
+  earlier.push(BINARY, PROGRAM);
   for (const name of step.http ? [] : placeholdersIn(step)) {
     if (!earlier.includes(name)) yield `no earlier step extracts "${name}". Give one "extract: { ${name}: PATH }"`;
   }

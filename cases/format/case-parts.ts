@@ -120,3 +120,8 @@ export function shapesFake({ server: _, ...setup }: Backend): boolean {
 export function predecessorsOf({ id, after = [] }: Case): string[] {
   return after.map((other) => other + id.replace(/^[^@]*/, ""));
 }
+
+/** Nothing is faked for it: its server holds a Ghidra, launches one, or has a real plugin. */
+export function needsGhidra({ examines, ready }: Case): boolean {
+  return examines !== undefined || ready === "opened";
+}

@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { AgentConditions } from "./agent-setup.ts";
+import { ExaminationSchema } from "./answers.ts";
 import { ParamSchema } from "./contract.ts";
 import { CaseExpectationSchema } from "./expectation.ts";
 import { ScriptedReplySchema } from "./reply.ts";
@@ -69,8 +70,8 @@ const settings = {
     }),
   ),
   ready: Optional(
-    oneOf(["listening", "initialized", "connected", "loaded"], {
-      description: "How far the server is taken before the first step. Default: loaded.",
+    oneOf(["listening", "initialized", "connected", "loaded", "opened"], {
+      description: "How far the server is taken before the first step. Default: loaded. `opened` needs a real Ghidra.",
     }),
   ),
   env: Optional(
@@ -107,6 +108,7 @@ const DefinedAt = Optional(Type.String({ description: "FILE:LINE, in a case of t
 export const PlannedCaseSchema = closed({
   ...CaseSchema.properties,
   definedAt: DefinedAt,
+  examines: Optional(ExaminationSchema),
   steps: Type.Array(closed({ ...StepSchema.properties, definedAt: DefinedAt }), { minItems: 1 }),
 });
 

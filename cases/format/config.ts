@@ -14,6 +14,7 @@ export const ConfigSchema = Type.Partial(
     reference: Type.Boolean({ description: "Test the target's built-in reference server." }),
     "plugin-port": Type.Integer({ minimum: 1, maximum: 65535 }),
     backend: Type.String(),
+    plugin: Type.String({ minLength: 1, description: "The command of a real plugin, for the answers suite." }),
     "allow-writes": Type.Boolean(),
     "allow-destructive": Type.Boolean(),
     tier: Type.Array(oneOf(TIERS)),

@@ -23,6 +23,8 @@ const ResultExpectationSchema = closed(
     admitsDoubt: Optional(Type.Literal(true, { description: "It says that the change may have been made." })),
     contains: Optional(Names),
     lacks: Optional(Names),
+    shows: Optional(Type.Array(Type.String(), { minItems: 1, description: "Names and addresses, in any layout." })),
+    omits: Optional(Type.Array(Type.String(), { minItems: 1, description: "The opposite of `shows`." })),
     json: Optional(Type.Unknown({ description: "The result is JSON that holds at least this." })),
     conforms: Optional(Type.Literal(true, { description: "The tool has an outputSchema, and the result fits it." })),
     operationsOf: Optional(Type.String({ description: "Its `operations` are just those that this tool offers." })),

@@ -1,10 +1,13 @@
 import { type TObject, type TProperties, type TSchema, Type } from "@sinclair/typebox";
+import { CLAIM } from "./answers.ts";
 import { BACKEND_EVENT_SCHEMAS } from "./backend-events.ts";
 import { FormatVersion, oneOf } from "./schema-parts.ts";
+import type { Step } from "./step.ts";
 import { INSPECTED } from "./vocabulary.ts";
 
 const { Integer, Literal, Optional } = Type;
 const Text = Type.String();
+const MadeStep = Type.Unsafe<Step>({ type: "object", description: "In a case that is made as the server answers." });
 const Headers = Type.Record(Text, Text);
 const RpcId = Type.Unsafe<string | number | null>({ type: ["string", "number", "null"] });
 
@@ -68,9 +71,17 @@ const RUNNER_EVENTS = [
   event("begin", "The first line.", { format: FormatVersion, session: Text }),
   event("backend", "A fake went up or down.", { backend: Text, state: oneOf(["up", "down"]) }),
   event("tampered", "A file of a running fake is not as the fake left it.", { backend: Text, change: Text }),
-  event("case", "A case begins.", { id: Text }),
+  event("case", "A case begins.", { id: Text, title: Optional(Text) }),
   event("turn", "The model of a probe began this step of its script.", { index: Integer() }),
-  event("step", "A step of that case begins.", { index: Integer() }),
+  event("step", "A step of that case begins.", { index: Integer(), step: Optional(MadeStep) }),
+  event("witness", "A result has shown a program.", { step: Integer(), fixture: Optional(Text) }),
+  event("bound", "An operation has worked in a role.", {
+    operation: Text,
+    role: Text,
+    args: Type.Record(Text, Type.Unknown()),
+  }),
+  event("claim", "What has to be true of some results.", CLAIM),
+  event("shrunk", "The fewest steps that fail as the case did.", { steps: Type.Array(MadeStep) }),
   event("inspection", "What a step found amiss.", { subject: oneOf(INSPECTED), found: Type.Array(Text) }),
   event("rejected", "The official SDK's client did not accept what the server had sent.", {
     ...onConnection,
@@ -78,7 +89,15 @@ const RUNNER_EVENTS = [
   }),
   event("deadline", "A step did not finish.", { index: Integer(), seconds: Type.Number() }),
   event("abandoned", "A step could not be taken.", { reason: Text, untested: Type.Optional(Type.Literal(true)) }),
-  event("case-end", "A case ends.", { id: Text }),
+  event("case-end", "A case ends.", {
+    id: Text,
+    gap: Optional(
+      Type.Object(
+        { cause: oneOf(["case", "server", "environment", "harness"]), reason: Text },
+        { description: "What it could not show, and why." },
+      ),
+    ),
+  }),
   event("setup-failed", "The server never got as far as a case.", { stage: oneOf(["start", "connect"]), reason: Text }),
   event("end", "The last line.", {}),
 ] as const;

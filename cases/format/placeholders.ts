@@ -5,8 +5,10 @@ const PLACEHOLDER = /\$\{(\w+)\}/g;
 /** The name of a variable may hold that of a backend, as in `${second.url}`. */
 const VARIABLE = /\$\{([\w.-]+)\}/g;
 
-/** Stands for the program that a backend gives the server to open. No step has to extract it. */
+/** Stands for the file of the fixture. No step has to extract it. */
 export const BINARY = "binary";
+/** In a case with `ready: opened`, stands for that program as the server's tools name it. */
+export const PROGRAM = "program";
 
 /** What the steps of a case have extracted so far, by name. */
 type Extracted = ReadonlyMap<string, unknown>;

@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { AnswersSchema } from "./answers.ts";
 import { RequestExpectationSchema } from "./expectation.ts";
 import { OperationsSchema } from "./methods-schema.ts";
 import { ScriptedReplySchema } from "./reply.ts";
@@ -120,6 +121,7 @@ export const TargetSchema = closed(
     roles: Optional(
       Type.Record(Type.String(), RoleChoiceSchema, { description: "The operation that plays a role in the cases." }),
     ),
+    answers: Optional(AnswersSchema),
     operations: Optional(OperationsSchema),
     pluginPorts: Optional(
       Type.Array(Type.Integer({ minimum: 1, maximum: 65535 }), {

@@ -4,6 +4,11 @@ import { Command } from "commander";
 import { AGENTS, MAX_EXPLORE_SECONDS, MAX_SEED, PROFILES, TIERS, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 import { notBlank, REFERENCE, refuseEmptyCommand, repeatable, seconds, whole } from "./options.ts";
 
+const PLUGIN = [
+  "--plugin <command>",
+  `start this real plugin in the sandbox for the answers suite; it takes \${binary} and \${port}`,
+] as const;
+
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
     .option(...NO_NAMESPACES)
@@ -13,6 +18,7 @@ export function runCommand(): Command {
     .option("--plugin-port <port>", "with --url: where that server looks for the plugin (default: 8089)", whole(65535))
     .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
     .option("--backend <url>", "pass reads on to a real plugin at http://HOST:PORT or unix:PATH")
+    .option(...PLUGIN)
     .option("--allow-writes", "also let writes reach a live Ghidra")
     .option("--allow-destructive", "also let deletions, scripts and debugger control reach a live Ghidra")
     .option("--baseline <file>", "accept the failures that this file lists")
@@ -116,6 +122,7 @@ export function initCommand(): Command {
     .option(...NO_NAMESPACES)
     .description("write a config; with a COMMAND, recognise the server or learn what it sends")
     .option("--url <url>", "the endpoint of a server that is already running", repeatable())
+    .option(...PLUGIN)
     .option("--learn", "learn the contract even if a built-in target fits")
     .option("--update", "where the server now differs from the learned files, change the files")
     .option("--target <name|file>", "use this target, and learn nothing")

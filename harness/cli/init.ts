@@ -12,6 +12,7 @@ import { builtInTargets, DEFAULT_TARGET } from "../../cases/format/load-target.t
 import { hasPlugin } from "../../cases/format/target.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
+import { hasBindings } from "../init/bindings.ts";
 import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
@@ -40,7 +41,10 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const [written, builtIn] = [earlierLearning(), copyOfBuiltIn(saved.target)];
   // With no server given, a later init learns the one of the config again.
   const isGiven = options.command ?? options.url;
-  const server = isGiven || !(written ?? builtIn) ? options : { command: saved.command, env: saved.env, ...options };
+  const server =
+    isGiven || !(written ?? builtIn ?? (hasBindings() || undefined))
+      ? options
+      : { command: saved.command, env: saved.env, ...options };
   if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
   const request = { mustLearn: flags.learn === true, written, builtIn, signal: abortOnInterrupt() };
   const proposal = server.command || server.url ? await propose(server, request) : undefined;
@@ -67,7 +71,14 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     console.log(`Wrote ${TARGET_FILE} and ${CONTRACT_FILE}.`);
   }
 
-  const target = learned ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
+  const bindings = proposal && "text" in proposal ? proposal : undefined;
+  if (bindings) {
+    replaceFiles({ [TARGET_FILE]: bindings.text });
+    console.log(`Wrote ${TARGET_FILE}.`);
+  }
+
+  const target =
+    learned || bindings ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
   const chosen = target === DEFAULT_TARGET ? {} : { target };
   const subject = loadSubject({ ...options, ...chosen });
   const { isPublic } = new RunSecrets(server, subject.target, subject.contract, []);
@@ -106,7 +117,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const next = nextCommand(config, inForce, typedIn);
   const needed = unset.filter((name) => !configFile || next.includes(name));
   if (needed.length > 0) console.log(`The config holds no secret. Before a run, set ${needed.join(" and ")}.`);
-  const isUnfinished = learned?.tools.length === 0;
+  const isUnfinished = learned?.tools.length === 0 || bindings?.isUnfinished;
   console.log(plain(`Next: ${isUnfinished ? "ghidra-harness init" : next}`));
   if (isUnfinished) process.exitCode = 3;
 }
@@ -161,7 +172,10 @@ function suitesThatApply(options: Config): string[] {
   const { sessions, skipped } = planRun(selectCases(selectionOf({}), subject), subject, around);
   const untested = skipped.filter(({ cause }) => notRun(cause, "").status === "untested");
   const applying = new Set([...sessions.flatMap(({ cases }) => cases), ...untested].map(({ id }) => suiteOf(id)));
-  return defaultSuites(subject.target).filter((name) => applying.has(name));
+  return [
+    ...defaultSuites(subject.target).filter((name) => applying.has(name)),
+    ...(options.plugin ? ["answers"] : []),
+  ];
 }
 
 /** A link that leads nowhere is the user's too. */

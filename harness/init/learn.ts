@@ -2,6 +2,7 @@
 
 import type { Case } from "../../cases/format/case.ts";
 import type { Contract, Operation, Param } from "../../cases/format/contract.ts";
+import { jointLabel, labelOf, seemsToRead } from "../../cases/format/effects.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
@@ -15,7 +16,6 @@ import { show } from "../judge/findings/show.ts";
 import { looksFailed } from "../judge/observe/result.ts";
 import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
-import { jointLabel, labelOf, seemsToRead } from "./effects.ts";
 import { isAddressValue, mappingOf } from "./mappings.ts";
 import type { Placed } from "./operations.ts";
 import { holdsMarker, operationsOf, placed, shapeKey, valuesIn, withSlotsOfOthers } from "./operations.ts";

@@ -8,10 +8,12 @@ import { argumentSchemas, writtenMappings } from "../../cases/format/tool-map.ts
 import type { Transport } from "../../cases/format/vocabulary.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
 import type { Subject } from "../plan/subject.ts";
-import { isToldPort } from "../run/attach.ts";
+import { isToldPort, withImpliedTransport } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import { namesBinary } from "../session/backends/real-ghidra.ts";
+import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
 import { CONTRACT_FILE } from "./files.ts";
 import type { Learned } from "./learn.ts";
@@ -19,7 +21,11 @@ import { learn } from "./learn.ts";
 import { counterpartIn, type Earlier } from "./merge.ts";
 import { holdsMarker } from "./operations.ts";
 
-type Proposal = { notes: string[] } & ({ builtIn: string } | { learned: Learned; earlier: Earlier | undefined });
+type Proposal = { notes: string[] } & (
+  | { builtIn: string }
+  | { learned: Learned; earlier: Earlier | undefined }
+  | Bindings
+);
 
 type Listing = Awaited<ReturnType<typeof runTrial>>;
 
@@ -41,9 +47,18 @@ export async function propose(
   options: Options,
   request: ProposalRequest,
 ): Promise<Proposal & { transport?: Transport }> {
-  if (options.url)
-    return { builtIn: "generic", notes: ["A running server is tested without a backend. No tool is called."] };
-  const usual = loadSubject({ target: options.target, contract: options.contract });
+  const isNamed = options.target ?? options.contract;
+  if (options.url) {
+    const attached = withImpliedTransport(options, loadSubject({ target: "generic" }).target);
+    const bindings = isNamed ? undefined : await findBindings(attached, undefined, request.signal);
+    return (
+      bindings ?? { builtIn: "generic", notes: ["A running server that shows no program is tested without a backend."] }
+    );
+  }
+  // A server that is started with a program holds its own Ghidra.
+  const holdsGhidra = !isNamed && (namesBinary(options.command, options.env) || hasBindings());
+  if (holdsGhidra && !isToldPort(options)) return (await findBindings(options, undefined, request.signal)) as Bindings;
+  const usual = loadSubject({ target: holdsGhidra ? "generic" : options.target, contract: options.contract });
   const listOn = (transport: Transport, target: Target): Promise<Listing> =>
     runTrial(
       { ...options, transport: [transport] },
@@ -64,7 +79,9 @@ export async function propose(
   const [transport, listing] =
     overSse && !setupProblem(overSse) ? (["sse", overSse] as const) : (["http", overHttp] as const);
   const own = { stdio: {}, [transport]: transports[transport] };
-  return { ...(await proposeFrom(listing, { ...options, transport: [transport] }, usual, request, own)), transport };
+  const placed: Options = { ...options, transport: [transport] };
+  const bindings = holdsGhidra ? await findBindings(placed, undefined, request.signal) : undefined;
+  return { ...(bindings ?? (await proposeFrom(listing, placed, usual, request, own))), transport };
 }
 
 async function proposeFrom(
@@ -134,6 +151,8 @@ async function proposeFrom(
   });
   if (!learned && problem) throw new InputError(problem);
   if (!learned) {
+    const bindings = await findBindings({ ...options, plugin: undefined }, tools, signal);
+    if (bindings) return bindings;
     const remedy = `If it is a bridge, give it the plugin's address, as in --ghidra-server '\${url}' or --env 'NAME=\${url}'.`;
     return {
       builtIn: "generic",

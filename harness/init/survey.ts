@@ -3,11 +3,11 @@
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { ANY_REQUEST, operationId } from "../../cases/format/contract.ts";
+import { seemsToRead } from "../../cases/format/effects.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { firstCalls, formCalls, isLocator, rescueCalls, singleCalls } from "./calls.ts";
-import { seemsToRead } from "./effects.ts";
 import { pathOf } from "./operations.ts";
 import type { Call, Observed, RecorderSetup, Sweep } from "./recorder.ts";
 import { record } from "./recorder.ts";

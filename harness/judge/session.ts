@@ -5,7 +5,7 @@ import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../../cases/format/case-parts.ts";
 import { servedRoutes } from "../../cases/format/contract.ts";
-import { eventsOf, type Logged } from "../../cases/format/log.ts";
+import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { mappingOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type CaseResult, type Finding, notRun, type Verdict } from "../../reports/results.ts";
@@ -21,6 +21,7 @@ import { complaints, lastWords } from "./findings/last-words.ts";
 import { provocationsOf } from "./findings/provocations.ts";
 import { crashAmong, observeLog } from "./observe/calls.ts";
 import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
+import { askedFor, casesMadeIn, withoutRepeats } from "./observe/examined.ts";
 import type { Setting } from "./observe/steps.ts";
 import { splitByCase, type Timeline, withoutConnectReads } from "./observe/timeline.ts";
 import { resultsOfSession, verdictOfCase } from "./passes.ts";
@@ -39,11 +40,15 @@ export interface SessionRecord {
 export interface JudgedSession {
   cases: CaseResult[];
   probeRun?: ObservedRun;
+  /** The result that showed its server's program, where the answers were examined. */
+  witness?: EventOf<"witness"> | undefined;
   tools: ToolUse;
   liveCalls: LiveCall[];
   /** How far its server got, if that was not to the first case. */
   failedAt?: "start" | "connect" | undefined;
 }
+
+const PLUGIN_SIDE = ["request", "reply", "hangup"];
 
 type Run = Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">;
 
@@ -54,9 +59,13 @@ export function judgeSession(
   backend: BackendRules,
 ): JudgedSession {
   const { target, contract } = manifest;
-  const { cases, probe, transport } = session;
+  const { probe, transport } = session;
+  const [planned] = session.cases as [Case];
+  const { examines } = planned;
+  const cases = examines ? casesMadeIn(record?.events ?? [], planned) : session.cases;
   const [setup] = cases as [Case];
-  const log = observeLog(record?.events ?? []);
+  // What a server answers is judged on its MCP side alone, as it is where the plugin cannot be seen.
+  const log = observeLog((record?.events ?? []).filter(({ kind }) => !examines || !PLUGIN_SIDE.includes(kind)));
   const backends = backendsOf(setup).map(([name, written]) => {
     const all = backendRoutes(contract.routes, written);
     return { name, all, served: servedRoutes(all, written.server ?? backend.variants[0]) };
@@ -80,10 +89,12 @@ export function judgeSession(
   const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)));
   const timelines = splitByCase(events, cases, routesOf);
   const [failure] = eventsOf(events, "setup-failed");
+  const once = examines && withoutRepeats(examines);
   const observedCases: ObservedCase[] = [];
   const judged = (observed: ObservedCase, more: Observation[] = []): Verdict => {
     observedCases.push(observed);
-    return verdictOfCase([...more, ...observe(CASE_CHECKS, observed)], observed, manifest);
+    const seen = [...more, ...observe(CASE_CHECKS, observed)];
+    return verdictOfCase(once ? once(observed.testCase.id, seen) : seen, observed, manifest);
   };
 
   const verdictOf = (testCase: Case, timeline: Timeline | undefined): Verdict => {
@@ -123,7 +134,8 @@ export function judgeSession(
     return { ...about, ...verdict, findings, log: record?.log ?? null, ...(stderr && { stderr }) };
   });
   return {
-    cases: resultsOfSession(results, cases, manifest),
+    cases: resultsOfSession(examines ? askedFor(results, examines) : results, cases, manifest),
+    witness: eventsOf(events, "witness")[0],
     tools: toolUse(setting, setup, observedCases),
     liveCalls: observedCases.flatMap(liveCalls),
     failedAt: timelines.size === 0 ? failure?.stage : undefined,
@@ -158,6 +170,8 @@ function explained(
   { target, backend }: Setting,
   timeline: Timeline | undefined,
 ): Finding {
+  // Its steps were chosen by the answers, so their numbers tell a reader nothing.
+  if (testCase.examines) return { ...finding, step: undefined };
   const lastLine = finding.logLines.at(-1)?.line ?? Number.POSITIVE_INFINITY;
   const byLog = timeline?.steps.findLastIndex((events) => Number(events?.[0]?.seq) <= lastLine) ?? -1;
   const provocations = provocationsOf(testCase, target, finding.step === undefined ? byLog : finding.step - 1);

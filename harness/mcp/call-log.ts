@@ -44,6 +44,10 @@ export class CallLog {
     for (const waiter of this.#waiters) waiter();
   };
 
+  get lines(): number {
+    return this.#lines;
+  }
+
   /** Keeps events in memory until `releaseWrites`, so that a benchmark does not time their writing. */
   holdWrites(): void {
     this.#held ??= [];

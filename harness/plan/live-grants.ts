@@ -99,6 +99,7 @@ export function mayBeSent(variant: Variant, call: Call, subject: Subject): boole
 
 /** What the relay may let through for a case, besides plain reads. It knows a dry run by `trialParam`. */
 export function grantsFor(variant: Variant, subject: Subject, trialParam: string): Grant[] {
+  if (variant.testCase.examines) return grantsOnFixture(subject);
   const called = callsIn(variant.testCase, subject);
   return [...called, ...alsoExpected(variant.testCase, called, subject)]
     .filter((call) => effectOf(variant, call, subject) !== "read" && mayBeSent(variant, call, subject))
@@ -109,6 +110,15 @@ export function grantsFor(variant: Variant, subject: Subject, trialParam: string
       onlyFixture: staysInFixture(variant, call.route, subject),
       programs: programsOf(call, subject),
     }));
+}
+
+/** The answers suite chooses its calls as it goes. A contract that does not say what stays in a program has its plain writes. */
+function grantsOnFixture({ routes, program }: Subject): Grant[] {
+  return routes
+    .filter(({ within_program, effect }) => (program ? within_program : effect === "write"))
+    .flatMap(({ path }) =>
+      [true, false].map((isTrial) => ({ route: path, effect: "write", isTrial, onlyFixture: true })),
+    );
 }
 
 /** Undefined where the case does not show which program it means. */

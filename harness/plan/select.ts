@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { isOnSocket, predecessorsOf, profilesOf, withScriptOpened } from "../../cases/format/case-parts.ts";
 import { routesOn } from "../../cases/format/contract.ts";
@@ -35,7 +36,11 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
   for (const { testCase } of variants.toReversed()) {
     if (isAsked(testCase.id) || needed.has(testCase.id)) for (const id of predecessorsOf(testCase)) needed.add(id);
   }
-  const asked = variants.filter(({ testCase: { id } }) => isAsked(id) || needed.has(id));
+  const asked = variants.flatMap((variant) => {
+    const { testCase } = variant;
+    if (testCase.examines) return narrowed(variant, selection, variants);
+    return isAsked(testCase.id) || needed.has(testCase.id) ? variant : [];
+  });
   const chosen = subject.live ? forLivePlugin(asked, grep, subject) : asked;
   if (!quick) return chosen;
   const stepsById = new Map(chosen.map(({ testCase }) => [testCase.id, testCase.steps]));
@@ -46,6 +51,27 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
   return chosen
     .filter(({ testCase }) => !testCase.slow && !testCase.costly && !isRepeat(testCase))
     .map(({ testCase: { watch: _, ...testCase }, ...variant }) => ({ ...variant, testCase }));
+}
+
+/** Its cases are not known yet. It takes the texts that may be meant for them: those with its name, or with no other case. */
+function narrowed({ testCase, ...variant }: Variant, { grep = [], ids }: Selection, all: Variant[]): Variant[] {
+  const isOfSuite = (text: string): boolean => `${text}/`.startsWith(`${suiteOf(testCase.id)}/`);
+  const isOfOther = (text: string): boolean =>
+    all.some((each) => !each.testCase.examines && each.testCase.id.includes(text));
+  const examines = {
+    ...(grep.length > 0 && { grep: grep.filter((text) => isOfSuite(text) || !isOfOther(text)) }),
+    ...(ids && { ids: ids.filter(isOfSuite) }),
+  };
+  return Object.values(examines).some(({ length }) => length === 0)
+    ? []
+    : [{ ...variant, testCase: { ...testCase, examines } }];
+}
+
+/** Whether a selected case has this text in its id, or may come to. */
+export function isSelected(text: string, variants: Variant[], isWhole = false): boolean {
+  return variants.some(({ testCase: { id, examines: { grep = [], ids = [] } = {} } }) =>
+    isWhole ? id === text || ids.includes(text) : id.includes(text) || grep.includes(text),
+  );
 }
 
 /** The scenario from which a case of the `explore` suite was made. */
@@ -78,7 +104,9 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
     seeds: [...new Set(named.filter((id) => suiteOf(id) === "explore").map(seedOf))],
   };
   const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
-  return new Set([...ids, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);
+  // Only a run can tell which of these there are.
+  const examined = named.filter((id) => EXAMINED_SUITES.includes(suiteOf(id)));
+  return new Set([...ids, ...examined, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);
 }
 
 function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: Subject): void {
@@ -140,6 +168,9 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
   const implied = [
     ...(agents.length > 0 ? ["agents"] : []),
+    ...(target.answers || selection.hasGhidra || (subject.program?.notFixture === undefined && subject.program)
+      ? ["answers"]
+      : []),
     ...(subject.program && subject.live?.writes ? ["round-trip"] : []),
   ];
   const usesDefaults = suites.length === 0 && casePaths.length === 0;

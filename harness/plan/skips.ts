@@ -5,6 +5,7 @@ import {
   backendsOf,
   expectedRoutes,
   isOnSocket,
+  needsGhidra,
   profilesOf,
   shapesFake,
   withScriptOpened,
@@ -42,6 +43,8 @@ export interface Capabilities {
   placeholders?: string[];
   /** The server is one of the harness's own. */
   isBuiltIn?: boolean;
+  /** The run has a command that starts a real plugin. */
+  hasPlugin?: boolean;
   ipv6: boolean;
   /** The sandbox has a private /run/user/UID. */
   runUserFolder: boolean;
@@ -66,6 +69,7 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
     return (
       // A probe has a skip of its own only for a program that this machine lacks.
       because(row ? ofMachine : "case", testCase.skip) ??
+      because("environment", reasonInGhidra(testCase, subject, around)) ??
       because("target", reasonInBackend(variant, subject)) ??
       because("harness", unmappedRequirement(variant, subject)) ??
       because("target", reasonInTarget(variant, target) ?? reasonInCommand(variant, target, around)) ??
@@ -81,6 +85,11 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because(ofMachine, reasonInMachine(testCase, around))
     );
   };
+}
+
+function reasonInGhidra(testCase: Case, { backend, live }: Subject, { hasPlugin }: Capabilities): string | undefined {
+  const isLacking = needsGhidra(testCase) && backend.speaksHttp && !live && !hasPlugin;
+  return isLacking ? "it needs a real Ghidra, which --backend or --plugin names" : undefined;
 }
 
 /** A tool that cannot be given what its route requires is never called, which no server has chosen. */

@@ -27,6 +27,8 @@ export interface Selection {
   seeds?: number[] | undefined;
   /** The run cannot choose how the server reaches the plugin: one of the two is already running. */
   hasOneWayOut?: boolean;
+  /** The run starts a real plugin, or starts its server with the fixture. */
+  hasGhidra?: boolean;
   /** For the cases that a backend's makers have written. */
   tiers?: Tier[] | undefined;
   permissions?: Permissions;

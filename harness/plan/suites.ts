@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
@@ -34,11 +35,17 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   arguments: { generate: reservedSignCases },
   faults: { generate: faultCases },
   explore: { generate: (search) => search.seeds.flatMap((seed) => scenariosOf(search, seed).map(caseOf)) },
+  ...Object.fromEntries(EXAMINED_SUITES.map((suite) => [suite, { generate: () => [witnessOf(suite)] }])),
   http: {},
   slow: {},
   agents: { generate: everyToolCase },
   guards: {},
 };
+
+/** It stands for its whole suite, whose other cases depend on what the server lists. */
+function witnessOf(suite: string): Case {
+  return { id: `${suite}/witness`, title: "The server shows a program", examines: {}, steps: [{ rpc: "tools/list" }] };
+}
 
 interface SuiteFolder {
   suite: string;

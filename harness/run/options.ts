@@ -13,6 +13,7 @@ import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { seedOf } from "../plan/explore/generate.ts";
 import type { Selection, Subject } from "../plan/subject.ts";
+import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { referenceTo } from "./variables.ts";
 
 /** The flags as commander gives them, with camel-case names. */
@@ -35,6 +36,11 @@ export function permissionsOf(options: Config): Permissions {
   return { writes: options["allow-writes"] ?? false, destructive: options["allow-destructive"] ?? false };
 }
 
+/** The run starts a real plugin, or starts its server with the fixture. */
+export function hasGhidra({ plugin, command, env }: Config): boolean {
+  return plugin !== undefined || namesBinary(command, env);
+}
+
 export function selectionOf(options: Config): Selection {
   const { suite = [], cases = [], transport = [], server = [] } = options;
   const grep = [options.grep ?? []].flat();
@@ -42,7 +48,12 @@ export function selectionOf(options: Config): Selection {
   const forCorpus = { tiers: options.tier, permissions: permissionsOf(options) };
   // The id of a case names its seed, so the command that runs it again needs no --seed.
   const seeds = [...new Set([0, options.seed ?? 0, ...grep.map(seedOf)])];
-  const scope = { quick: options.quick, seeds, hasOneWayOut: Boolean(options.url ?? options.backend) };
+  const scope = {
+    quick: options.quick,
+    seeds,
+    hasOneWayOut: Boolean(options.url ?? options.backend),
+    hasGhidra: hasGhidra(options),
+  };
   return {
     ...scope,
     suites: suite,

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { split } from "shlex";
 import type { Config } from "../../cases/format/config.ts";
 import { secretsInCommand, secretsInVariable } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
@@ -18,12 +19,17 @@ import type { Plan } from "../plan/plan.ts";
 import { planRun } from "../plan/plan.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
-import { DEFAULT_START_SECONDS, type RunSettings, type ServerUnderTest } from "../session/settings.ts";
+import {
+  DEFAULT_START_SECONDS,
+  GHIDRA_START_SECONDS,
+  type RunSettings,
+  type ServerUnderTest,
+} from "../session/settings.ts";
 import { harnessVersion } from "../store/version.ts";
 import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { refuseDaemonLauncher, refuseMissingProgram, surveyMachine } from "./machine.ts";
-import { permissionsOf } from "./options.ts";
+import { hasGhidra, permissionsOf } from "./options.ts";
 import { rerunOf } from "./rerun.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { secretsInOptions, withPlacesReplaced, withVariablesFilled } from "./variables.ts";
@@ -49,6 +55,7 @@ export async function prepareRun(
   const { target, backend, contract: planned, live } = subject;
   const options = withVariablesFilled(written);
   const { env = {}, command = [] } = options;
+  const plugin = options.plugin === undefined ? undefined : wordsOfPlugin(options.plugin);
   const urls = [options.url ?? []].flat();
   const named = [...urls, ...command];
   // With no plugin behind it, a tool that is named like a route has nothing to do with that route.
@@ -78,7 +85,12 @@ export async function prepareRun(
   const permissions = named.length > 0 ? permissionsOf(options) : { writes: true, destructive: true };
   const placeholders = [...JSON.stringify([command, env]).matchAll(/\$\{(\w+)\}/g)].map(([, name = ""]) => name);
   const plan = (cases: Variant[], earlierSessions: number): Plan =>
-    planRun(cases, { ...subject, routes: contract.routes, permissions }, { ...around, placeholders }, earlierSessions);
+    planRun(
+      cases,
+      { ...subject, routes: contract.routes, permissions },
+      { ...around, placeholders, hasPlugin: plugin !== undefined },
+      earlierSessions,
+    );
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),
@@ -91,6 +103,7 @@ export async function prepareRun(
     ...(live && { live }),
     ...plan(variants, 0),
   };
+  const isThrownAway = !live && (around.isBuiltIn || (around.isolated && !options.writable?.length));
   const settings: RunSettings = {
     server,
     env,
@@ -98,12 +111,33 @@ export async function prepareRun(
     target,
     contract,
     isolated: around.isolated,
-    startSeconds: options["start-timeout"] ?? target.startSeconds ?? DEFAULT_START_SECONDS,
+    plugin,
+    reach: isThrownAway
+      ? "everything"
+      : permissions.writes
+        ? permissions.destructive
+          ? "deletions"
+          : "writes"
+        : "reads",
+    startSeconds:
+      options["start-timeout"] ??
+      target.startSeconds ??
+      (hasGhidra(options) || target.answers ? GHIDRA_START_SECONDS : DEFAULT_START_SECONDS),
     stepSeconds: options["step-timeout"] ?? DEFAULT_STEP_SECONDS,
     outFolder: resolve(outFolder),
     writable: (options.writable ?? []).map(existingFolder),
   };
   return { manifest, settings, isolation, secrets, hidden, planMore: (more) => plan(more, manifest.sessions.length) };
+}
+
+function wordsOfPlugin(text: string): string[] {
+  try {
+    const words = split(text);
+    if (words.length > 0) return words;
+    throw new Error("It is empty");
+  } catch (error) {
+    throw new InputError(`--plugin: ${(error as Error).message}. Give a command in single quotes.`);
+  }
 }
 
 function existingFolder(path: string): string {

@@ -28,7 +28,7 @@ export class RunSecrets {
   readonly #names: string[] = [];
 
   constructor(options: Options, target: Target, contract: Contract, variants: Variant[]) {
-    const { env: _env, url: _url, command = [], ...flags } = options;
+    const { env: _env, url: _url, plugin: _plugin, command = [], ...flags } = options;
     const own = variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase));
     const isShared = publicWords(options, () => [
       [flags, process.cwd(), command.filter((word) => word.includes("/") && isPlain(word))],

@@ -10,7 +10,7 @@ import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
 import { baselineAccepting } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { seedOf } from "../plan/explore/generate.ts";
-import { everyCaseId, filteredOut, selectCases } from "../plan/select.ts";
+import { everyCaseId, filteredOut, isSelected, selectCases } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import type { Selection, Subject, Variant } from "../plan/subject.ts";
 import { claimBaseline, describeChanges, readBaseline, writeBaseline } from "../store/baseline-file.ts";
@@ -22,7 +22,7 @@ import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
-import { exploreFurther, shrinkFailures } from "./search.ts";
+import { exploreFurther, saveShrunkSequences, shrinkFailures } from "./search.ts";
 
 interface RunRequest {
   signal: AbortSignal;
@@ -53,7 +53,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const selected = selectionOf(subject.live?.server ? { ...options, server: [subject.live.server] } : options);
   const selection = options["last-failed"] ? onlyLastFailed(selected, folder, say) : selected;
   const variants = selectCases(selection, subject);
-  const lost = selection.ids?.find((id) => !variants.some(({ testCase }) => testCase.id === id));
+  const lost = selection.ids?.find((id) => !isSelected(id, variants, true));
   if (lost !== undefined) {
     throw new InputError(`--last-failed: these options do not select ${lost}. Give the options of the last run.`);
   }
@@ -61,7 +61,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     throw new InputError("--explore: no case of the suite explore is selected. Add --suite explore.");
   }
   // This comes before the folder is cleared, so that a slip of the pen costs no earlier run.
-  const unmatched = selection.grep?.find((text) => !variants.some(({ testCase }) => testCase.id.includes(text)));
+  const unmatched = selection.grep?.find((text) => !isSelected(text, variants));
   if (unmatched !== undefined)
     throw new Error(`--grep ${unmatched}: no selected case has this in its id. Nothing was run.`);
   const baseline = loadBaseline(options, described, variants, wroteBaseline);
@@ -123,12 +123,17 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const builtIn = results.cases.filter(({ id }) => !own.has(id));
   // A trial on a live plugin would repeat its calls there.
   if (!subject.live) await shrinkFailures(search, builtIn, folder);
+  await saveShrunkSequences(search, manifest, results.cases, folder);
   return { results, folder };
 }
 
 function refuseClashes(options: Options, updatesBaseline: boolean): void {
   const isShard = shardChosen(options) !== undefined;
   const clashes: [unknown, string][] = [
+    [
+      options.plugin && (options.backend ?? options.url),
+      "--plugin starts a Ghidra of the run's own, so not with --backend or --url. Give one of them.",
+    ],
     [
       updatesBaseline && isShard,
       "--update-baseline needs the whole run, as each shard would write its own. Leave out --shard.",

@@ -1,8 +1,11 @@
 // What a run does beyond its plan: it explores with further seeds, and shrinks the generated cases that failed.
 
 import { stringify } from "yaml";
+import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { callsTools } from "../../cases/format/case-parts.ts";
+import type { Manifest } from "../../cases/format/manifest.ts";
+import { counted } from "../../reports/plain-text.ts";
 import { type CaseResult, suiteOf } from "../../reports/results.ts";
 import { counts } from "../../reports/terminal.ts";
 import { CHECKS } from "../judge/checks/all.ts";
@@ -78,6 +81,28 @@ export async function shrinkFailures(search: Search, results: CaseResult[], fold
     const cases = [{ ...standingAlone(smallest || scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
     const yaml = stringify({ format: 1, cases }, { aliasDuplicateObjects: false });
     search.say(`Saved it as ${new RunFolder(folder).saveShrunk(id, remark, yaml)}.`);
+  }
+}
+
+/** The answers suite shrinks a sequence while its server runs, and leaves the steps in the log. */
+export async function saveShrunkSequences(
+  { say }: Search,
+  { sessions }: Manifest,
+  results: CaseResult[],
+  path: string,
+): Promise<void> {
+  const folder = new RunFolder(path);
+  const hasFailed = (id: string): boolean => results.some((each) => each.id === id && each.status === "fail");
+  if (!results.some(({ id }) => EXAMINED_SUITES.includes(suiteOf(id)) && hasFailed(id))) return;
+  for (const session of sessions.filter(({ cases }) => cases[0]?.examines)) {
+    let id = "";
+    for (const event of (await folder.readSession(session))?.events ?? []) {
+      if (event.kind === "case") id = event.id;
+      if (event.kind !== "shrunk" || !hasFailed(id)) continue;
+      const cases = [{ id: id.replace(/^\w+/, "shrunk"), ready: "opened", steps: event.steps }];
+      const file = folder.saveShrunk(id, ", cut down.", stringify({ format: 1, cases }));
+      say(`Cut ${id} down to ${counted(event.steps.length, "call")}, and saved them as ${file}.`);
+    }
   }
 }
 

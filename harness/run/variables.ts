@@ -10,7 +10,7 @@ const REFERENCE = /\$\{env:([A-Za-z_]\w*)\}/g;
 /** A shorter value may be in a variable, or in another word, by chance. */
 const SHORTEST_TO_TRACE = 8;
 
-type Server = Pick<Options, "command" | "env" | "url">;
+type Server = Pick<Options, "command" | "env" | "url" | "plugin">;
 
 export function referenceTo(name: string): string {
   return `\${env:${name}}`;
@@ -100,8 +100,9 @@ function textsOf({
   env = {},
   command = [],
   url = [],
+  plugin,
 }: Server): { text: string; secrets: Secret[]; variable?: string }[] {
-  const words = [command, [url].flat()].flatMap((list) =>
+  const words = [command, [url].flat(), plugin === undefined ? [] : [plugin]].flatMap((list) =>
     secretsInCommand(list).map((secrets, index) => ({ text: list[index] ?? "", secrets })),
   );
   return [
@@ -111,11 +112,12 @@ function textsOf({
 }
 
 function rewritten<Given extends Server>(options: Given, edit: (text: string) => string): Given {
-  const { env, command, url } = options;
+  const { env, command, url, plugin } = options;
   return {
     ...options,
     ...(env && { env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, edit(value)])) }),
     ...(command && { command: command.map((word) => edit(word)) }),
     ...(url !== undefined && { url: typeof url === "string" ? edit(url) : url.map((each) => edit(each)) }),
+    ...(plugin !== undefined && { plugin: edit(plugin) }),
   };
 }

@@ -5,7 +5,7 @@ import { cleanUpOnExit } from "./cleanup.ts";
 
 /** What a launcher needs to find its program. None of these holds a key or an address. */
 const INHERITED = [
-  ...["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME"],
+  ...["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "GHIDRA_INSTALL_DIR"],
   ...["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "UV_PROJECT_ENVIRONMENT"],
 ];
 

@@ -23,7 +23,7 @@ export interface ProcessFamily {
 /** Starts a server, an agent or a helper of theirs, beside this process and so in its sandbox. */
 export function spawnFamily(
   [command = "", ...args]: readonly string[],
-  options: { env: Record<string, string>; cwd?: string },
+  options: { env: Record<string, string>; cwd?: string | undefined },
 ): ProcessFamily {
   if (!process.env[SANDBOX_VARIABLE]) throw new Error(`${command} was not started, as this process is in no sandbox.`);
   const mark = randomUUID();

@@ -2,7 +2,7 @@ import type { Case } from "../../cases/format/case.ts";
 import { callsTools, scriptedReplies } from "../../cases/format/case-parts.ts";
 import { MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
-import { BINARY, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
+import { BINARY, PROGRAM, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
 import { byAction, type HttpRequest, type Paging, type Step } from "../../cases/format/step.ts";
 import { type ToolCallParams, toolCallFor } from "../../cases/format/tool-call.ts";
 import { isWebSocket } from "../../cases/format/vocabulary.ts";
@@ -41,6 +41,7 @@ export class CaseRun {
     this.#clients = new Map([["main", ready.client]]);
     const binary = environment.backends.variables[BINARY];
     if (binary !== undefined) this.#extracted.set(BINARY, binary);
+    if (ready.examiner) this.#extracted.set(PROGRAM, ready.examiner.values.program ?? "");
   }
 
   async play(): Promise<boolean> {

@@ -1,21 +1,22 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
-import { callsTools, caseRoutes } from "../../cases/format/case-parts.ts";
+import { callsTools, caseRoutes, needsGhidra } from "../../cases/format/case-parts.ts";
 import type { Operation } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { SHORTEST_UNMISTAKABLE } from "../../cases/format/io/plain-values.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { serverInfoIn } from "../../cases/format/mcp.ts";
+import { BINARY } from "../../cases/format/placeholders.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { show } from "../judge/findings/show.ts";
 import { CallLog } from "../mcp/call-log.ts";
 import { createPrivateHome, type PrivateHome } from "../sandbox/environment.ts";
-import { freePort, httpOrigin } from "../sandbox/ports.ts";
 import type { Backends, SessionContext } from "./backends/backend.ts";
 import { Plugins } from "./backends/plugins.ts";
 import { installRea } from "./backends/rea.ts";
+import { namesBinary, placeFixture, realGhidra } from "./backends/real-ghidra.ts";
 import { type Launch, madeUpToken, planLaunch } from "./launch.ts";
 import { OutputTail } from "./output-tail.ts";
 import { Server } from "./server.ts";
@@ -71,7 +72,11 @@ export async function withEnvironment<Result>(
   /** Whether the present case has shown the token on stderr. */
   let hasLeaked = false;
   try {
-    backends = await RESERVE[backendOf(settings.target)](setup, { settings, log, home });
+    const isReal = needsGhidra(setup) && settings.relay === undefined;
+    backends = await RESERVE[isReal ? "none" : backendOf(settings.target)](setup, { settings, log, home });
+    const { target } = settings;
+    if (isReal || namesBinary(settings.server, settings.env, target.env, target.flags, target.connect, session.cases))
+      backends.variables[BINARY] ??= placeFixture(home).binary;
     const variables = { ...backends.variables, token };
     const launch = await planLaunch(settings, { setup, transport: session.transport, home }, variables);
     await backends.startAll(launch.token);
@@ -89,12 +94,12 @@ export async function withEnvironment<Result>(
       connected: false,
       filesOfStart: [],
       startServer() {
-        environment.connected = !hasBackend(settings.target);
+        environment.connected = isReal || !hasBackend(settings.target);
         const server = new Server(launch, log, servers.length + 1, secrets, environment.diagnose);
         servers.push(server);
         return server;
       },
-      unknownVersion: () => refusalOf(settings.target, greeting),
+      unknownVersion: () => (isReal ? undefined : refusalOf(settings.target, greeting)),
       secrets,
       diagnose(chunk) {
         if (log.token !== undefined && !hasLeaked) {
@@ -152,14 +157,7 @@ const RESERVE: Record<BackendKind, (setup: Case, context: SessionContext) => Pro
   "ghidra-mcp": Plugins.reserve,
   http: Plugins.reserve,
   rea: installRea,
-  none: async () => ({
-    // With no URL at all a bridge would scan the plugin's ports, so it gets one where nothing listens.
-    variables: { url: httpOrigin("127.0.0.1", await freePort()) },
-    async startAll() {},
-    script() {},
-    release() {},
-    async close() {},
-  }),
+  none: (_, context) => realGhidra(context),
 };
 
 export function temporaryFiles({ home }: Pick<Environment, "home">): string[] {

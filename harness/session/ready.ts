@@ -1,6 +1,11 @@
+import { needsGhidra } from "../../cases/format/case-parts.ts";
 import type { SetupFailedEvent } from "../../cases/format/log.ts";
 import type { ToolCall } from "../../cases/format/target.ts";
+import { routeOfCall } from "../../cases/format/tool-map.ts";
+import { Examiner, Unanswered, type Venue } from "../answers/examiner.ts";
+import { showProgram } from "../answers/setup.ts";
 import type { McpClient } from "../mcp/client.ts";
+import { namesBinary, placeFixture } from "./backends/real-ghidra.ts";
 import type { Environment } from "./environment.ts";
 import type { Server } from "./server.ts";
 
@@ -11,12 +16,17 @@ const ANNOUNCE_SECONDS = 1;
 export interface ReadyServer {
   server: Server;
   client: McpClient;
+  /** With `ready: opened`: it knows the program, and how the tools are called by role. */
+  examiner?: Examiner;
 }
 
 /** Starts a server and takes it as far as the session's cases ask, or says why it did not get there. */
 export async function readyServer(environment: Environment): Promise<ReadyServer | SetupFailedEvent> {
   const { startSeconds, target } = environment.settings;
   const { ready = "loaded" } = environment.setup;
+  const { backends, launch, diagnose } = environment;
+  const trouble = needsGhidra(environment.setup) && (await backends.startPlugin?.({ ...launch, diagnose }));
+  if (trouble) return { kind: "setup-failed", stage: "start", reason: trouble };
   const server = environment.startServer();
   const notStarted = (task: string): SetupFailedEvent => ({
     kind: "setup-failed",
@@ -59,10 +69,40 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
     if (!target.tools) await environment.log.until(() => client.toolsChanged, ANNOUNCE_SECONDS);
     if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
   }
-  if (ready === "loaded") {
-    for (const call of target.load ?? []) if (!(await callWhereListed(call))) return notStarted(`answer ${call.call}`);
-  }
-  return { server, client };
+  if (ready === "connected") return { server, client };
+  // No fake sees a bridge connect to a real plugin, so it is always told to.
+  const connecting = environment.settings.plugin && needsGhidra(environment.setup) ? (target.connect ?? []) : [];
+  for (const call of [...connecting, ...(target.load ?? [])])
+    if (!(await callWhereListed(call))) return notStarted(`answer ${call.call}`);
+  if (!needsGhidra(environment.setup)) return { server, client };
+  if (!(await client.listTools(startSeconds))) return notStarted("answer tools/list");
+  if (ready !== "opened") return { server, client };
+  const examiner = new Examiner(venueOf(environment, client));
+  const witness = await showProgram(examiner).catch((error) => {
+    if (error instanceof Unanswered) return error.message;
+    throw error;
+  });
+  if (typeof witness !== "string") return { server, client, examiner };
+  return { ...notStarted(""), reason: `it showed no program: ${witness}` };
+}
+
+export function venueOf(
+  { settings, log, home, routes }: Environment,
+  client: McpClient,
+  more?: Pick<Venue, "restart" | "expectEnd">,
+): Venue {
+  const { target, reach, relay, stepSeconds, startSeconds, plugin, env } = settings;
+  const isOwn = "command" in settings.server && relay === undefined;
+  return {
+    ...{ log, client, reach, stepSeconds, startSeconds },
+    answers: target.answers,
+    paths: placeFixture(home),
+    hasBinary: isOwn && namesBinary(settings.server, plugin, env, target.env, target.flags),
+    routeOf: (call) =>
+      relay === undefined ? undefined : routes.find(({ path }) => path === routeOfCall(target, { call }, routes)),
+    isOwn,
+    ...(isOwn && more),
+  };
 }
 
 function describeExit({ exit }: Server, task: string): string | undefined {

@@ -88,6 +88,11 @@ export class Server {
     this.family?.child.stdin?.end();
   }
 
+  /** A call is about to ask it to end. */
+  expectEnd(): void {
+    this.#askedToEnd = true;
+  }
+
   /** Kills the server with no warning. */
   async crash(): Promise<void> {
     this.#askedToEnd = true;

@@ -1,8 +1,11 @@
+import type { Case } from "../../cases/format/case.ts";
 import { endsServer } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
+import { examine } from "../answers/suite.ts";
+import type { McpClient } from "../mcp/client.ts";
 import { CaseRun } from "./case-run.ts";
-import { withEnvironment } from "./environment.ts";
-import { type ReadyServer, readyServer } from "./ready.ts";
+import { type Environment, withEnvironment } from "./environment.ts";
+import { type ReadyServer, readyServer, venueOf } from "./ready.ts";
 import type { RunSettings, SessionOutcome } from "./settings.ts";
 
 /** A crash or hang in one case should not hide the next, but a server that always hangs must not take all day. */
@@ -36,6 +39,7 @@ export async function runSession(
         }
         current = ready;
       }
+      if (testCase.examines) return examineAnswers(environment, current, testCase);
       if (testCase.slow) onIdle?.();
       if (endsServer(testCase)) await finishWatch(current);
       const finished = await new CaseRun(testCase, environment, current).play();
@@ -56,4 +60,21 @@ export async function runSession(
     if (session.brief && settings.isolated && !settings.writable?.length) await current?.server.crash();
     return {};
   });
+}
+
+async function examineAnswers(
+  environment: Environment,
+  first: ReadyServer,
+  { id, examines = {} }: Case,
+): Promise<SessionOutcome> {
+  let { server } = first;
+  const restart = async (): Promise<McpClient | undefined> => {
+    await server.stop();
+    const ready = await readyServer(environment);
+    if ("kind" in ready) return undefined;
+    ({ server } = ready);
+    return ready.client;
+  };
+  await examine(venueOf(environment, first.client, { restart, expectEnd: () => server.expectEnd() }), id, examines);
+  return {};
 }

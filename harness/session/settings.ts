@@ -1,3 +1,4 @@
+import type { Reach } from "../../cases/format/answers.ts";
 import type { Contract } from "../../cases/format/contract.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -22,6 +23,9 @@ export interface RunSettings {
   isolated: boolean;
   /** In live mode, the socket that leads to the real plugin. */
   relay?: string;
+  /** The command of a real plugin, which the cases that need one start. */
+  plugin?: string[] | undefined;
+  reach: Reach;
   startSeconds: number;
   stepSeconds: number;
   outFolder: string;
@@ -34,6 +38,8 @@ export interface RunSettings {
 }
 
 export const DEFAULT_START_SECONDS = 20;
+/** A start of Ghidra, with an import and an analysis, on a slow machine. */
+export const GHIDRA_START_SECONDS = 120;
 
 /** An agent that is ready to run. */
 export interface AgentBuild {

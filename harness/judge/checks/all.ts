@@ -1,5 +1,6 @@
 import type { ProgramState } from "../../../cases/format/manifest.ts";
 import { AGENT_CHECKS } from "./agents.ts";
+import { ANSWER_CHECKS } from "./answers.ts";
 import { type Check, must } from "./check.ts";
 import { CONTENT_CHECKS } from "./content.ts";
 import { GUARD_CHECKS } from "./guards.ts";
@@ -18,6 +19,7 @@ export const CASE_CHECKS: Check[] = [
   REQUEST_CHECKS,
   RESULT_CHECKS,
   CONTENT_CHECKS,
+  ANSWER_CHECKS,
   TOOL_CHECKS,
   HTTP_CHECKS,
   LEAK_CHECKS,

@@ -6,6 +6,7 @@ import { MAX_PAGES } from "../../../cases/format/io/limits.ts";
 import { keptPiece, NOT_SHOWN } from "../../../cases/format/model-script.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
 import { show, showWhole } from "../findings/show.ts";
+import { factsIn, hasFact, leavesOf } from "../observe/answer.ts";
 import { everythingIn, holds, jsonOf } from "../observe/result.ts";
 import { extractedFrom, nextCursor, unmetRequirement } from "../observe/step-result.ts";
 import type { ObservedStep, StepCall } from "../observe/steps.ts";
@@ -20,7 +21,7 @@ export const CONTENT_CHECKS: Check[] = [
   must("result.content", ON_CONTENT)
     .orElse("The result does not say what it should.")
     .where(onEachResult, function* ({ expect, result, keeps = [] }) {
-      const { contains = [], lacks = [], mentions = [], nonempty } = expect.result ?? {};
+      const { contains = [], lacks = [], mentions = [], shows = [], omits = [], nonempty } = expect.result ?? {};
       const { json, keys, lacksKeys = [], at = {} } = expect.result ?? {};
       const { text } = result;
       const has = (key: string): boolean => isRecord(jsonOf(result)) && Object.hasOwn(jsonOf(result) as object, key);
@@ -30,6 +31,8 @@ export const CONTENT_CHECKS: Check[] = [
         ...contains.map((part) => !text.includes(part) && `text with ${show(part)}`),
         ...lacks.map((part) => text.includes(part) && `text without ${show(part)}`),
         ...mentions.map((part) => !hasInAnyCase(part) && `text with ${show(part)}, in any case`),
+        ...shows.map((fact) => !hasFact(factsIn(result), fact) && `a result with ${show(fact)}`),
+        ...omits.map((fact) => hasFact(factsIn(result), fact, true) && `a result without ${show(fact)}`),
         ...keeps.map((pattern) => !matches(pattern) && `text that matches ${show(pattern)}`),
         json !== undefined && !holds(jsonOf(result), json) && `JSON with ${show(json)}`,
         nonempty && text.trim() === "" && !result.hasOtherBlocks && "some text",
@@ -68,14 +71,47 @@ export const CONTENT_CHECKS: Check[] = [
     }),
   should("result.precision", { rank: "unusable", splitBy: "case" })
     .orElse("structuredContent holds an integer above 2^53, which many clients round or refuse.")
-    .where(onEachResult, ({ result }) => {
-      const path = pathOfUnsafeInteger(result.structured, "structuredContent");
+    .where(onEachResult, ({ result }, { testCase }) => {
+      const path = testCase.examines ? undefined : pathOfUnsafeInteger(result.structured, "structuredContent");
       return path !== undefined && { expected: "the value as text", received: `a number at ${path}` };
+    })
+    // Here no case has put the number into the server's mouth, so it is one that a client needs.
+    .where(onEachResult, ({ result }, { testCase }) => {
+      const isLong = ({ value }: { value: unknown }): boolean =>
+        Number.isInteger(value) && !Number.isSafeInteger(value);
+      const keys = (testCase.examines ? leavesOf(result) : []).filter(isLong).map(({ key }) => key);
+      const harm = "A result holds an integer above 2^53, which JavaScript clients round to another value.";
+      // A size is only read, while an id or an address is sent back.
+      return [...new Set(keys)].map((key) => ({
+        ...{ harm, expected: "the value as text", received: `a number at ${key}` },
+        level: /size|length|count|max|limit/i.test(key) ? "should" : "must",
+      }));
+    }),
+  must("result.valid", { rank: "unusable", splitBy: "case" })
+    .orElse("A result is not what MCP defines, so clients reject it.")
+    .where(onEachResult, ({ method, answer: { message } }) => {
+      const breach = method === "tools/call" && !message.error && breachOfResult(message.result);
+      return breach !== false && { expected: "a CallToolResult", received: breach };
     }),
   must("pages.exact", ON_CONTENT)
     .orElse("Paging loses or repeats an item, so a listing cannot be trusted.")
     .where(onEachStep, inexactPages),
 ];
+
+/** The member that each type of block holds its content in. */
+const BLOCKS: Record<string, string> = { text: "text", image: "data", audio: "data", resource_link: "uri" };
+
+function breachOfResult(result: unknown): string | false {
+  if (!isRecord(result)) return "no object";
+  const { content, structuredContent, isError, resultType } = result;
+  if (resultType === "input_required" || (content === undefined && structuredContent !== undefined)) return false;
+  if (!Array.isArray(content)) return "content that is no list";
+  const isBlock = (block: unknown): boolean =>
+    isRecord(block) &&
+    (block.type === "resource" ? isRecord(block.resource) : typeof block[BLOCKS[`${block.type}`] ?? ""] === "string");
+  if (!content.every(isBlock)) return "an item of content that is no block";
+  return isError !== undefined && isError !== null && typeof isError !== "boolean" && "an isError that is no boolean";
+}
 
 function lacking(expected: string, text: string): Sighting {
   return { expected, received: showWhole(text), fact: `not ${expected}`, anyWording: true };

@@ -43,7 +43,7 @@ export function toFindings(observations: Observation[], testCase?: Case): Findin
       rank: RANKS.indexOf(check.rank),
       ...(signature && { signature }),
       ...(followsFrom && { followsFrom }),
-      facts: factsOf(group, steps),
+      facts: factsOf(testCase?.examines ? group.map(({ step: _, ...each }) => each) : group, steps),
       ...(atStart && { atStart }),
       logLines: [...new Set(events)]
         .filter((event) => event !== undefined)

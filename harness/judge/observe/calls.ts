@@ -34,6 +34,8 @@ export interface ObservedLog {
   events: Logged[];
   /** By the line on which each was made. */
   calls: Map<number, ObservedCall>;
+  /** The first call of each step, by the line of that step. */
+  firstCalls: Map<number, ObservedCall>;
   /** The lines of responses that answer no open request. */
   unasked: Set<number>;
   /** What the server printed on stdout as it started or ended. A thread of its own may print the same at any time. */
@@ -41,7 +43,13 @@ export interface ObservedLog {
 }
 
 export function observeLog(logged: readonly Logged[]): ObservedLog {
-  const log: ObservedLog = { events: [], calls: new Map(), unasked: new Set(), printedAtStart: new Set() };
+  const log: ObservedLog = {
+    events: [],
+    calls: new Map(),
+    firstCalls: new Map(),
+    unasked: new Set(),
+    printedAtStart: new Set(),
+  };
   const open = new Map<string, ObservedCall>();
   const underWay = new Set<ObservedCall>();
   const waiting = new Map<string, Request>();
@@ -49,6 +57,7 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
   const lastCase = logged.findLast(({ kind }) => kind === "case-end")?.seq ?? 0;
   let latest: ObservedCall | undefined;
   let isInUse = false;
+  let stepLine = 0;
 
   for (const event of logged) {
     if (event.kind === "request") {
@@ -66,6 +75,7 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
     if (event.kind === "step" || event.kind === "spawn" || event.kind === "stdin-closed")
       isInUse = event.kind === "step";
     if (event.kind === "junk" && (!isInUse || event.seq > lastCase)) log.printedAtStart.add(event.text);
+    if (event.kind === "step") stepLine = event.seq;
     if (event.kind === "case-end") underWay.clear();
     if (event.kind === "case-end" || event.kind === "step") latest = undefined;
     if (event.kind !== "mcp" || (event.message.id ?? null) === null) continue;
@@ -79,6 +89,7 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
       const tools = listings.get(connection) ?? [];
       latest = { method, tool, args: isRecord(args) ? args : {}, asked: event, requests: [], tools };
       log.calls.set(event.seq, latest);
+      if (!log.firstCalls.has(stepLine)) log.firstCalls.set(stepLine, latest);
       open.set(key, latest);
       underWay.add(latest);
     } else if (event.from === "server" && method === undefined) {

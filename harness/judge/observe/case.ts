@@ -43,13 +43,14 @@ export function observeCase(setting: Setting, testCase: Case, timeline: Timeline
   const stop = absence
     ? ({ cause: "server", reason: absence } as const)
     : lacking && ({ cause: testCase.definedAt ? "environment" : "harness", reason: lacking } as const);
+  const [{ gap } = {}] = eventsOf(timeline.events, "case-end");
   // A step that the server does without accounts for its requests all the same.
   const unjudged = begun
     .slice(steps.length)
     .map(({ step: { expect: _, ...step } }) => ({ step, events: [], calls: [] }));
   const { expect } = testCase;
   const observed = caseOf(setting, testCase, timeline, [...steps, ...unjudged], { expect, isComplete });
-  return { ...observed, steps, ...(stop && { stop }) };
+  return { ...observed, steps, stop: gap ?? (stop || undefined) };
 }
 
 export function caseOf(

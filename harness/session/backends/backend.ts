@@ -10,11 +10,19 @@ export interface SessionContext {
   home: PrivateHome;
 }
 
+export interface PluginSurroundings {
+  env: Record<string, string>;
+  expand(text: string): string;
+  diagnose(chunk: Buffer): void;
+}
+
 /** The fakes of one session. */
 export interface Backends {
   /** The placeholders with which a target tells the server where they are. */
   readonly variables: Record<string, string>;
   startAll(token: string | undefined): Promise<void>;
+  /** Starts a real plugin, in the place of one that runs. Says what went wrong. */
+  startPlugin?(around: PluginSurroundings): Promise<string | undefined>;
   start?(name: string): Promise<void>;
   stop?(name: string): Promise<void>;
   /** Replaces a route's replies. Undefined brings back those that the session began with. */

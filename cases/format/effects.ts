@@ -1,15 +1,15 @@
 // Guesses what a request does from its method, and from the verbs in its tool's name, its path and its description.
 
-import type { Operation } from "../../cases/format/contract.ts";
-import { isRecord } from "../../cases/format/io/json.ts";
-import { strictest } from "../../cases/format/permissions.ts";
-import type { ListedTool } from "../../cases/format/tool-map.ts";
-import type { Effect } from "../../cases/format/vocabulary.ts";
+import type { Operation } from "./contract.ts";
+import { isRecord } from "./io/json.ts";
+import { strictest } from "./permissions.ts";
+import type { ListedTool } from "./tool-map.ts";
+import type { Effect } from "./vocabulary.ts";
 
 export type Label = Pick<Operation, "effect" | "effect_unsure">;
 
 /** On a POST, the other reading verbs may well change the program: to disassemble can be to create code. */
-const PLAIN_READS = "get list read search find decompile";
+export const PLAIN_READS = "get list read search find decompile";
 const VERBS: [Effect, string][] = [
   [
     "read",
@@ -60,18 +60,18 @@ function verbOf({ name, description }: ListedTool): string | undefined {
   return [...wordsOf(name), opening, opening.replace(/s$/, ""), opening.replace(/es$/, "")].find(effectOfVerb);
 }
 
-function effectOfVerb(word: string): Effect | undefined {
+export function effectOfVerb(word: string): Effect | undefined {
   return VERBS.find(([, verbs]) => verbs.split(" ").includes(word))?.[0];
 }
 
-function hintOf(tool: ListedTool): Effect | undefined {
+export function hintOf(tool: ListedTool): Effect | undefined {
   const { readOnlyHint, destructiveHint } = "annotations" in tool && isRecord(tool.annotations) ? tool.annotations : {};
   if (readOnlyHint === true) return "read";
   if (destructiveHint === true) return "destructive";
   return readOnlyHint === false ? "write" : undefined;
 }
 
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   return (
     text
       .replace(/([a-z])([A-Z])/g, "$1 $2")

@@ -1,0 +1,197 @@
+// The case of one operation: it works, says what is true, refuses what it cannot do, and changes only what it should.
+
+import type { AnswerRole } from "../../cases/format/answers.ts";
+import { crashIn } from "../judge/observe/answer.ts";
+import { type Answer, type Examiner, type Gap, inWords, isDeclined, notOffered, untested } from "./examiner.ts";
+import { askKnownAnswers, NEED_ANALYSIS, questionsFor } from "./known-answers.ts";
+import type { Values } from "./operations.ts";
+import { at, nowhere, type Place } from "./program.ts";
+import { isSureRead } from "./reach.ts";
+import { type Change, changeBy, look, make, readBack, readersOf, showingNow, takeBack } from "./read-backs.ts";
+import { type Bound, isAimed, isPlace, isRead, takes, termsOf } from "./roles.ts";
+import type { State } from "./state.ts";
+
+/** More than the workers of a small pool. */
+const OVERLAPPING = 5;
+/** These need a function or bytes. Ghidra keeps comments, labels and references at any address, so others only warn. */
+const NEEDS_A_PLACE = /^(decompile|disassemble|variables|callers|callees|bytes)$|function$|variable$|prototype|storage/;
+const UNDOES: Partial<Record<AnswerRole, AnswerRole>> = {
+  "delete-label": "add-label",
+  "delete-bookmark": "add-bookmark",
+  "delete-type": "add-type",
+};
+
+export interface Turn {
+  exam: Examiner;
+  state: State;
+  operation: Bound;
+  /** The function that its calls are aimed at. */
+  place: Place;
+}
+
+/** A call that no attempt got to work is the server's fault only if the arguments cannot be. */
+export function neverWorked(exam: Examiner, answer: Answer, isSure = answer.operation.isSure): Gap {
+  const isValid = isSure && !isDeclined(answer) && !exam.mayBlameArguments(answer);
+  if (answer.operation.isWritten || isValid) exam.claim("answer.works", [answer], { outcome: "success" });
+  const remedy = isDeclined(answer) ? "" : '. If other arguments would do, write them under "answers" in the target';
+  return untested(`no call succeeded. ${inWords(answer)}${remedy}`);
+}
+
+export async function examineRead(turn: Turn): Promise<Gap | undefined> {
+  const { exam, state, operation: read, place } = turn;
+  const { file, functions, spares } = exam.program;
+  const truth = exam.isAnalysed || !NEED_ANALYSIS.includes(read.role) ? file?.truth : undefined;
+  const [question] = truth ? questionsFor(read, truth) : [];
+  const values = question?.values ?? { ...exam.around(place), length: 8 };
+  // Of several ways to say where, a server may take one for an empty place.
+  const suits = (answer: Answer): boolean => !isAimed(read) || exam.holds([answer], { shows: question?.shows });
+  const worked = await exam.work(read, values, { suits });
+  if (worked.failed) return neverWorked(exam, worked);
+  exam.settle(read, worked.template);
+  if (truth) await askKnownAnswers(exam, read, truth);
+
+  if (isAimed(read)) {
+    const places = [...functions, ...spares].filter(({ failsToDecompile }) => !failsToDecompile);
+    const calls = Array.from({ length: OVERLAPPING }, (_, index): [Bound, Values] => [
+      read,
+      { ...values, ...at(places[index % places.length] ?? place) },
+    ]);
+    await overlap(exam, calls);
+    await askAboutNowhere(turn, worked, values);
+  }
+  await state.unchangedBy(worked, { level: read.hint === "read" ? undefined : "should" });
+  return file && !truth
+    ? untested("no read shows that Ghidra has analysed the program, so its answer was not judged")
+    : undefined;
+}
+
+/** Sends some calls at once, and claims that each gets the answer that it gets alone. */
+export async function overlap(exam: Examiner, calls: [Bound, Values][]): Promise<void> {
+  const together: Answer[] = [];
+  for (const sent of calls.map(([read, values]) => exam.send(read, values))) together.push(await sent.answer());
+  for (const [index, [read, values]] of calls.entries()) {
+    const [answer, sameAs] = [together[index] as Answer, await exam.call(read, values)];
+    if (read.role) exam.claim("answer.works", [sameAs], { outcome: "no-crash" });
+    const isUnsteady = !exam.holds([answer], { sameAs }) && !exam.holds([await exam.call(read, values)], { sameAs });
+    // A server may take one call at a time, and say so.
+    const isTurnedAway = answer.failed && !crashIn(answer.result);
+    if (!isUnsteady) exam.claim("answer.own", [answer], { sameAs, level: isTurnedAway ? "should" : undefined });
+  }
+}
+
+/** Repeats a call that worked, about a function or an address that the program does not have. */
+async function askAboutNowhere({ exam, operation }: Turn, unlike: Answer, values: Values): Promise<Answer | undefined> {
+  const { role, params, words } = operation;
+  const { template, args } = unlike;
+  const aimed = params.filter(({ path }) => isPlace(template[path]));
+  const isOnFunction = takes(operation, "function") || aimed.some(({ name }) => /function|procedure/.test(name));
+  // To find nothing is a fair answer to a search, to a question about a range, and to an empty list of changes.
+  const isSearch = aimed.some(({ name }) => name === "name") && params.some(({ name }) => /^(limit|exact)$/.test(name));
+  const isRange = !role && /\b(list|search|find|range|ranges|before|after|next|prev|can)\b/.test(words.join(" "));
+  if (aimed.length === 0 || isSearch || isRange || /[{[][}\]]/.test(JSON.stringify(args))) return undefined;
+
+  const answer = await exam.call(operation, { ...values, ...nowhere(exam.answers.length + unlike.line) });
+  const changes = role ? !isRead(role) : /\b(set|delete|rename|add)\b/.test(termsOf(words).join(" "));
+  const isSure = NEEDS_A_PLACE.test(role ?? "") || (changes && isOnFunction);
+  exam.claim("answer.refuses", [answer], { outcome: "failure", unlike, level: isSure ? undefined : "should" });
+  return answer;
+}
+
+export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
+  const { exam, state, operation, place } = turn;
+  const undone = UNDOES[operation.role ?? "open"];
+  const [write] = undone ? exam.playing(undone) : [operation];
+  if (write?.role === "set-storage") await declareParameter(turn);
+  const change = write && (await freshChange(exam, write, place));
+  if (!write || !change) return examineAny(turn);
+  const readers = readersOf(exam, change, place);
+  const showed = await showingNow(exam, readers, place, change, change.old);
+
+  const body = async () => {
+    const written = await make(exam, write, place, change.values, (failed) => state.unchangedBy(failed));
+    if (written.failed) return { written };
+    const showing = await readBack(exam, written, change, place, readers, showed, write === operation);
+    // The functions that use some data show its name.
+    if (write.role === "rename-data") await state.refresh();
+    else await state.unchangedBy(written, { target: write.hint === "read" ? undefined : place });
+    if (write === operation) await provokeRefusals(turn, written, change);
+    return { written, showing };
+  };
+  const { written, showing } = await (change.readers.includes("variables") ? state.deeply(body) : body());
+  if (written.failed) return write === operation ? neverWorked(exam, written) : examineAny(turn);
+  const undo = await takeBack(exam, write, change, place, showing ?? [], write === operation ? undefined : operation);
+  await state.refresh();
+  if (write !== operation && undo?.failed) return neverWorked(exam, undo);
+  return showing ? undefined : notOffered("it succeeded, and no read of the server's would show the change");
+}
+
+/** An earlier run on the same program may have left its marks. */
+async function freshChange(exam: Examiner, write: Bound, place: Place): Promise<Change | undefined> {
+  const change = changeBy(exam, write, place);
+  if (!change) return undefined;
+  for (const read of exam.playing(...change.readers).filter(({ templates }) => templates.length > 1))
+    await exam.work(read, exam.around(place));
+  if (exam.venue.reach === "everything" || !change.fact.startsWith("Marked")) return change;
+  const leftovers = await showingNow(exam, readersOf(exam, change, place), place, change, change.fact);
+  const quotesAnyName = leftovers.every(({ read }) => read.role === "type");
+  return quotesAnyName ? change : freshChange(exam, write, place);
+}
+
+/** Only in a sandbox, since what a server wrongly accepts could not be taken back. */
+async function provokeRefusals(turn: Turn, written: Answer, { values, invalid }: Change): Promise<void> {
+  const { exam, state, operation, place } = turn;
+  if (exam.venue.reach !== "everything") return;
+  const again = { ...exam.around(place), ...values, ...exam.mark(operation.words) };
+  await settleAfter(state, await askAboutNowhere(turn, written, again));
+  await settleAfter(state, invalid && (await exam.call(operation, { ...again, ...invalid })));
+}
+
+async function settleAfter(state: State, write: Answer | undefined): Promise<void> {
+  if (write) await (write.failed ? state.unchangedBy(write) : state.refresh());
+}
+
+async function declareParameter({ exam, state, place }: Turn): Promise<void> {
+  const [declare] = exam.playing("set-prototype");
+  if (declare) await make(exam, declare, place, changeBy(exam, declare, place)?.undo?.values ?? {});
+  await state.refresh();
+}
+
+export async function examineDryRun({ exam, state, operation, place }: Turn): Promise<Gap | undefined> {
+  const flag = operation.params.find(({ name }) => name === "dry_run");
+  const change = changeBy(exam, operation, place);
+  if (!flag || !change) return notOffered(`${operation.id} offers no dry run`);
+  const trial = {
+    ...operation,
+    role: undefined,
+    templates: operation.templates.map((each) => ({ ...each, [flag.path]: true })),
+  };
+  const cause = await exam.work(trial, { ...exam.around(place), ...change.values });
+  if (cause.failed) return neverWorked(exam, cause);
+  await state.unchangedBy(cause);
+  // If the server lost the flag, the change is taken back.
+  const [reader] = readersOf(exam, change, place);
+  if (reader && exam.holds(await look(exam, reader, place, change, change.fact), { shows: [change.fact] }))
+    await takeBack(exam, operation, change, Object.assign(place, { name: change.values.new }), []);
+  await state.refresh();
+  return undefined;
+}
+
+/** For an operation of which nothing but its name and its schema is known. */
+export async function examineAny(turn: Turn): Promise<Gap | undefined> {
+  const { exam, state, operation, place } = turn;
+  const fresh = (): Values => ({
+    ...exam.around(place),
+    ...exam.mark(operation.words),
+    binary: exam.values.otherBinary,
+  });
+  const reads = operation.hint === "read" || isSureRead(operation);
+  const onFailure = reads ? undefined : (failed: Answer) => state.unchangedBy(failed);
+  const worked = await exam.work(operation, fresh(), { onFailure });
+  if (reads) {
+    if (!worked.failed) await askAboutNowhere(turn, worked, fresh());
+    await state.unchangedBy(worked, { level: operation.hint === "read" || worked.failed ? undefined : "should" });
+  } else if (!worked.failed && (await state.refresh()) && exam.venue.reach === "everything") {
+    await settleAfter(state, await askAboutNowhere(turn, worked, fresh()));
+  }
+  return worked.failed ? neverWorked(exam, worked, false) : undefined;
+}

@@ -1,0 +1,148 @@
+// What each kind of read has to say of the fixture.
+
+import type { AnswerFact, AnswerRole, Claim } from "../../cases/format/answers.ts";
+import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
+import { factsIn } from "../judge/observe/answer.ts";
+import type { Answer, Examiner } from "./examiner.ts";
+import { canPage, pagesOf, wholeOf } from "./listings.ts";
+import type { Values } from "./operations.ts";
+import { at, chainIn } from "./program.ts";
+import { type Bound, takes } from "./roles.ts";
+
+export type Question = { values: Values } & Pick<Claim, "shows" | "lacks" | "addresses">;
+type Chain = ReturnType<typeof chainIn>;
+
+/** Not a divisor of any count, so the last page is a short one. */
+const PAGE_ROWS = 37;
+/** A search by meaning also returns what does not match. */
+const BY_MEANING = /semantic|similar|fuzzy|vector|embedding/i;
+export const NEED_ANALYSIS: (AnswerRole | undefined)[] = [
+  ...(["strings", "variables", "callers", "callees", "disassemble"] as const),
+  ...(["references", "references-to", "references-from"] as const),
+];
+
+const named = ({ name, address }: { name: string; address: string }): string[] => [name, address];
+const own = ({ functions }: Truth): TrueFunction[] =>
+  functions.filter(({ name, isSpare }) => !isSpare && name !== "_start");
+
+/** The rows that a listing has to hold, each as its text and its address. */
+const ROWS: Partial<Record<AnswerRole, (truth: Truth) => [text: string, address?: string][]>> = {
+  functions: (truth) => own(truth).map(({ name, address }) => [name, address]),
+  symbols: (truth) => own(truth).map(({ name, address }) => [name, address]),
+  strings: ({ strings }) => strings.map(({ text, address }) => [text, address]),
+  imports: ({ imports }) => imports.map(({ name }) => [name]),
+};
+
+function incoming({ caller, middle, into }: Chain, truth: Truth): Question[] {
+  const user = own(truth).find(({ references }) => references.some(({ kind }) => kind === "data"));
+  const use = user?.references.find(({ kind }) => kind === "data");
+  const ofData = user && use ? [{ values: { address: use.to }, shows: [[...named(user), use.from]] }] : [];
+  return [{ values: at(middle), shows: [[...named(caller), into]] }, ...ofData];
+}
+
+const QUESTIONS: Partial<Record<AnswerRole, (chain: Chain, truth: Truth, read: Bound) => Question[]>> = {
+  segments: () => [{ values: {}, shows: [".text", ".rodata", ".data"] }],
+  data: ({ middle }, { data }) => [
+    { values: {}, shows: data.filter(({ address }) => middle.references.some(({ to }) => to === address)).map(named) },
+  ],
+  function: ({ middle, callee }, _, read) =>
+    [middle, callee].map((each) => ({
+      values: at(each),
+      shows: [takes(read, "function") ? named(each) : each.name],
+      addresses: { [each.name]: each.address },
+    })),
+  decompile: ({ caller, middle, callee }, truth) => [
+    { values: at(middle), shows: [middle.name, callee.name] },
+    { values: at(callee), shows: [callee.name], lacks: [caller.name] },
+    ...truth.imports.map(({ name }) => ({ values: at(caller), shows: [name, middle.name] })),
+  ],
+  disassemble: ({ middle, callee }) => [{ values: at(middle), shows: [["CALL", "call"], named(callee)] }],
+  variables: ({ middle }) => [
+    {
+      values: at(middle),
+      shows: middle.variables?.map(({ name, stackOffset }) => [
+        name,
+        `${stackOffset}`,
+        `-0x${(-stackOffset).toString(16)}`,
+      ]),
+    },
+  ],
+  callers: (chain, truth) => [{ ...incoming(chain, truth)[0], values: at(chain.middle), lacks: named(chain.callee) }],
+  callees: ({ caller, middle, callee }) => [{ values: at(middle), shows: [named(callee)], lacks: named(caller) }],
+  references: incoming,
+  "references-to": (chain, truth) => incoming(chain, truth).map((each) => ({ ...each, lacks: named(chain.callee) })),
+  "references-from": ({ caller, middle, callee, into, outOf }) => [
+    { values: { function: middle.name, address: outOf }, shows: [named(callee)], lacks: [caller.name, into] },
+  ],
+  bytes: (_, { data, strings }) =>
+    [
+      ...data.filter(({ hex }) => hex.length >= 16),
+      ...strings.slice(0, 1).map(({ address, text }) => ({ address, hex: Buffer.from(text).toString("hex", 0, 8) })),
+    ].map(({ address, hex }) => ({ values: { address, length: 8 }, shows: [`bytes:${hex}`] })),
+};
+
+/** What a read is asked, with what it has to answer. The first question serves to find out how it is called. */
+export function questionsFor(read: Bound, truth: Truth): Question[] {
+  const { role = "open" } = read;
+  const rows = ROWS[role]?.(truth) ?? [];
+  const filter = read.needsFilter ? (commonPart(rows) ?? "") : undefined;
+  const questions = rows[0] ? [{ values: { filter } }] : (QUESTIONS[role]?.(chainIn(truth), truth, read) ?? []);
+  // A tool that is about a function takes its entry, and no other place in it.
+  const byFunction = read.params.some(
+    ({ path, name }) => /function|procedure/.test(name) && path in (read.templates[0] ?? {}),
+  );
+  if (role === "references-from" && (byFunction || /function|procedure/.test(read.id)))
+    return questions.map((each) => ({ ...each, values: at(chainIn(truth).middle) }));
+  return byFunction || /function|procedure/.test(read.id)
+    ? questions.filter(({ values }) => !values.address || values.function || role === "bytes")
+    : questions;
+}
+
+/** A word that most rows hold. */
+function commonPart(rows: [string, string?][]): string | undefined {
+  return rows.at(-1)?.[0].match(/[a-z]{5,}|[a-z]{4}$/)?.[0];
+}
+
+export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth): Promise<void> {
+  const rows = ROWS[read.role ?? "open"]?.(truth) ?? [];
+  if (rows.length > 0) return askListing(exam, read, rows);
+  for (const { values, ...expected } of questionsFor(read, truth)) {
+    if (["function", "address"].some((name) => takes(read, name) && values[name] === undefined)) continue;
+    const answers = await wholeOf(exam, read, values, (pages) => exam.holds(pages, { shows: expected.shows }));
+    exam.claim("answer.true", answers, expected);
+  }
+  const hopeless = read.role === "decompile" && truth.functions.find(({ failsToDecompile }) => failsToDecompile);
+  if (!hopeless) return;
+  const unlike = exam.answers.findLast(({ failed }) => !failed);
+  const answer = await exam.call(read, at(hopeless));
+  exam.claim("answer.works", [answer], { outcome: "no-crash" });
+  // A later Ghidra may be able to.
+  if (!exam.holds([answer], { shows: ["return"] }))
+    exam.claim("answer.refuses", [answer], { outcome: "failure", unlike });
+}
+
+async function askListing(exam: Examiner, read: Bound, all: [string, string?][]): Promise<void> {
+  const filter = read.needsFilter ? commonPart(all) : undefined;
+  const rows = all.filter(([text]) => text.includes(filter ?? ""));
+  const shows: AnswerFact[] = rows.map(([text]) => text);
+  const addresses = Object.fromEntries(rows.filter(([, address]) => address));
+  const hasAll = (pages: Answer[]): boolean => exam.holds(pages, { shows });
+  const whole = await wholeOf(exam, read, { filter }, hasAll);
+  // A search that cannot be paged may stop at a limit of its own, and one for a whole name finds no part.
+  const isWhole =
+    filter === undefined || hasAll(whole) || (canPage(read) && exam.holds(whole, { shows: [shows as string[]] }));
+  const isTrue = isWhole && exam.claim("answer.true", whole, { shows, addresses });
+  if (isTrue && canPage(read) && rows.length > PAGE_ROWS) {
+    const pages = await pagesOf(exam, read, { filter }, PAGE_ROWS, () => false);
+    exam.claim("answer.pages", pages, { shows, once: true });
+  }
+
+  const [wanted] = rows.at(-1) ?? [];
+  if (!wanted || !takes(read, "filter") || rows.length < 2) return;
+  // A part comes first, since a result may quote what it was asked for.
+  const byPart = await exam.call(read, { filter: wanted.slice(2).replace(/\W+$/, "") });
+  const found = exam.holds([byPart], { shows: [wanted] }) ? byPart : await exam.call(read, { filter: wanted });
+  if (found.failed) return;
+  const isExact = !BY_MEANING.test(`${read.tool.description} ${factsIn(found.result)}`);
+  exam.claim("answer.filter", [found], { shows: [wanted], lacks: isExact ? shows.slice(0, -1) : [] });
+}

@@ -1,0 +1,133 @@
+// What shows only when a program is opened once more: a call that lands in the wrong one, and a write that is not kept.
+
+import { writeFileSync } from "node:fs";
+import { type Examiner, type Gap, inWords, notOffered, untested } from "./examiner.ts";
+import { chainIn, knownFiles, type Place, programOf, signsOf } from "./program.ts";
+import { isSureRead } from "./reach.ts";
+import { look, type Mark, makeMark, readersOf } from "./read-backs.ts";
+import { isRead, takes, termsOf } from "./roles.ts";
+import { awaitProgram, lookForProgram, openProgram, type Witness } from "./setup.ts";
+
+const MARKING = [
+  "set-comment",
+  "rename-function",
+  "add-label",
+  "add-bookmark",
+  "set-prototype",
+  "rename-variable",
+] as const;
+
+/** With the second program opened last, each call that names the first has to reach the first. */
+export async function examineTwoPrograms(exam: Examiner): Promise<Gap | undefined> {
+  const [fixture, other] = knownFiles();
+  const { otherBinary } = exam.venue.paths;
+  const opened = await exam.patiently(() => openProgram(exam, otherBinary));
+  if (!opened) return notOffered("no tool opens a file");
+  if (opened.failed) return untested(`the second program was not opened. ${inWords(opened)}`);
+  const second = await exam.patiently(() => awaitProgram(exam, otherBinary, opened));
+  if (typeof second === "string") return untested(`the second program was not shown. ${second}`);
+  if (second.file !== other) {
+    if (second.handle === undefined)
+      return notOffered("no call names a program, and the second does not replace the first");
+    exam.claim("program.named", [second.answer], { lacks: signsOf(fixture) });
+    return undefined;
+  }
+  const naming = [...exam.worked].filter((each) => takes(each, "program"));
+  const values = { ...exam.around(chainIn(fixture.truth).middle), length: 8 };
+  const [probe] = exam.playing("functions", "symbols", "decompile").filter((read) => naming.includes(read));
+  // It holds one program at a time, and has shown the right one.
+  if (!probe || exam.values.program === undefined || (await exam.call(probe, values)).failed) return undefined;
+
+  // A tool that is about programs may well tell of both.
+  const isOfOne = (words: string[]): boolean => !termsOf(words).some((term) => /^(program|project)$/.test(term));
+  for (const read of naming.filter((each) => (isRead(each.role) || isSureRead(each)) && isOfOne(each.words)))
+    exam.claim("program.named", [await exam.call(read, values)], { lacks: signsOf(other) });
+  const place = exam.takeSpare();
+  const twin = programOf(other).spares.find(({ address }) => address === place?.address);
+  if (!place || !twin) return undefined;
+  for (const write of exam.playing(...MARKING).filter((each) => naming.includes(each))) {
+    const { change, cause } = (await makeMark(exam, write, place)) ?? {};
+    const reader =
+      change &&
+      readersOf(exam, change, twin).find(
+        ({ read }) => naming.includes(read) && change.owners.includes(read.role ?? "open"),
+      );
+    if (!change || !reader) continue;
+    const there = await look(exam, reader, twin, change, change.fact, { program: second.handle });
+    // A reader that ignores its program is reported as that.
+    exam.claim("program.named", there, { lacks: [change.fact], cause });
+  }
+  return undefined;
+}
+
+/** Writes, saves, and opens the program again. */
+export async function examineSaving(exam: Examiner): Promise<Gap | undefined> {
+  const [save] = exam.playing("save");
+  if (!save) return notOffered("no tool saves a program");
+  const place = exam.takeSpare() as Place;
+  const marks: Mark[] = [];
+  for (const role of ["set-comment", "rename-function"] as const) {
+    const write = exam.playing(role).find((each) => exam.worked.has(each));
+    const mark = write && (await makeMark(exam, write, place));
+    if (mark?.reader) marks.push(mark);
+  }
+  if (marks.length === 0) return notOffered("no write can be read back");
+  const cause = await exam.work(save, {});
+  if (cause.failed) return untested(inWords(cause));
+
+  const readBack = async (counts: boolean): Promise<boolean | undefined> => {
+    const witness = await exam.patiently(() => reopen(exam));
+    if (!witness) return undefined;
+    exam.values.program = witness.handle;
+    let isKept = true;
+    for (const { change, reader } of marks) {
+      const answers = reader ? await look(exam, reader, place, change, change.fact) : [];
+      const claimed = { shows: [change.fact], cause };
+      isKept = (counts ? exam.claim("write.saved", answers, claimed) : exam.holds(answers, claimed)) && isKept;
+    }
+    return isKept;
+  };
+  // If the server has no other way to what it saved, a write that this way does not show is lost.
+  const isOnlyWay =
+    !exam.operations.some(
+      ({ words, role, params }) =>
+        role !== "open" &&
+        role !== "programs" &&
+        /\b(open|load|import|restore)\b/.test(words.join(" ")) &&
+        params.length > 0,
+    ) && exam.playing("open").length < 2;
+  let isKept = await readBack(isOnlyWay);
+  if (isKept === false && !isOnlyWay) {
+    // It may have imported the file afresh. While that holds the other program, it can show the first only from a project.
+    const { binary } = exam.venue.paths;
+    const [fixture, other] = knownFiles();
+    writeFileSync(binary, other.bytes);
+    isKept = await readBack(true).finally(() => writeFileSync(binary, fixture.bytes));
+  }
+  return isKept === undefined
+    ? untested("the saved program could not be opened again, by a tool or by a new start")
+    : undefined;
+}
+
+async function reopen(exam: Examiner): Promise<Witness | undefined> {
+  const { paths, hasBinary, stepSeconds } = exam.venue;
+  const [fixture] = knownFiles();
+  const ifFixture = (found: Witness | string) =>
+    typeof found !== "string" && found.file === fixture ? found : undefined;
+  const byTool = async (): Promise<Witness | undefined> => {
+    // A project knows it by its name.
+    for (const binary of [`/${fixture.name}`, paths.binary]) {
+      const opened = await openProgram(exam, binary);
+      const found = opened && !opened.failed && ifFixture(await lookForProgram(exam, paths.binary, opened));
+      if (found) return found;
+    }
+    return undefined;
+  };
+  const [close] = exam.playing("close");
+  const isClosed =
+    close && !(await exam.work(close, {})).failed && !ifFixture(await lookForProgram(exam, paths.binary));
+  const reopened = isClosed && (await byTool());
+  if (reopened) return reopened;
+  if (!(await exam.restart())) return undefined;
+  return (hasBinary && ifFixture(await awaitProgram(exam, paths.binary, undefined, stepSeconds))) || byTool();
+}
