@@ -2,7 +2,7 @@
 
 import type { AnswerRole } from "../../cases/format/answers.ts";
 import { crashIn } from "../judge/observe/answer.ts";
-import { type Answer, type Examiner, type Gap, inWords, isDeclined, notOffered, untested } from "./examiner.ts";
+import { type Answer, type Examiner, inWords, isDeclined } from "./examiner.ts";
 import { askKnownAnswers, NEED_ANALYSIS, questionsFor } from "./known-answers.ts";
 import type { Values } from "./operations.ts";
 import { at, nowhere, type Place } from "./program.ts";
@@ -10,6 +10,7 @@ import { isSureRead } from "./reach.ts";
 import { type Change, changeBy, look, make, readBack, readersOf, showingNow, takeBack } from "./read-backs.ts";
 import { type Bound, isAimed, isPlace, isRead, takes, termsOf } from "./roles.ts";
 import type { State } from "./state.ts";
+import { type Gap, notOffered, untested } from "./venue.ts";
 
 /** More than the workers of a small pool. */
 const OVERLAPPING = 5;
@@ -48,10 +49,12 @@ export async function examineRead(turn: Turn): Promise<Gap | undefined> {
   const worked = await exam.work(read, values, { suits });
   if (worked.failed) return neverWorked(exam, worked);
   exam.settle(read, worked.template);
-  if (truth) await askKnownAnswers(exam, read, truth);
+  if (truth) await askKnownAnswers(exam, read, truth, worked);
 
   if (isAimed(read)) {
-    const places = [...functions, ...spares].filter(({ failsToDecompile }) => !failsToDecompile);
+    const places = [...functions.toReversed(), ...spares].filter(({ failsToDecompile }) => !failsToDecompile);
+    // Only the spare functions all have variables, callers and callees.
+    if (/variables|call/.test(`${read.role}`)) places.unshift(...spares.slice(0, 2), ...functions.slice(0, 3));
     const calls = Array.from({ length: OVERLAPPING }, (_, index): [Bound, Values] => [
       read,
       { ...values, ...at(places[index % places.length] ?? place) },
@@ -70,13 +73,28 @@ export async function overlap(exam: Examiner, calls: [Bound, Values][]): Promise
   const together: Answer[] = [];
   for (const sent of calls.map(([read, values]) => exam.send(read, values))) together.push(await sent.answer());
   for (const [index, [read, values]] of calls.entries()) {
-    const [answer, sameAs] = [together[index] as Answer, await exam.call(read, values)];
+    const answer = together[index] as Answer;
+    // Decompiling is slow, and code says by itself whose it is.
+    if (read.role === "decompile" && isCodeOf(exam, answer, values)) continue;
+    const sameAs = await exam.call(read, values);
     if (read.role) exam.claim("answer.works", [sameAs], { outcome: "no-crash" });
     const isUnsteady = !exam.holds([answer], { sameAs }) && !exam.holds([await exam.call(read, values)], { sameAs });
     // A server may take one call at a time, and say so.
     const isTurnedAway = answer.failed && !crashIn(answer.result);
     if (!isUnsteady) exam.claim("answer.own", [answer], { sameAs, level: isTurnedAway ? "should" : undefined });
   }
+}
+
+function isCodeOf(exam: Examiner, answer: Answer, values: Values): boolean {
+  const { functions, file } = exam.program;
+  const own = functions.find(({ name }) => name === values.function);
+  const strings = file?.truth.strings.filter(({ address }) => own?.references?.some(({ to }) => to === address)) ?? [];
+  const lacks = functions.flatMap(({ name }) => (name === own?.name ? [] : name));
+  return (
+    own !== undefined &&
+    strings.length > 0 &&
+    exam.holds([answer], { shows: [own.name, ...strings.map(({ text }) => text)], lacks })
+  );
 }
 
 /** Repeats a call that worked, about a function or an address that the program does not have. */
@@ -114,11 +132,16 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
     // The functions that use some data show its name.
     if (write.role === "rename-data") await state.refresh();
     else await state.unchangedBy(written, { target: write.hint === "read" ? undefined : place });
-    if (write === operation) await provokeRefusals(turn, written, change);
+    if (write === operation) await provokeInvalid(turn, change);
     return { written, showing };
   };
   const { written, showing } = await (change.readers.includes("variables") ? state.deeply(body) : body());
   if (written.failed) return write === operation ? neverWorked(exam, written) : examineAny(turn);
+  if (write === operation && exam.venue.reach === "everything")
+    await settleAfter(
+      state,
+      await askAboutNowhere(turn, written, { ...exam.around(place), ...change.values, ...exam.mark(write.words) }),
+    );
   const undo = await takeBack(exam, write, change, place, showing ?? [], write === operation ? undefined : operation);
   await state.refresh();
   if (write !== operation && undo?.failed) return neverWorked(exam, undo);
@@ -138,12 +161,9 @@ async function freshChange(exam: Examiner, write: Bound, place: Place): Promise<
 }
 
 /** Only in a sandbox, since what a server wrongly accepts could not be taken back. */
-async function provokeRefusals(turn: Turn, written: Answer, { values, invalid }: Change): Promise<void> {
-  const { exam, state, operation, place } = turn;
-  if (exam.venue.reach !== "everything") return;
-  const again = { ...exam.around(place), ...values, ...exam.mark(operation.words) };
-  await settleAfter(state, await askAboutNowhere(turn, written, again));
-  await settleAfter(state, invalid && (await exam.call(operation, { ...again, ...invalid })));
+async function provokeInvalid({ exam, state, operation, place }: Turn, { values, invalid }: Change): Promise<void> {
+  if (!invalid || exam.venue.reach !== "everything") return;
+  await settleAfter(state, await exam.call(operation, { ...exam.around(place), ...values, ...invalid }));
 }
 
 async function settleAfter(state: State, write: Answer | undefined): Promise<void> {

@@ -1,41 +1,18 @@
 // Makes the suite's calls, and writes into the log what has to be true of their results. The judge decides from there.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AnswerRole, Answers, Claim, Reach } from "../../cases/format/answers.ts";
-import type { Operation } from "../../cases/format/contract.ts";
-import type { EventOf } from "../../cases/format/log.ts";
+import type { AnswerRole, Claim } from "../../cases/format/answers.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { shortened } from "../../reports/plain-text.ts";
 import { breachOf } from "../judge/checks/answers.ts";
 import { crashIn, factsIn, isFailure } from "../judge/observe/answer.ts";
 import { readToolResult, type ToolResult } from "../judge/observe/result.ts";
-import type { CallLog } from "../mcp/call-log.ts";
-import type { McpClient } from "../mcp/client.ts";
 import { attemptsAt, isNamedIn, isQuotedIn, Memory } from "./guesses.ts";
 import { argumentsOf, type Parameter, placeholdersOf, type Template, type Values } from "./operations.ts";
 import { type Place, type Program, valuesAround } from "./program.ts";
 import { refusalOf } from "./reach.ts";
 import { type Bound, bind, isHandle, isPlace, takes, termsOf } from "./roles.ts";
-
-/** What the session gives the suite. */
-export interface Venue {
-  reach: Reach;
-  log: CallLog;
-  client: McpClient;
-  answers: Answers | undefined;
-  stepSeconds: number;
-  startSeconds: number;
-  /** The two programs of the fixture, and an empty folder. */
-  paths: { binary: string; otherBinary: string; folder: string };
-  /** The server or its plugin was started with the fixture. */
-  hasBinary: boolean;
-  /** The route of a bridge's tool, where its plugin is someone's live one. */
-  routeOf(tool: string): Operation | undefined;
-  /** The harness has started the server, and its Ghidra with it. */
-  isOwn: boolean;
-  restart?(): Promise<McpClient | undefined>;
-  expectEnd?(): void;
-}
+import type { Gap, Venue } from "./venue.ts";
 
 export interface Answer {
   /** The line of its step in the log. */
@@ -47,7 +24,6 @@ export interface Answer {
   failed: boolean;
 }
 
-export type Gap = NonNullable<EventOf<"case-end">["gap"]>;
 type Claimed = Omit<Claim, "rule" | "tool" | "steps" | "cause" | "sameAs" | "unlike"> &
   Partial<Record<"cause" | "sameAs" | "unlike", Answer>>;
 
@@ -114,6 +90,11 @@ export class Examiner {
       this.#steps = undefined;
       log.append({ kind: "case-end", id, ...(gap && { gap }) });
     }
+  }
+
+  /** Leaves the case inconclusive. Unlike a gap, no baseline can accept that. */
+  abandon(reason: string): undefined {
+    this.venue.log.append({ kind: "abandoned", reason });
   }
 
   /** A name that is in no program yet, and that the usual naming rules accept for such a thing. */
@@ -289,10 +270,6 @@ export class Examiner {
     return [log.lines, index];
   }
 }
-
-export const untested = (reason: string): Gap => ({ cause: "harness", reason });
-export const notOffered = (reason: string): Gap => ({ cause: "server", reason });
-export const notAllowed = (reason: string): Gap => ({ cause: "environment", reason });
 
 export function inWords({ operation, result }: Answer): string {
   return `${operation.id} answered: ${shortened(result.text.replace(/\s+/g, " "), 200)}`;

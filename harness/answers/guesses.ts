@@ -33,9 +33,9 @@ const GUESSES: [param: RegExp, values: unknown[], tool?: RegExp][] = [
   [/^name$|convention/, ["__stdcall"], /convention/],
   [/convention/, ["__stdcall"]],
   [/prototype|signature/, [PROTOTYPE]],
-  [/declaration|definition|^(source|c_code)$/, ["struct ${new} { int nFirst; };", "int", { type: "int" }]],
   [/^(source|target)$/, ["${program}"], /program/],
-  [/^this_type$/, ["void *"]],
+  [/declaration|definition|^(source|c_code)$/, ["struct ${new} { int nFirst; };", "int", { type: "int" }]],
+  [/^this_type$/, ["${typeName} *"]],
   [/^(new_|data_|field_|base_|return_|element_)?type(_name)?$/, ["int"], /^(?!.*(comment|bookmark|property))/],
   [/^(fields|members|parameters)$/, [FIELDS]],
   [/^values$/, [{ FIRST: 1 }], /enum/],
@@ -51,7 +51,6 @@ const GUESSES: [param: RegExp, values: unknown[], tool?: RegExp][] = [
   [/mnemonic|^query$|^pattern$|patterns$/, ["CALL"], /disassemble|pcode/],
   [/^pattern$|hex$|^bytes$/, ["55 48 89 e5", "554889e5"], /byte/],
   [/hex$|^bytes$|^data$/, ["90"]],
-  [/base_?\d*$/, ["${base64}"], /open/],
   [/query|pattern|term|^text$|substring|^filter$|keyword/, ["${word}", "42", "all"]],
   [/^code$|^script$/, ["1 + 1", 'println("1");']],
   [/^(category|folder)(_path)?$|^path$/, ["/${new}"], /add.*(category|folder)|(category|folder).*add/],
@@ -131,7 +130,8 @@ function optionsFor(param: Parameter, { words }: ToolOperation, recalled: unknow
   if (choices.length > 0) return choices.slice(0, MOST_CHOICES);
   if (type === "boolean") return [true, false];
   const tool = [...termsOf(words), ...words].join(" ");
-  if (isHandle(param) && !words.includes("as")) return ["${program}", "${programName}"];
+  if (words.includes("as") && /name$/.test(name)) return ["${new}"];
+  if (isHandle(param)) return ["${program}", "${programName}"];
   const nouns = nounsOf(words);
   const isNew = /\b(add|store|clone|as)\b/.test(tool) && [...NEW_NAMES, `${nouns.at(-1)}_name`].includes(name);
   const guessed = GUESSES.flatMap(([pattern, values, context]) =>
@@ -200,11 +200,18 @@ export function* attemptsAt(
   // A role has said what its call is about. Any other call is about something that the suite has made, if it can be.
   const isMade = (param: Parameter): number => Number(/Marked/.test(`${recalled.get(param)?.[0]}`));
   const subjects = Object.keys(base).length > 0 ? [] : open.filter(identifies).sort((a, b) => isMade(b) - isMade(a));
-  const isAboutOne = !termsOf(words).includes("list") && !subjects.some(({ required }) => required);
+  const isAboutOne =
+    !termsOf(words).includes("list") &&
+    !subjects.some((param) => param.required && isMade(param) >= isMade(subjects[0] ?? param));
   const handle =
     Object.keys(base).length > 0 || /^(open|load|import)$/.test(`${words.at(-1)}`) ? undefined : open.find(isHandle);
   for (const param of open)
     if (param.required || param === handle || (isAboutOne && param === subjects[0])) advance(param);
+
+  const isGuessed = ({ name, type }: Parameter): boolean =>
+    type !== "boolean" &&
+    !name.endsWith("path") &&
+    (/name$/.test(name) || GUESSES.some(([pattern]) => pattern.test(name)));
 
   for (let turn = 0; ; turn += 1) {
     const template = { ...Object.fromEntries([...chosen].map(([{ path }, value]) => [path, value])), ...base };
@@ -217,12 +224,14 @@ export function* attemptsAt(
       (word) => !JSON.stringify([args, params.map(({ name }) => name)]).includes(word),
     );
     if (turn < 2 && blamed[0]) options.get(blamed[0])?.unshift(...offered.slice(0, 1));
-    const named = absent.filter((param) => isNamedIn(param, refusal));
+    // "A name is required" may mean struct_name.
+    const named = absent.filter((param) => isNamedIn(param, refusal) || (isMade(param) && /\bname\b/.test(refusal)));
     const next = [
-      ...named.filter(({ type, name }) => type !== "boolean" && !name.endsWith("path")),
+      ...named.filter(isGuessed),
       ...blamed,
       ...named,
       ...subjects.filter((param) => !chosen.has(param)),
+      ...(Object.keys(base).length > 0 ? [] : absent.filter(isGuessed).filter(({ type }) => type === "string")),
       ...present.toReversed(),
     ];
     if (!next.find(advance)) break;

@@ -1,11 +1,12 @@
 // What each kind of read has to say of the fixture.
 
 import type { AnswerFact, AnswerRole, Claim } from "../../cases/format/answers.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
 import { factsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import { canPage, pagesOf, wholeOf } from "./listings.ts";
-import type { Values } from "./operations.ts";
+import { argumentsOf, type Values } from "./operations.ts";
 import { at, chainIn } from "./program.ts";
 import { type Bound, takes } from "./roles.ts";
 
@@ -103,22 +104,23 @@ function commonPart(rows: [string, string?][]): string | undefined {
   return rows.at(-1)?.[0].match(/[a-z]{5,}|[a-z]{4}$/)?.[0];
 }
 
-export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth): Promise<void> {
+export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth, worked: Answer): Promise<void> {
   const rows = ROWS[read.role ?? "open"]?.(truth) ?? [];
   if (rows.length > 0) return askListing(exam, read, rows);
   for (const { values, ...expected } of questionsFor(read, truth)) {
     if (["function", "address"].some((name) => takes(read, name) && values[name] === undefined)) continue;
-    const answers = await wholeOf(exam, read, values, (pages) => exam.holds(pages, { shows: expected.shows }));
+    const isEnough = (pages: Answer[]): boolean => exam.holds(pages, { shows: expected.shows });
+    const isAsked = sameJson(worked.args, argumentsOf(read, worked.template, { ...exam.values, ...values }));
+    const answers = isAsked && isEnough([worked]) ? [worked] : await wholeOf(exam, read, values, isEnough);
     exam.claim("answer.true", answers, expected);
   }
   const hopeless = read.role === "decompile" && truth.functions.find(({ failsToDecompile }) => failsToDecompile);
   if (!hopeless) return;
-  const unlike = exam.answers.findLast(({ failed }) => !failed);
   const answer = await exam.call(read, at(hopeless));
   exam.claim("answer.works", [answer], { outcome: "no-crash" });
   // A later Ghidra may be able to.
   if (!exam.holds([answer], { shows: ["return"] }))
-    exam.claim("answer.refuses", [answer], { outcome: "failure", unlike });
+    exam.claim("answer.refuses", [answer], { outcome: "failure", unlike: worked });
 }
 
 async function askListing(exam: Examiner, read: Bound, all: [string, string?][]): Promise<void> {

@@ -1,12 +1,13 @@
 // What shows only when a program is opened once more: a call that lands in the wrong one, and a write that is not kept.
 
 import { writeFileSync } from "node:fs";
-import { type Examiner, type Gap, inWords, notOffered, untested } from "./examiner.ts";
+import { type Examiner, inWords } from "./examiner.ts";
 import { chainIn, knownFiles, type Place, programOf, signsOf } from "./program.ts";
 import { isSureRead } from "./reach.ts";
 import { look, type Mark, makeMark, readersOf } from "./read-backs.ts";
 import { isRead, takes, termsOf } from "./roles.ts";
 import { awaitProgram, lookForProgram, openProgram, type Witness } from "./setup.ts";
+import { type Gap, notOffered, untested } from "./venue.ts";
 
 const MARKING = [
   "set-comment",

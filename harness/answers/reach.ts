@@ -1,8 +1,9 @@
 // Which operations the suite may call. Outside a sandbox, what is not known to be harmless is not called.
 
 import { effectOfVerb, PLAIN_READS } from "../../cases/format/effects.ts";
-import type { Examiner, Gap } from "./examiner.ts";
+import type { Program } from "./program.ts";
 import { type Bound, isRead, placesAmong, termsOf } from "./roles.ts";
+import { type Gap, notAllowed, type Venue } from "./venue.ts";
 
 /** It reads, by its hint or its name, and nothing says otherwise. */
 export function isSureRead({ words, hint, role }: Bound): boolean {
@@ -24,27 +25,26 @@ export function decorates({ words, role, params }: Bound): boolean {
 }
 
 /** Why an operation is not called here, if it is not. */
-export function refusalOf(operation: Bound, { venue, program }: Pick<Examiner, "venue" | "program">): Gap | undefined {
+export function refusalOf(operation: Bound, { venue, program }: { venue: Venue; program: Program }): Gap | undefined {
   const { reach, isOwn, routeOf } = venue;
   const { role, skip, tool } = operation;
   if (skip) return { cause: "case", reason: skip };
   if (reach === "everything") return undefined;
   const route = routeOf(tool.name);
   if (route ? route.effect === "read" && !route.effect_unsure : isSureRead(operation)) return undefined;
-  const refused = (reason: string): Gap => ({ cause: "environment", reason });
   if (role === "open" || role === "analyze") {
     // A server that already runs has a project of the user's.
     if (isOwn && reach !== "reads") return undefined;
-    return refused(
+    return notAllowed(
       isOwn ? "it opens a program, which without a sandbox needs --allow-writes" : "it is called only in a sandbox",
     );
   }
   const isUndone = role !== undefined && role !== "save" && role !== "close";
   if (!isUndone && !(decorates(operation) && reach === "deletions"))
-    return refused("it is not known to be a read or a change that can be undone, so it is called only in a sandbox");
-  if (reach === "reads") return refused("it may change the program, which without a sandbox needs --allow-writes");
-  if (!program.file) return refused("it would change a program that is not the fixture");
+    return notAllowed("it is not known to be a read or a change that can be undone, so it is called only in a sandbox");
+  if (reach === "reads") return notAllowed("it may change the program, which without a sandbox needs --allow-writes");
+  if (!program.file) return notAllowed("it would change a program that is not the fixture");
   return role === "delete-function" && reach !== "deletions"
-    ? refused("it deletes a function, which needs --allow-destructive")
+    ? notAllowed("it deletes a function, which needs --allow-destructive")
     : undefined;
 }

@@ -3,12 +3,13 @@
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { neverWorked } from "./each-tool.ts";
-import { type Answer, type Examiner, type Gap, notOffered, untested } from "./examiner.ts";
+import type { Answer, Examiner } from "./examiner.ts";
 import { wholeOf } from "./listings.ts";
 import { at, nowhere, type Place } from "./program.ts";
 import { decorates, refusalOf } from "./reach.ts";
 import { changeBy, look, type Mark, make, makeMark } from "./read-backs.ts";
 import type { Bound } from "./roles.ts";
+import { type Gap, notOffered, untested } from "./venue.ts";
 
 /** A write to the sequence's function, or to one that does not exist. */
 interface Move {

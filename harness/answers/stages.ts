@@ -28,7 +28,10 @@ export function stageOf(operation: Bound): Stage {
   if (isSureRead(operation))
     return terms.includes("list") && params.every((param) => !param.required || isHandle(param)) ? "lists" : "reads";
   const [stage = "changes"] =
-    STAGES.find(([, pattern]) => pattern.test(words.join(" ")) || pattern.test(terms.join(" "))) ?? [];
+    STAGES.find(
+      ([, pattern]) =>
+        pattern.test(words.join(" ")) || pattern.test(terms.filter((term) => term !== "program").join(" ")),
+    ) ?? [];
   return stage;
 }
 
@@ -37,7 +40,7 @@ export function inStage(stage: Stage, operations: Bound[]): Bound[] {
   const rank = ({ words }: Bound): number => {
     const { length } = termsOf(words);
     if (stage === "deletes") return words.includes("clear") ? 0 : -length;
-    return stage === "adds" ? length : Number(words.includes("rename"));
+    return stage === "adds" ? length : Number(words.includes("rename")) - Number(termsOf(words).includes("add"));
   };
   return operations.filter((each) => stageOf(each) === stage).sort((a, b) => rank(a) - rank(b));
 }

@@ -47,8 +47,9 @@ export class State {
       for (const read of exam.playing(...roles)) {
         if (this.#views.some((view) => view.read === read && !isAimed(read))) break;
         const asked = { length: 8, ...(read.role === "types" && { filter: "Marked" }), ...(place && at(place)) };
-        if ((await exam.work(read, asked)).failed) continue;
-        const last = await largePage(exam, read, asked);
+        const first = await exam.work(read, asked);
+        if (first.failed) continue;
+        const last = isAimed(read) ? first : await largePage(exam, read, asked);
         const limit = Object.keys(last.template).find((path) => last.template[path] === "${limit}");
         const values = { ...asked, limit: limit && valueAt(last.args, limit) };
         const view = {

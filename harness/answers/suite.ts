@@ -2,7 +2,7 @@
 
 import { type AnswerRole, type Examination, isAskedFor, WRITE_ROLES } from "../../cases/format/answers.ts";
 import { examineAny, examineDryRun, examineRead, examineWrite, neverWorked, overlap, type Turn } from "./each-tool.ts";
-import { Examiner, type Gap, notAllowed, notOffered, untested, type Venue } from "./examiner.ts";
+import { Examiner } from "./examiner.ts";
 import { at, knownFiles, type Place } from "./program.ts";
 import { examineSaving, examineTwoPrograms } from "./programs.ts";
 import { isSureRead, refusalOf } from "./reach.ts";
@@ -12,6 +12,7 @@ import { examineDeletion, examineEdits } from "./sequences.ts";
 import { showProgram, stillShows, type Witness } from "./setup.ts";
 import { inStage, type Stage } from "./stages.ts";
 import { State } from "./state.ts";
+import { type Gap, notAllowed, notOffered, untested, type Venue } from "./venue.ts";
 
 type Outcome = Promise<Gap | undefined>;
 
@@ -48,7 +49,7 @@ export async function examine(venue: Venue, firstId: string, examination: Examin
   const prepare = async (): Outcome => {
     witness = undefined;
     const found = await showProgram(exam);
-    if (typeof found === "string") return untested(`the server has shown no program: ${found}`);
+    if (typeof found === "string") return exam.abandon(`the server has shown no program: ${found}`);
     venue.log.append({ kind: "witness", step: found.answer.line, ...(found.file && { fixture: found.file.name }) });
     await state.survey();
     witness = found;
@@ -57,7 +58,7 @@ export async function examine(venue: Venue, firstId: string, examination: Examin
   const isEmpty = asked.length === 0 && !isAskedFor(firstId, examination);
   let isUp = await exam.inCase(firstId, "The server shows a program", async () =>
     isEmpty
-      ? untested("the options select none of the suite's cases. Check --grep against the server's tools")
+      ? exam.abandon("the options select none of the suite's cases. Check --grep against the server's tools")
       : prepare(),
   );
   if (!witness) return;
@@ -71,10 +72,11 @@ export async function examine(venue: Venue, firstId: string, examination: Examin
         // Outside a sandbox, somebody may have opened another program.
         const canRecover = recoveries++ < MOST_RECOVERIES && (!isUp || venue.reach === "everything");
         if (canRecover) await exam.restart();
-        if (!canRecover || (await prepare())) witness = undefined;
+        witness = undefined;
+        if (canRecover) await prepare();
       }
-      if (entry.isLate) await state.refresh();
-      return witness ? entry.run() : untested("it was not run, because the server no longer shows the program");
+      if (entry.isLate && witness) await state.refresh();
+      return witness ? entry.run() : exam.abandon("it was not run, because the server no longer shows the program");
     });
   }
 }

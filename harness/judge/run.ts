@@ -3,6 +3,7 @@
 import type { BackendRules } from "../../cases/format/backend.ts";
 import type { Baseline } from "../../cases/format/baseline.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
@@ -24,10 +25,15 @@ const FEW_ERRORS = 3;
 export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names }: BackendRules): Results {
   const { harness, server, rerun, isolation, target, contract, live, programState, shard, quick, audits } = manifest;
   const { results, judged, tools, liveRoutes, probeRuns, listsNothing } = beforeBaseline(manifest, sessions);
-  const baseline = listsNothing ? undefined : manifest.baseline;
+  const baseline = listsNothing ? undefined : withLostCases(manifest, results);
   const cases = underBaseline(results, { baseline });
-  const notes = [target.note, contract.learned && LEARNED, quick && QUICK, baseline !== manifest.baseline && NO_TOOLS];
-  const note = [...notes, describeSameProgram(programState)].filter(Boolean).join(" ");
+  const notes = [
+    target.note,
+    contract.learned && LEARNED,
+    quick && QUICK,
+    listsNothing && manifest.baseline && NO_TOOLS,
+  ];
+  const note = [...notes, describeWitness(sessions), describeSameProgram(programState)].filter(Boolean).join(" ");
   // A case that a quick run did not wait for may pass, although its accepted failure is still there.
   const stale = baseline && !quick ? staleEntries(cases, baseline) : [];
   return {
@@ -59,7 +65,27 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
 export function baselineAccepting(manifest: Manifest, sessions: JudgedSession[]): Baseline {
   const { results, listsNothing } = beforeBaseline(manifest, sessions);
   if (listsNothing) throw new InputError(`--update-baseline: ${NO_TOOLS} Mend that first.`);
-  return updatedBaseline(results, manifest.baseline ?? { known: [], unknownCases: [] });
+  return updatedBaseline(results, withLostCases(manifest, results) ?? { known: [], unknownCases: [] });
+}
+
+/** Which cases the answers suite has shows only when all of it has run. The baseline's others are for tools that are gone. */
+function withLostCases({ baseline, sessions }: Manifest, results: CaseResult[]): Manifest["baseline"] {
+  const whole = sessions.flatMap(({ cases: [first] }) =>
+    sameJson(first?.examines, {}) ? suiteOf(first?.id ?? "") : [],
+  );
+  const hasRun = whole.filter((suite) => results.filter(({ id }) => suiteOf(id) === suite).length > 1);
+  const lost = [...(baseline?.known ?? []), ...(baseline?.untested ?? [])]
+    .map((entry) => entry.case)
+    .filter((id) => hasRun.includes(suiteOf(id)) && !results.some((result) => result.id === id));
+  return baseline && { ...baseline, unknownCases: [...baseline.unknownCases, ...lost] };
+}
+
+function describeWitness(sessions: JudgedSession[]): string | undefined {
+  const { witness } = sessions.find((session) => session.witness) ?? {};
+  if (!witness) return undefined;
+  return witness.fixture
+    ? `The answers suite had no fake, and held the answers to the fixture ${witness.fixture}.`
+    : "The answers suite saw a program that is not the fixture, so it does not show that an answer is true.";
 }
 
 function beforeBaseline(manifest: Manifest, sessions: JudgedSession[]) {

@@ -103,8 +103,9 @@ export function reasonInLiveMode(variant: Variant, subject: Subject): string | u
     return "its values are made up, and mean nothing to a live plugin";
   if (live.server && backends.some(({ server }) => server !== live.server))
     return `the live plugin is the ${live.server} server`;
-  if (testCase.onFixture && (!program || program.notFixture)) {
-    return `it writes to the program, and ${program?.notFixture ?? "this plugin cannot show which program is open"}. Import the sample.elf that "ghidra-harness fixture elf64" writes, and open it alone`;
+  if (testCase.onFixture && (program?.notFixture || program?.fixture !== "sample.elf")) {
+    const otherwise = program ? "it is written for the elf64 fixture" : "this plugin cannot show which program is open";
+    return `it writes to the program, and ${program?.notFixture ?? otherwise}. Import the sample.elf that "ghidra-harness fixture elf64" writes, and open it alone`;
   }
 
   const calls = callsIn(testCase, subject);

@@ -69,6 +69,8 @@ export interface LiveProgram {
   name: string | undefined;
   /** Its place in the project, by which a server may name it too. */
   path: string | undefined;
+  /** The name of the generated file that it was imported from. */
+  fixture?: string | undefined;
   /** Why nothing may be written to it on the harness's own account. Undefined for the fixture, open by itself. */
   notFixture: string | undefined;
   /** Arguments from the program, for a call with few of them and one with many. Or why it allows no call. */

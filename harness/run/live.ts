@@ -16,9 +16,9 @@ import { Reader } from "../../fake-ghidra/ghidra-mcp/live/reader.ts";
 import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { watchProgram } from "../../fake-ghidra/ghidra-mcp/live/state.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
-import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { digest } from "../../fixtures/generators/manifest.ts";
 import { plain } from "../../reports/plain-text.ts";
+import { knownFiles, signsOf } from "../answers/program.ts";
 import { describeUnanswered } from "../judge/policy/live.ts";
 import { grantsFor } from "../plan/live-grants.ts";
 import type { LiveProgram, Subject, Variant } from "../plan/subject.ts";
@@ -39,6 +39,9 @@ interface LiveSubject {
 }
 
 const READ_SECONDS = 60;
+/** A plugin that cannot tell its program's digest shows the fixture by its names, which count for so long. */
+const SHOWN_MS = 3000;
+const NOT_SHOWN = "no reply has just shown the fixture";
 
 /**
  * With --backend, the server is held to the schema that it will really be shown, and the contract only labels the
@@ -73,10 +76,21 @@ export async function surveyBackend(
     live: { url: address.url, server: profile, ...permissionsOf(options), ...(name && { program: name }) },
     contract: { source: `the schema of ${address.url}`, routes, recordings: [] },
     routes,
-    program: { name, path, notFixture: whyNotFixture(open), callsTo: (route) => callsTo(route, samples, profile) },
+    program: {
+      name,
+      path,
+      fixture: fixtureWith(open.sha256),
+      notFixture: whyNotFixture(open),
+      callsTo: (route) => callsTo(route, samples, profile),
+    },
     watchProgram: () => watchProgram(reader, open),
     whyNotFixture: () => identify(reader, name).then(whyNotFixture, () => "the fixture is no longer open"),
   };
+}
+
+function fixtureWith(sha256: string | undefined): string | undefined {
+  const [answers, , elf64] = knownFiles();
+  return [answers, elf64].find(({ bytes }) => digest(bytes).sha256 === sha256?.toLowerCase())?.name;
 }
 
 /** A name proves nothing, and with another program open a call that lost its `program` could land there. */
@@ -85,8 +99,7 @@ function whyNotFixture({
   sha256,
   isAlone,
 }: Omit<OpenProgram, "samples">): string | undefined {
-  const isFixture = generateElf64().files.some(({ bytes }) => digest(bytes).sha256 === sha256?.toLowerCase());
-  if (!isFixture) return `by its digest, ${name} is not the harness's fixture`;
+  if (!fixtureWith(sha256)) return `by its digest, ${name} is not the harness's fixture`;
   return isAlone ? undefined : "other programs may be open beside the fixture";
 }
 
@@ -116,6 +129,7 @@ export async function relayBackend(
   const removeFolder = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
   settings.relay = join(folder, "relay.sock");
   const planned = new Set(manifest.sessions.flatMap(({ cases }) => cases.map(({ id }) => id)));
+  let shownUntil = 0;
   const relay = await startLiveRelay({
     socket: settings.relay,
     plugin: addressOf(options, settings.target),
@@ -125,7 +139,10 @@ export async function relayBackend(
     grants: variants
       .filter(({ testCase }) => planned.has(testCase.id))
       .flatMap((each) => grantsFor(each, subject, TRIAL_PARAM)),
-    whyNotFixture: subject.whyNotFixture,
+    whyNotFixture: subject.whyNotFixture ?? (async () => (performance.now() < shownUntil ? undefined : NOT_SHOWN)),
+    onReply(text) {
+      if (signsOf(knownFiles()[0]).some((sign) => text.includes(sign))) shownUntil = performance.now() + SHOWN_MS;
+    },
   });
   return {
     async conclude() {

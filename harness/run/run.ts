@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
+import { counted } from "../../reports/plain-text.ts";
 import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
 import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
@@ -99,7 +101,10 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     if (isolation.kind === "none") say(NO_NAMESPACES);
     const progress = request.showProgress?.(total);
     const onJudged = ({ cases, probeRun }: JudgedSession): void =>
-      progress?.advance(underBaseline(withWarningsFailing(cases, manifest), manifest), probeRun ? 1 : cases.length);
+      progress?.advance(
+        underBaseline(withWarningsFailing(cases, manifest), manifest),
+        probeRun || EXAMINED_SUITES.includes(suiteOf(cases[0]?.id ?? "")) ? 1 : cases.length,
+      );
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
@@ -173,11 +178,14 @@ const NO_NAMESPACES =
   "No namespaces: the server shares this machine's network and files, and the cases that need a private network are skipped.";
 
 function heading(
-  { server, target, contract, isolation }: Manifest,
+  { server, target, contract, isolation, sessions }: Manifest,
   total: number,
   shard?: { index: number; total: number },
 ): string {
-  const cases = `${total} ${total === 1 ? "case" : "cases"}${shard ? `, shard ${shard.index}/${shard.total},` : ""}`;
+  // Their cases are not known yet.
+  const suites = sessions.flatMap(({ cases: [first] }) => (first?.examines ? `the ${suiteOf(first.id)} suite` : []));
+  const known = total > suites.length || total === 0 ? [counted(total - suites.length, "case")] : [];
+  const cases = `${[...known, ...suites].join(" and ")}${shard ? `, shard ${shard.index}/${shard.total},` : ""}`;
   return `Running ${cases} on ${server} (target ${target.name}, contract ${contract.source}, sandbox ${isolation})`;
 }
 

@@ -56,7 +56,7 @@ export class RunFolder {
       [JUNIT, (file) => beginningOf(file, 200).includes('<testsuites name="ghidra-harness" ')],
       PAGE_KIND,
       ...SESSION_KINDS,
-      [/^shrunk\//, (file) => /^# explore\/.* Run it with --cases\.$/m.test(beginningOf(file, 1024))],
+      [/^shrunk\//, (file) => /^# (explore|answers)\/.* Run it with --cases\.$/m.test(beginningOf(file, 1024))],
     ]);
   }
 
@@ -69,6 +69,7 @@ export class RunFolder {
       ...filesOfAll(outputs, LATER_SESSION),
       ...sessions.flatMap((session) => filesOf(outputs, session)),
       ...generated.map(({ id }) => shrunkFile(id)),
+      ...(sessions.some(({ cases }) => cases[0]?.examines) ? outputs.matching("shrunk", /^answers-.*\.yaml$/) : []),
       ...(generated.length > 0 ? outputs.matching("shrunk", /-seed-\d+.*\.yaml$/) : []),
     ]);
   }

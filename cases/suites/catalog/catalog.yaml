@@ -94,3 +94,13 @@ cases:
     steps:
       - { rpc: ping, args: {} }
       - { rpc: ping, args: { _meta: { progressToken: 7, example.test/trace: a } } }
+  - id: catalog/odd-params
+    title: A request whose params are no object does not end the server
+    covers: [radare2-mcp#42]
+    transports: [stdio]
+    backends: *once
+    steps:
+      - send: |-
+          {"jsonrpc": "2.0", "id": "number", "method": "tools/call", "params": 5}
+          {"jsonrpc": "2.0", "id": "after", "method": "ping"}
+      - rpc: ping

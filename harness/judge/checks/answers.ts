@@ -98,7 +98,7 @@ function claimsOf(rule: Claim["rule"], traits: Traits, harm: string): Check {
 }
 
 export const ANSWER_CHECKS: Check[] = [
-  claimsOf("answer.true", { rank: "result" }, "An answer is not true of the program."),
+  claimsOf("answer.true", { rank: "result", disproves: "whole" }, "An answer is not true of the program."),
   claimsOf("answer.pages", { rank: "result", follows: ["answer.true"] }, "A listing's pages lose or repeat a row."),
   claimsOf("answer.filter", { rank: "result" }, "A filter drops a row that matches, or keeps rows that do not."),
   claimsOf("answer.works", { rank: "unusable" }, "A valid call fails, so the tool cannot be used this way."),
@@ -108,7 +108,11 @@ export const ANSWER_CHECKS: Check[] = [
     "A call that cannot be served, such as one for an unknown function, looks like a success.",
   ),
   claimsOf("answer.own", { rank: "result" }, "A call that overlaps others gets another answer than it gets alone."),
-  claimsOf("write.read-back", { rank: "result" }, "A write is reported as made, and a read does not show it."),
+  claimsOf(
+    "write.read-back",
+    { rank: "result", disproves: "arguments" },
+    "A write is reported as made, and a read does not show it.",
+  ),
   claimsOf("write.saved", { rank: "result" }, "A saved write is gone once the program is opened again."),
   claimsOf("program.named", { rank: "wrong-place" }, "A call goes to another program than the one that it names."),
   claimsOf(

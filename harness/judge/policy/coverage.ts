@@ -1,9 +1,11 @@
 // What a run has shown of each tool. A tool that no call has shown to work keeps the run from passing.
 
+import type { Claim } from "../../../cases/format/answers.ts";
 import type { Case } from "../../../cases/format/case.ts";
 import { backendRoutes, backendsOf } from "../../../cases/format/case-parts.ts";
 import { sameJson } from "../../../cases/format/io/json.ts";
 import { groupBy } from "../../../cases/format/io/lists.ts";
+import { eventsOf } from "../../../cases/format/log.ts";
 import type { Manifest } from "../../../cases/format/manifest.ts";
 import { ROW_MARK } from "../../../cases/format/reply.ts";
 import { hasBackend } from "../../../cases/format/target.ts";
@@ -52,6 +54,12 @@ const TESTED_BY: Record<Proof, (call: StepCall) => unknown> = {
   once: ({ expect, own }) => expect.forwarded && own.length > 0,
 };
 
+const TESTED_BY_RULE: Partial<Record<Claim["rule"], Proof>> = {
+  "answer.true": "whole",
+  "answer.refuses": "failure",
+  "write.read-back": "arguments",
+};
+
 /** Leaves out the tools for routes that the case made up, which are no part of the server. */
 export function toolUse({ target, log }: Setting, setup: Case, cases: ObservedCase[]): ToolUse {
   const lists = callsIn(log, "tools/list").flatMap(({ answer, tools }) => (answer ? [tools] : []));
@@ -70,6 +78,13 @@ export function toolUse({ target, log }: Setting, setup: Case, cases: ObservedCa
     shown: [
       ...ofSteps.flatMap((call) =>
         PROOFS.flatMap((proof) => (TESTED_BY[proof](call) ? { tool: call.tool, proof } : [])),
+      ),
+      ...cases.flatMap(({ events }) =>
+        eventsOf(events, "claim").flatMap((claim) =>
+          claim.level || !TESTED_BY_RULE[claim.rule]
+            ? []
+            : { tool: claim.tool, proof: TESTED_BY_RULE[claim.rule] as Proof },
+        ),
       ),
       ...others.map(({ tool }) => ({ tool, proof: "success" as const })),
     ],
@@ -153,7 +168,9 @@ export function withUnshownTools(
     .filter((name) => (isWhole || accepted.includes(name)) && !own.untestedTools?.includes(name));
   const remedy = hasBackend(target)
     ? "Mend each, or give it a call that works, as an example in the target or in a case of your own"
-    : `Call them in cases of your own under the target's suiteFolders, or ask for the protocol's checks alone with --suite`;
+    : target.answers
+      ? 'Give each a call that works under "answers" in the target'
+      : `Call them in cases of your own under the target's suiteFolders, or ask for the protocol's checks alone with --suite`;
   const gap = `no call showed ${counted(unshown.length, "listed tool")} to work: ${someOf(unshown)}. ${remedy}`;
   const untested = notRun("harness", [own.untestedTools && own.reason, gap].filter(Boolean).join(". Also, "));
   const untestedTools = [...(own.untestedTools ?? []), ...unshown].sort();
