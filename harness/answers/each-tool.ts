@@ -32,8 +32,9 @@ export interface Turn {
 
 /** A call that no attempt got to work is the server's fault only if the arguments cannot be. */
 export function neverWorked(exam: Examiner, answer: Answer, isSure = answer.operation.isSure): Gap {
-  const isValid = isSure && !isDeclined(answer) && !exam.mayBlameArguments(answer);
-  if (answer.operation.isWritten || isValid) exam.claim("answer.works", [answer], { outcome: "success" });
+  const { isWritten, role } = answer.operation;
+  const isValid = isWritten ? isSure || !role : isSure && !isDeclined(answer) && !exam.mayBlameArguments(answer);
+  if (isValid) exam.claim("answer.works", [answer], { outcome: "success" });
   const remedy = isDeclined(answer) ? "" : '. If other arguments would do, write them under "answers" in the target';
   return untested(`no call succeeded. ${inWords(answer)}${remedy}`);
 }

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AnswerRole, Claim } from "../../cases/format/answers.ts";
+import { SETUP_ROLES } from "../../cases/format/answers.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { shortened } from "../../reports/plain-text.ts";
 import { breachOf } from "../judge/checks/answers.ts";
@@ -129,8 +130,8 @@ export class Examiner {
     });
   }
 
-  async restart(): Promise<boolean> {
-    const client = await this.venue.restart?.();
+  async restart(afresh: boolean): Promise<boolean> {
+    const client = await this.venue.restart?.(afresh);
     if (client) this.venue.client = client;
     return client !== undefined;
   }
@@ -216,6 +217,7 @@ export class Examiner {
     if (best.failed)
       return isDeclined(last) ? last : (tried.find((each) => operation.role && !this.mayBlameArguments(each)) ?? first);
     if (suits?.(best) ?? true) this.settle(operation, best.template);
+    if (SETUP_ROLES.some((role) => role === operation.role)) this.worked.add(operation);
     this.memory.note(operation, best.args, best.result);
     return best;
   }
@@ -234,9 +236,9 @@ export class Examiner {
 
   /** From now on the operation is called in this way. */
   settle(operation: Bound, template: Template): void {
-    const { id, role } = operation;
+    const { id, role, isSure } = operation;
     operation.templates = [template];
-    if (!role || this.#settled.has(id)) return;
+    if (!role || !isSure || this.#settled.has(id)) return;
     this.#settled.add(id);
     this.venue.log.append({ kind: "bound", operation: id, role, args: template });
   }
@@ -249,8 +251,15 @@ export class Examiner {
   /** Logs what has to be true of some answers, and says whether it is. The tool at fault is the cause's, or theirs. */
   claim(rule: Claim["rule"], answers: Answer[], claimed: Claimed): boolean {
     const blamed = claimed.cause ?? answers[0];
+    // An argument of unknown meaning may have made the answer what it is.
+    const isGuessed =
+      [blamed, ...answers].some((answer) => answer?.operation.isSure === false) && rule !== "state.unchanged";
+    const level = isGuessed ? "should" : claimed.level;
     if (blamed && answers[0] && this.#steps !== undefined)
-      this.venue.log.append({ kind: "claim", ...claimOf(rule, blamed.operation.tool.name, answers, claimed) });
+      this.venue.log.append({
+        kind: "claim",
+        ...claimOf(rule, blamed.operation.tool.name, answers, { ...claimed, level }),
+      });
     return this.holds(answers, claimed);
   }
 

@@ -36,7 +36,7 @@ const GUESSES: [param: RegExp, values: unknown[], tool?: RegExp][] = [
   [/^(source|target)$/, ["${program}"], /program/],
   [/declaration|definition|^(source|c_code)$/, ["struct ${new} { int nFirst; };", "int", { type: "int" }]],
   [/^this_type$/, ["${typeName} *"]],
-  [/^(new_|data_|field_|base_|return_|element_)?type(_name)?$/, ["int"], /^(?!.*(comment|bookmark|property))/],
+  [/^(new_|data_|field_|base_|return_|element_)?type(_name|_string)?$/, ["int"], /^(?!.*(comment|bookmark|property))/],
   [/^(fields|members|parameters)$/, [FIELDS]],
   [/^values$/, [{ FIRST: 1 }], /enum/],
   [/renames$|^variables$|^registers$|^memory$/, [{}]],

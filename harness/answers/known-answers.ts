@@ -2,6 +2,7 @@
 
 import type { AnswerFact, AnswerRole, Claim } from "../../cases/format/answers.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
+import { hexAddress } from "../../fixtures/generators/fixture.ts";
 import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
 import { factsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
@@ -57,7 +58,15 @@ const QUESTIONS: Partial<Record<AnswerRole, (chain: Chain, truth: Truth, read: B
     { values: at(callee), shows: [callee.name], lacks: [caller.name] },
     ...truth.imports.map(({ name }) => ({ values: at(caller), shows: [name, middle.name] })),
   ],
-  disassemble: ({ middle, callee }) => [{ values: at(middle), shows: [["CALL", "call"], named(callee)] }],
+  disassemble: ({ middle, callee, outOf }) => [
+    {
+      values: at(middle),
+      shows: [
+        ["CALL", "call"],
+        [...named(callee), outOf],
+      ],
+    },
+  ],
   variables: ({ middle }) => [
     {
       values: at(middle),
@@ -79,7 +88,10 @@ const QUESTIONS: Partial<Record<AnswerRole, (chain: Chain, truth: Truth, read: B
     [
       ...data.filter(({ hex }) => hex.length >= 16),
       ...strings.slice(0, 1).map(({ address, text }) => ({ address, hex: Buffer.from(text).toString("hex", 0, 8) })),
-    ].map(({ address, hex }) => ({ values: { address, length: 8 }, shows: [`bytes:${hex}`] })),
+    ].map(({ address, hex }) => ({
+      values: { address, length: 8, end: hexAddress(Number(address) + 8) },
+      shows: [`bytes:${hex}`],
+    })),
 };
 
 /** What a read is asked, with what it has to answer. The first question serves to find out how it is called. */

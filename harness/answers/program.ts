@@ -2,7 +2,7 @@
 
 import { generateAnswers } from "../../fixtures/generators/answers.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
-import type { FixtureFile } from "../../fixtures/generators/fixture.ts";
+import { type FixtureFile, hexAddress } from "../../fixtures/generators/fixture.ts";
 import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
 import { factsIn, hasFact, leavesOf } from "../judge/observe/answer.ts";
 import type { ToolResult } from "../judge/observe/result.ts";
@@ -79,12 +79,12 @@ export function programListedIn(result: ToolResult): Program | undefined {
 
 /** A place that no program has. Each `serial` gives another, so that what a server keeps there misleads no later call. */
 export function nowhere(serial: number): Values {
-  const address = `0x${(0x6b000000 + serial * 16).toString(16)}`;
+  const address = hexAddress(0x6b000000 + serial * 16);
   return { function: "no_such_function", address, site: address, end: address };
 }
 
-export function at({ name, address }: Place): Values {
-  return { function: name, address };
+export function at({ name, address, size = 1 }: Place): Values {
+  return { function: name, address, end: address && hexAddress(Number(address) + size - 1) };
 }
 
 /** A function that has a caller and a callee, with the places of those two calls. */
@@ -109,15 +109,12 @@ export function chainIn({ functions }: Truth) {
 
 /** What a placeholder stands for in a call about this function. */
 export function valuesAround(place: Place, { file, functions, made }: Program): Values {
-  const { address, size = 1, references = [], variables = [] } = place;
+  const { address, references = [], variables = [] } = place;
   const call = references.find(({ kind }) => kind === "call");
   const other = file?.truth.functions.find((each) => each.address === call?.to) ?? functions[0];
-  const plus = (offset: number) => address && `0x${(Number(address) + offset).toString(16)}`;
   return {
     ...made,
     ...at(place),
-    end: plus(size - 1),
-    next: plus(1),
     site: call?.from ?? address,
     otherFunction: other?.name,
     otherAddress: other?.address,

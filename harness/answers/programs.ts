@@ -5,7 +5,7 @@ import { type Examiner, inWords } from "./examiner.ts";
 import { chainIn, knownFiles, type Place, programOf, signsOf } from "./program.ts";
 import { isSureRead } from "./reach.ts";
 import { look, type Mark, makeMark, readersOf } from "./read-backs.ts";
-import { isRead, takes, termsOf } from "./roles.ts";
+import { type Bound, isRead, takes, termsOf } from "./roles.ts";
 import { awaitProgram, lookForProgram, openProgram, type Witness } from "./setup.ts";
 import { type Gap, notOffered, untested } from "./venue.ts";
 
@@ -89,14 +89,9 @@ export async function examineSaving(exam: Examiner): Promise<Gap | undefined> {
     return isKept;
   };
   // If the server has no other way to what it saved, a write that this way does not show is lost.
-  const isOnlyWay =
-    !exam.operations.some(
-      ({ words, role, params }) =>
-        role !== "open" &&
-        role !== "programs" &&
-        /\b(open|load|import|restore)\b/.test(words.join(" ")) &&
-        params.length > 0,
-    ) && exam.playing("open").length < 2;
+  const opens = ({ words, role }: Bound): boolean =>
+    role !== "programs" && termsOf(words).some((term) => /^(open|restore)$/.test(term));
+  const isOnlyWay = exam.operations.filter(opens).length === 1 && exam.playing("open", "close").length > 1;
   let isKept = await readBack(isOnlyWay);
   if (isKept === false && !isOnlyWay) {
     // It may have imported the file afresh. While that holds the other program, it can show the first only from a project.
@@ -129,6 +124,6 @@ async function reopen(exam: Examiner): Promise<Witness | undefined> {
     close && !(await exam.work(close, {})).failed && !ifFixture(await lookForProgram(exam, paths.binary));
   const reopened = isClosed && (await byTool());
   if (reopened) return reopened;
-  if (!(await exam.restart())) return undefined;
+  if (!(await exam.restart(false))) return undefined;
   return (hasBinary && ifFixture(await awaitProgram(exam, paths.binary, undefined, stepSeconds))) || byTool();
 }

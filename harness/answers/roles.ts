@@ -54,12 +54,11 @@ const SYNONYMS = {
 };
 const NEUTRAL = new Set(
   `get read show fetch query view lookup by at for in of and the name address addr pattern info information detail
-  enhanced defined ghidra mcp tool manage force batch bulk item layout raw code listing`.split(/\s+/),
+  enhanced defined ghidra mcp tool manage force batch bulk item layout dump raw code listing`.split(/\s+/),
 );
 export const COMMENT_KINDS = ["plate", "pre", "eol", "post", "repeatable", "inline", "decompile", "disassemble"];
 
-const ADDRESS =
-  /(^|_)(addr|address|addresses|ea|entry|entry_point|location)$|^address_[ab]$|^(function_start|start|at)$/;
+const ADDRESS = /(^|_)(addr|address|addresses|ea|entry|location)(_|$)(?!space)|^(function_start|start|at)$/;
 const FUNCTION =
   /^(target_)?(function|procedure|func|method|symbol)s?(_|$)|_function$|^(target|identifier|name_or\w+|selector)$/;
 const NAME = /^(old_name|current_name|name)$/;
@@ -77,9 +76,10 @@ const SLOTS = {
   typeName: [/^(struct|structure|type|data_type)_name$/, /^name$/],
   label: [/^(label|label_name|name)$/],
   length: [/^(length|size|count|len|num_bytes|byte_count|n_bytes)$/],
+  end: [/^end(_addr(ess)?)?$/],
   filter: [
     /^name_(pattern|substring|filter|contains)$/,
-    /^(query|pattern|search(_term|_string)?|substring|contains|regex)$/,
+    /^(query|(filter_)?pattern|search(_term|_string)?|substring|contains|regex)$/,
     /^(filter|name|text)$/,
   ],
   limit: [/^(limit|page_size|per_page|max_(count|results|items|rows)|count)$/],
@@ -131,7 +131,7 @@ const PATTERNS: Pattern[] = [
   listing("strings", "string"),
   listing("data", "data"),
   listing("imports", "external"),
-  listing("types", "type"),
+  listing("types", "type|struct"),
   { ...listing("segments", "segment|memory segment|map memory"), takes: PAGING },
   { ...listing("bookmarks", "bookmark"), takes: PAGING },
   about("function", "function|prototype|function prototype"),
@@ -147,7 +147,7 @@ const PATTERNS: Pattern[] = [
   about("labels", "label|function label"),
   { ...listing("comments", "comment"), takes: PAGING },
   about("comments", "comment|comment function"),
-  { role: "bytes", names: "byte|memory|byte memory", needs: ["place"], takes: ["length"] },
+  { role: "bytes", names: "byte|memory|byte memory", needs: ["place"], takes: ["length", "end"] },
   { role: "type", names: "struct|type", needs: ["typeName"] },
   about("rename-function", "function rename|function set", "new"),
   about("rename-data", "data rename|rename symbol", "new"),
@@ -290,7 +290,9 @@ export function placesAmong(params: Parameter[]): Template[] {
     if (FUNCTION.test(name)) return /name$/.test(name) ? ["${function}"] : ["${function}", "${address}"];
     return NAME.test(name) ? ["${function}"] : [];
   };
-  const fitting = params.filter((param) => formsOf(param).length > 0);
+  // The bounds of a range say where only if nothing else does.
+  const all = params.filter((param) => formsOf(param).length > 0 && !/^end_/.test(param.name));
+  const fitting = all.length > 1 ? all.filter(({ name, required }) => required || !/^start/.test(name)) : all;
   const required = fitting.filter((param) => param.required);
   const byAddress = (param: Parameter): number => Number(!ADDRESS.test(param.name));
   return (required.length > 0 ? required.slice(0, 1) : fitting.toSorted((a, b) => byAddress(a) - byAddress(b))).flatMap(
@@ -299,7 +301,7 @@ export function placesAmong(params: Parameter[]): Template[] {
 }
 
 /** An argument whose value follows from the role alone. */
-function settingOf(role: AnswerRole, { path, name, type, required, choices }: Parameter): Template | undefined {
+function settingOf(role: AnswerRole, { path, name, type, required, choices, schema }: Parameter): Template | undefined {
   const choose = (pattern: RegExp, otherwise?: string): Template | undefined => {
     const value = choices.length > 0 ? choices.find((choice) => pattern.test(String(choice))) : otherwise;
     return value === undefined ? undefined : { [path]: value };
@@ -316,7 +318,12 @@ function settingOf(role: AnswerRole, { path, name, type, required, choices }: Pa
     if (/^project_(location|dir|directory|path)$/.test(name)) return { [path]: "${folder}" };
     if (name === "project_name") return { [path]: "answers" };
   }
-  if (/comment/.test(role) && /type$|kind$/.test(name) && (required || choices.length > 0)) return choose(/plate|pre/i);
+  // The decompiler shows these kinds, so they can be read back where no tool reads comments.
+  if (/comment/.test(role) && /type$|kind$/.test(name))
+    return (
+      choose(/^(plate|pre)/i, /\bplate(_comment)?\b/i.exec(`${schema.description}`)?.[0]) ??
+      (required ? choose(/./) : undefined)
+    );
   if (/bookmark$/.test(role) && name === "category") return { [path]: "Marks" };
   if (role === "add-type" && /^fields\.0\./.test(path))
     return { name: { [path]: "nFirst" }, type: { [path]: "int" } }[name];

@@ -71,9 +71,10 @@ export async function examine(venue: Venue, firstId: string, examination: Examin
       if (!isUp || !witness || !(entry.isLate || (await stillShows(exam, witness)))) {
         // Outside a sandbox, somebody may have opened another program.
         const canRecover = recoveries++ < MOST_RECOVERIES && (!isUp || venue.reach === "everything");
-        if (canRecover) await exam.restart();
+        if (canRecover) await exam.restart(true);
         witness = undefined;
         if (canRecover) await prepare();
+        if (!witness) recoveries = MOST_RECOVERIES;
       }
       if (entry.isLate && witness) await state.refresh();
       return witness ? entry.run() : exam.abandon("it was not run, because the server no longer shows the program");
@@ -92,6 +93,8 @@ function entriesOf(exam: Examiner, state: State): Entry[] {
     id: `answers/tools/${operation.id}`,
     title: operation.role ? `${operation.id} works in the role ${operation.role}` : `${operation.id} works`,
     async run() {
+      // It has opened, saved or made something for an earlier case, and a second time may rightly be refused.
+      if (worked.has(operation)) return undefined;
       const gap = refusalOf(operation, exam) ?? (await run(turnOf(exam, state, operation)));
       const hasSucceeded = exam.answers.some((answer) => answer.operation === operation && !answer.failed);
       if (hasSucceeded && gap?.cause !== "harness") worked.add(operation);
@@ -129,8 +132,7 @@ function entriesOf(exam: Examiner, state: State): Entry[] {
     { ...across("cancel", "The server outlives a cancelled call", examineCancel), standsAlone: true },
     across("sequence", "Each write outlasts the writes after it, and those that fail", inSandbox(examineEdits)),
     ...deleters.map((deleter) => ofTool(deleter, () => examineDeletion(exam, deleter).then(thenRefresh))),
-    // It has been tried where a function was deleted.
-    ...creators.map((creator) => ofTool(creator, async (turn) => (worked.has(creator) ? undefined : examineAny(turn)))),
+    ...creators.map((creator) => ofTool(creator, examineAny)),
     across("save", "A saved write is there when the program is opened again", inSandbox(examineSaving, true)),
     across("two-programs", "A call reaches only the program that it names", inSandbox(examineTwoPrograms, true)),
     ...staged("spoils", (turn) => examineAny({ ...turn, place: exam.takeSpare() ?? turn.place }), { isLate: true }),

@@ -21,7 +21,8 @@ export interface Venue {
   routeOf(tool: string): Operation | undefined;
   /** The harness has started the server, and its Ghidra with it. */
   isOwn: boolean;
-  restart?(): Promise<McpClient | undefined>;
+  /** `afresh`: without the files that the server has left in its home. */
+  restart?(afresh: boolean): Promise<McpClient | undefined>;
   expectEnd?(): void;
 }
 

@@ -2,11 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { isMap, parseDocument } from "yaml";
-import { SETUP_ROLES } from "../../cases/format/answers.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
-import { eventsOf } from "../../cases/format/log.ts";
+import { type EventOf, eventsOf } from "../../cases/format/log.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
@@ -72,7 +71,7 @@ export async function findBindings(
   const { cases } = trial.results;
   const [first] = cases;
   const notes = witness
-    ? accountOf(cases, bound, witness.fixture)
+    ? accountOf(cases, bound, witness)
     : [`No binding is confirmed, since ${first?.reason}.`, ...missingGhidra()];
   return { text: document.toString({ ...LAYOUT, lineWidth: 0 }), notes, isUnfinished: !witness };
 }
@@ -81,11 +80,7 @@ function missingGhidra(): string[] {
   return process.env.GHIDRA_INSTALL_DIR ? [] : ["GHIDRA_INSTALL_DIR is not set. Most servers find Ghidra by it."];
 }
 
-function accountOf(
-  cases: CaseResult[],
-  bound: { operation: string; role: string }[],
-  fixture: string | undefined,
-): string[] {
+function accountOf(cases: CaseResult[], bound: EventOf<"bound">[], { fixture }: EventOf<"witness">): string[] {
   const PREFIX = "answers/tools/";
   const ofTools = cases.filter(({ id }) => id.startsWith(PREFIX));
   const named = (what: string, some: CaseResult[]): string[] =>
@@ -97,12 +92,9 @@ function accountOf(
           )}.`,
         ]
       : [];
-  const setup = bound
-    .filter(({ role }) => SETUP_ROLES.slice(0, 2).some((each) => each === role))
-    .map(({ operation }) => operation);
   const roles = groupBy(bound, ({ role }) => role);
   return [
-    `The server shows ${fixture ? "the fixture" : "a program of its own, so no answer is known"}${setup[0] ? `, after ${setup.join(" and ")}` : ""}.`,
+    `The server shows ${fixture ? "the fixture" : "a program of its own, so no answer is known"}.`,
     `Of its ${counted(ofTools.length, "operation")}, ${bound.length} have worked in ${counted(roles.size, "role")}.`,
     ...named(
       "These are not called here",

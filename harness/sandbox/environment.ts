@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { cleanUpOnExit } from "./cleanup.ts";
@@ -29,6 +29,8 @@ export interface PrivateHome {
   root: string;
   /** The allow-listed variables, with a HOME, USER and temporary and XDG folders of its own. */
   env: Record<string, string> & Record<"HOME" | "USER" | "TMPDIR" | "TEMP" | "XDG_RUNTIME_DIR", string>;
+  /** Leaves it as it was made. */
+  empty(): void;
   remove(): void;
 }
 
@@ -36,7 +38,9 @@ export function createPrivateHome(): PrivateHome {
   // Short names, because a socket's whole path has to fit in 107 bytes.
   const root = mkdtempSync(join(tmpdir(), "gh-"));
   const remove = cleanUpOnExit(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+  const folders: string[] = [];
   const folder = (name: string): string => {
+    folders.push(name);
     mkdirSync(join(root, name), { recursive: true, mode: 0o700 });
     return join(root, name);
   };
@@ -54,7 +58,11 @@ export function createPrivateHome(): PrivateHome {
     XDG_DATA_HOME: folder("home/.local/share"),
     XDG_STATE_HOME: folder("home/.local/state"),
   };
-  return { root, env, remove };
+  const empty = (): void => {
+    for (const name of readdirSync(root)) rmSync(join(root, name), { recursive: true, force: true, maxRetries: 3 });
+    for (const name of folders.splice(0)) folder(name);
+  };
+  return { root, env, empty, remove };
 }
 
 /** Lets `uv run`, `npx` and version managers start a server that the user has already installed. */

@@ -101,13 +101,13 @@ export class Server {
   }
 
   /** Asks the server to end and gives it a moment, so that whatever it still sends is logged. Then kills it. */
-  async stop(): Promise<void> {
+  async stop(graceSeconds = EXIT_GRACE_SECONDS): Promise<void> {
     if (this.launch.transport === "stdio") this.closeStdin();
     this.#askedToEnd = true;
     await Promise.all(this.#clients.map((client) => client.close()));
     if (!this.family) return;
     if (this.launch.transport !== "stdio") this.family.signal("SIGTERM");
-    await this.#log.until(() => this.exit !== undefined, EXIT_GRACE_SECONDS);
+    await this.#log.until(() => this.exit !== undefined, graceSeconds);
     this.family.kill();
     await this.#log.until(() => this.exit !== undefined, EXIT_GRACE_SECONDS);
   }

@@ -3,6 +3,7 @@ import { endsServer } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { examine } from "../answers/suite.ts";
 import type { McpClient } from "../mcp/client.ts";
+import { placeFixture } from "./backends/real-ghidra.ts";
 import { CaseRun } from "./case-run.ts";
 import { type Environment, withEnvironment } from "./environment.ts";
 import { type ReadyServer, readyServer, venueOf } from "./ready.ts";
@@ -68,8 +69,13 @@ async function examineAnswers(
   { id, examines = {} }: Case,
 ): Promise<SessionOutcome> {
   let { server } = first;
-  const restart = async (): Promise<McpClient | undefined> => {
-    await server.stop();
+  const restart = async (afresh: boolean): Promise<McpClient | undefined> => {
+    // A Ghidra that is killed leaves its project locked.
+    await server.stop(environment.settings.stepSeconds);
+    if (afresh) {
+      environment.home.empty();
+      placeFixture(environment.home);
+    }
     const ready = await readyServer(environment);
     if ("kind" in ready) return undefined;
     ({ server } = ready);
