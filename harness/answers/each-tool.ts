@@ -1,7 +1,7 @@
 // The case of one operation: it works, says what is true, refuses what it cannot do, and changes only what it should.
 
-import type { AnswerRole } from "../../cases/format/answers.ts";
-import { crashIn } from "../judge/observe/answer.ts";
+import type { AnswerRole, Claim } from "../../cases/format/answers.ts";
+import { crashIn, factsIn } from "../judge/observe/answer.ts";
 import { type Answer, type Examiner, inWords, isDeclined } from "./examiner.ts";
 import { askKnownAnswers, NEED_ANALYSIS, questionsFor } from "./known-answers.ts";
 import type { Values } from "./operations.ts";
@@ -33,7 +33,11 @@ export interface Turn {
 /** A call that no attempt got to work is the server's fault only if the arguments cannot be. */
 export function neverWorked(exam: Examiner, answer: Answer, isSure = answer.operation.isSure): Gap {
   const { isWritten, role } = answer.operation;
-  const isValid = isWritten ? isSure || !role : isSure && !isDeclined(answer) && !exam.mayBlameArguments(answer);
+  // Somebody else's Ghidra may be busy or locked.
+  const isOursAlone = exam.venue.isOwn || isRead(role);
+  const isValid = isWritten
+    ? isSure || !role
+    : isSure && isOursAlone && !isDeclined(answer) && !exam.mayBlameArguments(answer);
   if (isValid) exam.claim("answer.works", [answer], { outcome: "success" });
   const remedy = isDeclined(answer) ? "" : '. If other arguments would do, write them under "answers" in the target';
   return untested(`no call succeeded. ${inWords(answer)}${remedy}`);
@@ -51,6 +55,7 @@ export async function examineRead(turn: Turn): Promise<Gap | undefined> {
   if (worked.failed) return neverWorked(exam, worked);
   exam.settle(read, worked.template);
   if (truth) await askKnownAnswers(exam, read, truth, worked);
+  await askByName(exam, worked, values, question?.shows);
 
   if (isAimed(read)) {
     const places = [...functions.toReversed(), ...spares].filter(({ failsToDecompile }) => !failsToDecompile);
@@ -67,6 +72,20 @@ export async function examineRead(turn: Turn): Promise<Gap | undefined> {
   return file && !truth
     ? untested("no read shows that Ghidra has analysed the program, so its answer was not judged")
     : undefined;
+}
+
+/** A parameter that is called a name has to take one, even if it also takes an address. */
+async function askByName(
+  exam: Examiner,
+  { operation, template }: Answer,
+  values: Values,
+  shows: Claim["shows"],
+): Promise<void> {
+  const param = operation.params.find(({ path, name }) => /name/.test(name) && template[path] === "${address}");
+  if (!param || values.function === undefined) return;
+  const answer = await exam.call(operation, values, { ...template, [param.path]: "${function}" });
+  if (!answer.failed) exam.claim("answer.true", [answer], { shows });
+  else if (!exam.mayBlameArguments(answer)) exam.claim("answer.works", [answer], { outcome: "success" });
 }
 
 /** Sends some calls at once, and claims that each gets the answer that it gets alone. */
@@ -121,8 +140,10 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
   const undone = UNDOES[operation.role ?? "open"];
   const [write] = undone ? exam.playing(undone) : [operation];
   if (write?.role === "set-storage") await declareParameter(turn);
+  if (write?.role?.endsWith("-variable")) place.variables ??= await variablesOf(exam, place);
   const change = write && (await freshChange(exam, write, place));
-  if (!write || !change) return examineAny(turn);
+  if (!write) return examineAny(turn);
+  if (!change) return untested("the program has no variable or data that is known to be safe to change");
   const readers = readersOf(exam, change, place);
   const showed = await showingNow(exam, readers, place, change, change.old);
 
@@ -145,7 +166,10 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
     );
   const undo = await takeBack(exam, write, change, place, showing ?? [], write === operation ? undefined : operation);
   await state.refresh();
+  for (const { read } of showing ?? []) if (read.role === "type") exam.worked.add(read);
   if (write !== operation && undo?.failed) return neverWorked(exam, undo);
+  if (undo?.failed && exam.venue.reach !== "everything")
+    return untested(`its change could not be taken back. ${inWords(undo)}`);
   return showing ? undefined : notOffered("it succeeded, and no read of the server's would show the change");
 }
 
@@ -171,9 +195,19 @@ async function settleAfter(state: State, write: Answer | undefined): Promise<voi
   if (write) await (write.failed ? state.unchangedBy(write) : state.refresh());
 }
 
+/** Where they are not known, the first that Ghidra has named. */
+async function variablesOf(exam: Examiner, place: Place): Promise<Place["variables"]> {
+  for (const read of exam.playing("variables", "decompile")) {
+    const [name] =
+      /\b((local|param)_\w+|[a-z]+Var\d+)\b/.exec(factsIn((await exam.work(read, at(place))).result)) ?? [];
+    if (name) return [{ name, stackOffset: 0 }];
+  }
+  return undefined;
+}
+
 async function declareParameter({ exam, state, place }: Turn): Promise<void> {
   const [declare] = exam.playing("set-prototype");
-  if (declare) await make(exam, declare, place, changeBy(exam, declare, place)?.undo?.values ?? {});
+  if (declare) await make(exam, declare, place, { prototype: `int ${place.name}(int nCount)` });
   await state.refresh();
 }
 

@@ -34,6 +34,14 @@ export interface ToolOperation {
   hint: Effect | undefined;
 }
 
+/** What a template may hold. The manual says what each stands for. */
+export const PLACEHOLDERS = [
+  ...["binary", "otherBinary", "folder", "program", "programName"],
+  ...["function", "address", "end", "site", "otherFunction", "otherAddress", "data", "string", "word", "variable"],
+  ...["new", "text", "label", "typeName", "type", "fields", "prototype", "storage"],
+  ...["filter", "limit", "offset", "page", "cursor", "length"],
+];
+
 const SELECTOR = /^(action|operation|op|command|subcommand|method|direction)$/;
 const MAX_DEPTH = 3;
 const PLACEHOLDER = /\$\{(\w+)\}/g;

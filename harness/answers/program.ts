@@ -52,7 +52,11 @@ export function signsOf({ truth: { functions, strings } }: KnownFile): string[] 
 /** The fixture that a result is from. What the call itself named shows nothing. */
 export function fileShownBy(result: ToolResult, args: Values): KnownFile | undefined {
   const [text, asked] = [factsIn(result), JSON.stringify(args)];
-  return knownFiles().find((file) => signsOf(file).some((sign) => !asked.includes(sign) && hasFact(text, sign, true)));
+  const shows = (fact: string): boolean => !asked.includes(fact) && hasFact(text, fact, true);
+  // A small program's common names tell it only together with their addresses.
+  const showsAll = (file: KnownFile): boolean =>
+    programOf(file).functions.every(({ name, address = "" }) => shows(name) && shows(address));
+  return knownFiles().find((file) => signsOf(file).some(shows) || showsAll(file));
 }
 
 /** The functions in a listing, as far as its rows can be told apart. */
@@ -113,7 +117,8 @@ export function valuesAround(place: Place, { file, functions, made }: Program): 
   const call = references.find(({ kind }) => kind === "call");
   const other = file?.truth.functions.find((each) => each.address === call?.to) ?? functions[0];
   return {
-    ...made,
+    // Ghidra defines it for every such file.
+    typeName: made?.typeName ?? (file && "Elf64_Ehdr"),
     ...at(place),
     site: call?.from ?? address,
     otherFunction: other?.name,

@@ -44,7 +44,7 @@ export function refusalOf(operation: Bound, { venue, program }: { venue: Venue; 
     return notAllowed("it is not known to be a read or a change that can be undone, so it is called only in a sandbox");
   if (reach === "reads") return notAllowed("it may change the program, which without a sandbox needs --allow-writes");
   if (!program.file) return notAllowed("it would change a program that is not the fixture");
-  return role === "delete-function" && reach !== "deletions"
-    ? notAllowed("it deletes a function, which needs --allow-destructive")
+  return (role === "delete-function" || role === "add-function") && reach !== "deletions"
+    ? notAllowed("a function has to be deleted for it, which needs --allow-destructive")
     : undefined;
 }

@@ -60,7 +60,7 @@ const CHANGES: Partial<Record<AnswerRole, (marks: Marks, place: Place, exam: Exa
   "set-prototype": ({ mark }, { name }) => ({
     values: { prototype: `int ${name}(int n${mark})` },
     ...{ fact: mark, readers: ["function", ...ON_VARIABLES], owners: ON_VARIABLES },
-    undo: { values: { prototype: `int ${name}(int nCount)` } },
+    undo: { values: { prototype: `int ${name}(void)` } },
     invalid: { prototype: "int (((" },
   }),
   "rename-variable": (marks, { variables: [{ name } = { name: "" }] = [] }) =>
@@ -84,7 +84,7 @@ const CHANGES: Partial<Record<AnswerRole, (marks: Marks, place: Place, exam: Exa
       undo: { values: { type: "int" } },
       invalid: { type: "no_such_type" },
     },
-  // The parameter is the one that taking back a prototype leaves.
+  // Its case declares this parameter first.
   "set-storage": () => ({
     values: { variable: "nCount", storage: "EDX:4" },
     fact: "EDX",

@@ -287,8 +287,7 @@ export function placesAmong(params: Parameter[]): Template[] {
     if (type === "boolean") return [];
     if (ADDRESS.test(name)) return /name/.test(name) ? ["${address}", "${function}"] : ["${address}"];
     if (type === "integer") return [];
-    if (FUNCTION.test(name)) return /name$/.test(name) ? ["${function}"] : ["${function}", "${address}"];
-    return NAME.test(name) ? ["${function}"] : [];
+    return FUNCTION.test(name) || NAME.test(name) ? ["${function}", "${address}"] : [];
   };
   // The bounds of a range say where only if nothing else does.
   const all = params.filter((param) => formsOf(param).length > 0 && !/^end_/.test(param.name));

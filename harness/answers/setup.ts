@@ -8,7 +8,7 @@ import { distinct } from "../../cases/format/io/lists.ts";
 import { leavesOf } from "../judge/observe/answer.ts";
 import { type Answer, type Examiner, inWords } from "./examiner.ts";
 import { wholeOf } from "./listings.ts";
-import { placeholdersOf, type Values } from "./operations.ts";
+import { PLACEHOLDERS, placeholdersOf, type Values } from "./operations.ts";
 import { at, chainIn, fileShownBy, type KnownFile, knownFiles, programListedIn, programOf } from "./program.ts";
 import { refusalOf } from "./reach.ts";
 import { type Bound, isHandle } from "./roles.ts";
@@ -29,6 +29,8 @@ export interface Witness {
 /** Returns the witness, or else why there is none. */
 export async function showProgram(exam: Examiner): Promise<Witness | string> {
   const { answers, hasBinary, paths } = exam.venue;
+  const mistake = mistakeIn(exam);
+  if (mistake) return mistake;
   if (witnessesOf(exam).length === 0)
     return 'no tool is known to list or decompile functions. Give one its role under "answers" in the target';
   return exam.patiently(async () => {
@@ -48,6 +50,16 @@ export async function showProgram(exam: Examiner): Promise<Witness | string> {
     await keepIntactSpares(exam);
     return witness;
   });
+}
+
+/** A misspelt name would silently leave a tool unbound, or an argument out. */
+function mistakeIn({ venue: { answers }, operations }: Examiner): string | undefined {
+  const stranger = Object.keys(answers?.tools ?? {}).find(
+    (name) => !operations.some(({ id, tool }) => name === id || name === tool.name),
+  );
+  if (stranger) return `the target binds ${stranger}, which the server does not list. Remove it under "answers"`;
+  const unknown = placeholdersOf(answers ?? {}).find((name) => !PLACEHOLDERS.includes(name));
+  return unknown && `the target has \${${unknown}} under "answers". Use one of: ${PLACEHOLDERS.join(", ")}`;
 }
 
 /** Somebody, or an earlier server on the same project, may have renamed or deleted some. */
@@ -110,7 +122,7 @@ function witnessesOf(exam: Examiner): Bound[] {
 
 /** Asks once, under each name that the file may have. */
 export async function lookForProgram(exam: Examiner, binary: string, opened?: Answer): Promise<Witness | string> {
-  const [fixture] = knownFiles();
+  const [fixture, , elf64] = knownFiles();
   const wanted = knownFiles().find(({ name }) => name === basename(binary)) ?? fixture;
   const { middle } = chainIn(wanted.truth);
   const seen: Witness[] = [];
@@ -120,7 +132,7 @@ export async function lookForProgram(exam: Examiner, binary: string, opened?: An
       const suits = ({ result, args }: Answer): boolean => fileShownBy(result, args) !== undefined;
       const answer = await workWithToken(exam, read, values, suits);
       const witness = { answer, handle, file: answer.failed ? undefined : fileShownBy(answer.result, answer.args) };
-      if (witness.file === wanted) return witness;
+      if (witness.file === wanted || witness.file === elf64) return witness;
       seen.push(witness);
     }
   }
@@ -154,7 +166,6 @@ async function handlesOf(exam: Examiner, binary: string, opened?: Answer): Promi
     placeholdersOf(templates).includes("program") ? params.filter(isHandle) : [],
   );
   if (params.length === 0) return [undefined];
-  const name = basename(binary);
   const [lister] = exam.playing("programs");
   const listing = lister && (await exam.work(lister, {}));
   const [own = [], listed = []] = [opened, listing].map((answer) =>
@@ -164,6 +175,9 @@ async function handlesOf(exam: Examiner, binary: string, opened?: Answer): Promi
     params.some((param) => [param.name, "id", "handle"].includes(wordsOf(key).join("_")));
   const wordsIn = (leaves: typeof own): string[] =>
     leaves.flatMap(({ value }) => String(value).match(/[\w./-]*\w/g) ?? []);
+  // Somebody else may have opened the elf64 fixture.
+  const names = [basename(binary), ...(exam.venue.isOwn ? [] : [knownFiles()[2].name])];
+  const name = names.find((each) => listed.some(({ value }) => `${value}`.includes(each))) ?? basename(binary);
   const ofFile = listed.filter(({ row }) => JSON.stringify(row).includes(name));
   const wantsId = params.some((param) => /session|id$/.test(param.name));
   const shown = [

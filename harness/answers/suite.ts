@@ -43,7 +43,10 @@ const ROUND_TRIPS: Record<string, AnswerRole> = {
 export async function examine(venue: Venue, firstId: string, examination: Examination): Promise<void> {
   const exam = new Examiner(venue);
   const state = new State(exam);
-  const all = firstId.startsWith("round-trip/") ? roundTrips(exam, state) : entriesOf(exam, state);
+  // Like any case, each has its profile and its transport after its name.
+  const placed = firstId.replace(/^[^@]*/, "");
+  const entries = firstId.startsWith("round-trip/") ? roundTrips(exam, state) : entriesOf(exam, state);
+  const all = entries.map((entry) => ({ ...entry, id: entry.id + placed }));
   const asked = all.filter(({ id }) => isAskedFor(id, examination));
   let witness: Witness | undefined;
   const prepare = async (): Outcome => {
@@ -162,12 +165,14 @@ async function examineFixture(exam: Examiner): Outcome {
   );
 }
 
-/** The tools that work on a structure, a label or a bookmark need one. */
+/** The tools that work on a structure, a label, a bookmark or a parameter need one. */
 async function amongThings(turn: Turn): Outcome {
   const { exam, state, place } = turn;
   if (exam.venue.reach === "everything" && !exam.program.made) {
     exam.program.made = {};
-    for (const write of exam.playing("add-type", "add-label", "add-bookmark").filter((each) => exam.worked.has(each))) {
+    for (const write of exam
+      .playing("add-type", "add-label", "add-bookmark", "set-prototype")
+      .filter((each) => exam.worked.has(each))) {
       const { values = {} } = changeBy(exam, write, place) ?? {};
       await make(exam, write, place, values);
       exam.program.made.typeName ??= values.typeName;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { keepingChanges } from "../../fake-ghidra/ghidra-mcp/live/program.testkit.ts";
 import { roundTrip, startReplay } from "../../fake-ghidra/ghidra-mcp/live/replay.testkit.ts";
 import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { mutant, workspace } from "./workspace.testkit.ts";
@@ -80,46 +81,53 @@ test("a read that changes the program fails the run, also when it is judged agai
   expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(1);
 });
 
-test("the round trips pass on the fixture with --allow-writes alone", async () => {
-  const ghidra = await startReplay(roundTrip());
-  const { exitCode, all, statuses } = await run(ghidra, ROUND_TRIP);
-  expect(exitCode, all).toBe(0);
-  expect(statuses).toEqual(
-    ["name", "comment", "label", "type", "prototype", "bookmark", "dry-run"].map((id) => `${id} pass`),
-  );
+test("the round trips pass on the fixture with --allow-writes alone, and again after that", async () => {
+  const ghidra = await startReplay(roundTrip(), keepingChanges());
+  const names = ["witness", "name", "comment", "label", "type", "prototype", "bookmark", "dry-run"];
+  for (const _ of [1, 2]) {
+    const { exitCode, all, results } = await run(ghidra, ROUND_TRIP);
+    expect(exitCode, all).toBe(0);
+    expect(results.cases).toMatchObject(names.map((name) => ({ id: `round-trip/${name}@headless`, status: "pass" })));
+  }
   expect(new Set(ghidra.writes().map(({ query }) => query.program))).toEqual(new Set(["sample.elf"]));
 });
 
-test("a bridge that reports a write which never happened fails on the read-back too", async () => {
-  const ghidra = await startReplay(roundTrip());
+test("a write that is reported and never happened fails on the read-back, whoever lost it", async () => {
+  const lost = [{ status: "pass" }, { status: "fail", findings: [{ check: "write.read-back" }] }];
+  const ghidra = await startReplay(roundTrip(), keepingChanges());
   const { results } = await run(ghidra, [...ROUND_TRIP, "--grep", "name", "--", ...mutant("drops-writes")]);
   expect(ghidra.writes()).toEqual([]);
-  expect(results.cases).toMatchObject([{ status: "fail" }]);
-  expect(results.cases[0].findings.map(({ check }) => check)).toContain("request.arrives");
+  expect(results.cases).toMatchObject(lost);
 
-  const lies = await startReplay(roundTrip(), ({ path }) => path === "/set_bookmark" && { success: true });
-  const behind = await run(lies, [...ROUND_TRIP, "--grep", "bookmark"]);
-  expect(behind.results.cases).toMatchObject([{ status: "fail", findings: [{ check: "result.content" }] }]);
+  const lies = await startReplay(roundTrip(), keepingChanges({ loses: "/set_bookmark" }));
+  expect((await run(lies, [...ROUND_TRIP, "--grep", "bookmark"])).results.cases).toMatchObject(lost);
 });
 
 test("a dry run that makes its change fails", async () => {
-  let isRenamed = false;
-  const ghidra = await startReplay(roundTrip(), ({ path, query }) => {
-    isRenamed ||= query.dry_run === "true";
-    return isRenamed && (path === "/rename_function" ? { status: "success" } : { name: "ComputeDryRunChecksum" });
-  });
-  expect((await run(ghidra, [...ROUND_TRIP, "--grep", "dry-run"])).statuses).toEqual(["dry-run fail"]);
+  const ghidra = await startReplay(roundTrip(), keepingChanges({ ignoresDryRun: true }));
+  expect((await run(ghidra, [...ROUND_TRIP, "--grep", "dry-run"])).statuses).toEqual(["witness pass", "dry-run fail"]);
 });
 
 test("a write that the plugin turns down is not the server's failure", async () => {
-  const ghidra = await startReplay(
-    roundTrip(),
-    ({ body }) => body?.new_name?.startsWith("Compute") && { error: "Locked" },
+  const plugin = keepingChanges();
+  const ghidra = await startReplay(roundTrip(), (request) =>
+    request.body?.new_name ? { error: "Locked" } : plugin(request),
   );
   const { results } = await run(ghidra, [...ROUND_TRIP, "--grep", "name"]);
-  expect(results.cases).toMatchObject([
-    { status: "inconclusive", findings: [], reason: expect.stringContaining("Locked") },
-  ]);
+  expect(results.cases[1]).toMatchObject({
+    status: "untested",
+    findings: [],
+    reason: expect.stringContaining("Locked"),
+  });
+});
+
+test("without --allow-writes, the answers suite sends a live plugin only reads", async () => {
+  const ghidra = await startReplay(roundTrip(), keepingChanges());
+  const { statuses } = await run(ghidra, ["--suite", "answers"]);
+  expect(statuses).toEqual(
+    expect.arrayContaining(["list_functions pass", "rename_function skip", "save_program skip"]),
+  );
+  expect(ghidra.writes()).toEqual([]);
 });
 
 const BESIDE = { programs: [{ name: "sample.elf", is_current: true }, { name: "mine.exe" }] };
@@ -132,7 +140,8 @@ test.each([
     "other programs",
   ],
 ])("no round trip runs on %s", async (_, exchanges, intercept, reason) => {
-  const ghidra = await startReplay(exchanges, intercept);
+  const plugin = keepingChanges();
+  const ghidra = await startReplay(exchanges, (request) => intercept?.(request) || plugin(request));
   const { exitCode, all } = await run(ghidra, ["--suite", "round-trip", ...EVERYTHING]);
   expect({ exitCode, all }).toEqual({ exitCode: 3, all: expect.stringContaining(reason) });
   expect(ghidra.writes()).toEqual([]);

@@ -1,6 +1,7 @@
 // No write and no dry run reaches a real plugin unasked, whatever the server sends.
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { keepingChanges } from "../../fake-ghidra/ghidra-mcp/live/program.testkit.ts";
 import { roundTrip, startReplay } from "../../fake-ghidra/ghidra-mcp/live/replay.testkit.ts";
 import { startFake } from "../../fake-ghidra/ghidra-mcp/plugin.testkit.ts";
 import { BRIDGE, NODE, workspace } from "./workspace.testkit.ts";
@@ -71,9 +72,10 @@ test.each([
 test("the fixture's writes end when another program is opened during the run", async () => {
   const beside = { programs: [{ name: "sample.elf" }, { name: "mine.exe", is_current: true }] };
   let isOpened = false;
-  const ghidra = await startReplay(roundTrip(), ({ path, body }) => {
-    isOpened ||= body?.new_name !== undefined;
-    return isOpened && path === "/list_open_programs" && beside;
+  const plugin = keepingChanges();
+  const ghidra = await startReplay(roundTrip(), (request) => {
+    isOpened ||= request.body?.new_name !== undefined;
+    return isOpened && request.path === "/list_open_programs" ? beside : plugin(request);
   });
   const { exitCode, all } = await run(ghidra.url, ["--suite", "round-trip"]);
   expect(ghidra.writes()).toHaveLength(1);

@@ -1,3 +1,4 @@
+import { ANSWER_RULES } from "../../cases/format/answers.ts";
 import type { Level } from "../../cases/format/vocabulary.ts";
 
 interface Options {
@@ -142,6 +143,7 @@ function because(reason: string, ...mutants: string[]) {
 
 /** A check that no mutant of the reference bridge can reach names the test file that shows it failing. */
 export const SHOWN_ELSEWHERE: Record<string, string> = {
+  ...Object.fromEntries([...ANSWER_RULES, "result.valid"].map((check) => [check, "harness/e2e/answers.quick.test.ts"])),
   "result.snapshot": "harness/judge/checks/content.test.ts",
   "rpc.envelope": "harness/e2e/ghidra-bridge.test.ts",
   "rpc.notifies": "harness/e2e/ghidra-bridge.test.ts",

@@ -87,7 +87,7 @@ function accountOf(cases: CaseResult[], bound: EventOf<"bound">[], { fixture }: 
     some.length > 0
       ? [
           `${what}: ${someOf(
-            some.map(({ id }) => id.slice(PREFIX.length)),
+            some.map(({ id }) => id.slice(PREFIX.length).replace(/@.*/, "")),
             8,
           )}.`,
         ]

@@ -70,13 +70,14 @@ export function baselineAccepting(manifest: Manifest, sessions: JudgedSession[])
 
 /** Which cases the answers suite has shows only when all of it has run. The baseline's others are for tools that are gone. */
 function withLostCases({ baseline, sessions }: Manifest, results: CaseResult[]): Manifest["baseline"] {
+  const partOf = (id: string): string => suiteOf(id) + id.replace(/^[^@]*/, "");
   const whole = sessions.flatMap(({ cases: [first] }) =>
-    sameJson(first?.examines, {}) ? suiteOf(first?.id ?? "") : [],
+    first && sameJson(first.examines, {}) ? partOf(first.id) : [],
   );
-  const hasRun = whole.filter((suite) => results.filter(({ id }) => suiteOf(id) === suite).length > 1);
+  const hasRun = whole.filter((part) => results.filter(({ id }) => partOf(id) === part).length > 1);
   const lost = [...(baseline?.known ?? []), ...(baseline?.untested ?? [])]
     .map((entry) => entry.case)
-    .filter((id) => hasRun.includes(suiteOf(id)) && !results.some((result) => result.id === id));
+    .filter((id) => hasRun.includes(partOf(id)) && !results.some((result) => result.id === id));
   return baseline && { ...baseline, unknownCases: [...baseline.unknownCases, ...lost] };
 }
 

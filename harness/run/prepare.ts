@@ -103,6 +103,7 @@ export async function prepareRun(
     ...(live && { live }),
     ...plan(variants, 0),
   };
+  const allowed = live ?? permissions;
   const isThrownAway = !live && (around.isBuiltIn || (around.isolated && !options.writable?.length));
   const settings: RunSettings = {
     server,

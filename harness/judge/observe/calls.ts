@@ -89,7 +89,7 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
       const tools = listings.get(connection) ?? [];
       latest = { method, tool, args: isRecord(args) ? args : {}, asked: event, requests: [], tools };
       log.calls.set(event.seq, latest);
-      if (!log.firstCalls.has(stepLine)) log.firstCalls.set(stepLine, latest);
+      if (stepLine > 0 && !log.firstCalls.has(stepLine)) log.firstCalls.set(stepLine, latest);
       open.set(key, latest);
       underWay.add(latest);
     } else if (event.from === "server" && method === undefined) {

@@ -25,7 +25,8 @@ export function withoutRepeats(examination: Examination): (id: string, seen: Obs
   const reported = new Set<string>();
   return (id, seen) => {
     const keyOf = ({ check, tool, fact, received }: Observation): string => `${[check.id, tool, fact ?? received]}`;
-    const isOwn = ({ tool }: Observation): boolean => tool === undefined || `${id}:`.includes(`/${tool}:`);
+    const isOwn = ({ tool }: Observation): boolean =>
+      tool === undefined || `${id.replace(/@.*/, "")}:`.includes(`/${tool}:`);
     const kept = seen.filter((each) => isOwn(each) || !reported.has(keyOf(each)));
     if (isAskedFor(id, examination)) for (const each of kept) reported.add(keyOf(each));
     return kept;
