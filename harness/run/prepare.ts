@@ -1,6 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { split } from "shlex";
+import type { Reach } from "../../cases/format/answers.ts";
+import type { Permissions } from "../../cases/format/permissions.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { secretsInCommand, secretsInVariable } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
@@ -103,7 +105,6 @@ export async function prepareRun(
     ...(live && { live }),
     ...plan(variants, 0),
   };
-  const allowed = live ?? permissions;
   const isThrownAway = !live && (around.isBuiltIn || (around.isolated && !options.writable?.length));
   const settings: RunSettings = {
     server,
@@ -113,13 +114,7 @@ export async function prepareRun(
     contract,
     isolated: around.isolated,
     plugin,
-    reach: isThrownAway
-      ? "everything"
-      : permissions.writes
-        ? permissions.destructive
-          ? "deletions"
-          : "writes"
-        : "reads",
+    reach: isThrownAway ? "everything" : reachWith(live ?? permissions),
     startSeconds:
       options["start-timeout"] ??
       target.startSeconds ??
@@ -129,6 +124,10 @@ export async function prepareRun(
     writable: (options.writable ?? []).map(existingFolder),
   };
   return { manifest, settings, isolation, secrets, hidden, planMore: (more) => plan(more, manifest.sessions.length) };
+}
+
+function reachWith({ writes, destructive }: Permissions): Reach {
+  return writes ? (destructive ? "deletions" : "writes") : "reads";
 }
 
 function wordsOfPlugin(text: string): string[] {
