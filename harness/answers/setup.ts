@@ -107,7 +107,7 @@ export async function awaitProgram(
   return found;
 }
 
-async function poll(seconds: number, isDone: () => Promise<boolean>): Promise<boolean> {
+export async function poll(seconds: number, isDone: () => Promise<boolean>): Promise<boolean> {
   const deadline = performance.now() + seconds * 1000;
   for (let ms = 50; !(await isDone()); ms = Math.min(ms * 2, LONGEST_POLL_MS)) {
     if (performance.now() + ms > deadline) return false;
@@ -161,7 +161,7 @@ async function workWithToken(
 }
 
 /** What the calls may have to name a file by, the likeliest first. Undefined stands for not naming it. */
-async function handlesOf(exam: Examiner, binary: string, opened?: Answer): Promise<unknown[]> {
+export async function handlesOf(exam: Examiner, binary: string, opened?: Answer): Promise<unknown[]> {
   const params = witnessesOf(exam).flatMap(({ params, templates }) =>
     placeholdersOf(templates).includes("program") ? params.filter(isHandle) : [],
   );
