@@ -237,7 +237,8 @@ function namesOf({ words, fixed }: ToolOperation): string[][] {
 function fitsName({ role, names, isList }: Pattern, words: string[]): boolean {
   const terms = termsOf(words);
   const isSearch = words.includes("search") || words.includes("find");
-  const isMany = terms.includes("list") || words.some((word) => word !== singularOf(word));
+  // In `functions_get` the plural names a group of tools.
+  const isMany = terms.includes("list") || (words.at(-1) !== "get" && words.some((word) => word !== singularOf(word)));
   if (isList ? !isMany : isSearch && !/^(references|call)/.test(role)) return false;
   const isOnComments = terms.includes("comment");
   const own = terms.filter((term) => term !== "list" && !(isOnComments && COMMENT_KINDS.includes(term)));
