@@ -1,6 +1,7 @@
 // What a benchmark's reports may claim, and in which words.
 import { METRIC_NAMES, type Metric } from "../cases/format/scenario.ts";
-import type { BenchReceipt, Conditions, Ratio, ScenarioResult, Side } from "./bench-receipt.ts";
+import type { Behind, BenchReceipt, Conditions, Ratio, ScenarioResult, Side } from "./bench-receipt.ts";
+import { shellWords } from "./plain-text.ts";
 
 const SPEED_METRICS: Metric[] = ["wallMs", "medianMs", "p99Ms", "marginPercent", "cpuSeconds"];
 
@@ -31,9 +32,28 @@ export function describeMethod(receipt: BenchReceipt): string[] {
     ...(paired
       ? [`Ratios are candidate / baseline; all intervals hold together at ${receipt.confidence * 100}%.`]
       : []),
-    "Tokens are estimates. The backend is a fake, so no figure says anything about Ghidra itself.",
+    "Tokens are estimates.",
     describeConditions(receipt),
   ];
+}
+
+export function describeBehind(behind: Behind | undefined): string {
+  switch (behind?.kind) {
+    case "fake":
+      return `a fake of ${behind.of}, so no figure says anything about Ghidra itself`;
+    case "plugin":
+      return `a real plugin, started as ${shellWords(behind.command)}. The caps, CPU and memory leave it out`;
+    case "own":
+      return "the server's own Ghidra, or what it has in the place of one: nothing was faked, and it showed the fixture";
+    case "unknown":
+      return "nothing known: nothing was faked, and it did not show the fixture";
+    default:
+      return "not recorded";
+  }
+}
+
+export function whyNotRun({ notRun, attempts }: ScenarioResult): string | undefined {
+  return notRun ?? (attempts.length === 0 ? "a server did not start" : undefined);
 }
 
 export function describeConditions({ hardware, versions, caps }: Conditions): string {

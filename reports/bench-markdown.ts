@@ -1,5 +1,5 @@
 import { METRICS } from "../cases/format/scenario.ts";
-import { claimableMetrics, describeMethod, describeRatio, figure } from "./bench-figures.ts";
+import { claimableMetrics, describeBehind, describeMethod, describeRatio, figure, whyNotRun } from "./bench-figures.ts";
 import type { BenchReceipt, Ratio, ScenarioResult, Side } from "./bench-receipt.ts";
 import { code, escaped, list, markdownTable } from "./markdown.ts";
 import { shellWords } from "./plain-text.ts";
@@ -9,8 +9,11 @@ export function benchMarkdown(receipt: BenchReceipt): string {
   const sides = Object.keys(receipt.servers) as Side[];
   const paired = sides.length > 1;
   const blocks = [
-    sides
-      .map((side) => `- ${paired ? side : "server"}: ${code(shellWords(receipt.servers[side]?.command ?? []))}`)
+    Object.entries(receipt.servers)
+      .flatMap(([side, { command, behind }]) => [
+        `- ${paired ? side : "server"}: ${code(shellWords(command))}`,
+        `  - behind it: ${escaped(describeBehind(behind))}`,
+      ])
       .join("\n"),
     ...receipt.scenarios.flatMap((scenario) => scenarioBlocks(scenario, sides)),
     describeMethod(receipt).join("\n"),
@@ -21,12 +24,13 @@ export function benchMarkdown(receipt: BenchReceipt): string {
 function scenarioBlocks(scenario: ScenarioResult, sides: Side[]): string[] {
   const { id, title, attempts, comparison, ignored, budgets } = scenario;
   const heading = `### ${id}${title ? `: ${escaped(title)}` : ""}`;
-  if (attempts.length === 0) return [heading, "Not run, because a server did not start."];
+  const notRun = whyNotRun(scenario);
   const incomplete = attempts.flatMap((attempt) =>
     attempt.complete ? [] : `${attempt.side}, round ${attempt.round}: ${code(attempt.reason)}`,
   );
   return [
     heading,
+    notRun ? `**Not run:** ${code(notRun)}` : "",
     list("**The results differ, so there is no speed claim.**", comparison?.differences.map(code) ?? []),
     table(scenario, sides),
     ignored.length > 0 && comparison ? `Left out of the comparison: ${ignored.map(code).join(", ")}.` : "",

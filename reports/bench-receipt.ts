@@ -89,6 +89,8 @@ export interface ScenarioResult {
   title?: string;
   sha256: string;
   passes: number;
+  /** Why a server could not be taken through it. */
+  notRun?: string;
   /** Fields that were left out when results were compared. */
   ignored: string[];
   /** In the order in which they ran. */
@@ -100,7 +102,12 @@ export interface ScenarioResult {
   budgets: BudgetVerdict[];
 }
 
+/** `own`: nothing was faked, and the server showed the fixture's functions. */
+export type Behind = { kind: "fake"; of: string } | { kind: "plugin"; command: string[] } | { kind: "own" | "unknown" };
+
 export interface ServerIdentity {
+  /** Absent in older receipts. */
+  behind?: Behind;
   /** With secrets masked. */
   command: string[];
   /** The SHA-256 of each word of the command that names a file. */
@@ -121,14 +128,15 @@ export interface BenchReceipt extends Conditions {
   scenarios: ScenarioResult[];
 }
 
-/** 1 for a broken cap or budget, differing results or a server with no figures; 3 where something is undecided. */
+/** 1 for a broken cap or budget, differing results or a server with no figures; 3 where something is undecided or not run. */
 export function benchExitStatus({ scenarios }: Pick<BenchReceipt, "scenarios">): 0 | 1 | 3 {
-  const failed = ({ attempts, medians, comparison, budgets }: ScenarioResult) =>
+  const failed = ({ attempts, medians, comparison, budgets, notRun }: ScenarioResult) =>
     attempts.some(({ family }) => family?.breach) ||
-    Object.values(medians).includes(null) ||
+    (notRun ? attempts.some(({ complete }) => !complete) : Object.values(medians).includes(null)) ||
     Boolean(comparison?.differences.length) ||
     budgets.some(({ status }) => status === "exceeded");
-  const undecided = ({ attempts, comparison, budgets }: ScenarioResult) =>
+  const undecided = ({ attempts, comparison, budgets, notRun }: ScenarioResult) =>
+    notRun !== undefined ||
     attempts.some(({ complete }) => !complete) ||
     (comparison !== null && !comparison.ratios.wallMs) ||
     budgets.some(({ status }) => status === "undecided");

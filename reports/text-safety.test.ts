@@ -15,8 +15,23 @@ const tagsOf = (markup) => markup.match(/<\/?\w+/g).join("");
 function receiptHolding(text) {
   const attempts = [{ side: "candidate", round: 1, complete: false, reason: text }];
   const comparison = { differences: [text], ratios: {} };
-  const scenario = { id: "a", title: text, attempts, medians: {}, comparison, ignored: [text], budgets: [] };
-  return { hardware: {}, versions: {}, caps: [], servers: { candidate: { command: [text] } }, scenarios: [scenario] };
+  const scenario = {
+    id: "a",
+    title: text,
+    notRun: text,
+    attempts,
+    medians: {},
+    comparison,
+    ignored: [text],
+    budgets: [],
+  };
+  return {
+    hardware: {},
+    versions: {},
+    caps: [],
+    servers: { candidate: { command: [text], behind: { kind: "plugin", command: [text] } } },
+    scenarios: [scenario],
+  };
 }
 
 // The page is tested in a browser, in harness/e2e/report-page.browser.test.ts.

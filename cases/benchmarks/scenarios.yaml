@@ -5,9 +5,7 @@ scenarios:
     title: From starting the process to the first tool result
     cold: true
     steps:
-      - &small-read
-        call: /get_function_by_address
-        args: { address: "0x40114a" }
+      - role: function
 
   - id: catalog
     title: List every tool
@@ -20,14 +18,15 @@ scenarios:
     title: One small read at a time
     warmup: 100
     repeat: 500
-    steps: [*small-read]
+    steps:
+      - role: function
 
   - id: overlap
     title: Sixteen reads at once, each of which takes the backend 10 ms
     warmup: 2
     repeat: 15
     steps:
-      - <<: *small-read
+      - role: function
         overlap: 16
         replies: [{ delayMs: 10 }]
 
@@ -36,7 +35,7 @@ scenarios:
     warmup: 1
     repeat: 5
     steps:
-      - call: /list_functions
+      - role: functions
         replies: [{ rows: 30000 }]
 
   - id: soak
@@ -44,24 +43,23 @@ scenarios:
     warmup: 250
     repeat: 1000
     steps:
-      - *small-read
-      - call: /set_comment
-        args: { address: "0x40114a", comment: checked }
+      - role: function
+      - role: set-comment
 
   - id: task
     title: Open, list, and twice give up on a slow decompile after one second and ask for a small one
     backendProcess: analyzeHeadless
+    fixture: slow-decompile
     steps:
-      - call: /open_program
-        args: { path: /imports/other.elf }
-      - call: /list_functions
+      - role: open
+      - role: functions
       - &slow-decompile
-        call: /decompile_function
-        args: { address: "0x401192" }
+        role: decompile
+        of: slow_function
         replies: [{ delayMs: 5000 }]
         cancelAfter: 1
       - &small-decompile
-        call: /decompile_function
-        args: { address: "0x401136" }
+        role: decompile
+        of: small_function
       - *slow-decompile
       - *small-decompile

@@ -21,10 +21,16 @@ export function loadScenarios(namesOrFiles: string[]): Scenario[] {
 
 function loadScenarioFile(file: string): Scenario[] {
   const { value, locate } = readYamlFile(file, ScenarioFileSchema);
-  for (const [index, { cold, warmup, steps }] of value.scenarios.entries()) {
+  for (const [index, { cold, warmup, fixture, steps }] of value.scenarios.entries()) {
     const at = (...path: (string | number)[]) => locate(["scenarios", index, ...path]);
     if (cold && warmup) throw new InputError(`${at("warmup")}: a cold scenario has no warm-up. Remove one of the two.`);
+    if (fixture && steps[0]?.role !== "open")
+      throw new InputError(`${at("fixture")}: nothing opens the fixture. Begin the steps with "role: open".`);
     for (const [number, { rpc, ...others }] of steps.entries()) {
+      if (others.of && !others.role)
+        throw new InputError(`${at("steps", number, "of")}: of is only for a role. Remove it.`);
+      if (others.role && others.route)
+        throw new InputError(`${at("steps", number, "route")}: a role finds its own route. Remove it.`);
       const stray = rpc && Object.keys(others).find((key) => key !== "within");
       if (stray) throw new InputError(`${at("steps", number, stray)}: ${stray} is only for a call. Remove it.`);
     }

@@ -25,6 +25,9 @@ test.each([
   ["    cold: true\n    warmup: 3", /mine.yaml:5: a cold scenario has no warm-up/],
   ["  - id: mine\n    steps: [{ rpc: tools/list }]", /Two scenarios have the id mine/],
   ["  - id: other\n    steps: [{ rpc: tools/list, overlap: 2 }]", /mine.yaml:5: overlap is only for a call/],
+  ["  - id: other\n    steps: [{ role: decompile, call: /x }]", /mine.yaml:5: .*exactly one of: call, role, rpc/],
+  ["  - id: other\n    steps: [{ call: /x, of: main }]", /mine.yaml:5: of is only for a role/],
+  ["    fixture: slow-decompile", /mine.yaml:4: nothing opens the fixture/],
 ])("%j is refused", (lines, message) => {
   expect(() => load(file(lines))).toThrow(message);
 });

@@ -1,6 +1,7 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { READ_ROLES, WRITE_ROLES } from "./answers.ts";
 import { CaseSchema } from "./case.ts";
-import { closed, FormatVersion } from "./schema-parts.ts";
+import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { StepSchema } from "./step.ts";
 
 const { Optional } = Type;
@@ -43,13 +44,20 @@ const { call, args, replies, route, within } = StepSchema.properties;
 const ScenarioStepSchema = closed(
   {
     ...{ call, args, replies, route, within },
+    role: Optional(
+      oneOf(["open", ...READ_ROLES, ...WRITE_ROLES], { description: "Call the tool that has this role." }),
+    ),
+    of: Optional(Type.String({ minLength: 1, description: "With a role: the name of the function to ask about." })),
     rpc: Optional(Type.Literal("tools/list")),
     overlap: Optional(Type.Integer({ minimum: 2, maximum: 1000, description: "Send so many of this call at once." })),
     cancelAfter: Optional(
       Type.Number({ exclusiveMinimum: 0, maximum: 3600, description: "Give up after so many seconds, and go on." }),
     ),
   },
-  { oneOf: [{ required: ["call"] }, { required: ["rpc"] }], errorText: "must have exactly one of: call, rpc" },
+  {
+    oneOf: [{ required: ["call"] }, { required: ["role"] }, { required: ["rpc"] }],
+    errorText: "must have exactly one of: call, role, rpc",
+  },
 );
 
 const { needs, env, flags, backends } = CaseSchema.properties;
@@ -57,6 +65,11 @@ const ScenarioSchema = closed({
   id: Type.String({ pattern: "^[\\w-]+$", errorText: "must be one word, such as large-result" }),
   title: Optional(Type.String()),
   ...{ needs, env, flags, backends },
+  fixture: Optional(
+    Type.Literal("slow-decompile", {
+      description: "What the role open opens on a real Ghidra. Replies then serve only a fake.",
+    }),
+  ),
   cold: Optional(Type.Boolean({ description: "Measure from the start of the process, not from the first step." })),
   warmup: Optional(Type.Integer({ minimum: 0, maximum: MAX_PASSES, description: "Passes that are not measured." })),
   repeat: Optional(Type.Integer({ minimum: 1, maximum: MAX_PASSES, description: "Measured passes. Default: 1." })),

@@ -10,11 +10,13 @@ import { type BenchReceipt, benchExitStatus, type Caps } from "../../reports/ben
 import { plain } from "../../reports/plain-text.ts";
 import { resolveCaps } from "../bench/caps/affinity.ts";
 import { openBenchOutput } from "../bench/output.ts";
+import { behindOf, opensFixture } from "../bench/scenario/behind.ts";
 import { type BenchPlan, runRounds } from "../bench/scenario/rounds.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "../run/config-file.ts";
 import { loadSubject, optionsFromFlags } from "../run/options.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { interruptibly } from "../sandbox/interrupt.ts";
+import { GHIDRA_START_SECONDS } from "../session/settings.ts";
 import { addToStepSummary } from "./github.ts";
 
 export interface ScenarioOptions {
@@ -48,6 +50,11 @@ export async function benchScenarios(
     requireFeatures(scenarios, target);
     const prepared = await prepareRun({ ...config, ...server }, { ...subject, target }, [], out);
     prepared.hidden.addSetups(scenarios);
+    const { settings } = prepared;
+    if (config.plugin !== undefined && behindOf(settings).kind !== "plugin")
+      throw new InputError(`--plugin is for a bridge, and the target ${target.name} has no plugin. Leave it out.`);
+    if (scenarios.some((scenario) => opensFixture(scenario, settings)))
+      settings.startSeconds = config["start-timeout"] ?? target.startSeconds ?? GHIDRA_START_SECONDS;
     return prepared;
   };
   const servers: BenchPlan["servers"] = new Map();

@@ -47,8 +47,15 @@ export function benchCommand(): Command {
     .option("--target <name|file>", "how to drive the server (default: ghidra-mcp)")
     .option("--baseline-target <name|file>", "how to drive the baseline, if it differs")
     .option("--contract <dir>", "a ghidra-mcp checkout or a recorded contract")
+    .option("--plugin <command>", `put this real plugin behind a bridge; it takes \${binary} and \${port}`)
+    .option("--writable <dir>", "keep what a server writes in this folder; repeatable", repeatable())
+    .option("--allow-writes", "open and change the fixture, also with --writable or --no-namespaces")
     .option("--env <name[=value]>", "a variable for each server", repeatable())
-    .option("--start-timeout <s>", "how long a server may take to start (default: 20)", positiveNumber)
+    .option(
+      "--start-timeout <s>",
+      "how long a server may take to start (default: 20, or 120 on a real Ghidra)",
+      positiveNumber,
+    )
     .optionsGroup(FOR_EXEC)
     .option("--linger <s>", "how long processes may outlive the command (default: 5)", positiveNumber)
     .action(async (words: string[], options: BenchOptions, self: Command) => {

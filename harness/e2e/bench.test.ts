@@ -29,6 +29,7 @@ test("every built-in scenario completes on the reference bridge", async () => {
   expect(medians.task).toMatchObject({ backendRequests: 6, backendRestarts: null });
   expect(medians["cold-start"].peakRssMiB).toBeGreaterThan(20);
   expect(stdout).toContain("estimated tokens");
+  expect(stdout).toContain("behind it: a fake of the ghidra-mcp plugin");
 });
 
 test("a pair takes turns to go first, and gives ratios and hashes", async () => {

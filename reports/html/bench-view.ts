@@ -1,5 +1,13 @@
 import { METRICS, type Metric } from "../../cases/format/scenario.ts";
-import { claimableMetrics, describeConditions, describeMethod, describeRatio, figure } from "../bench-figures.ts";
+import {
+  claimableMetrics,
+  describeBehind,
+  describeConditions,
+  describeMethod,
+  describeRatio,
+  figure,
+  whyNotRun,
+} from "../bench-figures.ts";
 import type { BenchReceipt, ExecReceipt, ScenarioResult, Side } from "../bench-receipt.ts";
 import { shellWords } from "../plain-text.ts";
 import type { BenchView, MetricView, ScenarioView } from "./page-data.ts";
@@ -20,7 +28,10 @@ export function scenariosView(receipt: BenchReceipt, status: 0 | 1 | 3): BenchVi
   return {
     verdict: verdictOf(status),
     facts: [
-      ...sides.map((side): [string, string] => [sides.length > 1 ? side : "server", command(side)]),
+      ...sides.flatMap((side): [string, string][] => [
+        [sides.length > 1 ? side : "server", command(side)],
+        ["behind it", describeBehind(receipt.servers[side]?.behind)],
+      ]),
       ["started", receipt.startedAt],
       ["isolation", receipt.isolation],
     ],
@@ -77,13 +88,14 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
     };
   });
   const incomplete = attempts.flatMap((one) => (one.complete ? [] : `${one.side}, round ${one.round}: ${one.reason}`));
-  const tooFew = attempts.length > 0 && comparison?.differences.length === 0 && !comparison.ratios.wallMs;
+  const notRun = whyNotRun(scenario);
+  const tooFew = !notRun && comparison?.differences.length === 0 && !comparison.ratios.wallMs;
   return {
     name: title ? `${id}: ${title}` : id,
-    speed: comparison ? describeSpeed(comparison) : undefined,
+    speed: comparison && !notRun ? describeSpeed(comparison) : undefined,
     ratioNote: describeRatios(scenario),
     problems: [
-      attempts.length === 0 && { lead: "Not run, because a server did not start.", items: [] },
+      notRun && { lead: "Not run.", items: [notRun] },
       comparison?.differences.length && {
         lead: "The results differ, so there is no speed claim.",
         items: comparison.differences,

@@ -3,6 +3,9 @@ import type { Member } from "../caps/family.ts";
 
 /** Counts the backends that a server starts. A pid may be reused, so each is known by its pid and start time. */
 export class BackendProcesses {
+  /** While a program is opened, a new backend is that program's first. */
+  isOpening = false;
+  #restarts = 0;
   readonly #text: string | undefined;
   readonly #seen = new Set<string>();
 
@@ -12,7 +15,12 @@ export class BackendProcesses {
 
   /** Null if the server was never seen to start one. */
   get restarts(): number | null {
-    return this.#seen.size === 0 ? null : this.#seen.size - 1;
+    return this.#seen.size === 0 ? null : this.#restarts;
+  }
+
+  note(id: string): void {
+    if (this.#seen.size > 0 && !this.#seen.has(id) && !this.isOpening) this.#restarts++;
+    this.#seen.add(id);
   }
 
   observe(running: Member[]): void {
@@ -24,7 +32,7 @@ export class BackendProcesses {
       if (belowBackend.has(parent)) belowBackend.add(pid);
       else if (generation > 0 && readProcFile(pid, "cmdline").toLowerCase().includes(text)) {
         belowBackend.add(pid);
-        this.#seen.add(`${pid} ${startTicks}`);
+        this.note(`${pid} ${startTicks}`);
       }
     }
   }

@@ -20,6 +20,7 @@ type Complete = Attempt & { complete: true };
 export interface ScenarioRun {
   scenario: Scenario;
   attempts: Attempt[];
+  notRun?: string | undefined;
   /** By digest. */
   facts: Map<string, Facts>;
 }
@@ -28,7 +29,7 @@ export interface ScenarioRun {
 export function summarize(runs: ScenarioRun[], sides: Side[]): ScenarioResult[] {
   // Each further interval is a further chance of a false claim, so they share one error rate.
   const alpha = (1 - CONFIDENCE) / runs.flatMap(({ scenario }) => comparedMetrics(scenario)).length;
-  return runs.map(({ scenario, attempts, facts }) => {
+  return runs.map(({ scenario, attempts, facts, notRun }) => {
     const complete = attempts.filter((attempt) => attempt.complete);
     const medians = Object.fromEntries(sides.map((side) => [side, mediansOf(complete, side)]));
     const comparison = sides.includes("baseline") ? compare(scenario, complete, facts, alpha) : null;
@@ -44,7 +45,7 @@ export function summarize(runs: ScenarioRun[], sides: Side[]): ScenarioResult[] 
     }));
     const { id, title, repeat: passes = 1, ignore: ignored = [] } = scenario;
     const sha256 = sha256Of(JSON.stringify(scenario));
-    return { id, title, sha256, passes, ignored, medians, comparison, budgets, attempts };
+    return { id, title, sha256, passes, ignored, medians, comparison, budgets, attempts, ...(notRun && { notRun }) };
   });
 }
 

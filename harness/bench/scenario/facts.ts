@@ -19,17 +19,23 @@ export function sha256Of(data: string | Buffer): string {
 
 /**
  * A result without its spelling: keys are sorted, and text that holds JSON is read as JSON.
- * A name in `ignore` drops that field at any depth, and `a.b` drops `b` only inside `a`.
+ * A name in `ignore` drops that field at any depth, and `a.b` drops `b` only inside `a`. Each of `ownNames` reads alike.
  */
-export function factsOf(value: unknown, ignore: readonly string[], path = ""): unknown {
+export function factsOf(
+  value: unknown,
+  ignore: readonly string[],
+  ownNames: readonly string[] = [],
+  path = "",
+): unknown {
   if (typeof value === "string") {
     const structure = structureIn(value);
-    return structure === undefined ? value : factsOf(structure, ignore, path);
+    if (structure !== undefined) return factsOf(structure, ignore, ownNames, path);
+    return ownNames.reduce((text, name) => text.replaceAll(name, "<own>"), value);
   }
-  if (Array.isArray(value)) return value.map((item) => factsOf(item, ignore, path));
+  if (Array.isArray(value)) return value.map((item) => factsOf(item, ignore, ownNames, path));
   if (!isRecord(value)) return value;
   const kept = Object.keys(value).filter((key) => !ignore.some((name) => `${path}.${key}`.endsWith(`.${name}`)));
-  return Object.fromEntries(kept.sort().map((key) => [key, factsOf(value[key], ignore, `${path}.${key}`)]));
+  return Object.fromEntries(kept.sort().map((key) => [key, factsOf(value[key], ignore, ownNames, `${path}.${key}`)]));
 }
 
 function structureIn(text: string): unknown {

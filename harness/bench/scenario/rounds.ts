@@ -5,6 +5,8 @@ import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { maskedCopy } from "../../../cases/format/io/secrets.ts";
 import { sessionFiles } from "../../../cases/format/manifest.ts";
 import type { Scenario } from "../../../cases/format/scenario.ts";
+import { FixtureError, type FixtureFile } from "../../../fixtures/generators/fixture.ts";
+import { generateSlowDecompile } from "../../../fixtures/generators/slow-decompile.ts";
 import type { BenchReceipt, Caps, ServerIdentity, Side } from "../../../reports/bench-receipt.ts";
 import { accessFor } from "../../run/machine.ts";
 import { type Isolation, openSandbox, type Sandbox } from "../../sandbox/sandbox.ts";
@@ -12,6 +14,7 @@ import type { RunSettings } from "../../session/settings.ts";
 import { pinned } from "../caps/affinity.ts";
 import { readConditions } from "../conditions.ts";
 import type { AttemptJob } from "./attempt.ts";
+import { behindOf, lacksFake, opensFixture } from "./behind.ts";
 import { CONFIDENCE, type ScenarioRun, summarize } from "./compare.ts";
 import { sha256Of } from "./facts.ts";
 import { identify } from "./identity.ts";
@@ -19,6 +22,8 @@ import type { WorkerReply } from "./worker.ts";
 
 /** A side whose first attempts are all incomplete will hardly do better in the rest. */
 const ATTEMPTS_BEFORE_GIVING_UP = 2;
+/** Enough for a decompile of many seconds, and few enough for the analysis to end within the time of a start. */
+const SLOW_BRANCHES = 3000;
 
 export interface BenchPlan {
   scenarios: Scenario[];
@@ -47,7 +52,8 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
   for (const [side, settings] of plan.servers) {
     const command = "command" in settings.server ? settings.server.command : [];
     const server = { command: pinned(command, caps) };
-    servers.push({ side, identity: await identify(command), settings: { ...settings, server } });
+    const identity = { ...(await identify(command)), behind: behindOf(settings) };
+    servers.push({ side, identity, settings: { ...settings, server } });
   }
   const runs = scenarios.map((scenario): ScenarioRun => ({ scenario, attempts: [], facts: new Map() }));
   const access = accessFor(...([...plan.servers.values()] as [RunSettings]));
@@ -83,13 +89,21 @@ export async function runRounds(plan: BenchPlan): Promise<BenchReceipt> {
 /** False when a server has never started, which no other scenario would change. */
 async function playScenario(run: ScenarioRun, servers: Contender[], worker: Worker, plan: BenchPlan): Promise<boolean> {
   const { scenario, attempts, facts } = run;
-  for (let round = 1; round <= plan.rounds; round++) {
+  const onSide = (side: Side, reason: string) => (servers.length > 1 ? `${side}: ${reason}` : reason);
+  for (const { side, settings } of servers) {
+    const reason = lacksFake(scenario, settings);
+    run.notRun ??= reason && onSide(side, reason);
+  }
+  const isCompiled =
+    !run.notRun && scenario.fixture && servers.some(({ settings }) => opensFixture(scenario, settings));
+  const fixture = isCompiled ? await compileFixture(run) : undefined;
+  for (let round = 1; round <= plan.rounds && !run.notRun; round++) {
     plan.onRound(scenario, round);
     // Whatever is gained or lost by going first falls to each side in turn.
     const order = round % 2 === 1 ? servers : servers.toReversed();
     const nameOf = (side: Side) => `${scenario.id}-${side}-${round}`;
     const replies = await worker.play(
-      order.map(({ side, settings }) => ({ name: nameOf(side), settings, scenario, caps: plan.caps })),
+      order.map(({ side, settings }) => ({ name: nameOf(side), settings, scenario, caps: plan.caps, fixture })),
     );
     let neverStarted = false;
     for (const [index, reply] of replies.entries()) {
@@ -97,7 +111,11 @@ async function playScenario(run: ScenarioRun, servers: Contender[], worker: Work
       const { outcome, stderr } = reply;
       const { side, identity } = order[index] as Contender;
       const common = { side, round, family: outcome.family };
-      if ("reason" in outcome) {
+      if (outcome.showedFixture && identity.behind?.kind === "unknown") identity.behind = { kind: "own" };
+      // In a later round, a server lacks what it had before.
+      if ("reason" in outcome && outcome.notRun && round === 1) {
+        run.notRun ??= onSide(side, outcome.reason);
+      } else if ("reason" in outcome) {
         const { log } = sessionFiles({ name: nameOf(side) });
         attempts.push({ ...common, complete: false, reason: outcome.reason, stderr, log });
         neverStarted ||= !outcome.started && identity.catalogSha256 === null;
@@ -114,6 +132,18 @@ async function playScenario(run: ScenarioRun, servers: Contender[], worker: Work
     if (hopeless && round >= ATTEMPTS_BEFORE_GIVING_UP) break;
   }
   return true;
+}
+
+async function compileFixture(run: ScenarioRun): Promise<AttemptJob["fixture"]> {
+  try {
+    const { name, bytes, symbols } = (await generateSlowDecompile(SLOW_BRANCHES)).files.at(-1) as FixtureFile;
+    const functions = symbols.flatMap((symbol) => (symbol.kind === "function" ? symbol.name : []));
+    return { name, base64: Buffer.from(bytes).toString("base64"), functions };
+  } catch (error) {
+    if (!(error instanceof FixtureError)) throw error;
+    run.notRun = error.message;
+    return undefined;
+  }
 }
 
 function startWorker(sandbox: Sandbox, signal: AbortSignal) {

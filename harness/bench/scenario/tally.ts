@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { estimateTokenCount } from "tokenx";
 import { isRecord } from "../../../cases/format/io/json.ts";
+import { isFailure } from "../../judge/observe/answer.ts";
 import { looksFailed, readToolResult } from "../../judge/observe/result.ts";
 import { type Facts, factsOf, sha256Of, show } from "./facts.ts";
 
@@ -13,6 +14,10 @@ export interface Exchange {
   step: number;
   args?: unknown;
   result: unknown;
+  /** The harness chose the call, so even a doubt that it worked rules it out. */
+  isByRole?: boolean;
+  /** A text that the result has to hold. */
+  shows?: string | undefined;
 }
 
 interface Size {
@@ -29,23 +34,28 @@ export class Tally {
   readonly arguments: Size = { bytes: 0, tokens: 0 };
   readonly results: Size = { bytes: 0, tokens: 0 };
   readonly #ignore: readonly string[];
+  readonly #ownNames: readonly string[];
   readonly #hash = createHash("sha256");
   readonly #samples: Map<string, unknown>[] = [];
   readonly #latest: { json: string; sha256: string; arguments: Size; results: Size }[] = [];
 
-  constructor(ignore: readonly string[]) {
+  /** `ownNames` differ between two runs of one server, so they are no facts. */
+  constructor(ignore: readonly string[], ownNames: readonly string[] = []) {
+    this.#ownNames = ownNames;
     this.#ignore = ignore;
   }
 
-  add({ step, args, result }: Exchange): void {
+  add({ step, args, result, isByRole, shows }: Exchange): void {
     const json = JSON.stringify(result);
     let seen = this.#latest[step];
     if (seen?.json !== json) {
-      if (!isRecord(result) || looksFailed(readToolResult({ jsonrpc: "2.0", result }))) {
+      const read = isRecord(result) && readToolResult({ jsonrpc: "2.0", result });
+      if (!read || (isByRole ? isFailure : looksFailed)(read))
         throw new Incomplete(`step ${step + 1} failed: ${show(result, 300)}`);
-      }
+      if (shows && !json.includes(shows))
+        throw new Incomplete(`step ${step + 1} did not show ${shows}: ${show(result, 300)}`);
       // MCP reads a missing isError as false.
-      const facts = factsOf({ isError: false, ...result }, this.#ignore);
+      const facts = factsOf({ isError: false, ...result }, this.#ignore, this.#ownNames);
       const sha256 = sha256Of(JSON.stringify(facts));
       const samples = this.#samples[step] ?? new Map();
       if (samples.size < SAMPLES_FOR_A_STEP) this.#samples[step] = samples.set(sha256, facts);

@@ -39,6 +39,7 @@ export const HARNESS_COMMANDS = [
   { match: / serve /, serves: true },
   { match: / audit( --suggest)?$/, slow: AGENT, before: LISTED_SERVER },
   { match: / audit | run .*--agent /, slow: AGENT },
+  { match: / bench task --target generic /, never: "It needs REA and a real Ghidra." },
   { match: / bench (?!exec )/, slow: "It measures for minutes." },
   { match: / contract record /, before: LIVE },
   {
