@@ -1,7 +1,7 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** A test file's name says what it needs beyond Node, as in `audit.agents.test.ts`. CONTRIBUTING.md has the list. */
-const NEEDS = ["tools", "browser", "agents", "upstream", "guards", "packaged"];
+const NEEDS = ["tools", "browser", "agents", "upstream", "ghidra", "guards", "packaged"];
 const named = (suffix: string) => `**/*.${suffix}.test.ts`;
 
 // Tests run the command line on broken servers, which under GitHub would annotate this job and fill its summary.

@@ -2,15 +2,14 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { split } from "shlex";
 import type { Reach } from "../../cases/format/answers.ts";
-import type { Permissions } from "../../cases/format/permissions.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { secretsInCommand, secretsInVariable } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { DEFAULT_STEP_SECONDS } from "../../cases/format/io/limits.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MASK, maskText } from "../../cases/format/io/secrets.ts";
-
 import type { Manifest } from "../../cases/format/manifest.ts";
+import type { Permissions } from "../../cases/format/permissions.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { USUAL_PORT } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
