@@ -44,7 +44,7 @@ interface RunRequest {
 /** Plans, runs and judges the cases that the options and the project's config file select. */
 export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
   const { signal, say, updateBaseline: wroteBaseline = false } = request;
-  const chosen = withImpliedReference(withConfigFile(given));
+  const chosen = withImpliedReference(withAnswersOfPlugin(withConfigFile(given), given));
   const described = loadSubject(chosen);
   const options = withImpliedTransport(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
@@ -165,6 +165,12 @@ function onlyLastFailed(selection: Selection, folder: string, say: (line: string
   const ids = new RunFolder(folder).failedIds();
   if (ids.length === 0) say("Nothing failed in the last run, so every case runs.");
   return ids.length > 0 ? { ...selection, ids, seeds: [...new Set(ids.map(seedOf))] } : selection;
+}
+
+/** A config file's list of suites knows nothing of a plugin that the command line names. */
+function withAnswersOfPlugin(options: Options, given: Config): Options {
+  const isImplied = given.plugin && options.suite && !given.suite && !given.cases;
+  return isImplied ? { ...options, suite: [...new Set([...(options.suite ?? []), "answers"])] } : options;
 }
 
 /** These suites measure agents, so any server that works will do. */

@@ -17,6 +17,7 @@ export const PROGRAMS = {
   "bin/npx": script('exec "$@"'),
   "bin/bridge-mcp-ghidra": bridge,
   "bin/my-server": bridge,
+  "bin/my-ghidra-server": launcher([NODE, packagePath("dist/fixtures/in-memory-ghidra/main.js")]),
   "old/bin/bridge-mcp-ghidra": bridge,
   "new/bin/bridge-mcp-ghidra": bridge,
   // `python my_bridge.py --ghidra-server URL`

@@ -43,8 +43,8 @@ export const HARNESS_COMMANDS = [
   { match: / bench (?!exec )/, slow: "It measures for minutes." },
   { match: / contract record /, before: LIVE },
   {
-    match: / contract verify | run .*--suite round-trip/,
-    never: "It needs a real Ghidra. Its tests use a recorded one.",
+    match: / contract verify | run .*--suite answers/,
+    never: "It needs a real plugin. Its tests use an imitation.",
   },
   { match: / run .*--backend http/, before: LIVE, quick: NAMES },
   { match: / run .*--backend unix/, before: LIVE_SOCKET },
