@@ -14,6 +14,7 @@ import { type Gap, notOffered, untested } from "./venue.ts";
 
 /** More than the workers of a small pool. */
 const OVERLAPPING = 5;
+const MOST_LEFTOVERS = 100;
 /** These need a function or bytes. Ghidra keeps comments, labels and references at any address, so others only warn. */
 const NEEDS_A_PLACE = /^(decompile|disassemble|variables|callers|callees|bytes)$|function$|variable$|prototype|storage/;
 const UNDOES: Partial<Record<AnswerRole, AnswerRole>> = {
@@ -143,14 +144,19 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
   if (write?.role?.endsWith("-variable")) place.variables ??= await variablesOf(exam, place);
   const change = write && (await freshChange(exam, write, place));
   if (!write) return examineAny(turn);
-  if (!change) return untested("the program has no variable or data that is known to be safe to change");
+  if (!change) return untested("the program has no variable, data or unused name that is known to be safe for it");
   const readers = readersOf(exam, change, place);
   const showed = await showingNow(exam, readers, place, change, change.old);
+  const [keeper] = await showingNow(exam, readers.slice(0, 1), place, change, change.beside);
 
   const body = async () => {
     const written = await make(exam, write, place, change.values, (failed) => state.unchangedBy(failed));
     if (written.failed) return { written };
     const showing = await readBack(exam, written, change, place, readers, showed, write === operation);
+    if (keeper && change.beside) {
+      const now = await look(exam, keeper, place, change, change.beside);
+      exam.claim("state.unchanged", now, { shows: [change.beside], cause: written });
+    }
     // The functions that use some data show its name.
     if (write.role === "rename-data") await state.refresh();
     else await state.unchangedBy(written, { target: write.hint === "read" ? undefined : place });
@@ -170,19 +176,24 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
   if (write !== operation && undo?.failed) return neverWorked(exam, undo);
   if (undo?.failed && exam.venue.reach !== "everything")
     return untested(`its change could not be taken back. ${inWords(undo)}`);
-  return showing ? undefined : notOffered("it succeeded, and no read of the server's would show the change");
+  if (showing) return undefined;
+  // The server reads comments, though perhaps not of this kind.
+  const gap = readers.some(({ read }) => read.role === "comments") ? untested : notOffered;
+  return gap("it succeeded, and no read of the server's shows the change");
 }
 
 /** An earlier run on the same program may have left its marks. */
 async function freshChange(exam: Examiner, write: Bound, place: Place): Promise<Change | undefined> {
-  const change = changeBy(exam, write, place);
-  if (!change) return undefined;
-  for (const read of exam.playing(...change.readers).filter(({ templates }) => templates.length > 1))
-    await exam.work(read, exam.around(place));
-  if (exam.venue.reach === "everything" || !change.fact.startsWith("Marked")) return change;
-  const leftovers = await showingNow(exam, readersOf(exam, change, place), place, change, change.fact);
-  const quotesAnyName = leftovers.every(({ read }) => read.role === "type");
-  return quotesAnyName ? change : freshChange(exam, write, place);
+  for (let left = MOST_LEFTOVERS; left > 0; left--) {
+    const change = changeBy(exam, write, place);
+    if (!change) return undefined;
+    for (const read of exam.playing(...change.readers).filter(({ templates }) => templates.length > 1))
+      await exam.work(read, exam.around(place));
+    if (exam.venue.reach === "everything" || !change.fact.startsWith("Marked")) return change;
+    const leftovers = await showingNow(exam, readersOf(exam, change, place), place, change, change.fact);
+    if (leftovers.length === 0) return change;
+  }
+  return undefined;
 }
 
 /** Only in a sandbox, since what a server wrongly accepts could not be taken back. */

@@ -35,7 +35,7 @@ export class Unanswered extends Error {}
 const DECLINES =
   /unavailable|not (available|supported|implemented|enabled|allowed|permitted)|unsupported(?! \w*(type|action|format|mode|scope))|disabled|read.only|\bGUI\b|headless mode|stopped before the live/i;
 const AT_WORK =
-  /(analy|index)\w*.{0,60}(incomplete|in progress|running|not (yet )?(complete|ready|finished|done))|not (yet )?(analy[sz]ed|indexed) yet/i;
+  /(analy|index)\w*.{0,60}(incomplete|in progress|running|(?<!could |did |can ?)not (yet )?(complete|ready|finished|done))|not (yet )?(analy[sz]ed|indexed) yet/i;
 const ON_ARGUMENTS = /\b(required|missing|invalid|must|expected|validation|provide|specify)\b/i;
 const POLL_MS = 250;
 const MOST_ATTEMPTS = 10;

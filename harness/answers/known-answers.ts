@@ -6,12 +6,12 @@ import { hexAddress } from "../../fixtures/generators/fixture.ts";
 import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
 import { factsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
-import { canPage, pagesOf, wholeOf } from "./listings.ts";
+import { canPage, pageSizeFrom, pagesOf, wholeOf } from "./listings.ts";
 import { argumentsOf, type Values } from "./operations.ts";
 import { at, chainIn } from "./program.ts";
 import { type Bound, takes } from "./roles.ts";
 
-export type Question = { values: Values } & Pick<Claim, "shows" | "lacks" | "addresses">;
+export type Question = { values: Values } & Pick<Claim, "shows" | "lacks" | "addresses" | "level">;
 type Chain = ReturnType<typeof chainIn>;
 
 /** Not a divisor of any count, so the last page is a short one. */
@@ -118,8 +118,8 @@ function commonPart(rows: [string, string?][]): string | undefined {
 
 export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth, worked: Answer): Promise<void> {
   const rows = ROWS[read.role ?? "open"]?.(truth) ?? [];
-  if (rows.length > 0) return askListing(exam, read, rows);
-  for (const { values, ...expected } of questionsFor(read, truth)) {
+  if (rows.length > 0) return askListing(exam, read, rows, untouchedIn(exam, read, truth));
+  for (const { values, ...expected } of [...questionsFor(read, truth), ...crowdedPlaces(exam, read, truth)]) {
     if (["function", "address"].some((name) => takes(read, name) && values[name] === undefined)) continue;
     const isEnough = (pages: Answer[]): boolean => exam.holds(pages, { shows: expected.shows });
     const isAsked = sameJson(worked.args, argumentsOf(read, worked.template, { ...exam.values, ...values }));
@@ -135,19 +135,54 @@ export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth,
     exam.claim("answer.refuses", [answer], { outcome: "failure", unlike: worked });
 }
 
-async function askListing(exam: Examiner, read: Bound, all: [string, string?][]): Promise<void> {
+/** In a sandbox the reads come before any write, so the spare functions and the entry point are known too. */
+function untouchedIn({ venue }: Examiner, { role, needsFilter }: Bound, { functions }: Truth): AnswerFact[] {
+  if (venue.reach !== "everything" || role !== "functions" || needsFilter) return [];
+  return functions.flatMap(({ name, address, isSpare }): AnswerFact[] =>
+    name === "_start" ? [[name, "entry", address]] : isSpare ? [name] : [],
+  );
+}
+
+/** One reference cannot tell a tool that gives them all from one that gives the first. */
+function crowdedPlaces({ program: { spares } }: Examiner, read: Bound, { functions }: Truth): Question[] {
+  const [first] = spares;
+  const helper = functions.find(({ address }) => first?.references?.some(({ to }) => to === address));
+  const caller = functions.find(({ references }) => references.some(({ to }) => to === first?.address));
+  const place = read.role === "callees" ? caller : /^(callers|references(-to)?)$/.test(`${read.role}`) && helper;
+  if (!place || spares.length < 3) return [];
+  const shows = spares.map(({ name, address = name, references = [] }) => [
+    name,
+    address,
+    ...references.flatMap(({ from, to }) => (to === helper?.address ? from : [])),
+  ]);
+  if (takes(read, "limit")) return [{ values: at(place), shows }];
+  // It may have a limit of its own, but not one of a single row.
+  return [
+    { values: at(place), shows: [shows.slice(1, -1).flat()] },
+    { values: at(place), shows, level: "should" },
+  ];
+}
+
+async function askListing(exam: Examiner, read: Bound, all: [string, string?][], more: AnswerFact[]): Promise<void> {
   const filter = read.needsFilter ? commonPart(all) : undefined;
   const rows = all.filter(([text]) => text.includes(filter ?? ""));
   const shows: AnswerFact[] = rows.map(([text]) => text);
   const addresses = Object.fromEntries(rows.filter(([, address]) => address));
-  const hasAll = (pages: Answer[]): boolean => exam.holds(pages, { shows });
+  const hasAll = (pages: Answer[]): boolean => exam.holds(pages, { shows: [...more, ...shows] });
   const whole = await wholeOf(exam, read, { filter }, hasAll);
   // A search that cannot be paged may stop at a limit of its own, and one for a whole name finds no part.
   const isWhole =
     filter === undefined || hasAll(whole) || (canPage(read) && exam.holds(whole, { shows: [shows as string[]] }));
-  const isTrue = isWhole && exam.claim("answer.true", whole, { shows, addresses });
-  if (isTrue && canPage(read) && rows.length > PAGE_ROWS) {
-    const pages = await pagesOf(exam, read, { filter }, PAGE_ROWS, () => false);
+  // A number whose meaning is not known may be a limit.
+  const mayBeCut =
+    !takes(read, "limit") &&
+    read.params.some(({ path, type }) => type === "integer" && !(path in (read.templates[0] ?? {})));
+  const level = mayBeCut ? "should" : undefined;
+  const isTrue = isWhole && exam.claim("answer.true", whole, { shows: [...shows, ...more], addresses, level });
+  // Without a limit, nothing tells at which offset the second page begins.
+  if (isTrue && canPage(read) && (takes(read, "limit") || !takes(read, "offset")) && rows.length > PAGE_ROWS) {
+    const size = pageSizeFrom(exam, whole[0] as Answer, PAGE_ROWS);
+    const pages = await pagesOf(exam, read, { filter }, size, () => false);
     exam.claim("answer.pages", pages, { shows, once: true });
   }
 

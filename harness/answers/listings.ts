@@ -1,6 +1,6 @@
 // Reads the whole of a listing, in whichever way its tool pages.
 
-import { lastingFactsIn, leavesOf } from "../judge/observe/answer.ts";
+import { factsIn, lastingFactsIn, leavesOf } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import type { Values } from "./operations.ts";
 import { type Bound, takes } from "./roles.ts";
@@ -8,6 +8,8 @@ import { type Bound, takes } from "./roles.ts";
 /** Servers that refuse the first mostly take the second. */
 const LARGE_PAGES = [1000, 100];
 const MOST_PAGES = 40;
+/** A listing with fewer of the fixture's rows is one of other things. */
+const LEAST_CAP = 8;
 
 export function canPage(read: Bound): boolean {
   return ["offset", "page", "cursor"].some((each) => takes(read, each));
@@ -44,8 +46,7 @@ export async function pagesOf(
     for (const fact of textsIn(last)) known.add(fact);
     const cursor = cursorIn(last);
     const byCursor = takes(read, "cursor") && cursor !== undefined;
-    if (known.size === before || !(byCursor || (takes(read, "limit") && takes(read, "offset")) || takes(read, "page")))
-      break;
+    if (known.size === before || !(byCursor || takes(read, "offset") || takes(read, "page"))) break;
     const ask = (): Promise<Answer> =>
       exam.call(read, {
         ...values,
@@ -68,8 +69,17 @@ export async function wholeOf(
 ): Promise<Answer[]> {
   const large = await largePage(exam, read, values);
   if (large.failed || isEnough([large]) || !canPage(read)) return [large];
-  // A server may cap a page at less than was asked for.
-  return [large, ...(await pagesOf(exam, read, values, 50, (pages) => isEnough([large, ...pages])))];
+  const rows = pageSizeFrom(exam, large, 50);
+  return [large, ...(await pagesOf(exam, read, values, rows, (pages) => isEnough([large, ...pages])))];
+}
+
+/** A server may cap a page at less than was asked for, so no more rows are asked for than it has been seen to give. */
+export function pageSizeFrom({ program }: Examiner, { result }: Answer, most: number): number {
+  const { functions = [], strings = [] } = program.file?.truth ?? {};
+  const text = factsIn(result);
+  const kinds = [functions.map(({ name }) => name), strings.map((each) => each.text)];
+  const seen = Math.max(...kinds.map((rows) => rows.filter((row) => text.includes(row)).length));
+  return seen < LEAST_CAP ? most : Math.min(seen, most);
 }
 
 /** Counts and positions differ from page to page even where the rows do not. */

@@ -3,7 +3,7 @@
 import { hintOf, wordsOf } from "../../cases/format/effects.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { plainSchema } from "../../cases/format/samples.ts";
-import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, type ListedTool } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 
 type Schema = Record<string, unknown>;
@@ -54,7 +54,9 @@ export function operationsOf(tools: readonly ListedTool[]): ToolOperation[] {
     const words = wordsOf(tool.name).slice(isShared ? 1 : 0);
     const params = parametersIn(root, root);
     const choices = branchesOf(root).flatMap((own) => {
-      const selector = own.find(({ path, name, choices }) => SELECTOR.test(name) && path === name && choices[0]);
+      const selector =
+        own.find(({ path, name, choices }) => SELECTOR.test(name) && path === name && choices[0]) ??
+        own.find(choosesSubject);
       return selector?.choices.map((choice) => ({ choice, selector, own })) ?? [];
     });
     const hint = hintOf(tool);
@@ -69,6 +71,14 @@ export function operationsOf(tools: readonly ListedTool[]): ToolOperation[] {
       hint: hint === "read" ? hint : undefined,
     }));
   });
+}
+
+/** As in `get_code` with a `format` that is `decompiler` or `disassembly`. */
+function choosesSubject({ path, name, required, choices }: Parameter): boolean {
+  const subjects = choices.filter((choice) =>
+    /^(function|variable|data|decomp\w*|disas\w*|string|import)s?$/i.test(`${choice}`),
+  );
+  return required && path === name && subjects.length > 1;
 }
 
 /** The parameters of each alternative that a schema has for its operations, or else its own. */
@@ -108,12 +118,12 @@ export function placeholdersOf(template: unknown): string[] {
 }
 
 /** A template with its values. An argument is left out if a placeholder in it has none. */
-export function argumentsOf({ params, fixed }: ToolOperation, template: Template, values: Values): Values {
+export function argumentsOf({ tool, params, fixed }: ToolOperation, template: Template, values: Values): Values {
   const args: Values = {};
   for (const [path, written] of Object.entries({ ...fixed, ...template })) {
     if (placeholdersOf(written ?? null).some((name) => values[name] === undefined)) continue;
     const param = params.find((each) => each.path === path);
-    setAt(args, path.split("."), inType(filled(written, values), param));
+    setAt(args, argumentSchemas(tool).has(path) ? [path] : path.split("."), inType(filled(written, values), param));
   }
   return args;
 }
@@ -138,7 +148,7 @@ function inType(value: unknown, { type, schema = {} }: Partial<Parameter> = {}):
 function setAt(holder: object, [key = "", ...rest]: string[], value: unknown): void {
   if (rest.length === 0) Reflect.set(holder, key, value);
   else {
-    if (!Object.hasOwn(holder, key)) Reflect.set(holder, key, rest[0] === "0" ? [] : {});
+    if (typeof Reflect.get(holder, key) !== "object") Reflect.set(holder, key, rest[0] === "0" ? [] : {});
     setAt(Reflect.get(holder, key), rest, value);
   }
 }

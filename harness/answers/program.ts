@@ -1,5 +1,6 @@
 // What the suite knows of the open program: its truth if it is a fixture, and otherwise what the server lists.
 
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { generateAnswers } from "../../fixtures/generators/answers.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { type FixtureFile, hexAddress } from "../../fixtures/generators/fixture.ts";
@@ -25,6 +26,7 @@ export interface Program {
 }
 
 const MOST_OWN_FUNCTIONS = 8;
+const MOST_COLUMNS = 32;
 
 let files: [answers: KnownFile, other: KnownFile, elf64: KnownFile] | undefined;
 
@@ -62,10 +64,11 @@ export function fileShownBy(result: ToolResult, args: Values): KnownFile | undef
 /** The functions in a listing, as far as its rows can be told apart. */
 export function programListedIn(result: ToolResult): Program | undefined {
   const leaves = leavesOf(result);
+  const rows = groupBy(leaves, ({ row }) => row);
   const places = leaves.flatMap(({ key, value, row }): Place | [] => {
     if (typeof value !== "string" || !/^(|name|value|(function|procedure)_?name|functions|items|result)$/i.test(key))
       return [];
-    const beside = leaves.filter((each) => each.row === row).map((each) => String(each.value));
+    const beside = (rows.get(row) ?? []).slice(0, MOST_COLUMNS).map((each) => each.value);
     const address = /\b(?:0x([\da-f]+)|(?=[a-f]*\d)([\da-f]{6,16}))\b/i.exec(beside.join(" "));
     const name = value
       .split(/[\s:@(),|]+/)
@@ -78,7 +81,8 @@ export function programListedIn(result: ToolResult): Program | undefined {
     };
   });
   const functions = [...new Map(places.map((place) => [place.name, place])).values()].slice(0, MOST_OWN_FUNCTIONS);
-  return functions.length > 0 ? { functions, spares: functions.splice(1, 1) } : undefined;
+  // One word alone may be a status, such as "pending".
+  return functions.length > 1 || functions[0]?.address ? { functions, spares: functions.splice(1, 1) } : undefined;
 }
 
 /** A place that no program has. Each `serial` gives another, so that what a server keeps there misleads no later call. */

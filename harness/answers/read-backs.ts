@@ -1,7 +1,7 @@
 // Makes each kind of write, reads it back through every read that should show it, and takes it back.
 
 import type { AnswerFact, AnswerRole } from "../../cases/format/answers.ts";
-import { factsIn } from "../judge/observe/answer.ts";
+import { lastingFactsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import { wholeOf } from "./listings.ts";
 import type { Template, Values } from "./operations.ts";
@@ -15,6 +15,8 @@ export interface Change {
   fact: string;
   /** What it replaces. Each read that showed this has to show the change. */
   old?: AnswerFact | undefined;
+  /** What is beside it, and has to stay. */
+  beside?: string | undefined;
   /** The reads that may show it. */
   readers: AnswerRole[];
   /** Of these, one at least has to. */
@@ -63,12 +65,13 @@ const CHANGES: Partial<Record<AnswerRole, (marks: Marks, place: Place, exam: Exa
     undo: { values: { prototype: `int ${name}(void)` } },
     invalid: { prototype: "int (((" },
   }),
-  "rename-variable": (marks, { variables: [{ name } = { name: "" }] = [] }) =>
+  "rename-variable": (marks, { variables: [{ name } = { name: "" }, other] = [] }) =>
     name
       ? {
           values: marks,
           fact: marks.mark,
           old: name,
+          beside: other?.name,
           readers: ON_VARIABLES,
           owners: ON_VARIABLES,
           undo: { values: { variable: marks.new, new: name } },
@@ -96,7 +99,7 @@ const CHANGES: Partial<Record<AnswerRole, (marks: Marks, place: Place, exam: Exa
   "set-comment": (marks) => ({
     values: marks,
     fact: marks.text,
-    readers: ["comments", "decompile", "function"],
+    readers: ["comments", "decompile", "function", "disassemble"],
     owners: ["comments", "decompile"],
     undo: { values: { text: "" } },
   }),
@@ -192,13 +195,19 @@ export async function look(
 ): Promise<Answer[]> {
   const reader = { ...read, templates: [template] };
   const isFound = (pages: Answer[]): boolean => exam.holds(pages, { shows: [fact] });
-  const ask = (filter: unknown): Promise<Answer[]> =>
-    wholeOf(exam, reader, { typeName: values.typeName, filter, ...at(place ?? target), ...more }, isFound);
-  if (!takes(reader, "filter") || read.role === "comments") return ask(undefined);
-  // A part of the name comes first, since a result may quote its filter. Some filters match only whole names.
-  const byPart = await ask(fact.slice(0, -1));
-  const name = `${values.new}`.includes(fact) ? values.new : fact;
-  return isFound(byPart) ? byPart : ask(read.needsFilter ? name : undefined);
+  const ask = (asked?: Values): Promise<Answer[]> =>
+    wholeOf(exam, reader, { ...asked, ...at(place ?? target), ...more }, isFound);
+  const by = read.role === "type" ? "typeName" : "filter";
+  if (!takes(reader, by) || read.role === "comments") return ask();
+  // A part of the name comes first, since a result may quote what it was asked for. Some match only whole names.
+  const [part, name] = [fact.slice(0, -1), `${values.new}`.includes(fact) ? `${values.new}` : fact];
+  const byPart = await ask({ [by]: part });
+  if (isFound(byPart)) return byPart;
+  if (by === "filter" && !read.needsFilter) return ask();
+  const byName = await ask({ [by]: name });
+  const without = (asked: string, [first]: Answer[]): string =>
+    `${first && lastingFactsIn(first.result).map((each) => each.replaceAll(asked, ""))}`;
+  return isFound(byName) && without(name, byName) === without(part, byPart) ? byPart : byName;
 }
 
 /** Whether a read is one that has to show a comment of the kind that was written. */
@@ -206,7 +215,8 @@ function ownsComment({ read }: Reader, write: Answer): boolean {
   const kindsOf = ({ words }: Bound): string[] => termsOf(words).filter((term) => COMMENT_KINDS.includes(term));
   const written = `${kindsOf(write.operation)} ${write.args[kindParameter(write.operation)?.path ?? ""] ?? ""}`;
   if (read.role === "decompile") return /plate|pre|decompile/i.test(written);
-  return kindParameter(read) ? kindsOf(read).length === 0 : `${kindsOf(read)}` === `${kindsOf(write.operation)}`;
+  const readsEveryKind = kindParameter(read) !== undefined || read.words.at(-1) === "comments";
+  return readsEveryKind ? kindsOf(read).length === 0 : `${kindsOf(read)}` === `${kindsOf(write.operation)}`;
 }
 
 /**
@@ -295,10 +305,7 @@ export async function takeBack(
   if (cause.failed || (undoer === write && termsOf(write.words).includes("add"))) return cause;
   for (const reader of showing) {
     const answers = await look(exam, reader, place, change, change.fact);
-    const isQuoted = answers.every(
-      ({ args, result }) => JSON.stringify(args).includes(change.fact) && /not|no |null/i.test(factsIn(result)),
-    );
-    if (!isQuoted) exam.claim("write.read-back", answers, { lacks: [change.fact], cause });
+    exam.claim("write.read-back", answers, { lacks: [change.fact], cause });
   }
   return cause;
 }

@@ -2,7 +2,7 @@
 // since a wrong role would blame a server for a true answer.
 
 import { type AnswerRole, type Answers, READ_ROLES } from "../../cases/format/answers.ts";
-import { wordsOf } from "../../cases/format/effects.ts";
+import { effectOfVerb, wordsOf } from "../../cases/format/effects.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { operationsOf, type Parameter, placeholdersOf, type Template, type ToolOperation } from "./operations.ts";
 
@@ -39,6 +39,7 @@ const SYNONYMS = {
   type: "datatype",
   struct: "structure",
   data: "global",
+  byte: "hexdump",
   program: "binary file document session database",
   segment: "section block",
   analyze: "analysis analyse",
@@ -61,6 +62,8 @@ export const COMMENT_KINDS = ["plate", "pre", "eol", "post", "repeatable", "inli
 const ADDRESS = /(^|_)(addr|address|addresses|ea|entry|location)(_|$)(?!space)|^(function_start|start|at)$/;
 const FUNCTION =
   /^(target_)?(function|procedure|func|method|symbol)s?(_|$)|_function$|^(target|identifier|name_or\w+|selector)$/;
+/** A tool that takes such a value writes it, whatever the tool is called. */
+const WRITTEN = /^(comment|text|comment_text|new_\w+)$/;
 const NAME = /^(old_name|current_name|name)$/;
 
 /** The names that a parameter may have to take each placeholder, the likeliest first. */
@@ -82,7 +85,10 @@ const SLOTS = {
     /^(query|(filter_)?pattern|search(_term|_string)?|substring|contains|regex)$/,
     /^(filter|name|text)$/,
   ],
-  limit: [/^(limit|page_size|per_page|max_(count|results|items|rows)|count)$/],
+  limit: [
+    /^(limit|page_size|per_page|max_(count|results|items|rows)|count)$/,
+    /^(max_(functions|symbols|strings|imports|types|entries|matches)|top|take)$/,
+  ],
   offset: [/^(offset|start_index|skip)$/],
   page: [/^page(_number|_index)?$/],
   cursor: [/cursor|page_token/],
@@ -149,10 +155,10 @@ const PATTERNS: Pattern[] = [
   about("comments", "comment|comment function"),
   { role: "bytes", names: "byte|memory|byte memory", needs: ["place"], takes: ["length", "end"] },
   { role: "type", names: "struct|type", needs: ["typeName"] },
-  about("rename-function", "function rename|function set", "new"),
-  about("rename-data", "data rename|rename symbol", "new"),
+  about("rename-function", "function rename|function set|function rename symbol", "new"),
+  about("rename-data", "data rename|rename symbol|data rename symbol", "new"),
   about("set-prototype", "prototype set|function prototype set", "prototype"),
-  about("rename-variable", "rename variable|function rename variable", "new", "variable"),
+  about("rename-variable", "rename variable|function rename variable|rename symbol variable", "new", "variable"),
   about("rename-variable", "rename variable|function rename variable", "renames"),
   about("retype-variable", "retype variable|set type variable|function retype variable", "type", "variable"),
   about("set-storage", "set storage variable|function set storage variable", "storage", "variable"),
@@ -231,7 +237,10 @@ function namesOf({ words, fixed }: ToolOperation): string[][] {
   if (choice === undefined) return [words];
   const own = wordsOf(String(choice));
   // Such a tool is often named in the plural, whatever the operation.
-  return [[...words.slice(0, -own.length).map(singularOf), ...own], own];
+  const subject = words.slice(0, -own.length);
+  // In `delete_symbol` with the choice `function`, the verb is the tool's.
+  const standsAlone = own.some(effectOfVerb) || subject.every((word) => (effectOfVerb(word) ?? "read") === "read");
+  return [[...subject.map(singularOf), ...own], ...(standsAlone ? [own] : [])];
 }
 
 function fitsName({ role, names, isList }: Pattern, words: string[]): boolean {
@@ -248,7 +257,7 @@ function fitsName({ role, names, isList }: Pattern, words: string[]): boolean {
 
 function bindingOf(
   { role, needs = [], takes = [], isList }: Pattern,
-  { params }: ToolOperation,
+  { params, fixed }: ToolOperation,
 ): Omit<Bound, keyof ToolOperation> | undefined {
   const template: Template = {};
   const free = (): Parameter[] => params.filter(({ path, choices }) => !(path in template) && choices.length === 0);
@@ -266,6 +275,13 @@ function bindingOf(
 
   const places = needs.includes("place") ? placesAmong(free()) : [{}];
   if (places.length === 0) return undefined;
+  if (
+    isRead(role) &&
+    !isList &&
+    free().some(({ name, type }) => type === "string" && WRITTEN.test(name)) &&
+    Object.keys(fixed).length === 0
+  )
+    return undefined;
   const others = params.filter(({ path, required }) => required && !(path in template) && !(path in (places[0] ?? {})));
   // With a place to ask about, it lists only a part of the program.
   if (isList && placesAmong(others).length > 0) return undefined;

@@ -2,6 +2,7 @@
 
 import type { AnswerRole } from "../../cases/format/answers.ts";
 import { valueAt } from "../../cases/format/placeholders.ts";
+import { factsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import { largePage } from "./listings.ts";
 import type { Values } from "./operations.ts";
@@ -80,13 +81,22 @@ export class State {
     return this.#views.length === 0 || this.#views.some(({ last, isDeep }) => !isDeep && !last.failed);
   }
 
-  /** Claims that a call has changed nothing. With a `target`, it claims that of another function. */
+  /** Claims that a call has changed nothing. With a `target`, it may have changed what its role is about. */
   unchangedBy(cause: Answer, { target, level }: { target?: Place | undefined; level?: "should" | undefined } = {}) {
-    return this.#compare(({ place, last }, sameAs) =>
-      !target || (place && place !== target)
-        ? this.#exam.claim("state.unchanged", [last], { sameAs, cause, level })
-        : undefined,
-    );
+    return this.#compare(({ place, last }, sameAs) => {
+      if (!target || (place && place !== target))
+        return this.#exam.claim("state.unchanged", [last], { sameAs, cause, level });
+      const shows = place ? prototypesIn(sameAs, place, cause) : this.#otherNamesIn(sameAs, target);
+      if (shows.length > 0) this.#exam.claim("state.unchanged", [last], { shows, cause });
+      return undefined;
+    });
+  }
+
+  /** From a listing that is cut off, a write may push out a row. */
+  #otherNamesIn(listing: Answer, target: Place): string[] {
+    const { file, functions, spares } = this.#exam.program;
+    const shows = [...functions, ...spares].flatMap((place) => (place === target ? [] : place.name));
+    return file && this.#exam.holds([listing], { shows }) ? shows : [];
   }
 
   /** Reads each view again. `claim` gives undefined for one that may have changed. */
@@ -102,4 +112,14 @@ export class State {
   #read({ read, place, values }: View): Promise<Answer> {
     return this.#exam.call(read, { ...values, ...(place && at(place)) });
   }
+}
+
+/** A write that only annotates a function leaves its prototype as it was. */
+function prototypesIn({ result }: Answer, { name }: Place, { operation }: Answer): string[] {
+  if (!/comment|label|bookmark/.test(`${operation.role}`) || !/^\w+$/.test(name)) return [];
+  return (
+    factsIn(result)
+      .match(new RegExp(`\\w+ \\**${name}\\([^)\\n]*\\)`))
+      ?.slice(0, 1) ?? []
+  );
 }

@@ -191,7 +191,8 @@ async function examineEnding({ exam, operation }: Turn): Outcome {
 async function examineControl({ worked, venue }: Examiner, state: State): Outcome {
   if (state.hasSeenChange) return undefined;
   const so = "so nothing shows that a call left the program unchanged";
-  if ([...worked].some(({ role }) => role && !isRead(role))) return untested(`no read has shown a write, ${so}`);
+  if ([...worked].some(({ role }) => WRITE_ROLES.some((each) => each === role)))
+    return untested(`no read has shown a write, ${so}`);
   return venue.reach === "everything"
     ? notOffered(`no write has worked, ${so}`)
     : notAllowed(`no write was made, ${so}`);

@@ -83,11 +83,12 @@ function missingGhidra(): string[] {
 function accountOf(cases: CaseResult[], bound: EventOf<"bound">[], { fixture }: EventOf<"witness">): string[] {
   const PREFIX = "answers/tools/";
   const ofTools = cases.filter(({ id }) => id.startsWith(PREFIX));
+  const operationOf = (id: string): string => id.slice(PREFIX.length).replace(/@.*/, "");
   const named = (what: string, some: CaseResult[]): string[] =>
     some.length > 0
       ? [
           `${what}: ${someOf(
-            some.map(({ id }) => id.slice(PREFIX.length).replace(/@.*/, "")),
+            some.map(({ id }) => operationOf(id)),
             8,
           )}.`,
         ]
@@ -96,6 +97,12 @@ function accountOf(cases: CaseResult[], bound: EventOf<"bound">[], { fixture }: 
   return [
     `The server shows ${fixture ? "the fixture" : "a program of its own, so no answer is known"}.`,
     `Of its ${counted(ofTools.length, "operation")}, ${bound.length} have worked in ${counted(roles.size, "role")}.`,
+    ...named(
+      "These have no role, so the truth of their answers is not checked",
+      ofTools.filter(
+        ({ status, id }) => status === "pass" && !bound.some(({ operation }) => operation === operationOf(id)),
+      ),
+    ),
     ...named(
       "These are not called here",
       ofTools.filter(({ skipCause }) => skipCause === "environment"),

@@ -168,7 +168,7 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
   const implied = [
     ...(agents.length > 0 ? ["agents"] : []),
-    ...(target.answers || selection.hasGhidra || subject.program?.fixture ? ["answers"] : []),
+    ...(selection.hasGhidra || subject.program?.fixture ? ["answers"] : []),
     ...(subject.program && subject.live?.writes ? ["round-trip"] : []),
   ];
   const usesDefaults = suites.length === 0 && casePaths.length === 0;

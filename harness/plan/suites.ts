@@ -86,10 +86,9 @@ export function suiteNames(target: Pick<Target, "suiteFolders"> = {}): string[] 
 
 let usualSuites: string[] | undefined;
 
-export function defaultSuites({ suites }: Pick<Target, "suites">): string[] {
-  if (suites) return suites;
-  usualSuites ??= loadTarget(DEFAULT_TARGET).suites ?? [];
-  return usualSuites;
+export function defaultSuites({ suites, answers }: Pick<Target, "suites" | "answers">): string[] {
+  if (!suites) usualSuites ??= loadTarget(DEFAULT_TARGET).suites ?? [];
+  return [...new Set([...(suites ?? usualSuites ?? []), ...(answers ? ["answers"] : [])])];
 }
 
 const written = new Map<string, { testCase: Case; writtenFor?: BackendKind }[]>();

@@ -140,8 +140,10 @@ export async function relayBackend(
       .filter(({ testCase }) => planned.has(testCase.id))
       .flatMap((each) => grantsFor(each, subject, TRIAL_PARAM)),
     whyNotFixture: subject.whyNotFixture ?? (async () => (performance.now() < shownUntil ? undefined : NOT_SHOWN)),
-    onReply(text) {
-      if (signsOf(knownFiles()[0]).some((sign) => text.includes(sign))) shownUntil = performance.now() + SHOWN_MS;
+    onReply(text, request) {
+      // A reply may only quote the name that it was asked for.
+      const isShown = (sign: string): boolean => text.includes(sign) && !request.includes(sign);
+      if (signsOf(knownFiles()[0]).some(isShown)) shownUntil = performance.now() + SHOWN_MS;
     },
   });
   return {

@@ -26,7 +26,7 @@ export interface LiveRelay {
  * It decides what may pass and holds the token, so that nothing inside the sandbox has to be trusted with either.
  */
 export async function startLiveRelay(
-  options: GateOptions & { socket: string; plugin: LiveAddress; onReply?(text: string): void },
+  options: GateOptions & { socket: string; plugin: LiveAddress; onReply?(text: string, request: string): void },
 ): Promise<LiveRelay> {
   const { socket, plugin } = options;
   const decide = gateOf(options);
@@ -58,7 +58,7 @@ export async function startLiveRelay(
         );
       }
       const { status, contentType: type, text } = await sent;
-      options.onReply?.(text);
+      if (status < 300) options.onReply?.(text, `${url} ${body}`);
       const shown = plugin.token ? text.replaceAll(plugin.token, "[redacted]") : text;
       return response.writeHead(status, { "content-type": type }).end(shown);
     } catch (error) {
