@@ -123,7 +123,9 @@ async function askAboutNowhere({ exam, operation }: Turn, unlike: Answer, values
   const { role, params, words } = operation;
   const { template, args } = unlike;
   const aimed = params.filter(({ path }) => isPlace(template[path]));
-  const isOnFunction = takes(operation, "function") || aimed.some(({ name }) => /function|procedure/.test(name));
+  const isOnFunction =
+    aimed.some(({ name }) => /function|procedure/.test(name)) ||
+    (takes(operation, "function") && termsOf(words).includes("function"));
   // To find nothing is a fair answer to a search, to a question about a range, and to an empty list of changes.
   const isSearch = aimed.some(({ name }) => name === "name") && params.some(({ name }) => /^(limit|exact)$/.test(name));
   const isRange = !role && /\b(list|search|find|range|ranges|before|after|next|prev|can)\b/.test(words.join(" "));

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { MUTANTS } from "../../fixtures/in-memory-ghidra/catalog.ts";
+import { MUTANTS, VARIATIONS } from "../../fixtures/in-memory-ghidra/catalog.ts";
 import { STYLES } from "../../fixtures/in-memory-ghidra/styles.ts";
 import { answersOf, CAUGHT_BY, expectCaught, inMemory } from "./answers.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
@@ -30,6 +30,11 @@ test("a server that is never ready passes nothing, and no baseline changes that"
   expect(cases).toMatchObject([
     { id: "answers/witness", status: "inconclusive", reason: expect.stringContaining("not analysed yet") },
   ]);
+});
+
+test.concurrent.for(Object.keys(VARIATIONS))("a correct server passes as %s", async (name, context) => {
+  const { exitCode, all } = await answersOf(inMemory(name), [], context);
+  expect(exitCode, all).toBe(0);
 });
 
 describe("init and then run", () => {

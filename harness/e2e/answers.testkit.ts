@@ -15,6 +15,10 @@ export const inMemory = (mutant, style = "default") => [
 /** For each mutant, the check that has to fail, and the operation of the default style that it has to blame. */
 export const CAUGHT_BY = {
   "listing-drops-last": ["answer.true", "list_functions"],
+  "listing-drops-spares": ["answer.true", "list_functions"],
+  "first-caller-only": ["answer.true", "get_callers"],
+  "comment-renames-another": ["state.unchanged", "set_comment"],
+  "renames-other-variable": ["state.unchanged", "rename_variable"],
   "listing-wrong-addresses": ["answer.true", "list_functions"],
   "no-filter-lists-none": ["answer.true", "list_functions"],
   "strings-cut": ["answer.true", "list_strings"],
