@@ -43,7 +43,11 @@ export async function realGhidra({ settings }: SessionContext): Promise<Backends
     async startAll() {},
     async startPlugin({ env, expand, diagnose }) {
       if (!plugin) return undefined;
+      const deadline = performance.now() + settings.startSeconds * 1000;
+      const isListening = (): Promise<boolean> => acceptsConnections({ host: "127.0.0.1", port });
       running?.kill();
+      // The one before it may hold the port for a moment, and would be taken for this one.
+      while (running && performance.now() < deadline && (await isListening())) await sleep(LISTEN_POLL_MS);
       const words = plugin.map((word) =>
         expand(withVariables(word, (name) => (name === "port" ? `${port}` : undefined))),
       );
@@ -57,13 +61,12 @@ export async function realGhidra({ settings }: SessionContext): Promise<Backends
         ending = `could not be run (${error.message})`;
       });
       for (const stream of [child.stdout, child.stderr]) stream.on("data", diagnose);
-      const deadline = performance.now() + settings.startSeconds * 1000;
       do {
         await sleep(LISTEN_POLL_MS);
         if (ending) return `its plugin ${ending}`;
         if (performance.now() > deadline)
           return `its plugin did not listen on \${port} within ${settings.startSeconds} s`;
-      } while (!(await acceptsConnections({ host: "127.0.0.1", port })));
+      } while (!(await isListening()));
       return undefined;
     },
     script() {},
