@@ -41,6 +41,8 @@ export async function showProgram(exam: Examiner): Promise<Witness | string> {
       if (refusal) return `the target's setup calls ${call}, and ${refusal.reason}`;
       const answer = await exam.call({ ...operation, fixed: {} }, {}, args);
       if (answer.failed) return inWords(answer);
+      // A second project would put the first away, with the program in it.
+      if (!operation.role && Object.keys(operation.fixed).length === 0) exam.worked.add(operation);
     }
     const witness = hasBinary ? await awaitProgram(exam, paths.binary) : await openOrFind(exam);
     if (typeof witness === "string") return witness;
