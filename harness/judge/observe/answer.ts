@@ -22,7 +22,7 @@ const BOOKKEEPING = /cursor|token$|^next|^after$/i;
 const PASSING_KEY = /cach|time|elapsed|duration|_ms$|Ms$|modif|dirty|changed|revision|_at$|evidence/i;
 const PASSING_TEXT =
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d+(\.\d+)? ?(ms|s|sec|seconds)\b|\d\d:\d\d:[\d.]+/gi;
-const DENIAL = /\b(no|not|none|unknown|nothing|null|outside|unmapped)\b|_not_|^not_/gi;
+const DENIAL = /\b(no|not|none|unknown|nothing|null|outside|unmapped)\b|_not_|^not_|\?\?/gi;
 const CRASH =
   /NullPointer|ConcurrentModification|IndexOutOfBounds|ClassCast|Cannot read propert|is not a function|'NoneType'|has no attribute|Traceback/;
 
