@@ -207,7 +207,7 @@ describe("with --plugin", () => {
     import { readFileSync } from "node:fs";
     import { createServer } from "node:http";
     const [file, port] = process.argv.slice(2);
-    const names = readFileSync(file, "latin1").match(/(ledger|spare)_(row_\\d+|slot_\\d+|begin|tally|weigh|tangle|helper|caller)/g);
+    const names = readFileSync(file, "latin1").match(/_start|(ledger|spare)_(row_\\d+|slot_\\d+|begin|tally|weigh|tangle|helper|caller)/g);
     createServer((_, response) => response.end([...new Set(names)].slice(0, -Number(process.env.LOSES) || undefined).join("\\n")))
       .listen(Number(port), "127.0.0.1");`;
   const run = async (plugin, ...args) => {
