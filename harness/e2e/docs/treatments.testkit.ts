@@ -37,6 +37,8 @@ export const OTHER_PROGRAMS = [
 
 export const HARNESS_COMMANDS = [
   { match: / serve /, serves: true },
+  // It is another server, and so another project than that of a bridge before it.
+  { match: / init -- my-ghidra-server /, before: "rm -rf ghidra-*" },
   { match: / audit( --suggest)?$/, slow: AGENT, before: LISTED_SERVER },
   { match: / audit | run .*--agent /, slow: AGENT },
   { match: / bench task --target generic /, never: "It needs REA and a real Ghidra." },
