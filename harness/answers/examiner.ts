@@ -36,6 +36,8 @@ const DECLINES =
   /unavailable|not (available|supported|implemented|enabled|allowed|permitted)|unsupported(?! \w*(type|action|format|mode|scope))|disabled|read.only|\bGUI\b|headless mode|stopped before the live/i;
 const AT_WORK =
   /(analy|index)\w*.{0,60}(incomplete|in progress|running|(?<!could |did |can ?)not (yet )?(complete|ready|finished|done))|not (yet )?(analy[sz]ed|indexed) yet/i;
+/** Whether a task has ended by the next call depends on the machine. */
+const TASK_AT_WORK = /\b(task|job)\b.{0,100}\b(running|pending|queued|cancell?ing|in progress)\b/i;
 const ON_ARGUMENTS = /\b(required|missing|invalid|must|expected|validation|provide|specify)\b/i;
 const POLL_MS = 250;
 const MOST_ATTEMPTS = 10;
@@ -140,7 +142,7 @@ export class Examiner {
   async call(operation: Bound, values: Values = {}, template = operation.templates[0] ?? {}): Promise<Answer> {
     for (;;) {
       const answer = await this.send(operation, values, template).answer();
-      const isAtWork = answer.failed && AT_WORK.test(factsIn(answer.result));
+      const isAtWork = answer.failed && [AT_WORK, TASK_AT_WORK].some((sign) => sign.test(factsIn(answer.result)));
       if (!isAtWork || this.#waitedMs >= this.venue.startSeconds * 1000) return answer;
       this.#waitedMs += POLL_MS;
       await sleep(POLL_MS);
