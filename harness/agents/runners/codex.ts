@@ -33,7 +33,7 @@ export const codex: AgentRunner = {
   api: "responses",
   npm: {
     name: "@openai/codex",
-    version: "0.177.3",
+    version: "0.177.4",
     program: `@openai/codex-${PLATFORM}/vendor/${CPU}-${SYSTEM}/bin/codex`,
   },
   settings: { user: CONFIG, project: CONFIG },

@@ -13,7 +13,7 @@ export const kimi: AgentRunner = {
   name: "kimi",
   title: "Kimi Code",
   api: "chat",
-  npm: { name: "@moonshot-ai/kimi-code", version: "2.1.0", program: "@moonshot-ai/kimi-code/dist/main.mjs", node: 24 },
+  npm: { name: "@moonshot-ai/kimi-code", version: "2.12.0", program: "@moonshot-ai/kimi-code/dist/main.mjs", node: 24 },
   settings: { user: CONFIG },
 
   dialect: (server) => ({

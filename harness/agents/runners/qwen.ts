@@ -22,7 +22,7 @@ export const qwen: AgentRunner = {
   name: "qwen",
   title: "Qwen Code",
   api: "chat",
-  npm: { name: "@qwen-code/qwen-code", version: "0.24.4", program: "@qwen-code/qwen-code/cli.js", node: 22 },
+  npm: { name: "@qwen-code/qwen-code", version: "0.35.1", program: "@qwen-code/qwen-code/cli.js", node: 22 },
   settings: { user: SETTINGS, project: SETTINGS },
 
   dialect: (server) => ({
