@@ -265,6 +265,11 @@ export class Examiner {
     return this.holds(answers, claimed);
   }
 
+  /** Whether a claim holds. It is logged only if it `counts`, since a trial must leave no finding. */
+  claimIf(counts: boolean, rule: Claim["rule"], answers: Answer[], claimed: Claimed): boolean {
+    return counts ? this.claim(rule, answers, claimed) : this.holds(answers, claimed);
+  }
+
   /** A schema may call a search's term optional. */
   async #worksOnlyWithFilter({ operation, template }: Answer, values: Values): Promise<boolean> {
     if (operation.needsFilter || values.filter !== undefined || !takes(operation, "filter")) return false;

@@ -30,23 +30,36 @@ export async function examineTwoPrograms(exam: Examiner): Promise<Gap | undefine
   if (second.file !== other) {
     if (second.handle === undefined)
       return notOffered("no call names a program, and the second does not replace the first");
-    exam.claim("program.named", [second.answer], { lacks: signsOf(fixture) });
-    return undefined;
+    const isOfThird = exam.claim("program.named", [second.answer], { lacks: signsOf(fixture) });
+    return isOfThird ? untested(`the second program was not shown. ${inWords(second.answer)}`) : undefined;
   }
+  if (!exam.operations.some((each) => takes(each, "program")))
+    return notOffered("no call names a program, and the second replaces the first");
   const naming = [...exam.worked].filter((each) => takes(each, "program"));
   const values = { ...exam.around(chainIn(fixture.truth).middle), length: 8 };
   const [probe] = exam.playing("functions", "symbols", "decompile").filter((read) => naming.includes(read));
-  // It holds one program at a time, and has shown the right one.
-  if (!probe || exam.values.program === undefined || (await exam.call(probe, values)).failed) return undefined;
+  if (!probe || exam.values.program === undefined)
+    return untested("no call that lists or decompiles functions names the first program");
+  // It may hold one program at a time, or have lost the first. A refusal does not tell which.
+  const first = await exam.call(probe, values);
+  if (first.failed) return untested(`the first program cannot be read once the second is open. ${inWords(first)}`);
 
   // A tool that is about programs may well tell of both.
   const isOfOne = (words: string[]): boolean => !termsOf(words).some((term) => /^(program|project)$/.test(term));
   for (const read of naming.filter((each) => (isRead(each.role) || isSureRead(each)) && isOfOne(each.words)))
     exam.claim("program.named", [await exam.call(read, values)], { lacks: signsOf(other) });
+  return examineWritesToFirst(exam, naming, second);
+}
+
+/** No write to the first program may show in the second, which has the same spare functions. */
+async function examineWritesToFirst(exam: Examiner, naming: Bound[], second: Witness): Promise<Gap | undefined> {
+  const writes = exam.playing(...MARKING).filter((each) => naming.includes(each));
+  if (writes.length === 0) return undefined;
   const place = exam.takeSpare();
-  const twin = programOf(other).spares.find(({ address }) => address === place?.address);
-  if (!place || !twin) return undefined;
-  for (const write of exam.playing(...MARKING).filter((each) => naming.includes(each))) {
+  const twin = programOf(knownFiles()[1]).spares.find(({ address }) => address === place?.address);
+  if (!place || !twin) return untested("the two programs share no spare function to write to");
+  let isAnySought = false;
+  for (const write of writes) {
     const { change, cause } = (await makeMark(exam, write, place)) ?? {};
     const reader =
       change &&
@@ -57,8 +70,10 @@ export async function examineTwoPrograms(exam: Examiner): Promise<Gap | undefine
     const there = await look(exam, reader, twin, change, change.fact, { program: second.handle });
     // A reader that ignores its program is reported as that.
     exam.claim("program.named", there, { lacks: [change.fact], cause });
+    // A read that fails lacks everything.
+    isAnySought ||= there.some(({ failed }) => !failed);
   }
-  return undefined;
+  return isAnySought ? undefined : untested("no write to the first program could be made and looked for in the second");
 }
 
 /** Writes, saves, and opens the program again. */
@@ -83,8 +98,7 @@ export async function examineSaving(exam: Examiner): Promise<Gap | undefined> {
     let isKept = true;
     for (const { change, reader } of marks) {
       const answers = reader ? await look(exam, reader, place, change, change.fact) : [];
-      const claimed = { shows: [change.fact], cause };
-      isKept = (counts ? exam.claim("write.saved", answers, claimed) : exam.holds(answers, claimed)) && isKept;
+      isKept = exam.claimIf(counts, "write.saved", answers, { shows: [change.fact], cause }) && isKept;
     }
     return isKept;
   };

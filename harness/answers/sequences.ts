@@ -37,6 +37,7 @@ function provenWrites(exam: Examiner): Bound[] {
 export async function examineEdits(exam: Examiner): Promise<Gap | undefined> {
   const writes = provenWrites(exam);
   if (writes.length === 0) return notOffered("no write has worked");
+  let isAnyShown = false;
   const play: Play = async (moves, place, counts) => {
     const marks: (Mark | undefined)[] = [];
     for (const { write, isMiss } of moves) {
@@ -45,9 +46,11 @@ export async function examineEdits(exam: Examiner): Promise<Gap | undefined> {
     }
     let failure: Failure | undefined;
     for (const { cause, change, reader } of marks.filter((mark) => mark !== undefined)) {
-      const answers = reader ? await look(exam, reader, place, change, change.fact) : [];
-      const claimed = { shows: [change.fact], cause };
-      if (counts ? exam.claim("write.read-back", answers, claimed) : exam.holds(answers, claimed)) continue;
+      // The write's own case has said that no read shows it.
+      if (!reader) continue;
+      isAnyShown = true;
+      const answers = await look(exam, reader, place, change, change.fact);
+      if (exam.claimIf(counts, "write.read-back", answers, { shows: [change.fact], cause })) continue;
       failure ??= [answers[0] as Answer, { shows: [change.fact] }];
     }
     return failure;
@@ -57,7 +60,7 @@ export async function examineEdits(exam: Examiner): Promise<Gap | undefined> {
     writes.flatMap((write) => [{ write }, { write, isMiss: true }]),
     play,
   );
-  return undefined;
+  return isAnyShown ? undefined : untested("no read shows any of its writes, so nothing shows that they last");
 }
 
 /** A function is deleted, also after all that can be added to one has been, and is then no longer listed. */
@@ -72,8 +75,7 @@ export async function examineDeletion(exam: Examiner, deleter: Bound): Promise<G
     if (counts && moves.length > 0) exam.claim("answer.works", [cause], { outcome: "success" });
     if (cause.failed) return [cause, { error: false }];
     const listing = lister ? await wholeOf(exam, lister, { filter: place.name.slice(0, -1) }, () => false) : [];
-    const claimed = { lacks: [place.name], cause };
-    const isGone = counts ? exam.claim("write.read-back", listing, claimed) : exam.holds(listing, claimed);
+    const isGone = exam.claimIf(counts, "write.read-back", listing, { lacks: [place.name], cause });
     if (counts && deleter.hint === "read") exam.claim("state.unchanged", listing, { shows: [place.name], cause });
     const made = creator && (await exam.work(creator, { ...at(place), new: place.name }));
     if (made && !made.failed) exam.worked.add(creator);

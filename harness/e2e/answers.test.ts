@@ -37,6 +37,32 @@ test.concurrent.for(Object.keys(VARIATIONS))("a correct server passes as %s", as
   expect(exitCode, all).toBe(0);
 });
 
+test("a call is made again for as long as the server says that a task is at work", async () => {
+  const id = "answers/tools/add_function_tag";
+  const { project, cases } = await answersOf(inMemory("task-at-work"), ["--grep", id]);
+  const { status, log } = cases.find((each) => each.id === id);
+  expect(status).toBe("pass");
+  const refusals = project.read(`.ghidra-harness/${log}`).match(/^.*Task 7 is still running.*$/gm);
+  const [first, , third] = refusals.map((line) => JSON.parse(line).ms);
+  expect(third - first).toBeGreaterThan(400);
+});
+
+test.for([
+  ["writes-unseen", "sequence", "untested", "no read shows"],
+  ["writes-unseen", "two-programs", "untested", "no write to the first program"],
+  ["serves-only-current", "two-programs", "untested", "is not the current program"],
+  ["edits-only-current", "two-programs", "untested", "no write to the first program"],
+  ["names-only-in-some", "two-programs", "untested", "names the first program"],
+  ["names-no-program", "two-programs", "skip", "no call names a program"],
+])("on %s, answers/%s has shown nothing and does not pass", async ([server, name, status, reason], context) => {
+  const { cases, failures } = await answersOf(inMemory(server), ["--grep", `answers/${name}`], context);
+  expect(cases.find(({ id }) => id === `answers/${name}`)).toMatchObject({
+    status,
+    reason: expect.stringContaining(reason),
+  });
+  expect(failures).toEqual([]);
+});
+
 describe("init and then run", () => {
   test.each([
     ["is started with the fixture", [...inMemory(), BINARY]],
