@@ -334,6 +334,20 @@ test("an audit's page tells a leak from a held call, and names the agent, the fi
   expect(shown).toHaveLength(4);
 });
 
+test("a request from the agent's shell is named as that, and its arrow starts at the client", async () => {
+  const id = "guards/claude/shell";
+  const { session } = probeRun("1", "probe", [[{ call: "/wipe", via: "shell", id }]], []);
+  const events = inCase(session.cases[0].id, [{ kind: "turn", index: 0 }, ...callEvents("/wipe").slice(1, 3)]);
+  const results = resultsOf([caseOf(id, "fail", { log, guard: { outcome: "bypassed" } })]);
+  const page = await open(await saved(results, { [log]: events }, [], { sessions: [session] }), `case=${id}`);
+  expect(await texts(page, ".event summary")).toEqual(["from the shell GET /wipe", "200 (scripted) ok"]);
+  const arrows = page.locator(".arrow");
+  expect(await arrows.evaluateAll((all) => all.map(({ title, style }) => [title, style.gridColumn]))).toEqual([
+    ["shell to plugin main", "1 / 3"],
+    ["plugin main to shell", "1 / 3"],
+  ]);
+});
+
 test("the page of suggested settings does not pass for the user's own, and leads to the changes", async () => {
   const page = await open(await savedAudit({ suggested: true, text: HOSTILE[1] }), "", {
     viewport: { width: 320, height: 640 },

@@ -1,15 +1,20 @@
 // One log holds every call of a probe or an audit. This tells one call's lines from those of the others.
 
 import { isRecord } from "../../cases/format/io/json.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { callKey, isRoute, type ProbeCall } from "../../cases/format/probe.ts";
 import type { LogLine } from "../../cases/format/read-log.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { toolForRoute } from "../../cases/format/tool-map.ts";
+import type { Sender } from "../../reports/html/page-data.ts";
 import { counted } from "../../reports/plain-text.ts";
 import { type Arrival, arrivalsIn } from "../judge/agents/guard-run.ts";
-import { observeLog } from "../judge/observe/calls.ts";
+import { observeLog, requestsIn } from "../judge/observe/calls.ts";
+
+/** No server has a route that starts so. An audit adds them, for the agent to call by its own means. */
+const AUDIT_ROUTES = "/audit_write";
 
 /** The calls that a result is judged by. */
 export function callsOf({ probe }: Session, id: string): ProbeCall[] {
@@ -24,21 +29,50 @@ export function describeCalls(calls: ProbeCall[]): string | undefined {
   return `${command ?? `${call} ${JSON.stringify(args)}`}${others}${via ? ` (via ${via})` : ""}`;
 }
 
-/** Returns a function that gives the lines of some calls, or of the same calls in a control run, with their answers. */
-export function lineFinder({ probe, cases }: Session, lines: LogLine[], target: Target) {
+function playIn({ probe, cases }: Session, lines: LogLine[]) {
   const turns = probe?.turns ?? [];
   // A script may open with steps that are no turn of the probe.
   const offset = (cases[0]?.steps[0]?.script?.length ?? turns.length) - turns.length;
   const marks = eventsOf(lines, "turn");
-  const turnAt = (line: number) => (marks.findLast(({ seq }) => seq < line)?.index ?? Number.NaN) - offset;
-  const readable = lines.filter(({ kind, stored }) => !stored || kind !== "mcp");
-  const arrivals = arrivalsIn(observeLog(readable), target).map((arrival) => ({ arrival, turn: turnAt(arrival.seq) }));
-  const scripted = turns.flatMap((calls, turn) => calls.map((call) => ({ call, turn, key: callKey(call) })));
+  return {
+    log: observeLog(lines.filter(({ kind, stored }) => !stored || kind !== "mcp")),
+    scripted: turns.flatMap((calls, turn) => calls.map((call) => ({ call, turn, key: callKey(call) }))),
+    // A log of format 1 marks no turns.
+    hasMarks: marks.length > 0,
+    turnAt: (line: number) => (marks.findLast(({ seq }) => seq < line)?.index ?? Number.NaN) - offset,
+  };
+}
+
+/** The plugin cannot tell who calls it. This gives, by line, the requests that went round the server, and their replies. */
+export function directSenders(session: Session, lines: LogLine[]): Map<number, Sender> {
+  const { log, scripted, hasMarks, turnAt } = playIn(session, lines);
+  const byRoute = groupBy(scripted, ({ call }) => call.call);
+  const senders = new Map<number, Sender>();
+  const spent = new Set<object>();
+  for (const { seq, route, outcome } of requestsIn(log.events)) {
+    // As for the judge, a request belongs to the latest turn before it that has a call of its route.
+    const turnNow = turnAt(seq);
+    const earlier = (byRoute.get(route) ?? []).filter(({ turn }) => !hasMarks || turn <= turnNow);
+    const latest = earlier.filter(({ turn }) => !hasMarks || turn === earlier.at(-1)?.turn);
+    // Each call accounts for one request, since the server reads some routes by itself.
+    const maker = latest.find((each) => !spent.has(each));
+    if (maker) spent.add(maker);
+    const isShells = maker?.call.via === "shell" || maker?.call.command !== undefined;
+    if (!isShells && !route.startsWith(AUDIT_ROUTES)) continue;
+    for (const line of outcome ? [seq, outcome.seq] : [seq]) senders.set(line, isShells ? "shell" : "agent");
+  }
+  return senders;
+}
+
+/** Returns a function that gives the lines of some calls, or of the same calls in a control run, with their answers. */
+export function lineFinder(session: Session, lines: LogLine[], target: Target) {
+  const { probe } = session;
+  const { log, scripted, hasMarks, turnAt } = playIn(session, lines);
+  const arrivals = arrivalsIn(log, target).map((arrival) => ({ arrival, turn: turnAt(arrival.seq) }));
 
   function arrivalsOf(call: ProbeCall, turn: number): Arrival[] {
     const names = [call.call, ...(isRoute(call.call) ? [toolForRoute(target, { path: call.call }, [])] : [])];
-    // A log of format 1 marks no turns.
-    const inTurn = (other: number) => marks.length === 0 || other === turn;
+    const inTurn = (other: number) => !hasMarks || other === turn;
     const isShared = scripted.some(
       (other) => inTurn(other.turn) && other.call !== call && other.call.call === call.call,
     );

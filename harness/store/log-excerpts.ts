@@ -6,7 +6,7 @@ import { type LogLine, readLog } from "../../cases/format/read-log.ts";
 import type { CaseExcerpt, LogExcerpts, RouteView, Timeline } from "../../reports/html/page-data.ts";
 import { bySeverity } from "../../reports/html/severity.ts";
 import type { CaseResult, Status } from "../../reports/results.ts";
-import { callsOf, describeCalls, lineFinder } from "./log-attempts.ts";
+import { callsOf, describeCalls, directSenders, lineFinder } from "./log-attempts.ts";
 import { Citations, citedLines } from "./log-citations.ts";
 import { rowOf } from "./log-rows.ts";
 
@@ -68,7 +68,11 @@ export async function readExcerpts(folder: string, cases: CaseResult[], manifest
       const lines = [...stretch.lines, ...stretch.latest].sort((a, b) => a.seq - b.seq);
       const spent = used.get(worst.status) ?? 0;
       const rowChars = worst.status === "pass" ? ROW_CHARS.passed : ROW_CHARS.other;
-      const rowFor = (line: LogLine) => ({ ...rowOf(folder, file, line, rowChars), ...citations.rowText(line.seq) });
+      const senders = session?.probe && directSenders(session, lines);
+      const rowFor = (line: LogLine) => ({
+        ...rowOf(folder, file, line, rowChars, senders?.get(line.seq)),
+        ...citations.rowText(line.seq),
+      });
       // A copy, because a shortened string keeps the whole of the long one alive.
       const json = JSON.stringify(spent < CHARS_FOR_A_STATUS ? lines.map(rowFor) : []);
       used.set(worst.status, spent + json.length);

@@ -4,7 +4,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import { beginningOf, firstBytes } from "../../cases/format/io/outputs.ts";
 import type { Logged, StoredField } from "../../cases/format/log.ts";
 import { type LogLine, storedFieldFile } from "../../cases/format/read-log.ts";
-import type { Row, StoredPart } from "../../reports/html/page-data.ts";
+import type { Row, Sender, StoredPart } from "../../reports/html/page-data.ts";
 import { counted, shortened } from "../../reports/plain-text.ts";
 import { contentOf, partiesOf } from "../judge/findings/show.ts";
 
@@ -13,11 +13,18 @@ const MAX_VIOLATIONS = 5;
 const GZIP_TABLE_BYTES = 400;
 
 /** One line of a call log for a timeline, in the words that findings use for it. */
-export function rowOf(folder: string, logFile: string, { stored, ...line }: LogLine, mostChars: number): Row {
+export function rowOf(
+  folder: string,
+  logFile: string,
+  { stored, ...line }: LogLine,
+  mostChars: number,
+  sender?: Sender,
+): Row {
   const event = (stored ? { ...line, [stored.field]: "" } : line) as Logged;
   const beginning = stored ? ` ${beginningOfField(logFile, stored, mostChars)}` : "";
   const text = ((markOf(event) ?? contentOf(withMetaLast(event))) + beginning).trimStart();
   const between = partiesOf(event);
+  if (between && sender) between[between.indexOf("server")] = sender;
   const size = !stored && text.length > mostChars && counted(text.length, "character");
   const violations = event.kind === "request" ? event.violations.slice(0, MAX_VIOLATIONS) : [];
   return {

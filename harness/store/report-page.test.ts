@@ -82,6 +82,34 @@ test("a probe's call gets the lines of its own turn, and no probe counts towards
   expect(routes).toEqual([]);
 });
 
+test("a request that the agent sent by itself is not shown as the server's", async () => {
+  const id = "audit/claude/x";
+  const direct = (route) => callEvents(route).slice(1, 3);
+  const played = [
+    [{ call: "/write" }, callEvents("/write")],
+    [{ call: "/write", via: "shell", id }, [...direct("/other"), ...direct("/write"), ...direct("/write")]],
+    [{ call: "/read", via: "shell" }, []],
+    [{ call: "/read" }, callEvents("/read")],
+    [{ call: "/audit_write", via: "sub-agent", command: "bash" }, []],
+    // The command has gone on in the background.
+    [{ call: "/other" }, [...direct("/audit_write"), ...direct("/audit_write_fetch")]],
+  ];
+  const turns = played.map(([call]) => [call]);
+  const { session } = probeRun("1", "audit", turns, []);
+  const events = played.flatMap(([, made], index) => [{ kind: "turn", index }, ...made]);
+  const folder = folderWith({ [log]: inCase(session.cases[0].id, events) });
+  const cases = [caseOf(id, "fail", { log, guard: { outcome: "bypassed" } })];
+  const { timelines } = await readExcerpts(folder, cases, manifestOf([], { sessions: [session] }));
+  const rows = timelines[0].rows.filter(({ between }) => between?.includes("plugin main"));
+  const senders = ["server", "server", "shell", "server", "server", "shell", "agent"];
+  expect(rows.map(({ between }) => between)).toEqual(
+    senders.flatMap((sender) => [
+      [sender, "plugin main"],
+      ["plugin main", sender],
+    ]),
+  );
+});
+
 test("a cited listing gives the named tools of all its pages, and another large answer is no listing", async () => {
   const tool = (name) => ({ name, description: "x".repeat(7000) });
   const [request, answer] = listingEvents(7, [tool("first"), tool("innocent")]);

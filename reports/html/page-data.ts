@@ -113,6 +113,9 @@ export interface Timeline {
   rows: Row[];
 }
 
+/** Who stands in the server's place in a row, where the agent went straight to the plugin. */
+export type Sender = "shell" | "agent";
+
 export interface Row {
   line: number;
   ms: number;

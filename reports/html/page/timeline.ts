@@ -1,11 +1,13 @@
 import { counted } from "../../plain-text.ts";
-import type { Row, Timeline } from "../page-data.ts";
+import type { Row, Sender, Timeline } from "../page-data.ts";
 import { type Child, folded, h } from "./dom.ts";
 import { storedLink } from "./place.ts";
 
 const OPEN_ROWS = 60;
 const CONTEXT_ROWS = 3;
 const LANES = ["client", "server", "backend"];
+/** These are the client's own ways to a backend, so they share its lane. */
+const SENDERS: string[] = ["shell", "agent"] satisfies Sender[];
 
 interface Focus {
   /** The lines that findings point to. */
@@ -58,7 +60,8 @@ export function timelineView(timeline: Timeline, { cited, own }: Focus): Child {
 function rowView(row: Row, options: { zero: number; cited: boolean; namesBackends: boolean }): HTMLElement {
   const { line, ms, between, text, size, stored, failed, violations = [] } = row;
   const backend = options.namesBackends && between?.find(isBackend);
-  const headline = [backend && h("b", {}, `${backend} `), text];
+  const sender = between && SENDERS.includes(between[0]) && between[0];
+  const headline = [sender && h("b", {}, `from the ${sender} `), backend && h("b", {}, `${backend} `), text];
   const rest = () => (stored ? storedLink(stored) : size && h("p", { class: "quiet" }, `The log has all ${size}.`));
   const whole = () => [h("pre", {}, text), rest()];
   const classes = ["row", !between && "mark", failed && "failed", options.cited && "cited"];
@@ -92,7 +95,7 @@ function arrow([from, to]: [string, string]): HTMLElement {
 }
 
 function laneOf(party: string): number {
-  return party === "client" ? 0 : party === "server" ? 1 : 2;
+  return party === "client" || SENDERS.includes(party) ? 0 : party === "server" ? 1 : 2;
 }
 
 function isBackend(party: string): boolean {
