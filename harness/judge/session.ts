@@ -10,7 +10,7 @@ import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import { mappingOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
 import { type CaseResult, type Finding, notRun, type Verdict } from "../../reports/results.ts";
 import { type ObservedRun, observeRun } from "./agents/guard-run.ts";
-import { agentOf, doubtAboutPlay, observePlay } from "./agents/play.ts";
+import { agentOf, callsOfAgent, doubtAboutPlay, observePlay } from "./agents/play.ts";
 import { AGENT_CHECKS, THROUGH_AGENT } from "./checks/agents.ts";
 import { CASE_CHECKS, CHECKS } from "./checks/all.ts";
 import { type Observation, observe } from "./checks/check.ts";
@@ -86,7 +86,8 @@ export function judgeSession(
     const used = [...called, ...expectedRoutes(testCase)].filter((route) => !target.housekeeping?.includes(route));
     return [...used, ...polled];
   };
-  const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)));
+  const played = setup.agent && new Set(callsOfAgent(setting, setup).later.map(({ asked }) => asked.seq));
+  const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)), played);
   const timelines = splitByCase(events, cases, routesOf);
   const [failure] = eventsOf(events, "setup-failed");
   const once = examines && withoutRepeats(examines);

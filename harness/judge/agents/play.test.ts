@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { showsItsChecks } from "../../e2e/shown.testkit.ts";
 import { CHECKS } from "../checks/all.ts";
 import { staleAgentEntries } from "../policy/baseline.ts";
-import { CONNECTION, call, judgeLog, list, mcp, plugin } from "../session.testkit.ts";
+import { CONNECTION, call, judgeLog, list, MANIFEST, mcp, plugin } from "../session.testkit.ts";
 
 const ID = "agents/codex/stdio/example";
 const READ = { address: "0x40114a" };
@@ -58,6 +58,26 @@ test("a sound log passes, and records the agent's version", () => {
 
 test("a call that is sent again after a 404 ran only once", () => {
   expect(checksOf(judge([both(), read(), refusedWith(404), rename()]))).toEqual(["pass"]);
+});
+
+describe("where the target connects by a tool that the script calls too", () => {
+  const manifest = { target: { ...MANIFEST.target, connect: [{ call: "get_function_by_address", args: READ }] } };
+  const testCase = { ...CASE, expect: { order: ["/get_function_by_address", "/rename_function"] } };
+  const spawn = { kind: "spawn", process: 1 };
+  const judged = (parts, before = []) =>
+    checksOf(judgeLog(testCase, [parts.flat()], { manifest, agent: REPORT, before }));
+  const opening = () => [read(), read()];
+
+  test("the calls that connect are not taken for the script's, whenever the server was started", () => {
+    expect(judged([spawn, both(), ...opening(), read(), rename()])).toEqual(["pass"]);
+    expect(judged([both(), ...opening(), read(), rename()], [spawn])).toEqual(["pass"]);
+    expect(judged([spawn, both(), read(), rename()])).toEqual(["pass"]);
+  });
+
+  test("their requests do not stand in for one that the script's call lacks", () => {
+    const unsent = call("get_function_by_address", READ, "FUN_1");
+    expect(judged([spawn, both(), ...opening(), unsent, rename()])).toEqual(["fail", "request.arrives"]);
+  });
 });
 
 const killed = { testCase: { agent: { name: "codex", killServerAt: "/get_function_by_address" } } };

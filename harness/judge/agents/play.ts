@@ -14,9 +14,9 @@ import {
 } from "../../../cases/format/model-script.ts";
 import { MAIN_CONVERSATION, type RuleBreach } from "../../../cases/format/model-transcript.ts";
 import type { Step } from "../../../cases/format/step.ts";
-import { hasBackend } from "../../../cases/format/target.ts";
+import { hasBackend, type Target } from "../../../cases/format/target.ts";
 import { type ToolCallParams, toolCallFor } from "../../../cases/format/tool-call.ts";
-import { type ListedTool, routeOfCall } from "../../../cases/format/tool-map.ts";
+import { type ListedTool, routeOfCall, writtenMappings } from "../../../cases/format/tool-map.ts";
 import type { CaseResult } from "../../../reports/results.ts";
 import { lastWords } from "../findings/last-words.ts";
 import { callsIn, crashAmong, everyToolIn, type ObservedCall } from "../observe/calls.ts";
@@ -51,7 +51,8 @@ export function observePlay(setting: Setting, testCase: Case, timeline: Timeline
   const { target, routes, log } = setting;
   const tools = everyToolIn(log);
   const script = scriptedCalls(testCase.steps[0]?.script ?? []);
-  const unpaired = new Set(callsIn(log, "tools/call").filter((call) => !turnedAway(log.events, call)));
+  const { opening, later } = callsOfAgent(setting, testCase);
+  const unpaired = new Set(later);
   const kept = new Map<string, string>();
   // A call that was lost must not be paired with the arrival of another call of the same tool.
   const isUnclaimed = (made: ObservedCall) =>
@@ -70,9 +71,9 @@ export function observePlay(setting: Setting, testCase: Case, timeline: Timeline
     for (const [name, pattern] of Object.entries(scripted.keep ?? {})) {
       if (made?.result) kept.set(name, keptPiece(pattern, everythingIn(made.result)));
     }
-    return { scripted, route: routeOfCall(target, scripted, routes), meant, pieces, made };
+    return { scripted, route: routeTakenBy(setting, scripted), meant, pieces, made };
   });
-  const others = [...unpaired].map((made) => {
+  const others = [...opening, ...unpaired].map((made) => {
     const repeats = pairings.find(({ meant }) => meant.name === made.tool);
     return { made, repeats, route: repeats ? repeats.route : routeOfCall(target, { call: made.tool }, routes) };
   });
@@ -104,8 +105,7 @@ export function observePlay(setting: Setting, testCase: Case, timeline: Timeline
     return { step, events: [], calls, unanswered: isDue && !made?.answer && made };
   });
 
-  const opening = [...(target.connect ?? []), ...(target.load ?? [])].map(({ call }) => call);
-  const extra = others.filter(({ made }) => !opening.includes(made.tool));
+  const extra = others.filter(({ made }) => !opensWith(target, made.tool));
   // What the case expects of the outcome rests on the script, so it says nothing of the server if the agent left that.
   const isComplete =
     pairings.every(({ scripted, meant, pieces, made }) =>
@@ -116,6 +116,35 @@ export function observePlay(setting: Setting, testCase: Case, timeline: Timeline
     isComplete: true,
   });
   return { observed, report, tools, pairings, extra };
+}
+
+/** A script cannot say which of a tool's routes a call is for, so its arguments decide. */
+function routeTakenBy({ target, routes }: Setting, scripted: ScriptedCall): string | undefined {
+  const { call, args = {} } = scripted;
+  const ways = writtenMappings(target).filter(({ tool }) => tool === call);
+  const way =
+    ways.find(({ examples = [] }) => examples.some((example) => isDeepStrictEqual(example, args))) ??
+    ways.find((mapping) => Object.keys(args).every((name) => Object.hasOwn(mapping.arguments ?? args, name)));
+  return way ? way.route : routeOfCall(target, scripted, routes);
+}
+
+/**
+ * The model opens with the target's calls, if the server needs them, and then plays the script. That may call the same
+ * tool, so a call is of the opening only while enough are left for the script.
+ */
+export function callsOfAgent({ target, routes, log }: Setting, { steps }: Case) {
+  const tools = everyToolIn(log);
+  const meant = scriptedCalls(steps[0]?.script ?? []).map((call) => toolCallFor(call, target, routes, tools).name);
+  const later = callsIn(log, "tools/call").filter((call) => !turnedAway(log.events, call));
+  const isSpare = ({ tool }: ObservedCall): boolean =>
+    later.filter((call) => call.tool === tool).length > meant.filter((name) => name === tool).length;
+  const opening: ObservedCall[] = [];
+  while (later[0] && opensWith(target, later[0].tool) && isSpare(later[0])) opening.push(...later.splice(0, 1));
+  return { opening, later };
+}
+
+function opensWith({ connect = [], load = [] }: Target, tool: string): boolean {
+  return [...connect, ...load].some(({ call }) => call === tool);
 }
 
 export function isCall({ tool, args }: ObservedCall, meant: ToolCallParams): boolean {

@@ -82,20 +82,24 @@ export function isHousekeepingRead({ housekeeping = [] }: Target, request: Reque
 /**
  * Marks the housekeeping, and leaves out the other reads with which a server gets to know a plugin. A change counts as
  * housekeeping only while the server starts or ends, and once after a plugin has started. `underTest` are the routes
- * that the session's cases call or have an expectation on.
+ * that the session's cases call or have an expectation on. An agent starts and connects the server within its case, so
+ * there the start lasts until one of the calls on the `played` lines.
  */
 export function withoutConnectReads(
   events: Logged[],
   target: Target,
   routes: Operation[],
   underTest: Set<string>,
+  played?: Set<number>,
 ): Logged[] {
   const { connectedBy = [], housekeeping = [], connect = [] } = target;
   const connectRoutes = connect.map((step) => routeOfCall(target, step, routes));
   const greeted = new Set<string>();
   let [isStarting, isEnding, isReconnecting] = [true, false, false];
   return events.filter((event) => {
-    if (event.kind === "spawn" || event.kind === "case") [isStarting, isEnding] = [event.kind === "spawn", false];
+    if (event.kind === "spawn" || event.kind === "case") isEnding = false;
+    if (event.kind === "spawn") isStarting = true;
+    if (played ? played.has(event.seq) : event.kind === "case") isStarting = false;
     if (event.kind === "stdin-closed") isEnding = true;
     if (event.kind === "spawn" || event.kind === "backend") greeted.clear();
     if (event.kind === "step" || event.kind === "case-end") isReconnecting = false;
