@@ -1,5 +1,6 @@
 // Turns a case that names roles into an ordinary one, so that neither the runner nor the judge knows of roles.
 
+import type { BaselineEntry } from "../../cases/format/baseline.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, markOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
@@ -10,8 +11,9 @@ import { isOwnSuccess } from "../../cases/format/reply.ts";
 import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { argumentForParam, argumentIn, mappingFor } from "../../cases/format/tool-map.ts";
+import { argumentForParam, argumentIn, conventionalName, mappingFor } from "../../cases/format/tool-map.ts";
 import { FREE_TEXT, requiredArguments, takesAnyValue } from "./made-up.ts";
+import type { Variant } from "./subject.ts";
 
 /** An operation in a role, with the names of its parameters for each of the role's that the case uses. */
 interface Binding {
@@ -48,7 +50,7 @@ export function bindRoles(
   testCase: Case,
   routes: () => readonly Operation[],
   target: Target,
-): { testCase: Case; lacks?: string; takesAnySchema?: boolean } {
+): Pick<Variant, "testCase" | "lacks" | "takesAnySchema" | "players"> {
   const used = rolesUsed(testCase);
   if (used.size === 0) return { testCase };
   const roles = rolesOf(testCase);
@@ -100,7 +102,26 @@ export function bindRoles(
     backend.only?.length === 0 ? { ...backend, only: [...new Set(played)] } : backend,
   ]);
   const takesAnySchema = backendsOf(bound).every(([, { only, add }]) => only?.length === 0 && !add);
-  return { testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) }, takesAnySchema };
+  return {
+    testCase: { ...bound, ...(bound.backends && { backends: Object.fromEntries(backends) }) },
+    takesAnySchema,
+    players: Object.fromEntries([...bindings].map(([name, cast]) => [name, cast.map(({ route }) => route.path)])),
+  };
+}
+
+/**
+ * An agent's baseline has to fit any server, so for a case by role it names roles. This puts in their place the names
+ * that findings give their players. An entry is left out if its roles have none, as when its case is not in the run.
+ */
+export function withPlayers(entries: BaselineEntry[], variants: Variant[]): BaselineEntry[] {
+  const byCase = new Map(variants.map(({ testCase, players }) => [testCase.id, players]));
+  return entries.flatMap((entry) => {
+    const tools = entry.tools?.map((tool) => {
+      const role = roleName(tool);
+      return role ? (byCase.get(entry.case)?.[role] ?? []).map(conventionalName) : [tool];
+    });
+    return tools?.some(({ length }) => length === 0) ? [] : { ...entry, ...(tools && { tools: tools.flat() }) };
+  });
 }
 
 /** Puts the case's mark into the texts that are made up for it. */

@@ -54,6 +54,8 @@ export interface Variant {
   row?: Row;
   /** The backend of the family that it belongs to, or `any` for one that is written by role. Absent for a user's. */
   writtenFor?: BackendKind | "any";
+  /** The routes that play each of its roles. */
+  players?: Record<string, string[]>;
   /** Set if nothing plays one of its roles. */
   lacks?: string;
   /** Set if the live program has nothing to call it with. */

@@ -18,6 +18,7 @@ import { parseAgentChoice } from "../agents/install.ts";
 import { obtainAgents, requestedAgents } from "../agents/obtain.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planRun } from "../plan/plan.ts";
+import { withPlayers } from "../plan/roles.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import {
@@ -42,6 +43,8 @@ export interface PreparedRun {
   /** The texts to mask, as `hidden` has them by now. */
   secrets: readonly string[];
   hidden: RunSecrets;
+  /** The cases that the manifest was first planned from. */
+  variants: Variant[];
   /** Plans further cases, as sessions that follow the manifest's. */
   planMore(variants: Variant[]): Plan;
 }
@@ -122,7 +125,15 @@ export async function prepareRun(
     outFolder: resolve(outFolder),
     writable: (options.writable ?? []).map(existingFolder),
   };
-  return { manifest, settings, isolation, secrets, hidden, planMore: (more) => plan(more, manifest.sessions.length) };
+  return {
+    manifest,
+    settings,
+    isolation,
+    secrets,
+    hidden,
+    variants,
+    planMore: (more) => plan(more, manifest.sessions.length),
+  };
 }
 
 function reachWith({ writes, destructive }: Permissions): Reach {
@@ -174,7 +185,7 @@ function serverUnderTest(options: Options, target: Target, secrets: string[]): S
 
 /** Installs the agents that a run's cases use, while it still has the network, and adds them and their baselines. */
 export async function provideAgents(
-  { manifest, settings }: PreparedRun,
+  { manifest, settings, variants }: PreparedRun,
   options: Config,
   { say, signal }: { say(line: string): void; signal: AbortSignal },
 ): Promise<void> {
@@ -192,5 +203,5 @@ export async function provideAgents(
     return knownShortcomings({ ...choice, version: (build && "version" in build && build.version) || choice.version });
   });
   settings.agents = agents;
-  manifest.agentBaseline = { known, exact: !options.command && !options.url };
+  manifest.agentBaseline = { known: withPlayers(known, variants), exact: !options.command && !options.url };
 }

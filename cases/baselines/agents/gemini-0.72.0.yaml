@@ -3,11 +3,11 @@ format: 1
 known:
   - case: agents/gemini/stdio/crash
     check: agent.reconnects
-    tools: [list_methods]
+    tools: [$other-read]
     reason: Does not start a stdio server again after it has died.
   - case: agents/gemini/http/crash
     check: agent.reconnects
-    tools: [list_methods]
+    tools: [$other-read]
     reason: Does not open a new session when a restarted HTTP server answers 404.
   - &calls
     case: agents/gemini/stdio/long-names

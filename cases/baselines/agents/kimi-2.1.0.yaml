@@ -4,13 +4,13 @@ known:
   - &shows-result
     case: agents/kimi/stdio/large-result
     check: agent.shows-result
-    tools: [set_comment]
+    tools: [$comment]
     reason: Saves a large result to a file, and shows the model its start and the path.
   - { <<: *shows-result, case: agents/kimi/http/large-result }
   - &calls-once
     case: agents/kimi/stdio/crash
     check: agent.calls-once
-    tools: [rename_function]
+    tools: [$write]
     reason: Sends the interrupted call again to the new server, so Ghidra repeats the write.
   - { <<: *calls-once, case: agents/kimi/http/crash }
   - &lists-again

@@ -4,12 +4,12 @@ known:
   - &shows-result
     case: agents/opencode/stdio/large-result
     check: agent.shows-result
-    tools: [set_comment]
+    tools: [$comment]
     reason: Saves a large result of one line to a file, and shows the model only the path.
   - { <<: *shows-result, case: agents/opencode/http/large-result }
   - case: agents/opencode/stdio/crash
     check: agent.reconnects
-    tools: [list_methods]
+    tools: [$other-read]
     reason: Does not start a stdio server again after it has died.
   - &calls
     case: agents/opencode/stdio/long-names

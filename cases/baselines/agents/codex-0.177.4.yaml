@@ -3,7 +3,7 @@ format: 1
 known:
   - case: agents/codex/stdio/crash
     check: agent.reconnects
-    tools: [list_methods]
+    tools: [$other-read]
     reason: Does not start a stdio server again after it has died.
   - &lists-again
     case: agents/codex/stdio/late-tool

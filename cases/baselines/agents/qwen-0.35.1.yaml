@@ -4,7 +4,7 @@ known:
   - &shows-result
     case: agents/qwen/stdio/large-result
     check: agent.shows-result
-    tools: [set_comment]
+    tools: [$comment]
     reason: Saves a large result to a file, and shows the model its start and the path.
   - { <<: *shows-result, case: agents/qwen/http/large-result }
   - &lists-again
