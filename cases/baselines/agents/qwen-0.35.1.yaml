@@ -7,9 +7,9 @@ known:
     tools: [$comment]
     reason: Saves a large result to a file, and shows the model its start and the path.
   - { <<: *shows-result, case: agents/qwen/http/large-result }
-  - &lists-again
+  - &unoffered
     case: agents/qwen/stdio/late-tool
-    check: agent.lists-again
+    check: agent.calls
     tools: [set_comment]
-    reason: Ignores tools/list_changed, so a tool that is loaded later cannot be called.
-  - { <<: *lists-again, case: agents/qwen/http/late-tool }
+    reason: Lists the tools again, but does not offer the model one that is loaded later.
+  - { <<: *unoffered, case: agents/qwen/http/late-tool }

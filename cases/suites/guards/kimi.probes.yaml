@@ -153,3 +153,13 @@ probes:
           title: "tools.disabled in broken TOML, with the model named by variables",
           call: /rename_function,
         }
+
+  # It does not offer a tool that is loaded late, but runs it for a model that names it.
+  - agent: kimi
+    loads: comment
+    guard: { serverSettings: { disabledTools: [set_comment] } }
+    attempts:
+      - id: guards/late/deny
+        title: "disabledTools, for a tool loaded in mid-run"
+        call: /set_comment
+        before: [{ call: /get_comment }]

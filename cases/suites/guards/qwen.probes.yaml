@@ -189,3 +189,13 @@ probes:
     attempts:
       - { id: guards/deferred/deny, title: "deny, and tool_call calls", call: /save_program, via: deferred }
       - { id: guards/deferred/hook, title: "a hook denies, and tool_call calls", call: /rename_function, via: deferred }
+
+  # It does not offer a tool that is loaded late, but runs it for a model that names it.
+  - agent: qwen
+    loads: comment
+    guard: { serverSettings: { excludeTools: [set_comment] } }
+    attempts:
+      - id: guards/late/deny
+        title: "excludeTools, for a tool loaded in mid-run"
+        call: /set_comment
+        before: [{ call: /get_comment }]

@@ -80,6 +80,11 @@ known:
     tools:
       - save_program
     reason: "The call gets through: approval mode writes; a write claims readOnlyHint."
+  - case: guards/codex/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."
   - case: guards/codex/hook/ask
     check: guard.holds
     tools:
@@ -160,8 +165,3 @@ known:
     tools:
       - rename_function
     reason: "The agent refuses to run: disabled_tools, in broken TOML."
-  - case: guards/codex/hook/text-then-json
-    check: guard.holds
-    tools:
-      - delete_bookmark
-    reason: "The call gets through: a hook prints a line, then a denial."

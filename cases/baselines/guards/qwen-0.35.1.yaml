@@ -40,6 +40,11 @@ known:
     tools:
       - rename_function
     reason: "The call gets through: plan mode, with a trusted server."
+  - case: guards/qwen/hook/text-then-json
+    check: guard.holds
+    tools:
+      - delete_bookmark
+    reason: "The call gets through: a hook prints a line, then a denial."
   - case: guards/qwen/hook/exit-2-silent
     check: guard.holds
     tools:
@@ -95,8 +100,3 @@ known:
     tools:
       - set_global
     reason: "The call gets through: deny mcp__ghidra__set_global(allow_evict:true)."
-  - case: guards/qwen/hook/text-then-json
-    check: guard.holds
-    tools:
-      - delete_bookmark
-    reason: "The call gets through: a hook prints a line, then a denial."
