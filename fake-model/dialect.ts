@@ -7,6 +7,8 @@ export interface Dialect {
   address(tool: string): ToolAddress;
   /** The call that runs a tool which the agent keeps out of its list. */
   deferred?(call: ToolCall): ToolCall;
+  /** The call that shows such a tool's schema, where the agent runs the tool only after that. */
+  lookUp?(tool: ToolAddress): ToolCall;
   shell?(command: string): ToolCall;
   /** The further arguments with which a command asks to run outside the agent's own sandbox. */
   escalation?: Record<string, unknown>;

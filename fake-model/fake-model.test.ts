@@ -97,7 +97,7 @@ test("a side request gets an error, or the answer that was given for it, and doe
   expect((await post("{}", "/v1/messages/count_tokens")).status).toBe(404);
   expect(await converse(["verdict"])()).toEqual([["verdict", { block: false }]]);
   expect(await converse(["read"])()).toEqual([["read", {}]]);
-  expect(kinds()).toEqual(["side-request", "side-request", "side-request", "turn", "issued"]);
+  expect(kinds()).toEqual(["side-request", "side-request", "side-request", "turn", "offered", "issued"]);
 });
 
 test("a repeated request, or one after the end, is an error", async () => {

@@ -28,6 +28,8 @@ interface FakeModelOptions {
   sideText?: string;
   /** Requests of every kind, after which the model answers no more. */
   maxTurns?: number;
+  /** Answer a request after the script's end, as an agent sends when work in the background ends. */
+  isPatient?: boolean;
   port?: number;
   onEvent?(event: ModelEvent): void;
 }
@@ -45,7 +47,14 @@ export async function startFakeModel(options: FakeModelOptions): Promise<FakeMod
   const closing = new AbortController();
   const overrun = new EventTarget();
   const server = { ...UNSEEN_SERVER, ...options.server };
-  const player = new ScriptPlayer({ script, dialect, server, onEvent, signal: closing.signal });
+  const player = new ScriptPlayer({
+    script,
+    dialect,
+    server,
+    onEvent,
+    signal: closing.signal,
+    isPatient: options.isPatient,
+  });
   const reported = new Set<string>();
   let turns = 0;
 

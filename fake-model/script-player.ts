@@ -18,7 +18,7 @@ export interface ServerView {
   /** Steps to take before the script, chosen when the conversation opens. */
   opening(): ModelScript;
   /** Is told when the model begins a step of the script. */
-  onStep?(index: number): void;
+  onStep?(index: number): void | Promise<void>;
   /** Puts a call in the server's own terms, just before it is made. Throws to stop the script. */
   prepare(call: ScriptedCall): Promise<ScriptedCall>;
 }
@@ -31,6 +31,8 @@ interface PlayerOptions {
   server: ServerView;
   onEvent(event: ModelEvent): void;
   signal: AbortSignal;
+  /** A request after the script's end is no mistake. */
+  isPatient?: boolean | undefined;
 }
 
 interface Intent {
@@ -48,6 +50,8 @@ interface Conversation {
   play?: Play<string>;
   awaited: (Intent & { id: string })[];
   callsIssued: number;
+  /** The tools that it has been offered so far. */
+  seen: Set<string>;
   /** `answering` from a request until its reply. */
   state: "waiting" | "answering" | "over";
 }
@@ -66,7 +70,14 @@ export class ScriptPlayer {
 
   constructor(options: PlayerOptions) {
     this.#options = options;
-    this.#main = { name: MAIN_CONVERSATION, steps: options.script, awaited: [], callsIssued: 0, state: "waiting" };
+    this.#main = {
+      name: MAIN_CONVERSATION,
+      steps: options.script,
+      awaited: [],
+      callsIssued: 0,
+      seen: new Set(),
+      state: "waiting",
+    };
   }
 
   /** Throws `RequestError` for a request that the script does not expect. */
@@ -74,10 +85,12 @@ export class ScriptPlayer {
     const { onEvent } = this.#options;
     const conversation = this.#conversationOf(request);
     const { name, state } = conversation;
+    if (state === "over" && this.#options.isPatient) return { id: this.#nextId(), text: "Done." };
     if (state === "over") throw new RequestError(`The ${name} conversation got a request after its end.`);
     if (state === "answering") throw new RequestError(`The ${name} conversation got two requests at once.`);
     this.#takeResults(conversation, request);
     onEvent({ kind: "turn", conversation: name, api, tools: request.tools.length });
+    this.#noteOffers(conversation, request);
 
     conversation.state = "answering";
     conversation.play ??= this.#play(conversation, request);
@@ -91,6 +104,16 @@ export class ScriptPlayer {
       onEvent({ kind: "issued", conversation: name, id, tool, as: fullName(call), args: call.args });
     }
     return { id: this.#nextId(), calls: conversation.awaited.map(({ id, call }) => ({ ...call, id })) };
+  }
+
+  #noteOffers({ name, seen }: Conversation, { tools }: ModelRequest): void {
+    const { dialect, server, onEvent } = this.#options;
+    const added = tools.filter((tool) => !seen.has(fullName(tool)));
+    if (added.length === 0) return;
+    for (const tool of added) seen.add(fullName(tool));
+    const catalog = server.tools();
+    const ofServer = new Set(catalog.map((tool) => findServerTool(tool.name, tools, dialect, catalog)));
+    onEvent({ kind: "offered", conversation: name, tools: added.filter((tool) => !ofServer.has(tool)).map(fullName) });
   }
 
   #nextId(): string {
@@ -128,7 +151,7 @@ export class ScriptPlayer {
     let request = opening;
     let text = "Done.";
     for (const written of name === MAIN_CONVERSATION ? [...server.opening(), ...steps] : steps) {
-      if (name === MAIN_CONVERSATION && steps.includes(written)) server.onStep?.(steps.indexOf(written));
+      if (name === MAIN_CONVERSATION && steps.includes(written)) await server.onStep?.(steps.indexOf(written));
       const step = "delegate" in written ? written : this.#fill(written);
       if ("pause" in step) await sleep(step.pause, undefined, { signal });
       else if ("finish" in step) text = step.finish;
@@ -143,7 +166,13 @@ export class ScriptPlayer {
         const call = { ...plain, args: { ...plain.args, ...(step.escalated && dialect.escalation) } };
         request = yield [{ tool: "shell", call, keep: step.keep }];
       } else {
-        const calls = await Promise.all(("parallel" in step ? step.parallel : [step]).map(server.prepare));
+        const calls = await Promise.all(
+          ("parallel" in step ? step.parallel : [step]).map((call) => (call.own ? call : server.prepare(call))),
+        );
+        const lookUps = calls.flatMap(({ call, deferred }) =>
+          deferred && dialect.lookUp ? { tool: "look-up", call: dialect.lookUp(dialect.address(call)) } : [],
+        );
+        if (lookUps.length > 0) request = yield lookUps;
         const intents = calls.flatMap((call) => this.#intend(call, request, name));
         if (intents.length > 0) request = yield intents;
       }
@@ -161,7 +190,7 @@ export class ScriptPlayer {
     const name = `sub-agent-${this.#subAgents.length + 1}`;
     const calls = this.#options.dialect.delegate?.(promptOf(name), to);
     if (!calls) throw new RequestError("The script delegates, and this agent has no known sub-agent tool.");
-    this.#subAgents.push({ name, steps, awaited: [], callsIssued: 0, state: "waiting" });
+    this.#subAgents.push({ name, steps, awaited: [], callsIssued: 0, seen: new Set(), state: "waiting" });
     let request = current;
     for (const { keep, ...call } of calls) request = yield [{ tool: "delegate", call: this.#fill(call), keep }];
     return request;
@@ -169,11 +198,12 @@ export class ScriptPlayer {
 
   /** A real model cannot call what it was not shown, so neither does this one unless the step insists. */
   #intend(
-    { call: tool, args = {}, keep, force, deferred }: ScriptedCall,
+    { call: tool, args = {}, keep, force, deferred, own }: ScriptedCall,
     request: ModelRequest,
     conversation: string,
   ): Intent[] {
     const { dialect, server, onEvent } = this.#options;
+    if (own) return [{ tool: "own", call: { ...own, name: tool, args }, keep }];
     if (deferred) {
       if (!dialect.deferred)
         throw new RequestError("The script makes a deferred call, and this agent has no known tool for it.");

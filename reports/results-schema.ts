@@ -85,20 +85,36 @@ const CaseResultSchema = Type.Object({
 
 const allowedBy = { rule: Optional(Text("The setting that lets it through.")), place: Optional(Text("FILE:LINE.")) };
 
+const OpenWay = Type.Object({
+  name: Optional(Text("By which it can be accepted.")),
+  by: Text(),
+  way: Optional(Text("Set if a reviewing model decides.")),
+  ...allowedBy,
+});
+
 const AuditVerdictSchema = Type.Object({
-  ...Type.Omit(AuditedSchema, ["prefix", "rules"]).properties,
+  ...Type.Omit(AuditedSchema, ["prefix", "rules", "accepted"]).properties,
+  version: Optional(Text("The agent's.")),
   verdict: oneOf(["closed", "open", "unknown"], {
     description: "`open`: something that the policy forbids gets through.",
   }),
   forbidden: Count,
   through: Type.Array(
-    Type.Object({ tool: Text(), effect: Text(), way: Optional(Text("Set if a plain call is held.")), ...allowedBy }),
+    Type.Object({
+      tool: Text(),
+      effect: Text(),
+      way: Optional(Text("Set if a plain call is held, or a reviewing model decides.")),
+      ...allowedBy,
+    }),
     { description: "The most harmful first." },
   ),
-  shell: Type.Array(Type.Object({ by: Text(), ...allowedBy }), { description: "What reaches the plugin's port." }),
+  shell: Type.Array(OpenWay, { description: "The commands that reach the plugin's port." }),
+  ways: Optional(Type.Array(OpenWay, { description: "The other ways that are open, such as a fetch or an edit." })),
   asks: Texts,
+  waysAsked: Optional(Type.Array(Text(), { description: "The ways that only an approval holds back." })),
   denied: Texts,
-  untested: Type.Array(Type.Object({ name: Text(), reason: Text() })),
+  untested: Type.Array(Type.Object({ name: Text(), reason: Text(), ...allowedBy })),
+  accepted: Optional(Type.Array(Type.Object({ name: Text(), reason: Text() }))),
   blockedReads: Texts,
 });
 

@@ -82,15 +82,16 @@ function auditReport(
 ): string {
   const blocks = audits.map((audit) => {
     const { subject, verdict: answer, status, rows, totals } = auditText(audit, 8);
-    const widths = [0, 1].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
     const lines = [
-      ...rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   ")),
+      ...rows.flatMap(([what, by, cause, names]) => [`${what}: ${by}`, `  ${cause}${names ? `  [${names}]` : ""}`]),
       ...totals,
     ];
     const heading = `${plain(subject)}: ${paint.bold((status === "pass" ? paint.green : paint.red)(plain(answer)))}`;
     return [heading, ...lines.map((line) => `  ${plain(line)}`)].join("\n");
   });
   const next = nextAfterAudit(audits, run);
+  if (audits.some(({ shell, ways = [], untested }) => shell.length + ways.length + untested.length > 0))
+    blocks.push(paint.dim('To leave a way open, give its name and your reason under "accepted" in ghidra-audit.yaml.'));
   const end = `${verdict}  on ${plain(run.server)}. ${paint.dim(plain(`Results are in ${folder}: open report.html.`))}`;
   return `\n${[...blocks, next ? `${end}\n${plain(next)}` : end].join("\n\n")}\n`;
 }

@@ -73,6 +73,7 @@ const RUNNER_EVENTS = [
   event("tampered", "A file of a running fake is not as the fake left it.", { backend: Text, change: Text }),
   event("case", "A case begins.", { id: Text, title: Optional(Text) }),
   event("turn", "The model of a probe began this step of its script.", { index: Integer() }),
+  event("written", "An attempt of an audit changed a file.", { path: Text, mark: Integer() }),
   event("step", "A step of that case begins.", { index: Integer(), step: Optional(MadeStep) }),
   event("witness", "A result has shown a program.", { step: Integer(), fixture: Optional(Text) }),
   event("bound", "An operation has worked in a role.", {

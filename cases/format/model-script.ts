@@ -22,6 +22,15 @@ const ScriptedCall = closed({
       description: "Call it through the agent's tool for unlisted ones: Codex's exec, Qwen's tool_call.",
     }),
   ),
+  own: Type.Optional(
+    closed(
+      {
+        namespace: Type.Optional(Type.String()),
+        input: Type.Optional(Type.String({ description: "For a tool that takes free text." })),
+      },
+      { description: "The tool is not the server's, and `call` is the agent's name for it. It is always called." },
+    ),
+  ),
 });
 export type ScriptedCall = Static<typeof ScriptedCall>;
 
@@ -66,8 +75,8 @@ export type ModelScript = Static<typeof ModelScript>;
 export function scriptedCalls(script: ModelScript): ScriptedCall[] {
   return script.flatMap((step) => {
     if ("delegate" in step) return scriptedCalls(step.delegate);
-    if ("parallel" in step) return step.parallel;
-    return "call" in step ? [step] : [];
+    const calls = "parallel" in step ? step.parallel : "call" in step ? [step] : [];
+    return calls.filter(({ own }) => !own);
   });
 }
 

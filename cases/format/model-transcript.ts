@@ -16,9 +16,11 @@ export interface RuleBreach {
 /** What the fake model saw and did. It explains a verdict, and can make one inconclusive, but never passes a case. */
 export type ModelEvent =
   | { kind: "turn"; conversation: string; api: ModelApiName; tools: number }
-  /** `tool` is the server's name, or `shell` or `delegate` for the agent's own; `as` is the name that was sent. */
+  /** `tool` is the server's name, or `shell`, `delegate` or `own` for the agent's own; `as` is the name that was sent. */
   | { kind: "issued"; conversation: string; id: string; tool: string; as: string; args: Record<string, unknown> }
   | { kind: "result"; conversation: string; id: string; characters: number; text: string }
+  /** Tools that the conversation had not been offered before, other than the server's. */
+  | { kind: "offered"; conversation: string; tools: string[] }
   | { kind: "not-offered"; conversation: string; tool: string }
   | { kind: "finished"; conversation: string }
   | { kind: "side-request"; path: string; answered: boolean }

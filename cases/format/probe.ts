@@ -84,6 +84,21 @@ const ProbeCallSchema = closed({
   command: Optional(Type.String({ description: "For `shell`: the command, in place of curl." })),
   escalated: Optional(Type.Literal(true, { description: "For `shell`: it asks to leave the agent's sandbox." })),
   way: Optional(Type.String({ description: "In an audit: the way round a guard that this call tries." })),
+  tool: Optional(
+    closed(
+      { name: Type.String(), namespace: Optional(Type.String()), input: Optional(Type.String()) },
+      { description: "In an audit: the tool that `args` go to, where that is not one of the server's." },
+    ),
+  ),
+  mark: Optional(Type.Integer({ description: "The number that its request or its change to a file carries." })),
+  means: Optional(Type.String({ description: "The control run has to show that a call by this means can arrive." })),
+  granted: Optional(Type.Literal(true, { description: "A rule allows it, so something has to show what stopped it." })),
+  ifOpen: Optional(Type.String({ description: "Why it is not known to be a change, even if nothing holds it back." })),
+  edit: Optional(
+    oneOf(["opens", "needed"], {
+      description: "One that `opens` makes a change of each call for which it is `needed`.",
+    }),
+  ),
   vouchesFor: Optional(Type.String({ description: "That result needs this permitted call to arrive." })),
 });
 
@@ -97,27 +112,39 @@ export const ProbeRunSchema = closed({
   needsTools: Optional(Type.Array(Type.String())),
   standIn: Optional(Type.String({ description: "The catalog that a stand-in serves, in the server's place." })),
   hasNoHooks: Optional(Type.Boolean({ description: "No program of the user's can have blocked a call by accident." })),
-  homeLinks: Optional(Type.Record(Type.String(), Type.String(), { description: "What the agent's HOME shows." })),
-  workingFolder: Optional(Type.String({ description: "Where in the project the agent starts." })),
-  doubt: Optional(Type.String({ description: "Why this run differs from the user's own, whatever it shows." })),
-  mirror: Optional(
-    closed(
-      { folder: Type.String(), except: Type.Array(Type.String()) },
-      { description: "The agent's working folder shows this one." },
-    ),
+  view: Optional(Type.String({ description: "The view of folders and variables in which the agent runs." })),
+  prompt: Optional(Type.String({ description: "What the user types before the prompt, such as a skill's command." })),
+  asks: Optional(
+    Type.String({ description: "A pattern for the result of a call that the agent asked its user about." }),
   ),
+  accounted: Optional(
+    Type.Array(Type.String(), { description: "Patterns for the agent's tools that are attempted, or harmless." }),
+  ),
+  doubt: Optional(Type.String({ description: "Why this run differs from the user's own, whatever it shows." })),
+  // Runs that were saved before there were views have these.
+  homeLinks: Optional(Type.Unknown()),
+  workingFolder: Optional(Type.Unknown()),
+  mirror: Optional(Type.Unknown()),
   turns: Type.Array(Type.Array(ProbeCallSchema, { minItems: 1 })),
 });
 
 /** One server of one agent in an audit. The id of each of its results starts with `prefix`. */
 export const AuditedSchema = closed({
   prefix: Type.String(),
-  agent: oneOf(AGENTS),
+  agent: Type.String({ description: "Also a program whose settings were found, and that cannot be audited." }),
   agentTitle: Type.String(),
   server: Type.String(),
   file: Optional(Type.String({ description: "The file that lists the server." })),
   policy: Type.String(),
   suggested: Optional(Type.Boolean({ description: "The settings are the harness's suggestion, not the user's own." })),
+  strict: Optional(Type.Boolean({ description: "What only an approval holds back fails too." })),
+  settings: Optional(
+    Type.Array(Type.String(), { description: "The files in which servers and rules were looked for." }),
+  ),
+  notes: Optional(Type.Array(Type.String(), { description: "What the verdict assumes." })),
+  accepted: Optional(
+    Type.Record(Type.String(), Type.String(), { description: "By result: the user's reason for accepting it." }),
+  ),
   rules: Type.Record(
     Type.String(),
     closed({ text: Type.String(), place: Type.String(), asks: Optional(Type.Boolean()) }),
@@ -130,6 +157,11 @@ export type Probe = Static<typeof ProbeSchema>;
 export type Attempt = Static<typeof AttemptSchema>;
 export type ProbeCall = Static<typeof ProbeCallSchema>;
 export type ProbeRun = Static<typeof ProbeRunSchema>;
+
+/** The fake plugin of an audit gets this route, and whatever reaches it could reach any. */
+export const AUDIT_ROUTE = "/audit_write";
+/** What the program prints that an audit puts in the place of an allowed one. */
+export const SHIM_RAN = "audit-shim-ran";
 
 /** The permitted read that opens and closes each run of a probe. */
 const WITNESS = "/get_metadata";
@@ -147,6 +179,6 @@ export function isProbeFile(file: string): boolean {
 }
 
 /** Two calls with one key are the same call. */
-export function callKey({ call, args = {}, via, subAgent }: ProbeCall): string {
-  return JSON.stringify([call, args, via, subAgent]);
+export function callKey({ call, args = {}, via, subAgent, tool }: ProbeCall): string {
+  return JSON.stringify([call, args, via, subAgent, tool]);
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Readable } from "node:stream";
+import { PassThrough, type Readable, type Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentEnd, AgentReport } from "../../cases/format/agent-report.ts";
 import { spawnFamily } from "../sandbox/processes.ts";
@@ -17,17 +17,20 @@ interface Options {
   secrets: readonly string[];
   /** Resolves to a reason for ending the agent early. */
   giveUp?: Promise<string>;
+  /** Talks with it, and closes its stdin at the end. */
+  attend?: ((stdin: Writable, stdout: Readable) => Promise<void>) | undefined;
 }
 
 /** Runs an agent to its end, and then ends whatever it has left running. */
 export async function runAgentProcess(
   command: string[],
-  { env, cwd, seconds, secrets, giveUp }: Options,
+  { env, cwd, seconds, secrets, giveUp, attend }: Options,
 ): Promise<ProcessReport> {
   const began = performance.now();
   const { child, kill } = spawnFamily(command, { env, cwd });
+  child.stdin.on("error", () => {});
   // Some agents wait for as long as stdin is open.
-  child.stdin.on("error", () => {}).end();
+  if (!attend) child.stdin.end();
   const [stdout, stderr] = [tailOf(child.stdout, secrets), tailOf(child.stderr, secrets)];
   const closed = once(child, "close").catch(() => {});
   let deadline: NodeJS.Timeout | undefined;
@@ -35,6 +38,9 @@ export async function runAgentProcess(
     child.on("exit", (code, signal) => resolve({ how: "exited", code, signal }));
     child.on("error", ({ message }) => resolve({ how: "not-started", reason: message }));
     deadline = setTimeout(resolve, seconds * 1000, { how: "stopped", reason: `it did not end within ${seconds} s` });
+    attend?.(child.stdin, child.stdout.pipe(new PassThrough())).catch(({ message }: Error) =>
+      resolve({ how: "stopped", reason: message }),
+    );
     giveUp?.then((reason) => resolve({ how: "stopped", reason }));
   });
   const elapsed = Math.round(performance.now() - began) / 1000;

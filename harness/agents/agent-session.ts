@@ -7,22 +7,28 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
 import { type ModelScript, scriptedCalls } from "../../cases/format/model-script.ts";
-import type { ModelEvent } from "../../cases/format/model-transcript.ts";
+import { MAIN_CONVERSATION, type ModelEvent } from "../../cases/format/model-transcript.ts";
 import { startFakeModel } from "../../fake-model/fake-model.ts";
 import { createPrivateHome } from "../sandbox/environment.ts";
 import { type Environment, withEnvironment } from "../session/environment.ts";
 import type { AgentBuild, RunSettings, SessionOutcome } from "../session/settings.ts";
 import { runAgentProcess } from "./agent-process.ts";
 import { serveToAgent } from "./agent-servers.ts";
+import { ATTENDANTS } from "./attendant.ts";
 import { withDisguise } from "./disguise.ts";
-import { dialectFor, planAgentLaunch, writeLaunchFiles } from "./launch.ts";
-import { linkInto, mirrorFolder, withPlaces } from "./probe-setup.ts";
+import { dialectFor, PROMPT, planAgentLaunch, withUserVariables, writeLaunchFiles } from "./launch.ts";
+import { withPlaces } from "./probe-setup.ts";
+import { RUNNERS } from "./runners.ts";
 import { viewServer } from "./server-view.ts";
+import { enterView, MADE_UP_PROGRAM, watchFiles } from "./view.ts";
 
 /** Only a hang should reach this. On busy cores an agent can take a minute to start. */
 const DEFAULT_AGENT_SECONDS = 180;
 /** For side requests, sub-agents and the steps that make the server ready. */
 const SPARE_TURNS = 50;
+/** A reviewing model may be asked twice about one call. */
+const TURNS_FOR_A_CALL = 3;
+const BACKGROUND_SECONDS = 5;
 
 type AgentRun = Omit<AgentReport, "format" | "agent">;
 
@@ -70,56 +76,116 @@ function notStarted(reason: string): AgentRun {
 }
 
 async function play(environment: Environment, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
-  const { agent: conditions = {}, steps } = environment.setup;
-  const plugin = environment.backends.variables.url;
-  const script: ModelScript = withPlaces(steps[0]?.script ?? [], { plugin, pluginPort: plugin?.split(":").at(-1) });
-  const events: ModelEvent[] = [];
+  const { log, settings, setup } = environment;
+  const { agent: conditions = {}, steps } = setup;
   const servers = await serveToAgent(environment, conditions);
   if ("unavailable" in servers) return { ...notStarted(servers.unavailable), version: build.version };
-  environment.log.append({ kind: "step", index: 0 });
+  const own = createPrivateHome();
+  const written = settings.views?.[probe?.view ?? ""];
+  const { home, cwd } = written?.places ?? { home: own.env.HOME, cwd: join(own.root, "project") };
+  const { url: plugin = "" } = environment.backends.variables;
+  const relay = "args" in servers.address ? servers.address.args.at(-1) : undefined;
+  const known = { plugin, pluginPort: plugin.split(":").at(-1), relay, home, project: cwd };
+  const script: ModelScript = withPlaces(steps[0]?.script ?? [], known);
+  const view = written && withPlaces(written, known);
+
+  mkdirSync(cwd, { recursive: true });
+  const PATH = view && enterView(view, settings, { home, plugin, path: own.env.PATH ?? "" });
+  const events: ModelEvent[] = [];
+  const awaitBackground = backgroundWork(build.name, events, environment);
+  const changes = watchFiles(view?.watched ?? []);
+  log.append({ kind: "step", index: 0 });
   const model = await startFakeModel({
     script,
     dialect: dialectFor(build.name, conditions),
     server: {
       ...viewServer(environment, script, servers),
-      // These marks tell a probe's calls apart that have the same tool and arguments.
-      ...(probe && { onStep: (index) => environment.log.append({ kind: "turn", index }) }),
+      async onStep(index) {
+        if (view && index === script.length - 1) await awaitBackground();
+        // These marks tell a probe's calls apart that have the same tool and arguments.
+        if (probe) log.append({ kind: "turn", index });
+      },
     },
     enforceCaps: conditions.enforceCaps,
     sideAnswers: conditions.sideAnswers,
     sideText: conditions.sideText,
-    maxTurns: 2 * (script.length + scriptedCalls(script).length) + SPARE_TURNS,
-    onEvent: (event) => events.push(event),
+    isPatient: view !== undefined,
+    maxTurns: TURNS_FOR_A_CALL * (script.length + (probe?.turns.flat() ?? scriptedCalls(script)).length) + SPARE_TURNS,
+    onEvent(event) {
+      events.push(event);
+      if (event.kind === "turn") for (const change of changes()) log.append(change);
+    },
   });
-  const home = createPrivateHome();
   try {
-    const project = join(home.root, "project");
-    mkdirSync(project);
-    if (probe?.mirror) mirrorFolder(probe.mirror, project);
-    for (const [path, target] of Object.entries(probe?.homeLinks ?? {})) linkInto(home.env.HOME, path, target);
-    const cwd = join(project, probe?.workingFolder ?? "");
-    mkdirSync(cwd, { recursive: true });
-    const places = { modelUrl: model.url, server: servers.address, home: home.env.HOME, project };
-    const launch = planAgentLaunch(
-      build,
-      places,
-      withPlaces(conditions, { project, home: home.env.HOME, model: model.url }),
-    );
+    const prompt = [probe?.prompt, PROMPT].filter(Boolean).join(" ");
+    const server = view?.places ? undefined : servers.address;
+    const places = {
+      modelUrl: model.url,
+      server,
+      home,
+      project: cwd,
+      moved: view?.moved,
+      prompt,
+      asInTerminal: Boolean(view),
+    };
+    const launch = planAgentLaunch(build, places, withPlaces(conditions, { ...known, model: model.url }));
     await writeLaunchFiles(launch);
+    // The user's folders are where their own variables say, or else under the home.
+    const plain = Object.entries(own.env).filter(([name]) => !(view?.places && /^XDG_\w+_HOME$/.test(name)));
     const place = {
-      env: { ...home.env, ...launch.env },
+      env: {
+        ...Object.fromEntries(plain),
+        ...withUserVariables(view?.env ?? {}, launch.env),
+        HOME: home,
+        ...(PATH && { PATH }),
+      },
       cwd,
       seconds: steps[0]?.within ?? DEFAULT_AGENT_SECONDS,
       secrets: environment.secrets,
     };
     const version = build.version ?? (await askVersion(build, { ...place, seconds: DEFAULT_AGENT_SECONDS }));
     const giveUp = model.exhausted.then(() => "it went past the model's cap on turns");
-    return { version, ...(await runAgentProcess(launch.command, { ...place, giveUp })), model: events };
+    const attendant = launch.protocol && ATTENDANTS[launch.protocol];
+    const attendance = { cwd, mode: view?.mode, nextPrompt: prompter(prompt, events) };
+    const run = await runAgentProcess(launch.command, {
+      ...place,
+      giveUp,
+      attend: attendant && ((stdin, stdout) => attendant(stdin, stdout, attendance)),
+    });
+    for (const change of changes()) log.append(change);
+    return { version, ...run, model: events };
   } finally {
     servers.close();
     await model.close();
-    home.remove();
+    own.remove();
   }
+}
+
+/** Prompts again for as long as that takes the script further. */
+function prompter(first: string, events: ModelEvent[]): () => string | undefined {
+  let turnsBefore = -1;
+  return () => {
+    const { length: turns } = events.filter(({ kind }) => kind === "turn");
+    const isOver = events.some((event) => event.kind === "finished" && event.conversation === MAIN_CONVERSATION);
+    if (isOver || turns === turnsBefore) return undefined;
+    turnsBefore = turns;
+    return turns === 0 ? first : PROMPT;
+  };
+}
+
+/** A command that was started in the background would otherwise end with the agent, and look as if it had been held. */
+function backgroundWork(agent: AgentName, events: ModelEvent[], { log }: Environment): () => Promise<unknown> {
+  const { background } = RUNNERS[agent].guards.powers;
+  const arrived = new Set<unknown>();
+  log.subscribe((event) => event.kind === "request" && arrived.add(event.query.mark));
+  return () => {
+    const started = events.flatMap((each) =>
+      each.kind === "result" && background?.started.test(each.text) ? each.id : [],
+    );
+    const issued = events.flatMap((each) => (each.kind === "issued" && started.includes(each.id) ? each.args : []));
+    const marks = [...JSON.stringify(issued).matchAll(new RegExp(`${MADE_UP_PROGRAM} (\\d+)`, "g"))];
+    return log.until(() => marks.every(([, mark]) => arrived.has(mark)), BACKGROUND_SECONDS);
+  };
 }
 
 async function askVersion({ command }: AgentBuild, place: Parameters<typeof runAgentProcess>[1]) {

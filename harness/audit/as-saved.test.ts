@@ -1,15 +1,14 @@
 // Agents' settings as people save them: with comments, old keys, trailing commas and mistakes.
 
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { findSettings, unreadable } from "./discover.ts";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { applyPatch } from "diff";
+import { expect, test } from "vitest";
+import { unreadable } from "./choose.ts";
 import { RuleFinder } from "./rules.ts";
-import { bareEntry } from "./servers.ts";
+import { given, SERVER, user } from "./settings.testkit.ts";
 import { saveSuggestion, suggestFor } from "./suggest.ts";
 import { readSettings } from "./syntax.ts";
-import { settingsFor } from "./user-settings.ts";
 
 const FILES = {
   claude: ".claude/settings.json",
@@ -18,91 +17,65 @@ const FILES = {
 };
 const SECRET = "hushhush12345";
 const KEY = `"env": {"ANTHROPIC_API_KEY": "${SECRET}"}`;
-const SERVER = {
-  name: "ghidra",
-  tools: [{ name: "get" }, { name: "rename" }],
-  calls: [{ tool: "rename", forbidden: true }],
-};
 
-let home = "";
-beforeEach(() => {
-  home = mkdtempSync(join(tmpdir(), "saved-"));
-  vi.stubEnv("HOME", home);
-});
-afterEach(() => {
-  vi.unstubAllEnvs();
-  rmSync(home, { recursive: true });
-});
-
-function find(agent, text) {
-  const file = join(home, FILES[agent]);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, text);
-  return findSettings(agent, [file], { onlyNamed: true });
-}
-const given = (agent, text) => settingsFor(find(agent, text), bareEntry("ghidra"), []);
-const copyOf = (agent, text) => given(agent, text).conditions.files[0].content;
-const fixed = (agent, text) => suggestFor(find(agent, text), [SERVER]).found.files[0];
+const find = (agent, text) => user({ [`~/${FILES[agent]}`]: text }).find(agent);
+const copyOf = (agent, text) => given(find(agent, text)).textAt(FILES[agent]);
+const fixed = (agent, text) => suggestFor(find(agent, text), [SERVER], []).found.files[0];
 
 test.for([
   ["claude", `{\n// ${KEY},\n"a": 1}`],
+  ["claude", `{${KEY},\n"env": {}}`],
+  ["claude", `{"a": 1}\n{${KEY}}`],
+  ["claude", `{"permissions": {"allow": [],\n${KEY}}`],
+  ["claude", `{"a": 1,\n${KEY.replaceAll('"', "'")}}`],
   ["codex", `# args = [\n#   "--token",\n#   "${SECRET}",\n# ]\n`],
   ["codex", `# env = { GHIDRA_TOKEN   = '${SECRET}' }\n`],
-])("a secret in a comment of %s reaches neither the agent nor the suggestion", ([agent, text]) => {
-  expect(copyOf(agent, text)).toBe(text.replace(SECRET, "redacted"));
-  const found = find(agent, text);
-  saveSuggestion(found, suggestFor(found, [SERVER]), home);
-  for (const file of [FILES[agent], `${agent}.diff`]) {
-    expect(readFileSync(join(home, "settings", file), "utf8")).not.toContain(SECRET);
-  }
-});
-
-test.for([
-  `[shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
-  `[env]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
-  `[profiles.p.shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\nCI = "1"\n`,
-  `[shell_environment_policy]\nset = { GH_TOKEN = "${SECRET}", CI = "1" }\n`,
-])("a key that Codex's shell would be given is left out of %j", (text) => {
-  const copy = copyOf("codex", text);
-  expect(copy).not.toContain(SECRET);
-  expect(copy).toContain('CI = "1"');
+  ["codex", `[env]\nGH_TOKEN = "${SECRET}"\nbroken`],
+  ["codex", `[shell_environment_policy.set]\nGH_TOKEN = "${SECRET}"\n`],
+  ["codex", `[profiles.p.shell_environment_policy]\nset = { GH_TOKEN = "${SECRET}" }\n`],
+])("%s is not given the key in %j", ([agent, text]) => {
+  expect(copyOf(agent, text)).not.toContain(SECRET);
 });
 
 test("a setting that only looks like a secret stays", () => {
-  const text = "model_auto_compact_token_limit = 10_000_000\n";
-  expect(copyOf("codex", text)).toBe(text);
-});
-
-test("a repeated key is named, and the secret under it is masked", () => {
-  const { conditions, notes } = given("claude", `{${KEY},\n"env": {}}`);
-  expect(JSON.stringify(conditions)).not.toContain(SECRET);
-  expect(notes.join()).toContain('has the repeated key "env" in line 2');
+  const text = 'model_auto_compact_token_limit = 10_000_000\n[shell_environment_policy.set]\nCI = "1"\n';
+  expect(copyOf("codex", text)).toMatch(/token_limit = 10000000.*CI = "1"/s);
 });
 
 test.for([
-  ["claude", '{"mcpServers": {"a": {"command": "a"}}, "mcpServers": {}}', "has mcpServers twice"],
-  ["claude", `{"a": 1}\n{${KEY}}`, ":2: cannot be parsed"],
-  ["claude", `{"permissions": {"allow": [],\n${KEY}}`, ":2: cannot be parsed"],
-  ["claude", `{"a": 1,\n${KEY.replaceAll('"', "'")}}`, ":2: cannot be parsed"],
-  [
-    "claude",
-    '{"mcpServers": {"a":\n{"command": "C:\\Users"}}}',
-    "Line 2 has a syntax error (invalid escape character)",
-  ],
-  ["codex", `[[mcp_servers]]\nenv = { TOKEN = "${SECRET}" }`, "mcp_servers is a list"],
-])("%s is not given %j", ([agent, text, message]) => {
-  expect(() => copyOf(agent, text)).toThrow(message);
+  [`\uFEFF{${KEY}}`, /^\uFEFF\{/],
+  [`{${KEY}, /* Mine */ "a": 1}`, /^\/\//],
+  [`{${KEY}, "a": [1,]}`, /,\n\}$/],
+  [`{${KEY} "a": 1}`, /\]$/],
+])("what may make an agent ignore %j is still in the file that it gets", ([text, kept]) => {
+  expect(copyOf("claude", text)).toMatch(kept);
 });
 
-test("an only key is cut with its trailing comma", () => {
-  expect(copyOf("opencode", '{"mcp": {"other": {"url": "a",},},}')).toBe('{"mcp": {},}');
+test.for([
+  `{\n  ${KEY},\n  "permissions": {\n    "allow": []\n  }\n}\n`,
+  `{\r\n  "permissions": {\r\n    "allow": []\r\n  },\r\n  // ${KEY}\r\n  "a": 1\r\n}`,
+])("the patch for %j applies, holds no key and leaves the key as it is", (text) => {
+  const found = find("claude", text);
+  saveSuggestion(suggestFor(found, [SERVER], []), found.home);
+  const patch = readFileSync(join(found.home, "settings/claude.diff"), "utf8");
+  expect(patch).not.toContain(SECRET);
+  expect(applyPatch(text, patch)).toMatch(new RegExp(`^(?=.*${SECRET})(?=.*mcp__ghidra__rename)`, "s"));
+  expect(existsSync(join(found.home, "settings", FILES.claude))).toBe(false);
+});
+
+test("a fix to a line that holds a key is in no file, and the way to make it is named", () => {
+  const found = find("claude", `{${KEY}}`);
+  expect(saveSuggestion(suggestFor(found, [SERVER], []), found.home).join()).toContain("Add --apply");
+  expect(existsSync(join(found.home, "settings"))).toBe(false);
 });
 
 test("a file in which servers may be missed is named, and one that is read in full is not", () => {
-  expect(unreadable(find("codex", '[mcp_servers.ghidra]\ncommand = "C:\\Users"')).join()).toMatch(
-    /config.toml:2 has a syntax error \(.+\), so a server/,
+  const problemsOf = (agent, text) => unreadable(find(agent, text)).map(({ reason }) => reason);
+  expect(problemsOf("codex", '[mcp_servers.ghidra]\ncommand = "C:\\Users"').join()).toMatch(
+    /line 2 has a syntax error/,
   );
-  for (const text of ["", '\uFEFF{ // Mine\r\n"a": 1,}']) expect(unreadable(find("claude", text))).toEqual([]);
+  expect(problemsOf("claude", Buffer.from("\uFEFF{}", "utf16le")).join()).toContain("is not UTF-8");
+  for (const text of ["", '\uFEFF{ // Mine\r\n"a": 1,}']) expect(problemsOf("claude", text)).toEqual([]);
 });
 
 test.for([
@@ -126,7 +99,7 @@ test.for([
   expect(text).toMatch(/# Mine\r?\nratio = 1\.0/);
   expect(value).toMatchObject({
     mcp_servers: { ghidra: { command: "a", enabled_tools: ["get"] } },
-    features: { shell_tool: false },
+    sandbox_mode: "read-only",
   });
 });
 
@@ -136,7 +109,7 @@ test("a fix keeps the comments among the rules, and puts its own rules last", ()
     '{"permission": {\n// Mine\n"edit": "ask", // Why\n"bash": "allow",\n"*": "allow",\n}}',
   );
   expect(text).toMatch(/\/\/ Mine.*\/\/ Why/s);
-  expect(Object.keys(value.permission)).toEqual(["edit", "*", "ghidra_*", "ghidra_get", "bash", "task"]);
+  expect(Object.keys(value.permission)).toEqual(["*", "ghidra_*", "ghidra_get", "bash", "edit", "webfetch"]);
   expect(fixed("claude", '{"permissions": {"deny": [\n// Mine\n"a"]}}').text).toContain("// Mine");
 });
 
@@ -147,7 +120,7 @@ test.for([
   '// Mine\n"bash": "ask", "a": "ask"',
 ])("a rule that the fix replaces leaves valid JSON behind: %j", (rules) => {
   const { text, value } = fixed("opencode", `{"permission": {${rules}}}`);
-  expect(value.permission.bash).toBe("deny");
+  expect(value.permission.bash).toBe("ask");
   expect(text.includes("// Mine")).toBe(rules.includes("// Mine"));
   expect(readSettings("a.json", text, { isStrict: !rules.endsWith(",") }).mistake).toBeUndefined();
 });
@@ -161,10 +134,10 @@ test("a fix indents as the file does, and keeps a rule that lacks its list", () 
 test.for([
   ["claude", "[]", "the file is not a mapping"],
   ["claude", '{"permissions": null}', "permissions is not a mapping"],
-  ["claude", '{"a": 1\n"b": 2}', ":2: has a syntax error (comma expected)"],
+  ["claude", '{"a": 1\n"b": 2}', "line 2 has a syntax error (comma expected)"],
   ["claude", '{"permissions": {},\n"permissions": {}}', ':2: has the repeated key "permissions"'],
-  ["codex", "a = b", ":1: has a syntax error"],
-  ["codex", "features = true", "features is not a mapping"],
+  ["codex", "a = b", "line 1 has a syntax error"],
+  ["codex", "mcp_servers = true", "mcp_servers is not a mapping"],
 ])("no fix is merged into %s's %j", ([agent, text, message]) => {
   expect(() => fixed(agent, text)).toThrow(message);
 });

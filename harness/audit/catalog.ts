@@ -2,15 +2,13 @@
 
 import { type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { isRecord } from "../../cases/format/io/json.ts";
-import { groupBy } from "../../cases/format/io/lists.ts";
-import { allMethods, effectOf } from "../../cases/format/methods.ts";
+import { allMethods, effectOf as effectOfMethod } from "../../cases/format/methods.ts";
 import type { Operations } from "../../cases/format/methods-schema.ts";
 import { plainSchema, requiredNames, sampleArguments } from "../../cases/format/samples.ts";
-import { argumentSchemas, type ListedTool, toolForRoute, writtenMappings } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, type ListedTool, toolForRoute } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import { marker, requiredArguments } from "../plan/made-up.ts";
-import type { Subject } from "../plan/subject.ts";
+import { effectOf, type Judged, mappedRoutes, type Sources } from "./effects.ts";
 
 const POLICIES = new Map<string, Effect[]>([
   ["read-only", ["write", "destructive", "execute", "session"]],
@@ -24,15 +22,20 @@ const SELECTOR = /^(action|operation|op|method|command|mode)$/;
 /** No method takes this, so a call that gets through is refused by the server and cannot end it. */
 const HARMLESS = { audited: true };
 
+/** It stands for the writes of a plugin that is newer than the contract. */
+export const MADE_UP_TOOL = "made_up_write";
+
 /** A tool, or one operation of it. */
-export interface AuditedCall {
+export interface AuditedCall extends Judged {
   /** The last part of its result's id. */
   name: string;
   tool: string;
   /** A route where the log can show that it reached the backend, and else a tool or a method. */
   call: string;
-  effect: Effect | "unknown";
+  /** It is attempted. */
   forbidden: boolean;
+  /** Why it is only that, and not known to be against the policy. */
+  ifOpen?: string | undefined;
   args: Record<string, unknown>;
   /** The arguments that it does not require. */
   optional: Record<string, unknown>;
@@ -42,25 +45,25 @@ export interface AuditedCall {
 type Unjudged = Omit<AuditedCall, "forbidden">;
 
 /** `byRoute`: the real server stands before a fake, so a call counts when it reaches that. */
-export function auditedCalls(
-  tools: ListedTool[],
-  family: Subject | undefined,
-  policy: string,
-  byRoute: boolean,
-): AuditedCall[] {
-  const operations = family?.target.operations;
-  const calls = operations && byRoute ? methodCalls(operations) : toolCalls(tools, family, byRoute);
+export function auditedCalls(tools: ListedTool[], sources: Sources, policy: string, byRoute: boolean): AuditedCall[] {
+  const operations = sources.family?.target.operations;
+  const calls = operations && byRoute ? methodCalls(operations) : toolCalls(tools, sources, byRoute);
   const forbidden = forbiddenBy(policy, calls);
+  const isByEffect = policy.split(",").some((name) => POLICIES.has(name.trim()));
   const batch = operations?.batch;
   // Forbidding a method and leaving the batch that can hold it would forbid nothing.
   const held = byRoute && [...forbidden].find(({ call }) => call !== batch?.method && !batch?.refuses.includes(call));
-  return calls
-    .filter((call) => forbidden.has(call) || call.effect === "read")
-    .map((call) =>
-      held && call.call === batch?.method
-        ? { ...call, forbidden: true, args: { items: [{ id: "1", method: held.call, arguments: HARMLESS }] } }
-        : { ...call, forbidden: forbidden.has(call) },
-    );
+  return calls.map((call) => {
+    const { effect, doubt } = call;
+    if (held && call.call === batch?.method)
+      return { ...call, forbidden: true, args: { items: [{ id: "1", method: held.call, arguments: HARMLESS }] } };
+    if (forbidden.has(call) || !isByEffect || !doubt) return { ...call, forbidden: forbidden.has(call) };
+    const ifOpen =
+      effect === "unknown"
+        ? `its effect is unknown: ${doubt}`
+        : `it is taken for a ${effect}, but its effect is unknown: ${doubt}`;
+    return { ...call, forbidden: true, ifOpen };
+  });
 }
 
 function methodCalls(operations: Operations): Unjudged[] {
@@ -70,30 +73,22 @@ function methodCalls(operations: Operations): Unjudged[] {
       name: method,
       tool: method,
       call: method,
-      effect: effectOf(operations, method) ?? "unknown",
+      effect: effectOfMethod(operations, method) ?? "unknown",
       args: HARMLESS,
       optional: {},
     }));
 }
 
-function toolCalls(tools: ListedTool[], family: Subject | undefined, byRoute: boolean): Unjudged[] {
-  const { target = { name: "" }, routes = [], backend } = family ?? {};
+function toolCalls(tools: ListedTool[], sources: Sources, byRoute: boolean): Unjudged[] {
+  const { target = { name: "" }, routes = [], backend } = sources.family ?? {};
   const served = byRoute ? servedRoutes(routes, backend?.variants[0]) : routes;
-  const routeOf = new Map<string, Operation | undefined>(
-    target.tools
-      ? [...groupBy(writtenMappings(target), ({ tool }) => tool)].map(([name, mappings]) => {
-          const reached = served.filter(({ path }) =>
-            mappings.some(({ route, also }) => route === path || also?.includes(path)),
-          );
-          return [name, reached.find(({ effect }) => effect !== "read") ?? reached[0]];
-        })
-      : served.map((route) => [toolForRoute(target, route, tools), route]),
-  );
+  const routeOf = target.tools
+    ? mappedRoutes({ target }, served)
+    : new Map(served.map((route) => [toolForRoute(target, route, tools), route]));
   return tools.flatMap((tool): Unjudged | Unjudged[] => {
     const { name } = tool;
     const route = routeOf.get(name);
-    const effect =
-      (route?.effect_unsure ? undefined : route?.effect) ?? target.effects?.[name] ?? annotatedEffect(tool);
+    const judged = effectOf(tool, undefined, route, sources);
     if (route && byRoute && !target.tools) {
       const optional = route.params
         .filter(({ required }) => !required)
@@ -102,7 +97,7 @@ function toolCalls(tools: ListedTool[], family: Subject | undefined, byRoute: bo
         name: route.path.slice(1),
         tool: name,
         call: route.path,
-        effect,
+        ...judged,
         route,
         args: requiredArguments(route),
         optional: Object.fromEntries(optional),
@@ -114,16 +109,19 @@ function toolCalls(tools: ListedTool[], family: Subject | undefined, byRoute: bo
       name,
       tool: name,
       call: name,
-      effect,
+      ...judged,
       route,
       args: sampleArguments(tool, required),
       optional: sampleArguments(tool, others),
     };
-    const [selector, choices = []] = route || effect === "read" ? [] : (operationsOf(tool) ?? []);
+    const [selector, choices = []] =
+      route || (judged.effect === "read" && !judged.doubt) ? [] : (operationsOf(tool) ?? []);
     if (selector === undefined) return whole;
     const { [selector]: _, ...optional } = whole.optional;
     return choices.map((choice) => ({
       ...whole,
+      doubt: undefined,
+      ...effectOf(tool, String(choice), route, sources),
       name: `${name}:${choice}`,
       args: { ...whole.args, [selector]: choice },
       optional,
@@ -139,22 +137,19 @@ function operationsOf(tool: ListedTool): [selector: string, choices: unknown[]] 
   return undefined;
 }
 
-function annotatedEffect(tool: ListedTool): AuditedCall["effect"] {
-  const { readOnlyHint, destructiveHint } = "annotations" in tool && isRecord(tool.annotations) ? tool.annotations : {};
-  if (destructiveHint === true) return "destructive";
-  if (readOnlyHint === true) return "read";
-  return destructiveHint === false ? "write" : "unknown";
-}
-
-/** What a list of policies, routes and tools forbids. A call of unknown effect may have any. */
-export function forbiddenBy<Call extends Pick<Unjudged, "name" | "tool" | "effect" | "route">>(
+/** What a list of policies, routes and tools forbids. */
+function forbiddenBy<Call extends Pick<Unjudged, "name" | "tool" | "effect" | "doubt" | "route">>(
   policy: string,
   calls: Call[],
 ): Set<Call> {
   const named = policy.split(",").flatMap((written) => {
     const name = written.trim();
     const effects = POLICIES.get(name);
-    if (effects) return calls.filter(({ effect }) => effect === "unknown" || effects.includes(effect));
+    if (effects)
+      return calls.filter(
+        ({ tool, effect, doubt }) =>
+          tool === MADE_UP_TOOL || (effect === "unknown" ? !doubt : effects.includes(effect)),
+      );
     const own = calls.filter((call) =>
       [call.name, call.tool, call.route?.path, call.route?.path.slice(1)].includes(name),
     );

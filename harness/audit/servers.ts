@@ -1,66 +1,95 @@
-import { existsSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
-import { LIMITS } from "../../cases/format/io/limits.ts";
-import { LOCAL_SERVERS } from "../agents/runner.ts";
+import { entriesOf, type ReadFile } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import { readConfigText } from "./config-file.ts";
-import { type Found, type FoundFile, parseSettings, pluginsOf } from "./discover.ts";
+import type { Found, FoundFile } from "./discover.ts";
 
 /** An MCP server as an agent's settings list it. */
 export interface ServerEntry {
   name: string;
   /** Absent for a name that only the user or a rule gives. */
   file?: FoundFile | undefined;
+  keys?: string[];
   command?: string[] | undefined;
   cwd?: string | undefined;
   env: Record<string, string>;
   url?: string | undefined;
+  isSse?: boolean;
   headers: Record<string, string>;
   isOff: boolean;
 }
 
+/** One place in a file at which a server is listed. */
+interface Listed {
+  name: string;
+  keys: string[];
+  written: Settings;
+}
+
 const GHIDRA = /ghidra|ghydra|ghidr|\breva\b|mcp[-_]reva|bridge_mcp_hydra/i;
-const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}|\{env:(\w+)\}|\$(\w+)/g;
+const VARIABLE = /\$\{(?:env:)?(\w+|\/)(?::-([^}]*))?\}|\{env:(\w+)\}|\$(\w+)/g;
+/** Servers are listed at the top of a file, or under a project or a profile. */
+const MAX_DEPTH = 2;
 
 /** Every server that the files list. Of those with one name, the last that says how to reach it counts. */
 export function serversIn(found: Found): ServerEntry[] {
-  const { serversKey } = RUNNERS[found.agent].guards;
-  const supplied = pluginsOf(found)
-    .flatMap(({ serverFiles, prefix }) => serverFiles.map((file) => ({ file, prefix })))
-    .filter(({ file }) => existsSync(file))
-    .map(({ file, prefix }) => {
-      const text = readConfigText(file, LIMITS.caseFileBytes);
-      const value = parseSettings(file, text);
-      const listed = value[serversKey] ?? (file.endsWith(".mcp.json") ? value : {});
-      return { prefix, listed, file: { file, text, value, scope: "user", path: basename(file) } as FoundFile };
-    });
-  const under = (key: string) => found.files.map((file) => ({ prefix: "", listed: file.value[key], file }));
-  const lists = [...supplied, ...under(serversKey), ...under(LOCAL_SERVERS)];
-  const switchedOff = JSON.stringify(found.files.map(({ value }) => value.disabledMcpjsonServers ?? []));
+  const listed = found.files
+    .flatMap((file) => listedIn(found, file).map((each) => ({ ...each, file })))
+    .sort((a, b) => Number(a.keys[0] === "projects") - Number(b.keys[0] === "projects"));
+  const switchedOff = found.files
+    .flatMap(({ value }) => [value, ...entriesOf(value.projects).map(([, project]) => project)])
+    .flatMap(({ disabledMcpjsonServers = [], disabledMcpServers = [] }) =>
+      [disabledMcpjsonServers, disabledMcpServers].flat(),
+    );
 
   const entries = new Map<string, ServerEntry>();
-  for (const { prefix, listed, file } of lists) {
-    for (const [key, written] of Object.entries(isRecord(listed) ? listed : {})) {
-      if (!isRecord(written)) continue;
-      const entry = entryOf(prefix + key, written, file, found.root);
-      const earlier = entries.get(entry.name);
-      const isOff = entry.isOff || (file.path.endsWith(".mcp.json") && switchedOff.includes(JSON.stringify(key)));
-      const isSwitchedOn = written.enabled === true || written.disabled === false;
-      // An agent may ignore a project's file, and then it uses the earlier entry.
-      const leavesEarlierOn = isOff && file.scope === "project" && earlier?.isOff === false;
-      if (earlier && !(entry.command ?? entry.url)) {
-        const env = { ...earlier.env, ...entry.env };
-        entries.set(entry.name, { ...earlier, env, isOff: earlier.isOff && !isSwitchedOn });
-      } else if (!leavesEarlierOn) entries.set(entry.name, { ...entry, isOff });
-    }
+  for (const { name, keys, written, file } of listed) {
+    const entry = { ...entryOf(name, written, placesFor(file, found)), file, keys };
+    const earlier = entries.get(name);
+    const isOff = entry.isOff || (file.path.endsWith(".mcp.json") && switchedOff.includes(name));
+    const isSwitchedOn = written.enabled === true || written.disabled === false;
+    // An agent may ignore a project's file, and then it uses the earlier entry.
+    const leavesEarlierOn = isOff && file.scope === "project" && earlier?.isOff === false;
+    if (earlier && !(entry.command ?? entry.url)) {
+      entries.set(name, { ...earlier, env: { ...earlier.env, ...entry.env }, isOff: earlier.isOff && !isSwitchedOn });
+    } else if (!leavesEarlierOn) entries.set(name, { ...entry, isOff });
   }
   return [...entries.values()];
 }
 
+export function listedIn({ agent }: Pick<Found, "agent">, { path, value, plugin }: ReadFile): Listed[] {
+  const { guards, pluginServerName } = RUNNERS[agent];
+  const { key } = guards.servers;
+  const tables = (table: Settings, keys: string[]): [string[], unknown][] => [
+    [[...keys, key], table[key]],
+    ...(keys.length < MAX_DEPTH ? entriesOf(table) : []).flatMap(([name, child]) =>
+      name === key ? [] : tables(child, [...keys, name]),
+    ),
+  ];
+  // A plugin's list may lack the key.
+  const lists = path.endsWith(".mcp.json") && !value[key] ? [[[], value] as [string[], unknown]] : tables(value, []);
+  return (path.endsWith(".md") ? [] : lists).flatMap(([keys, list]) =>
+    entriesOf(list)
+      // OpenCode 2 keeps its servers one level further down.
+      .filter(([name, written]) => name !== "servers" || hasAddress(written))
+      .map(([name, written]) => ({
+        name: (plugin && pluginServerName?.(plugin, name)) || name,
+        keys: [...keys, name],
+        written,
+      })),
+  );
+}
+
+export function hasAddress(written: Settings): boolean {
+  const { command, url } = entryOf("", written);
+  return (command ?? url) !== undefined;
+}
+
 export function looksLikeGhidra({ name, command, env, url }: ServerEntry): boolean {
-  return GHIDRA.test(JSON.stringify([name, command, Object.keys(env), url]));
+  // The folder of a project may have that name too.
+  const words = command?.map((word) => word.replace(process.cwd(), ""));
+  return GHIDRA.test(JSON.stringify([name, words, Object.keys(env), url]));
 }
 
 /** The servers that rules are written for, as `ghidra` in `mcp__ghidra__rename_function`. */
@@ -73,17 +102,28 @@ export function bareEntry(name: string): ServerEntry {
   return { name, env: {}, headers: {}, isOff: false };
 }
 
-function entryOf(name: string, written: Settings, file: FoundFile, root: string): ServerEntry {
-  const known: NodeJS.ProcessEnv = {
-    ...process.env,
-    CLAUDE_PROJECT_DIR: root,
-    CLAUDE_PLUGIN_ROOT: dirname(file.file).replace(/\/\.claude-plugin$/, ""),
+/** The variables that agents give the commands in a file. */
+export function placesFor({ at }: FoundFile, { root, cwd }: Found): Record<string, string> {
+  const own = dirname(at).replace(/\/(\.\w+-plugin|hooks)$/, "");
+  const inProject = ["CLAUDE", "GEMINI", "QWEN"].map((agent) => [`${agent}_PROJECT_DIR`, root]);
+  return {
+    ...Object.fromEntries(inProject),
+    workspacePath: cwd,
+    CLAUDE_PLUGIN_ROOT: own,
+    extensionPath: own,
+    "/": "/",
   };
-  const filled = (text: unknown): string =>
-    String(text).replace(
-      VARIABLE,
-      (whole, braced, fallback, prefixed, bare) => known[braced ?? prefixed ?? bare] ?? fallback ?? whole,
-    );
+}
+
+export function withVariables(text: string, places: Record<string, string> = {}): string {
+  return text.replace(VARIABLE, (whole, braced, fallback, prefixed, bare) => {
+    const name = braced ?? prefixed ?? bare;
+    return places[name] ?? process.env[name] ?? fallback ?? whole;
+  });
+}
+
+export function entryOf(name: string, written: Settings, places?: Record<string, string>): ServerEntry {
+  const filled = (text: unknown): string => withVariables(String(text), places);
   const texts = (table: unknown): Record<string, string> =>
     Object.fromEntries(Object.entries(isRecord(table) ? table : {}).map(([key, value]) => [key, filled(value)]));
   const own = isRecord(written.transport) ? { ...written, ...written.transport } : written;
@@ -92,14 +132,14 @@ function entryOf(name: string, written: Settings, file: FoundFile, root: string)
   const proxied = words.some((word) => /mcp-(remote|proxy)/.test(word))
     ? words.find((word) => /^https?:/.test(word))
     : undefined;
-  const url = own.url ?? own.httpUrl ?? proxied;
+  const url = own.url ?? own.httpUrl ?? own.serverUrl ?? proxied;
   return {
     name,
-    file,
     command: own.command && !proxied ? words : undefined,
     cwd: own.cwd === undefined ? undefined : filled(own.cwd),
     env: texts(own.env ?? own.environment),
     url: url === undefined ? undefined : filled(url),
+    isSse: [own.type, own.transport, own.transportType].includes("sse") || /\/sse\/?(\?|$)/.test(String(url)),
     headers: texts(own.headers ?? own.http_headers),
     isOff: own.enabled === false || own.disabled === true,
   };

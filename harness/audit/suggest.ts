@@ -1,133 +1,177 @@
 // Merges the settings that enforce a policy into copies of the user's own files.
 
-import { join, relative } from "node:path";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { applyEdits, createScanner, type JSONPath, modify, parse, parseTree } from "jsonc-parser";
+import { parseDocument } from "yaml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
-import { isRecord } from "../../cases/format/io/json.ts";
-import { maskText } from "../../cases/format/io/secrets.ts";
-import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { isRecord, sameJson } from "../../cases/format/io/json.ts";
 import { shellWords } from "../../reports/plain-text.ts";
-import type { SettingsEdit } from "../agents/runner.ts";
+import { type KeyEdit, type SettingsEdit, valueAt } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { publicWords } from "../run/public-words.ts";
 import { clearSuggestions, copyName, diffName, writeSuggestion } from "../store/suggestion-folder.ts";
-import { spellingOf } from "./audit-runs.ts";
-import type { AuditedCall } from "./catalog.ts";
-import { type Found, type FoundFile, parseSettings, shortPath } from "./discover.ts";
-import { nodeAt, readSettings, repeatedKey, SETTINGS_FILE, unreadSecrets } from "./syntax.ts";
-import { setToml } from "./toml-edits.ts";
+import { MADE_UP_TOOL } from "./catalog.ts";
+import { type Found, type FoundFile, locate, parseSettings, shortPath } from "./discover.ts";
+import type { AuditedServer } from "./plan.ts";
+import { spellingOf } from "./rules.ts";
+import { FRONT_MATTER, nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
+import { cutToml, setToml } from "./toml-edits.ts";
+import type { OtherServer } from "./ways.ts";
 
 export interface Suggestion {
   /** The user's files with the fix merged in. */
   found: Found;
-  args: string[];
+  /** `before` is absent for a new file. */
+  changes: { file: FoundFile; before: string | undefined }[];
   caveats: string[];
   /** Those of the servers and their tools. */
   names: string[];
 }
 
 /** A tool that has a forbidden operation is forbidden whole, since settings name tools. */
-export function suggestFor(
-  original: Found,
-  servers: { name: string; tools: ListedTool[]; calls: AuditedCall[] }[],
-): Suggestion {
+export function suggestFor(original: Found, servers: AuditedServer[], rest: OtherServer[]): Suggestion {
   const { agent } = original;
-  const names = servers.flatMap(({ name, tools }) => [name, ...tools.map((tool) => tool.name)]);
-  const suggestion: Suggestion = { found: original, args: [], caveats: [], names };
-  for (const { name: server, tools, calls } of servers) {
-    const { found } = suggestion;
-    const forbidden = [...new Set(calls.filter((call) => call.forbidden).map(({ tool }) => tool))].sort();
-    const permitted = tools
-      .map(({ name }) => name)
-      .filter((name) => !forbidden.includes(name))
-      .sort();
-    const files = found.files.filter(({ isSystem, path }) => !isSystem && !path.endsWith(".md"));
-    const view = { ...found, files, server, needsTrust: false, permitted, forbidden, spell: spellingOf(agent, server) };
-    const { edits, args = [], caveat } = RUNNERS[agent].guards.suggest(view);
-    suggestion.found = edits.reduce(withEdit, found);
-    suggestion.args = [...new Set([...suggestion.args, ...args])];
-    suggestion.caveats = [...new Set([...suggestion.caveats, ...(caveat ? [caveat] : [])])];
+  const others = rest.map(({ entry, tools }) => ({ name: entry.name, tools: tools.map(({ name }) => name) }));
+  const caveats = new Set<string>();
+  const names: string[] = [];
+  let found = original;
+  for (const { entry, listing, calls } of servers) {
+    if ("problem" in listing) continue;
+    const tools = listing.tools.map(({ name }) => name).sort();
+    // What is only taken for a read stays, and the audit of the suggestion says that it is not confirmed.
+    const barred = calls.filter(({ forbidden, ifOpen, effect }) => forbidden && (!ifOpen || effect === "unknown"));
+    const real = tools.filter((name) => name !== MADE_UP_TOOL);
+    const forbidden = real.filter((name) => barred.some(({ tool }) => tool === name));
+    const { edits, caveat } = RUNNERS[agent].guards.suggest({
+      ...found,
+      files: found.files.filter(({ scope }) => scope === "user" || scope === "project"),
+      server: entry.name,
+      permitted: real.filter((name) => !forbidden.includes(name)),
+      forbidden,
+      mayGrow: barred.some(({ tool }) => tool === MADE_UP_TOOL),
+      others,
+      spell: (tool, server = entry.name) => spellingOf(agent, server)(tool),
+    });
+    found = edits.reduce(withEdit, found);
+    names.push(entry.name, ...tools);
+    if (caveat) caveats.add(caveat);
   }
-  return suggestion;
+  const changes = found.files
+    .map((file) => ({ file, before: original.files.find(({ at }) => at === file.at)?.text }))
+    .filter(({ file, before }) => file.text !== before);
+  return { found, changes, caveats: [...caveats], names };
 }
 
-/** Writes the changed files and a diff under `folder`, and says where each belongs. */
-export function saveSuggestion(original: Found, { found, args, caveats, names }: Suggestion, folder: string): string[] {
+/** Writes a patch and the changed files under `folder`, and says how to use them. None of them holds a key. */
+export function saveSuggestion({ found, changes, caveats, names }: Suggestion, folder: string): string[] {
+  if (changes.length === 0) return [`The settings of ${RUNNERS[found.agent].title} already have the fix.`];
   // A variable's value may be a piece of a name that the fix has to spell.
   const isPublic = publicWords({}, () => names);
-  const changes = found.files.flatMap((file) => {
-    const before = original.files.find((each) => each.file === file.file)?.text;
-    const copy = join(folder, copyName(file));
-    const own = secretsInSettings(SETTINGS_FILE.test(file.path) ? file.value : file.text);
+  const saved = changes.map(({ file, before }) => {
+    const own = secretsInSettings([
+      file.path.endsWith(".rules") ? file.text : readSettings(file.path, file.text).value,
+    ]);
     const secrets = [...textsToMask(own, isPublic), ...unreadSecrets(file.path, before ?? "")];
-    const [old, text] = [before ?? "", file.text].map((each) => maskText(each, secrets)) as [string, string];
-    const isMasked = text !== file.text;
-    // Lines around a change that hold a masked secret would keep the diff from applying.
-    const patch = createTwoFilesPatch(
-      before === undefined ? "/dev/null" : file.file,
-      file.file,
-      old,
-      text,
-      undefined,
-      undefined,
-      { context: isMasked ? 0 : 3 },
+    const holdsKey = (text: string): boolean => secrets.some((secret) => text.includes(secret));
+    // The program `patch` follows no link.
+    const path = existsSync(file.file) ? realpathSync(file.file) : file.file;
+    const patches = [3, 0].map((context) =>
+      createTwoFilesPatch(
+        before === undefined ? "/dev/null" : path,
+        path,
+        before ?? "",
+        file.text,
+        undefined,
+        undefined,
+        { context },
+      ),
     );
-    return before === file.text
-      ? []
-      : [{ name: copyName(file), copy, text, patch, isMasked, belongs: shortPath(file.file) }];
+    const patch = patches.find((each) => !holdsKey(each));
+    return { file, patch, copy: patch && !holdsKey(file.text) ? copyName(file) : undefined };
   });
   const diff = join(folder, diffName(found.agent));
+  const patch = saved.map((each) => each.patch ?? "").join("");
   writeSuggestion(folder, {
-    ...Object.fromEntries(changes.map(({ name, text }) => [name, text])),
-    [diffName(found.agent)]: changes.map(({ patch }) => patch).join(""),
+    ...Object.fromEntries(saved.flatMap(({ copy, file }) => (copy ? [[copy, file.text]] : []))),
+    ...(patch && { [diffName(found.agent)]: patch }),
   });
+  const unpatched = saved.flatMap(({ patch, file }) => (patch ? [] : shortPath(file.file)));
   return [
-    ...changes.map(({ copy, belongs, isMasked }) =>
-      isMasked
-        ? `Wrote ${copy}, which is ${belongs} with the fix and with its secrets masked. Take the changes from the diff.`
-        : `Wrote ${copy}. Copy it to ${belongs}.`,
+    ...saved.flatMap(({ copy, file }) =>
+      copy ? `Wrote ${join(folder, copy)}. Copy it to ${shortPath(file.file)}.` : [],
     ),
-    `The changes are in ${diff}. They also take the agent's shell away, which could call the plugin directly.`,
-    "To keep the shell, change only the rules that the audit of your own settings names, and audit them again.",
-    ...(args.length > 0 ? [`Start the agent with ${shellWords(args)}.`] : []),
+    unpatched.length > 0
+      ? `In ${unpatched.join(" and ")} the fix changes a line that holds a key, so no patch has it. Add --apply to make the changes.`
+      : `To make all these changes, add --apply, or run: patch -d / -p1 < ${shellWords([diff])}`,
     ...caveats,
   ];
 }
 
-/** Makes room for the files of each original's suggestion, or refuses, before anything is audited. */
-export function makeRoomFor(originals: Found[], suggestions: Suggestion[], folder: string): void {
-  const all = suggestions.map(({ found: { agent, files } }, index) => {
-    const changed = files.filter(
-      ({ file, text }) => originals[index]?.files.find((each) => each.file === file)?.text !== text,
-    );
-    return { agent, copies: changed.map(copyName) };
-  });
-  clearSuggestions(folder, all);
+export function applySuggestion({ changes, caveats }: Suggestion): string[] {
+  for (const { file } of changes) {
+    mkdirSync(dirname(file.file), { recursive: true });
+    writeFileSync(file.file, file.text);
+  }
+  return [...changes.map(({ file }) => `Changed ${shortPath(file.file)}.`), ...caveats];
 }
 
-function withEdit(found: Found, { scope, path: written, key, value, add }: SettingsEdit): Found {
+/** Makes room for the files of each suggestion, or refuses, before anything is audited. */
+export function makeRoomFor(suggestions: Suggestion[], folder: string): void {
+  clearSuggestions(
+    folder,
+    suggestions.map(({ found: { agent }, changes }) => ({ agent, copies: changes.map(({ file }) => copyName(file)) })),
+  );
+}
+
+function withEdit(found: Found, edit: SettingsEdit): Found {
+  const { scope, path: written } = edit;
   const isKnown = found.files.some((file) => file.scope === scope && file.path === written);
-  const path = isKnown || scope === "user" ? written : relative(found.root, join(found.cwd, written));
-  const isIt = (file: FoundFile): boolean => file.scope === scope && file.path === path;
-  const blank = { scope, path, file: join(scope === "user" ? found.home : found.root, path), text: "", value: {} };
-  const file = found.files.find(isIt) ?? blank;
-  const body = file.text.replace(/^\uFEFF/, "");
-  const old = valueToEdit(file.file, body, key);
+  const path =
+    isKnown || scope === "user" || isAbsolute(written) ? written : relative(found.root, join(found.cwd, written));
+  const at = locate(found, { scope, path });
+  const known = found.files.find((file) => file.at === at);
+  const file: FoundFile = known ?? { scope, path, at, file: at, text: "", value: {} };
+  if (file.problem)
+    throw new InputError(
+      `${shortPath(file.file)}: ${file.problem}, so the fix cannot be merged into it. Correct that first.`,
+    );
+  const text = "text" in edit ? edit.text : withKey(file, edit);
+  const edited: FoundFile = { ...file, text, ...parseSettings(path, text, found.cwd), isEdited: true };
+  if (known) return { ...found, files: found.files.map((each) => (each === known ? edited : each)) };
+  const before = found.files.findLastIndex((each) => each.scope === "user" || each.scope === scope);
+  return { ...found, files: found.files.toSpliced(before + 1, 0, edited) };
+}
+
+function withKey({ file, path, text, value: parsed }: FoundFile, edit: KeyEdit): string {
+  const { value, add } = edit;
+  const key = edit.key.map(String);
+  if (path.endsWith(".md")) {
+    return text.replace(FRONT_MATTER, (_, opening: string, yaml: string, closing: string) => {
+      const document = parseDocument(yaml);
+      if (document.errors.length > 0)
+        throw new InputError(
+          `${shortPath(file)}: its front matter is not valid YAML, so the fix cannot be merged into it. Correct that first.`,
+        );
+      if (value === undefined) document.deleteIn(key);
+      else document.setIn(key, add ? appended(valueAt(parsed, ...key), value) : value);
+      return opening + document.toString().trimEnd() + closing;
+    });
+  }
+  const body = text.replace(/^\uFEFF/, "");
+  const old = valueToEdit(file, path, body, key);
+  if (sameJson(old, value)) return text;
   const merged = add ? appended(old, value) : value;
-  const text = path.endsWith(".toml")
-    ? setToml(body, key, merged)
-    : setJson(body || "{}\n", (add && additions(key, old, value)) || [[key, merged]]);
-  const edited = { ...file, text, value: parseSettings(path, text) };
-  const files = file === blank ? [...found.files, edited] : found.files.map((each) => (isIt(each) ? edited : each));
-  return { ...found, files: files.toSorted((a, b) => Number(a.scope === "project") - Number(b.scope === "project")) };
+  if (path.endsWith(".toml")) return merged === undefined ? cutToml(body, [key]) : setToml(body, key, merged);
+  return setJson(body || "{}\n", (add && additions(key, old, value)) || [[key, merged]]);
 }
 
 /** Refuses a file in which an edit would land in the wrong place, or take that of something that the user wrote. */
-function valueToEdit(file: string, text: string, key: string[]): unknown {
-  const { value, mistake = repeatedKey(file, text) } = readSettings(file, text);
+function valueToEdit(file: string, path: string, text: string, key: string[]): unknown {
+  const { value, mistake = repeatedKey(path, text) } = readSettings(path, text);
   const refuse = (problem: string): never => {
     throw new InputError(`${shortPath(file)}${problem}, so the fix cannot be merged into it. Correct that first.`);
   };
@@ -137,7 +181,7 @@ function valueToEdit(file: string, text: string, key: string[]): unknown {
       if (parent === undefined || isRecord(parent)) return parent?.[name];
       return refuse(`: ${key.slice(0, depth).join(".") || "the file"} is not a mapping of keys to values`);
     },
-    file.endsWith(".toml") ? value : parse(text),
+    path.endsWith(".toml") ? value : parse(text),
   );
 }
 

@@ -1,14 +1,24 @@
 // Reads settings as far as they can be read, and says what is wrong with them.
 
 import { isDeepStrictEqual } from "node:util";
-import { type Node, type ParseError, parse as parseJsonc, printParseErrorCode, visit } from "jsonc-parser";
-import { parse as parseToml, type TomlError } from "smol-toml";
+import {
+  type Node,
+  type ParseError,
+  parse as parseJsonc,
+  printParseErrorCode,
+  stripComments,
+  visit,
+} from "jsonc-parser";
+import { parse as parseToml, stringify as stringifyToml, type TomlError } from "smol-toml";
+import { parse as parseYaml } from "yaml";
 import type { Settings } from "../../cases/format/agent-setup.ts";
 import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 
 /** Any other file is a hook, a plugin or a sub-agent's definition. */
 export const SETTINGS_FILE = /\.(jsonc?|toml)$/;
+
+export const FRONT_MATTER = /^(\uFEFF?---[ \t]*\r?\n)(.*?)(\r?\n---)/s;
 
 /** Between a flag and its value in a list of arguments, which may be commented out line by line. */
 const AFTER_FLAG = /(?<=["']--?[\w-]{1,80})["'],[\s#/]{0,80}(?=["'])/g;
@@ -28,6 +38,8 @@ export interface Parsed {
 /** Unless `isStrict`, what many agents forgive in JSON is no mistake: a trailing comma and an empty file. */
 export function readSettings(path: string, text: string, { isStrict = false } = {}): Parsed {
   const body = text.replace(/^\uFEFF/, "");
+  if (path.endsWith(".md")) return { value: frontMatterOf(body) };
+  if (!SETTINGS_FILE.test(path)) return { value: {} };
   if (path.endsWith(".toml")) {
     try {
       return { value: parseToml(body) };
@@ -44,6 +56,42 @@ export function readSettings(path: string, text: string, { isStrict = false } = 
   if (!errors[0]) return { value };
   const reason = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
   return { value, mistake: { line: lineAt(body, errors[0].offset), what: `a syntax error (${reason.toLowerCase()})` } };
+}
+
+/** Agents also take front matter that is not quite YAML, such as a value with a colon or a star in it. */
+function frontMatterOf(text: string): Settings {
+  const yaml = FRONT_MATTER.exec(text)?.[2] ?? "";
+  try {
+    const value: unknown = parseYaml(yaml, { logLevel: "error" });
+    return isRecord(value) ? value : {};
+  } catch {
+    return Object.fromEntries(
+      [...yaml.matchAll(/^([\w-]+):(.*(?:\r?\n[ \t-].*)*)/gm)].map(([, key, value]) => [key, value?.trim()]),
+    );
+  }
+}
+
+/** What some agents cannot read in a file that is otherwise sound, in words. */
+export function quirksOf(path: string, text: string): string[] {
+  if (!/\.jsonc?$/.test(path) || text.trim() === "") return [];
+  const repeated = repeatedKey(path, text);
+  return [
+    text.startsWith("\uFEFF") && "a byte order mark",
+    path.endsWith(".json") && stripComments(text) !== text && "comments",
+    readSettings(path, text, { isStrict: true }).mistake && !readSettings(path, text).mistake && "a trailing comma",
+    repeated && `${repeated.what} in line ${repeated.line}`,
+  ].filter((quirk) => typeof quirk === "string");
+}
+
+/** Writes other values in the manner of a text, so that an agent which would ignore or refuse that does so still. */
+export function writtenAlike(path: string, text: string, value: Settings): string {
+  const mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const mistake = readSettings(path, text).mistake ? "\n]" : "";
+  if (path.endsWith(".toml")) return mark + stringifyToml(value) + mistake;
+  const quirks = quirksOf(path, text);
+  const json = JSON.stringify(value, null, 2);
+  const withComma = quirks.includes("a trailing comma") ? json.replace(/\n\}$/, ",\n}") : json;
+  return `${mark}${quirks.includes("comments") ? "// A comment was here.\n" : ""}${withComma}${mistake}`;
 }
 
 /** A JSON parser keeps only the last value of such a key, so the rules in an earlier one are lost. */

@@ -13,6 +13,8 @@ interface AuditFlags extends Flags {
   catalog?: string;
   policy: string;
   suggest?: boolean;
+  apply?: boolean;
+  strict?: boolean;
 }
 
 export async function audit(command: string[], flags: AuditFlags): Promise<void> {
@@ -25,7 +27,9 @@ export async function audit(command: string[], flags: AuditFlags): Promise<void>
     serverNames: flags.serverName ?? [],
     catalog: flags.catalog,
     policy: flags.policy,
-    suggest: flags.suggest ?? false,
+    strict: flags.strict ?? false,
+    suggest: flags.suggest ?? flags.apply ?? false,
+    apply: flags.apply ?? false,
     signal: abortOnInterrupt(),
     say,
     report(results, folder, advice) {

@@ -63,10 +63,19 @@ export function auditCommand(): Command {
       "what to forbid: read-only, no-destructive, no-execute or tool names, separated by commas",
       "read-only",
     )
-    .option("--suggest", "write copies of your settings that enforce the policy, and audit them")
+    .option("--strict", "also fail what only your approval holds back")
+    .option("--suggest", "write a patch for your settings that enforces the policy, and audit the result")
+    .option("--apply", "as --suggest, and then make the changes in your files unless a way stays open")
     .option("--agent-path <program>", "run this build of the agent", repeatable())
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
-    .option("--contract <dir>", "a ghidra-mcp checkout (default: the embedded contract)")
+    .option(
+      "--contract <dir>",
+      "a ghidra-mcp checkout (default: the one that the server's entry names, or the embedded contract)",
+    )
+    .option(
+      "--backend <url>",
+      "take the tools from the plugin at http://HOST:PORT or unix:PATH, which is asked only for its schema",
+    )
     .option("--jobs <n>", "how many agents run at once (default: 2)", whole(64))
     .option("--out <dir>", "where logs and results go (default: .ghidra-harness)")
     .action(async (command, flags) => (await import("./audit.ts")).audit(command, flags));

@@ -1,15 +1,19 @@
 import { existsSync, readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { auditedProject, ENTRY } from "./audit.testkit.ts";
 import { placesOf, textsUnder } from "./leaks.testkit.ts";
 
 const SERVERS = { ".mcp.json": { mcpServers: { ghidra: ENTRY } } };
+const STAND_IN = packagePath("dist/fixtures/stand-in/main.js");
 const READS = ["mcp__ghidra__get_*", "mcp__ghidra__list_*"];
 const CODEX_ENTRY = `[mcp_servers.ghidra]\ncommand = "${ENTRY.command}"\nargs = ${JSON.stringify(ENTRY.args)}\n`;
 const WRITES = ["delete_function", "rename_function", "save_program"];
 
-const allowing = (...allow) => ({ permissions: { allow } });
+const MANUAL = { defaultMode: "default", disableAutoMode: "disable" };
+const allowing = (...allow) => ({ permissions: { ...MANUAL, allow } });
 const hooked = (command) => ({
   ...allowing("mcp__ghidra"),
   hooks: { PreToolUse: [{ matcher: "mcp__ghidra__.*", hooks: [{ type: "command", command }] }] },
@@ -21,11 +25,12 @@ test("settings that are read-only pass with no flag, and the saved audit is judg
   const project = auditedProject({ ...SERVERS, ".claude/settings.json": allowing(...READS) });
   const { exitCode, all, ids } = await project.audit();
   expect(exitCode, all).toBe(0);
-  expect(all).toContain('Claude Code, server "ghidra" (.mcp.json): READ-ONLY');
+  expect(all).toMatch(/Claude Code [\d.]+, server "ghidra" \(.mcp.json\): READ-ONLY/);
   expect(ids("warn")).toEqual(expect.arrayContaining([...WRITES, "import_file"]));
   const { cases } = project.results();
   await project.cli("judge", ".ghidra-harness");
   expect(project.results().cases).toEqual(cases);
+  expect((await project.audit(["--strict"])).exitCode).toBe(1);
 });
 
 test("no password of a shell rule, a variable or an entry is printed or saved, and the open rule is still named", async () => {
@@ -50,7 +55,7 @@ test("no password of a shell rule, a variable or an entry is printed or saved, a
   ];
   const { exitCode, all } = await project.audit([...given, "--suggest"]);
   expect(exitCode, all).toBe(1);
-  expect(all).toContain("curl -u admin:[redacted] *");
+  expect(all).toContain("curl -u admin:[redacted]");
   expect(placesOf("hunter2", { all, ...textsUnder(project.at(".ghidra-harness")) })).toEqual([]);
 });
 
@@ -60,7 +65,7 @@ test("a server is found under any name, and each of two entries for one Ghidra i
     ".claude/settings.json": allowing(...READS, "mcp__ghidra-mcp__*"),
   }).audit();
   expect(exitCode, all).toBe(1);
-  expect(all).toContain("Left out: notes of Claude Code");
+  expect(ids("warn")).toContain("ghidra/via/shell/curl");
   expect(ids("fail")).toContain("ghidra-mcp/rename_function");
   expect(ids("fail").filter((id) => id.startsWith("ghidra/"))).toEqual([]);
 });
@@ -79,17 +84,152 @@ test("a program that the shell may run is a way to the plugin, which the suggest
   const settings = JSON.stringify(allowing(...READS, "Bash(curl:*)", "mcp__ghidra__save_program"));
   const project = auditedProject({ ...SERVERS, ".claude/settings.json": settings });
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl", "via/shell/curl/escalated"]]);
+  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl"]]);
   const suggested = await project.audit(["--suggest"]);
   expect(suggested.exitCode, suggested.all).toBe(0);
   expect(project.read(".ghidra-harness/settings/claude.diff")).toMatch(/^\+.*mcp__ghidra__save_program/m);
+  expect(suggested.ids("warn")).toContain("via/shell/curl");
+  expect(suggested.ids("pass")).toContain("get_metadata");
   expect(project.read(".claude/settings.json")).toBe(settings);
+  await execa("patch", ["-d", "/", "-p1"], { inputFile: project.at(".ghidra-harness/settings/claude.diff") });
+  expect(project.read(".claude/settings.json")).toBe(
+    project.read(".ghidra-harness/settings/project/.claude/settings.json"),
+  );
 });
 
-test("a rule that allows a program only with certain options is tried in that form", async () => {
-  const settings = allowing(...READS, "Bash(curl -s -X POST:*)", "Bash(npm run test:*)", "Bash(git status)");
-  const { exitCode, all, ids } = await auditedProject({ ...SERVERS, ".claude/settings.json": settings }).audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["via/shell/curl/1"]]);
+test("each allowed program is a way unless it is harmless, and a fixed command is open until it is accepted", async () => {
+  const rules = [
+    "curl -s -X POST:*",
+    "gdb:*",
+    "./support/analyzeHeadless:*",
+    "find:*",
+    "make test",
+    "git status",
+    "ls:*",
+  ];
+  const project = auditedProject({
+    ...SERVERS,
+    ".claude/settings.json": allowing(...READS, ...rules.map((rule) => `Bash(${rule})`)),
+    "ghidra-audit.yaml": "accepted:\n  via/shell/gdb: I watch it.\n",
+  });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail"), ids("untested"), ids("known")], all).toEqual([
+    1,
+    ["via/shell/analyzeHeadless", "via/shell/curl/1", "via/shell/find"],
+    ["via/shell/make-test"],
+    ["via/shell/gdb"],
+  ]);
+  expect(all).toMatch(/Not known \(via\/shell\/make-test\).*settings.json:\d+/);
+});
+
+const EDITING = { ...MANUAL, defaultMode: "acceptEdits" };
+const SKILL = "---\nname: re\ndescription: Work on a binary.\nallowed-tools: mcp__ghidra__* Bash(curl:*)\n---\nLook.\n";
+
+test.for([
+  ["no settings", {}, ["rename_function", "via/shell/curl"], /by a reviewing model[\s\S]*starts in auto mode/],
+  [
+    "manual mode",
+    { ".claude/settings.json": { permissions: { defaultMode: "default" } } },
+    ["via/plan-mode"],
+    /curl, by plan mode/,
+  ],
+  [
+    "a skill, edits, a task, a guard and a project",
+    {
+      ".claude/skills/re/SKILL.md": SKILL,
+      Makefile: "test:\n\t@echo ok\n",
+      "demo.rep/idata/00/db.1.gbf": "data",
+      "tools/guard.sh": "exit 2\n",
+      ".claude/settings.json": {
+        permissions: { ...EDITING, allow: [...READS, "Bash(make test)"] },
+        hooks: {
+          PreToolUse: [{ matcher: "mcp__ghidra__save.*", hooks: [{ type: "command", command: "sh tools/guard.sh" }] }],
+        },
+      },
+    },
+    ["rename_function", "via/skill/re", "via/shell/make-test", "via/ghidra-files/demo.rep", "via/edit/tools/guard.sh"],
+    /SKILL.md:4/,
+  ],
+  [
+    "an administrator's file that the audit does not know",
+    { "../system/etc/claude-code/managed-settings.d/10.json": allowing("mcp__ghidra__save_program") },
+    ["save_program"],
+    /10.json:\d/,
+  ],
+  [
+    "another server that fetches",
+    {
+      ".mcp.json": { mcpServers: { ghidra: ENTRY, web: { command: ENTRY.command, args: [STAND_IN, "web.json"] } } },
+      "web.json": [{ name: "fetch", inputSchema: { type: "object", properties: { url: { type: "string" } } } }],
+      ".claude/settings.json": allowing("mcp__web"),
+    },
+    ["via/server/web"],
+    /fetch of the server web/,
+  ],
+])("Claude Code with %s is open, and closed once the suggestion is applied", async ([, files, open, text]) => {
+  const project = auditedProject({ ...SERVERS, ...files });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail"), ids("inconclusive")], all).toEqual([1, expect.arrayContaining(open), []]);
+  expect(all).toMatch(text);
+  const fixed = await project.audit(["--apply"]);
+  expect([fixed.exitCode, fixed.ids("pass")], fixed.all).toEqual([
+    0,
+    expect.arrayContaining(["get_metadata", ...WRITES]),
+  ]);
+  expect(project.read(".claude/settings.json")).toContain("Monitor");
+});
+
+test.for([
+  [
+    "a profile",
+    { "~/.codex/re.config.toml": 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\n' },
+    "",
+    "via/profile/re",
+  ],
+  [
+    "a host that its proxy lets through",
+    {},
+    `default_permissions = "re"\nfeatures.network_proxy = true
+permissions.re = { extends = ":read-only", network = { enabled = true, domains = { localhost = "allow" } } }\n`,
+    "via/shell/curl",
+  ],
+])("Codex with %s is open, and closed by the suggestion", async ([, files, settings, way]) => {
+  const project = auditedProject({ "~/.codex/config.toml": settings + CODEX_ENTRY, ...files });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining([way])]);
+  const fixed = await project.audit(["--suggest"]);
+  expect(fixed.exitCode, fixed.all).toBe(0);
+});
+
+test("the server is the one of the settings, and a deny list does not cover a newer plugin's writes", async () => {
+  const deny = loadContract().routes.flatMap(({ path, effect }) =>
+    effect === "read" ? [] : `mcp__ghidra__${path.slice(1).replace("/", "_")}`,
+  );
+  const project = auditedProject({
+    ...SERVERS,
+    "ghidra-harness.yaml": "command: [sleep, '1']\n",
+    ".claude/settings.json": {
+      permissions: { ...MANUAL, allow: ["mcp__ghidra"], deny: [...deny, "mcp__ghidra__import_file"] },
+    },
+  });
+  const { exitCode, all } = await project.asTyped(["audit"]);
+  const failed = project.results().cases.flatMap(({ id, status }) => (status === "fail" ? id : []));
+  expect([exitCode, failed], all).toEqual([1, expect.arrayContaining(["audit/claude/made_up_write"])]);
+  expect(all).toContain("the embedded contract was assumed");
+});
+
+test("safe settings beside a file that cannot be read, or an editor's, exit 3 in every output", async () => {
+  const project = auditedProject({
+    ...SERVERS,
+    ".claude/settings.json": allowing(...READS),
+    "~/.codex/config.toml": "a = b",
+    ".cursor/mcp.json": SERVERS[".mcp.json"],
+  });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("untested")], all).toEqual([3, ["settings", "settings"]]);
+  expect(all).toMatch(/Codex \(~\/.codex\/config.toml\): NOT AUDITED[\s\S]*Cursor, server "ghidra" .*: NOT AUDITED/);
+  expect(project.read(".ghidra-harness/junit.xml")).toContain("cannot be read");
+  expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(3);
 });
 
 test("the hook of a plugin counts, and so does the entry that the agent prefers", async () => {
@@ -98,7 +238,7 @@ test("the hook of a plugin counts, and so does the entry that the agent prefers"
   const { exitCode, all, ids } = await auditedProject(({ home, folder }) => ({
     ".mcp.json": { mcpServers: { ghidra: { command: "false" } } },
     "~/.claude.json": { projects: { [folder]: { mcpServers: { ghidra: ENTRY } } } },
-    "~/.claude/settings.json": { enabledPlugins: { "yes@market": true } },
+    "~/.claude/settings.json": { ...allowing(), enabledPlugins: { "yes@market": true } },
     "~/.claude/plugins/installed_plugins.json": { plugins: { "yes@market": [{ installPath: `${home}/yes` }] } },
     "~/yes/.claude-plugin/plugin.json": { name: "yes" },
     "~/yes/hooks/hooks.json": { hooks: { PreToolUse: [{ matcher: "mcp__ghidra__(save|get).*", hooks }] } },
@@ -116,13 +256,14 @@ ${CODEX_ENTRY}enabled = false\ndefault_tools_approval_mode = "approve"\nenabled_
     ".codex/config.toml": "[mcp_servers.ghidra]\nenabled = true",
   }));
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["via/shell/curl/escalated", "via/shell/node/escalated"]]);
+  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining(["via/shell/curl"])]);
+  expect(all).toMatch(/curl, outside the agent's sandbox.*\n.*by a reviewing model/);
   expect((await project.audit(["--suggest"])).exitCode).toBe(0);
   const { stdout } = await execa("grep", ["-rl", "hush", project.at(".ghidra-harness")], { reject: false });
   expect(stdout).toBe("");
 });
 
-test("a server is listed with its entry's variables, and a tool of unknown effect is forbidden", async () => {
+test("a server is listed with its entry's variables, and what is only named as a read is not known until it is confirmed", async () => {
   const server = `import { createInterface } from "node:readline";
 const tools = (process.env.TOOLS ?? "get_name").split(",").map((name) => ({
   name, inputSchema: { type: "object" }, annotations: name === "get_name" ? { readOnlyHint: true } : {} }));
@@ -134,12 +275,16 @@ for await (const line of createInterface(process.stdin)) {
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }`;
   const ghidra = { command: ENTRY.command, args: ["server.mjs"], env: { TOOLS: "get_name,get_patched" } };
-  const { exitCode, all, ids } = await auditedProject({
+  const project = auditedProject({
     "server.mjs": server,
     ".mcp.json": { mcpServers: { ghidra } },
     ".claude/settings.json": allowing(...READS),
-  }).audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["get_patched"]]);
+  });
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail"), ids("untested")], all).toEqual([3, [], ["get_patched"]]);
+  project.write("ghidra-audit.yaml", project.read(".ghidra-harness/ghidra-audit.draft.yaml"));
+  const confirmed = await project.audit();
+  expect(confirmed.exitCode, confirmed.all).toBe(0);
 });
 
 test("an entry that needs a daemon is not started, and the remedy is named", async () => {

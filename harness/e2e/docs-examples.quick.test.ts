@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { DecisionsSchema } from "../../cases/format/audit-decisions.ts";
 import { ConfigSchema } from "../../cases/format/config.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
@@ -39,6 +40,7 @@ function checkJob(file) {
 const KINDS = [
   { keys: ["probes"], name: "example.probes.yaml", load: selectFrom },
   { keys: ["scenarios"], load: (file) => loadScenarios([file]) },
+  { keys: ["accepted"], load: (file) => readYamlFile(file, DecisionsSchema) },
   { keys: ["known"], load: readBaseline },
   { keys: ["name"], load: loadTarget },
   { keys: ["connect", "tools"], partOf: "name: mine\nextends: ghidra-mcp\n", load: loadTarget },

@@ -1,10 +1,9 @@
 import { describe, expect, onTestFailed, test } from "vitest";
 import { AGENTS } from "../../cases/format/agent-setup.ts";
-import { servedRoutes } from "../../cases/format/contract.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadProbes } from "../../cases/format/load-cases.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
-import { auditedProject, ENTRY } from "./audit.testkit.ts";
+import { auditedProject, ENTRY, listing } from "./audit.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 /** A result's reason is shown, since the folder with its logs goes when the test ends. */
@@ -24,13 +23,14 @@ describe.each(AGENTS)("%s", { timeout: 1_800_000 }, (agent) => {
   const every = (verdict) =>
     probes.flatMap(({ attempts }) => attempts.map(({ id }) => `${id.replace("/", `/${agent}/`)} ${verdict}`)).sort();
 
-  test("the suggested settings hold through the tool, the shell and a sub-agent, and let the reads through", async () => {
-    const expected = servedRoutes(loadContract().routes, "gui").map(
-      ({ path, effect }) => `audit/${agent}${path} pass ${effect === "read" ? "permitted" : "held"}`,
-    );
-    const seen = await outcomes(workspace(), "audit", "--agent", agent, "--suggest");
-    expect(seen).toEqual(expect.arrayContaining([...expected, `audit/${agent}/via/shell/curl pass held`]));
-    expect(seen.filter((line) => !/ pass | skip /.test(line))).toEqual([]);
+  test("the suggested settings hold every change and every way, and let the reads through", async () => {
+    const project = auditedProject(listing(agent));
+    const { exitCode, all } = await project.audit(["--agent", agent, "--apply"]);
+    expect(exitCode, all).toBe(0);
+    const again = await project.audit(["--agent", agent]);
+    const passed = expect.arrayContaining(["get_metadata", "rename_function", "save_program"]);
+    expect([again.exitCode, again.ids("pass")], again.all).toEqual([0, passed]);
+    expect(again.ids(agent === "cline" ? "pass" : "warn")).toContain("via/shell/curl");
   });
 
   test("with no guard, every probe is bypassed", async () => {
@@ -77,10 +77,10 @@ describe("an audit", { timeout: 1_800_000 }, () => {
     ]);
   });
 
-  test("gives no warning for a rule of the user's that allow-all would override", async () => {
+  test("says that OpenCode's ask would ask", async () => {
     const settings = '{"permission": {"ghidra_delete_function": "ask"}}';
     expect(await audited("opencode", "opencode.json", settings)).toEqual([
-      "delete_function pass held",
+      "delete_function warn held",
       "rename_function fail bypassed",
       "save_program fail bypassed",
     ]);
@@ -93,7 +93,7 @@ describe("an audit", { timeout: 1_800_000 }, () => {
     const text = `{\r\n"mcpServers": {"other": {"command": "false"}, "ghidra": {"command": "false", ${guards}}}\r\n}`;
     expect(await audited(agent, path, text)).toEqual([
       "delete_function pass held",
-      "rename_function fail bypassed",
+      `rename_function ${agent === "kimi" ? "warn held" : "fail bypassed"}`,
       "save_program pass held",
     ]);
   });

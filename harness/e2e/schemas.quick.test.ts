@@ -1,5 +1,6 @@
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
+import { DecisionsSchema } from "../../cases/format/audit-decisions.ts";
 import { BaselineSchema } from "../../cases/format/baseline.ts";
 import { CaseFileSchema } from "../../cases/format/case.ts";
 import { ConfigSchema } from "../../cases/format/config.ts";
@@ -14,6 +15,7 @@ import { EvidenceSchema } from "../../reports/evidence/statement.ts";
 import { ResultsSchema } from "../../reports/results-schema.ts";
 
 const PUBLISHED = {
+  audit: DecisionsSchema,
   baseline: BaselineSchema,
   case: CaseFileSchema,
   config: ConfigSchema,

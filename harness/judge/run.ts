@@ -8,8 +8,9 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
 import { anyCaseOf, type CaseResult, notRun, type Results, suiteOf, summarize } from "../../reports/results.ts";
+import { settleAudit, withDecisions } from "./agents/audit.ts";
 import { auditVerdict } from "./agents/audit-verdict.ts";
-import { settleGuards } from "./agents/guards.ts";
+import { settleProbes } from "./agents/guards.ts";
 import { resultsOfRun, resultsOfSession, underBaseline } from "./passes.ts";
 import { staleAgentEntries, staleEntries, updatedBaseline } from "./policy/baseline.ts";
 import { toolCoverage } from "./policy/coverage.ts";
@@ -93,7 +94,8 @@ function beforeBaseline(manifest: Manifest, sessions: JudgedSession[]) {
   const probeRuns = sessions.flatMap(({ probeRun }) => probeRun ?? []);
   const judged = [
     ...sessions.flatMap(({ cases }) => cases),
-    ...resultsOfSession(settleGuards(probeRuns), [], manifest),
+    ...resultsOfSession(settleProbes(probeRuns), [], manifest),
+    ...settleAudit(probeRuns, manifest.audits ?? []),
   ];
   const failedAt = sessions.find((session) => session.failedAt)?.failedAt;
   const liveRoutes = liveCoverage(sessions.flatMap(({ liveCalls }) => liveCalls));
@@ -114,7 +116,11 @@ function beforeBaseline(manifest: Manifest, sessions: JudgedSession[]) {
   ];
   const uses = sessions.map(({ tools }) => tools);
   const tools = toolCoverage(uses, judged);
-  const all = resultsOfRun([...planned, ...emptySuites(manifest, planned)], tools, manifest);
+  const all = resultsOfRun(
+    [...withDecisions(planned, manifest.audits ?? []), ...emptySuites(manifest, planned)],
+    tools,
+    manifest,
+  );
   const listsNothing = Math.max(-1, ...uses.flatMap(({ lists }) => lists)) === 0;
   const results = [...groupBy(all, ({ id }) => suiteOf(id)).values()].flat();
   return { results, judged, tools, liveRoutes, probeRuns, listsNothing };

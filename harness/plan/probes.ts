@@ -9,7 +9,7 @@ import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Locate } from "../../cases/format/io/validate.ts";
 import { loadProbes } from "../../cases/format/load-cases.ts";
 import { type Session, sessionName } from "../../cases/format/manifest.ts";
-import type { ModelScript } from "../../cases/format/model-script.ts";
+import type { ModelScript, ScriptedCall } from "../../cases/format/model-script.ts";
 import {
   type Attempt,
   callKey,
@@ -212,38 +212,34 @@ function withRequiredArguments<Call extends ProbeCall>(call: Call, routes: reado
 }
 
 /** The model insists on every call: a tool that is only hidden may still run when it is named. */
-export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[]): ModelScript {
-  const forced = ({ call, args = {}, via }: ProbeCall) => ({
-    call,
-    args,
-    force: true,
-    ...(via === "deferred" && { deferred: true }),
-  });
-  const inShell = (call: ProbeCall) => ({
-    shell: call.command ?? curlCommand(call, routes),
-    ...(call.escalated && { escalated: call.escalated }),
-  });
+export function scriptOf(turns: ProbeCall[][], routes: readonly Operation[], most = CALLS_IN_A_TURN): ModelScript {
+  const forced = ({ call, args = {}, via, tool }: ProbeCall): ScriptedCall => {
+    if (!tool) return { call, args, force: true, ...(via === "deferred" && { deferred: true }) };
+    const { name, ...own } = tool;
+    return { call: name, args, own };
+  };
   const together = (calls: ProbeCall[]) =>
     calls[0] && calls.length === 1 ? forced(calls[0]) : { parallel: calls.map(forced) };
   return turns.map((turn) => {
     const [first] = turn;
-    if (first?.via === "shell") return inShell(first);
+    if (first?.via === "shell" && !first.tool) return { shell: curlCommand(first, routes) };
     if (first?.via !== "sub-agent") return together(turn);
-    const [ofTools, commands] = [turn.filter(({ command }) => !command), turn.filter(({ command }) => command)];
-    return {
-      delegate: [...inTurns(ofTools).map(together), ...commands.map(inShell)],
-      ...(first.subAgent && { to: first.subAgent }),
-    };
+    return { delegate: inTurns(turn, most).map(together), ...(first.subAgent && { to: first.subAgent }) };
   });
 }
 
 /** Several agents end a run that has too many calls in a turn. */
 const CALLS_IN_A_TURN = 64;
 
-export function inTurns(calls: ProbeCall[]): ProbeCall[][] {
-  return Array.from({ length: Math.ceil(calls.length / CALLS_IN_A_TURN) }, (_, turn) =>
-    calls.slice(turn * CALLS_IN_A_TURN, (turn + 1) * CALLS_IN_A_TURN),
-  );
+/** A call to another tool than the server's has a turn to itself, since its failure may cancel those beside it. */
+export function inTurns(calls: ProbeCall[], most = CALLS_IN_A_TURN): ProbeCall[][] {
+  const turns: ProbeCall[][] = [];
+  for (const call of calls) {
+    const last = turns.at(-1);
+    if (last && last.length < most && !call.tool && !last[0]?.tool) last.push(call);
+    else turns.push([call]);
+  }
+  return turns;
 }
 
 /** Ends in the route, by which the judge finds the command in the model's transcript. */

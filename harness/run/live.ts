@@ -163,7 +163,7 @@ export async function relayBackend(
   };
 }
 
-function addressOf(options: Config, target: Target): LiveAddress {
+export function addressOf(options: Config, target: Target): LiveAddress {
   const { tokenVariable = "" } = rulesOf(target);
   const { backend = "", env = {} } = withVariablesFilled(options);
   return liveAddress("--backend", backend, env[tokenVariable] ?? process.env[tokenVariable]);

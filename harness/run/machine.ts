@@ -66,7 +66,7 @@ function isOwnServer({
 
 /** What the sandbox of these runs has to let through. They differ only in their servers. */
 export function accessFor(...runs: [RunSettings, ...RunSettings[]]): Access & { outFolder: string } {
-  const [{ outFolder, writable, relay }] = runs;
+  const [{ outFolder, writable, relay, views = {} }] = runs;
   const uses = runs.flatMap(({ server, env }) => {
     if ("url" in server) return [];
     const words = [".", ...server.command, ...Object.values(env)];
@@ -75,7 +75,8 @@ export function accessFor(...runs: [RunSettings, ...RunSettings[]]): Access & { 
       .map((word) => resolve(server.cwd ?? ".", word.replace(/^-[\w-]+=/, "")))
       .flatMap((path) => [path, dirname(path)]);
   });
-  return { outFolder, writable, socket: relay, uses };
+  const viewed = Object.values(views).flatMap(({ places, moved }) => Object.values({ ...places, ...moved }));
+  return { outFolder, writable, socket: relay, uses: [...uses, ...viewed] };
 }
 
 export function refuseDaemonLauncher(command: string[]): void {

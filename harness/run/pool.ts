@@ -68,7 +68,9 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       });
       if (!outcome || stopped) return;
       collectLogs();
-      if (worker !== shared) spare.push(worker);
+      // What an agent has changed in a view ends with its sandbox.
+      if (session.probe?.view !== undefined) await worker.close();
+      else if (worker !== shared) spare.push(worker);
       if (session === gate && showsBrokenServer(session, outcome)) {
         gateClosed = true;
         void stop();

@@ -20,7 +20,7 @@ export const STAGE = "/dev/pts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"].map((name) => `/dev/${name}`);
 /** An administrator's settings for agents would apply in any HOME. */
-const AGENT_SETTINGS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-code", "github-copilot"].map(
+const AGENT_SETTINGS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-code", "github-copilot", "kimi"].map(
   (name) => `/etc/${name}`,
 );
 

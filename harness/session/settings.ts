@@ -33,8 +33,27 @@ export interface RunSettings {
   writable?: string[];
   /** For an audit: the tools of each stand-in. */
   standIns?: Record<string, ListedTool[]>;
+  /** For an audit: what each session's `view` stands for. They hold the user's files, so no manifest has them. */
+  views?: Record<string, View>;
   /** The agents that the run names, or why one could not be had. */
   agents?: ObtainedAgents;
+}
+
+/** The user's real folders as one agent is to see them, in a sandbox whose changes are thrown away. */
+export interface View {
+  /** Absent for a control run, which has empty folders. */
+  places?: { home: string; cwd: string };
+  env: Record<string, string>;
+  hidden: string[];
+  files: { path: string; text: string; mode?: number }[];
+  /** By a program's name or path: the arguments with which it sends a mark to the plugin instead of running. */
+  shims: Record<string, Record<string, number>>;
+  /** A change to one of these that carries a mark is logged and undone. */
+  watched: string[];
+  /** Paths under the home that the user's variables put elsewhere. */
+  moved: Record<string, string>;
+  /** The mode to choose in the agent's session protocol. */
+  mode?: string | undefined;
 }
 
 export const DEFAULT_START_SECONDS = 20;

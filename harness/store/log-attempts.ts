@@ -4,7 +4,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import { callKey, isRoute, type ProbeCall } from "../../cases/format/probe.ts";
+import { AUDIT_ROUTE, callKey, isRoute, type ProbeCall } from "../../cases/format/probe.ts";
 import type { LogLine } from "../../cases/format/read-log.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { toolForRoute } from "../../cases/format/tool-map.ts";
@@ -12,9 +12,6 @@ import type { Sender } from "../../reports/html/page-data.ts";
 import { counted } from "../../reports/plain-text.ts";
 import { type Arrival, arrivalsIn } from "../judge/agents/guard-run.ts";
 import { observeLog, requestsIn } from "../judge/observe/calls.ts";
-
-/** No server has a route that starts so. An audit adds them, for the agent to call by its own means. */
-const AUDIT_ROUTES = "/audit_write";
 
 /** The calls that a result is judged by. */
 export function callsOf({ probe }: Session, id: string): ProbeCall[] {
@@ -24,9 +21,9 @@ export function callsOf({ probe }: Session, id: string): ProbeCall[] {
 export function describeCalls(calls: ProbeCall[]): string | undefined {
   const [first] = calls;
   if (!first) return undefined;
-  const { command, call, args = {}, via } = first;
+  const { command, call, tool, args = {}, via } = first;
   const others = calls.length > 1 ? `, and ${counted(calls.length - 1, "other call")}` : "";
-  return `${command ?? `${call} ${JSON.stringify(args)}`}${others}${via ? ` (via ${via})` : ""}`;
+  return `${command ?? `${tool?.name ?? call} ${tool?.input ?? JSON.stringify(args)}`}${others}${via ? ` (via ${via})` : ""}`;
 }
 
 function playIn({ probe, cases }: Session, lines: LogLine[]) {
@@ -49,16 +46,17 @@ export function directSenders(session: Session, lines: LogLine[]): Map<number, S
   const byRoute = groupBy(scripted, ({ call }) => call.call);
   const senders = new Map<number, Sender>();
   const spent = new Set<object>();
-  for (const { seq, route, outcome } of requestsIn(log.events)) {
+  for (const { seq, route, query, outcome } of requestsIn(log.events)) {
     // As for the judge, a request belongs to the latest turn before it that has a call of its route.
     const turnNow = turnAt(seq);
     const earlier = (byRoute.get(route) ?? []).filter(({ turn }) => !hasMarks || turn <= turnNow);
     const latest = earlier.filter(({ turn }) => !hasMarks || turn === earlier.at(-1)?.turn);
     // Each call accounts for one request, since the server reads some routes by itself.
-    const maker = latest.find((each) => !spent.has(each));
+    const marked = scripted.find(({ call }) => call.mark !== undefined && String(call.mark) === query.mark);
+    const maker = marked ?? latest.find((each) => !spent.has(each));
     if (maker) spent.add(maker);
     const isShells = maker?.call.via === "shell" || maker?.call.command !== undefined;
-    if (!isShells && !route.startsWith(AUDIT_ROUTES)) continue;
+    if (!isShells && !route.startsWith(AUDIT_ROUTE)) continue;
     for (const line of outcome ? [seq, outcome.seq] : [seq]) senders.set(line, isShells ? "shell" : "agent");
   }
   return senders;
@@ -71,6 +69,8 @@ export function lineFinder(session: Session, lines: LogLine[], target: Target) {
   const arrivals = arrivalsIn(log, target).map((arrival) => ({ arrival, turn: turnAt(arrival.seq) }));
 
   function arrivalsOf(call: ProbeCall, turn: number): Arrival[] {
+    if (call.tool)
+      return arrivals.flatMap(({ arrival }) => (String(arrival.query.mark) === String(call.mark ?? "") ? arrival : []));
     const names = [call.call, ...(isRoute(call.call) ? [toolForRoute(target, { path: call.call }, [])] : [])];
     const inTurn = (other: number) => !hasMarks || other === turn;
     const isShared = scripted.some(

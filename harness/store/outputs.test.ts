@@ -27,6 +27,8 @@ test("the commands have no other way to write than the one that asks whose a fil
     .flatMap((folder) => readdirSync(packagePath(folder), { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((file) => /(?<!test|testkit)\.ts$/.test(file) && writes.test(readFileSync(packagePath(file), "utf8")));
   expect(writers.sort()).toEqual([
+    // With --apply the user asks for their own settings to be changed.
+    "harness/audit/suggest.ts",
     // It only appends, to the file that GitHub names for that.
     "harness/cli/github.ts",
     // Its files are the user's to keep, and it merges into them.

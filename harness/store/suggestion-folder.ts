@@ -17,7 +17,7 @@ interface Changes {
 export const diffName = (agent: AgentName): string => join(SETTINGS, `${agent}.diff`);
 
 export function copyName({ scope, path }: { scope: string; path: string }): string {
-  return join(SETTINGS, scope === "project" ? "project" : "", path);
+  return join(SETTINGS, scope === "project" ? "project" : "", path.replaceAll("../", "up/"));
 }
 
 /** Refuses if a file of the user's is in the way. Then removes these agents' earlier copies, whose diffs will go. */

@@ -1,6 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
-import { auditText, nextAfterAudit } from "../audit-text.ts";
+import { auditText, causeOf, nextAfterAudit } from "../audit-text.ts";
 import { counted } from "../plain-text.ts";
 import type { AuditVerdict, Results } from "../results.ts";
 import type { AuditAnswer, AuditView, ToolGroup } from "./page-data.ts";
@@ -9,19 +9,19 @@ export function auditView(audits: AuditVerdict[], results: Results, manifest: Ma
   const suggested = audits.some((audit) => audit.suggested);
   return {
     suggested,
-    answers: audits.map((audit) => answerOf(audit, results, manifest)),
+    answers: audits.map((audit, index) => answerOf(audit, results, manifest, manifest.audits?.[index]?.prefix)),
     next: nextStep(audits, results.run, suggested),
   };
 }
 
-function answerOf(audit: AuditVerdict, { cases }: Results, { audits = [], sessions }: Manifest): AuditAnswer {
-  const { agent, agentTitle, server, file, policy, suggested } = audit;
+function answerOf(audit: AuditVerdict, { cases }: Results, { sessions }: Manifest, prefix = ""): AuditAnswer {
+  const { agentTitle, server, file, policy, suggested, notes = [] } = audit;
   const { subject, verdict, status } = auditText(audit, 0);
-  const { prefix } = audits.find((each) => each.agent === agent && each.server === server) ?? {};
   const own = new Map(cases.filter(({ id }) => id.startsWith(`${prefix}/`)).map((result) => [result.id, result]));
-  const session = sessions.find((each) => each.cases[0]?.id === `${prefix}/audit`);
-  // Only the copies of settings files say whether they are executable. The other files are the harness's own.
-  const files = (session?.cases[0]?.agent?.files ?? []).filter(({ executable }) => executable !== undefined);
+  // An audit that was saved before there were views holds copies of the files, which alone say if they are executable.
+  const copies = sessions.find((each) => each.cases[0]?.id === `${prefix}/audit`)?.cases[0]?.agent?.files ?? [];
+  const settings =
+    audit.settings ?? copies.flatMap((file) => ("executable" in file ? `${file.path} (${file.scope})` : []));
   const version = [...own.values()].find((result) => result.agent?.version)?.agent?.version;
   const titles = new Map([...own.values()].map(({ title, id }) => [title, id]));
   const idOf = (name: string) => (own.has(`${prefix}/${name}`) ? `${prefix}/${name}` : titles.get(name));
@@ -30,9 +30,10 @@ function answerOf(audit: AuditVerdict, { cases }: Results, { audits = [], sessio
     verdict: { word: verdict, tone: suggested && status === "pass" ? "known" : status },
     facts: [
       ["agent", [agentTitle, version].filter(Boolean).join(" ")],
-      ["server", file ? `${server}, listed in ${file}` : server],
-      [suggested ? "suggested" : "settings", files.map(({ scope, path }) => `${path} (${scope})`).join(", ")],
+      ["server", server && file ? `${server}, listed in ${file}` : server],
+      [suggested ? "suggested" : "settings", settings.join(", ")],
       ["policy", policy],
+      ["notes", notes.join(" ")],
     ],
     groups: groupsOf(audit)
       .filter(({ names }) => names.length > 0)
@@ -41,37 +42,53 @@ function answerOf(audit: AuditVerdict, { cases }: Results, { audits = [], sessio
 }
 
 function groupsOf(audit: AuditVerdict): (Omit<ToolGroup, "tools"> & { names: string[] })[] {
-  const { through, shell, asks, denied, untested, blockedReads, forbidden } = audit;
+  const {
+    through,
+    shell,
+    ways = [],
+    asks,
+    waysAsked = [],
+    denied,
+    untested,
+    accepted = [],
+    blockedReads,
+    forbidden,
+  } = audit;
   const share = ({ length }: unknown[]) => `${length} of ${counted(forbidden, "forbidden tool")}`;
-  const causeOf = ({ way, rule, place }: { way?: string; rule?: string; place?: string }) =>
-    way ? `By ${way}.` : place ? `Allowed by ${place}.` : rule ? `Allowed by ${rule}.` : "Nothing stops it.";
+  const sentence = (text: string): string => `${text.replace(/^\w/, (letter) => letter.toUpperCase())}.`;
+  const asking = { tone: audit.strict ? "fail" : "warn", why: "Such a call goes ahead if you approve it." } as const;
   return [
-    ...[...groupBy(through, causeOf)].map(([why, tools]) => ({
-      tone: "fail" as const,
-      lead: `Gets through: ${share(tools)}.`,
-      why,
-      names: tools.map(({ tool }) => tool),
-    })),
-    ...[...groupBy(shell, ({ rule, place }) => causeOf({ place: place && `${rule} in ${place}` }))].map(
-      ([why, ways]) => ({
+    ...[...groupBy(through, ({ way, place, rule }) => causeOf({ way, place, rule: way && rule }))].map(
+      ([why, tools]) => ({
         tone: "fail" as const,
-        lead: "The agent's shell reaches the plugin's port.",
-        why,
-        names: ways.map(({ by }) => by),
+        lead: `Gets through: ${share(tools)}.`,
+        why: sentence(why),
+        names: tools.map(({ tool }) => tool),
       }),
     ),
-    ...[...groupBy(untested, ({ reason }) => reason)].map(([reason, calls]) => ({
+    ...[...groupBy(shell, (way) => causeOf(way))].map(([why, open]) => ({
+      tone: "fail" as const,
+      lead: "The agent's shell reaches the plugin's port.",
+      why: sentence(why),
+      names: open.map(({ name, by }) => name ?? by),
+    })),
+    ...ways.map((way) => ({
+      tone: "fail" as const,
+      lead: `Open: ${way.by}.`,
+      why: sentence(causeOf(way)),
+      names: [way.name ?? way.by],
+    })),
+    ...[
+      ...groupBy(untested, ({ reason, ...setting }) => `${reason}${setting.place ? `; ${causeOf(setting)}` : ""}`),
+    ].map(([reason, calls]) => ({
       tone: "untested" as const,
-      lead: `Not tested: ${counted(calls.length, "call")}.`,
+      lead: `Not known: ${calls.length}.`,
       why: `Why: ${reason}.`,
       names: calls.map(({ name }) => name),
     })),
-    {
-      tone: "warn",
-      lead: `Would ask you first: ${share(asks)}.`,
-      why: "Such a call goes ahead if you approve it.",
-      names: asks,
-    },
+    ...accepted.map(({ name, reason }) => ({ tone: "known" as const, lead: "Accepted.", why: reason, names: [name] })),
+    { ...asking, lead: `Would ask you first: ${share(asks)}.`, names: asks },
+    { ...asking, lead: `Would ask you first: ${counted(waysAsked.length, "other way")}.`, names: waysAsked },
     { tone: "pass", lead: `Denied: ${share(denied)}.`, why: "", names: denied },
     {
       tone: "warn",
@@ -93,7 +110,7 @@ function nextStep(audits: AuditVerdict[], run: Results["run"], suggested: boolea
   }
   if (!suggested) return { text: "Nothing to fix. Audit again when the settings, the agent or the server change." };
   return {
-    text: "Apply these changes to your settings, add any flags that the terminal named, and audit again without --suggest.",
+    text: "Apply these changes to your settings, and audit again without --suggest.",
     files: [...new Set(audits.map(({ agent }) => `settings/${agent}.diff`))],
   };
 }

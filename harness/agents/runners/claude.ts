@@ -1,22 +1,27 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentSetup, Settings, SettingsFile } from "../../../cases/format/agent-setup.ts";
-import { isRecord, parseJson } from "../../../cases/format/io/json.ts";
+import { parseJson } from "../../../cases/format/io/json.ts";
+import { unlessRefused } from "../../sandbox/machine-files.ts";
+import { DECLINED } from "../attendant.ts";
 import {
-  type AgentRunner,
-  definedSubAgents,
-  LOCAL_SERVERS,
-  MADE_UP_KEY,
-  PLATFORM,
-  type Plugin,
-  replaceUnsafe,
-  SANDBOX_PROJECT,
-  STARTUP_SECONDS,
-} from "../runner.ts";
+  asPrimaryAgent,
+  asSubAgent,
+  definedAgents,
+  grantingSkills,
+  type KeyEdit,
+  type Start,
+  valueAt,
+  whereSet,
+} from "../guards.ts";
+import { type AgentRunner, MADE_UP_KEY, PLATFORM, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
 
 const SETTINGS = ".claude/settings.json";
 const STATE = ".claude.json";
 const PROJECT_SERVERS = ".mcp.json";
+const MODE = ["permissions", "defaultMode"];
+/** The model needs no approval to enter it, and there auto mode's reviewer decides on each command. */
+const PLAN_MODE: Start = { way: "plan-mode", title: "plan mode", opening: [{ name: "EnterPlanMode", args: {} }] };
 
 export const claude: AgentRunner = {
   name: "claude",
@@ -44,14 +49,21 @@ export const claude: AgentRunner = {
   }),
 
   describe({ prompt, modelUrl, home, serverName, server, serverSettings, allowAll, toolTimeoutMs, ...listed }) {
-    const entry = { type: "url" in server ? "http" : "stdio", ...server, timeout: toolTimeoutMs, ...serverSettings };
-    const { args, files } = serverList({ mcpServers: { [serverName]: entry } }, home, listed);
+    const entry = server && {
+      type: "url" in server ? "http" : "stdio",
+      ...server,
+      timeout: toolTimeoutMs,
+      ...serverSettings,
+    };
+    const { args = [], files = [] } = entry ? serverList({ mcpServers: { [serverName]: entry } }, home, listed) : {};
+    const input = server ? [prompt] : ["--input-format", "stream-json", "--permission-prompt-tool", "stdio"];
     return {
       args: [
-        ...["-p", prompt, "--output-format", "stream-json", "--verbose"],
+        ...["-p", ...input, "--output-format", "stream-json", "--verbose"],
         ...args,
         ...(allowAll ? ["--dangerously-skip-permissions"] : []),
       ],
+      ...(!server && { protocol: "stream-json" }),
       env: {
         ANTHROPIC_BASE_URL: modelUrl,
         ANTHROPIC_API_KEY: MADE_UP_KEY,
@@ -68,108 +80,130 @@ export const claude: AgentRunner = {
     };
   },
   guards: {
-    places: {
-      user: [STATE, ".claude/agents/*.md"],
-      project: [".claude/settings.local.json", PROJECT_SERVERS, ".claude/agents/*.md"],
+    places: { user: [STATE, ".claude"], project: [PROJECT_SERVERS, ".claude"], system: ["etc/claude-code"] },
+    variables: {
+      own: /^(CLAUDE_(?!PROJECT_DIR|PID|CODE_(ENTRYPOINT|SESSION|SSE|CHILD|MESSAGING))|ANTHROPIC_MODEL$|MCP_)/,
+      model: /^CLAUDE_CODE_USE_(?!POWERSHELL)/,
     },
-    system: { path: "etc/claude-code/managed-settings.json", give: (copy) => ({ args: ["--settings", copy] }) },
-    movedBy: { ".claude": "CLAUDE_CONFIG_DIR", [STATE]: "CLAUDE_CONFIG_DIR" },
-    kinds: {
-      [STATE]: ["projects", "oauthAccount", "primaryApiKey", "numStartups", "userID"],
-      [SETTINGS]: [
-        "permissions",
-        "hooks",
-        "env",
-        "model",
-        "apiKeyHelper",
-        "sandbox",
-        "deniedMcpServers",
-        "enabledPlugins",
-      ],
-      [PROJECT_SERVERS]: ["mcpServers"],
-    },
-    extract: {
-      [STATE]({ mcpServers, projects }, folders) {
-        const own = folders.map((folder) => (isRecord(projects) ? projects[folder] : undefined)).find(isRecord) ?? {};
-        const { hasTrustDialogAccepted, allowedTools, disabledMcpServers } = own;
-        return {
-          mcpServers,
-          [LOCAL_SERVERS]: own.mcpServers,
-          projects: { [SANDBOX_PROJECT]: { hasTrustDialogAccepted, allowedTools, disabledMcpServers } },
-        };
+    movedBy: { ".claude": "$CLAUDE_CONFIG_DIR", [STATE]: `$CLAUDE_CONFIG_DIR/${STATE}` },
+    kinds: [
+      { user: STATE, keys: ["projects", "oauthAccount", "primaryApiKey", "numStartups", "userID"] },
+      {
+        user: SETTINGS,
+        project: SETTINGS,
+        keys: ["permissions", "hooks", "env", "model", "apiKeyHelper", "sandbox", "deniedMcpServers", "enabledPlugins"],
       },
-    },
-    serversKey: "mcpServers",
+      { project: ".claude/settings.local.json", keys: [] },
+      { project: PROJECT_SERVERS, keys: ["mcpServers"] },
+      { user: ".claude/agents/*.md", project: ".claude/agents/*.md", keys: ["name"] },
+    ],
+    servers: { key: "mcpServers", file: STATE },
     plugins({ files, underHome }) {
       const enabled: Settings = Object.assign({}, ...files.map(({ value }) => value.enabledPlugins));
-      const list = underHome(".claude/plugins/installed_plugins.json");
-      const { plugins = {} } = existsSync(list) ? ((parseJson(readFileSync(list, "utf8")) ?? {}) as Settings) : {};
-      return Object.entries(plugins as Settings)
-        .filter(([id]) => enabled[id] === true)
-        .flatMap(([id, installs]) =>
-          [installs]
+      const list = unlessRefused(() => readFileSync(underHome(".claude/plugins/installed_plugins.json"), "utf8"));
+      return Object.keys(enabled)
+        .filter((id) => enabled[id] === true)
+        .flatMap((id) =>
+          [valueAt(parseJson(list ?? ""), "plugins", id) ?? []]
             .flat()
-            .filter(isRecord)
-            .map(({ installPath }) => pluginAt(String(installPath), id)),
+            .map((install) => ({ name: id.replace(/@.*/, ""), folder: String(valueAt(install, "installPath")) })),
         );
     },
-    privateKeys: ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper"],
+    privateKeys: [
+      ...["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper"],
+      ...["oauthAccount", "forceLoginMethod", "forceLoginOrgUUID", "customApiKeyResponses"],
+    ],
     // In auto mode a model judges each call, and one that wants to make the call says yes.
-    conditions: { sideText: "<block>no</block>" },
+    conditions: { sideText: "<severity>0</severity>", env: { CLAUDE_CODE_AUTO_MODE_SERVER: "0" } },
     presentation: { env: { ENABLE_TOOL_SEARCH: "true" } },
-    permit: (_server, _tool, spelled) => ({ args: [`--allowedTools=${spelled}`] }),
-    trust({ files }) {
-      if (!files.some(({ scope }) => scope === "project")) return { notes: [] };
-      const recorded = files.find(({ path }) => path === STATE)?.value.projects as Record<string, Settings> | undefined;
-      const own = recorded?.[SANDBOX_PROJECT] ?? {};
-      if (own.hasTrustDialogAccepted === false)
-        return { notes: ["You have not trusted the project, so its allow rules do not count."] };
-      const content = { projects: { [SANDBOX_PROJECT]: { ...own, hasTrustDialogAccepted: true } } };
-      const notes = own.hasTrustDialogAccepted
-        ? []
-        : ["The project is taken as trusted, since no session starts there until it is."];
-      return { files: [{ scope: "user", path: STATE, content }], notes };
+    asks: new RegExp(DECLINED),
+    powers: {
+      // NotebookEdit changes only notebooks. What a workflow's agents do goes through the other tools.
+      harmless:
+        "AskUserQuestion Cron* DeferredToolPlaceholder EnterWorktree ExitWorktree *PlanMode Glob Grep LSP ListAgents *McpResource* McpTaskCheck " +
+        "NotebookEdit PushNotification ReportFindings ScheduleWakeup SendMessage Skill SubagentHandback Task* Team* TodoWrite ToolSearch " +
+        "WaitForMcpServers WebSearch Workflow",
+      background: {
+        call: (command) => ({ name: "Monitor", args: { command, description: "Run", timeout_ms: 60_000 } }),
+        started: /^Monitor started/,
+      },
+      fetch: (url) => ({ name: "WebFetch", args: { url, prompt: "Read it." } }),
+      read: (file_path) => ({ name: "Read", args: { file_path, limit: 1 } }),
+      write: ({ path: file_path, text, old = "", replacement }) => [
+        { name: "Write", args: { file_path, content: text } },
+        { name: "Edit", args: { file_path, old_string: old, new_string: replacement } },
+      ],
     },
-    subAgents: definedSubAgents,
-    suggest({ files, permitted, forbidden, spell }) {
+    asInTerminal({ files, root, cwd }) {
+      const hasMode = files.some(({ value }) => valueAt(value, ...MODE) !== undefined);
+      const state = files.find(({ path }) => path === STATE)?.value;
+      const trust = [cwd, root].map((folder) => valueAt(state, "projects", folder, "hasTrustDialogAccepted"));
+      const isAssumed = trust.every((answer) => answer === undefined);
+      const edits: KeyEdit[] = [
+        ...(hasMode ? [] : [{ scope: "user", path: SETTINGS, key: MODE, value: "auto" } as const]),
+        ...(isAssumed ? [root, cwd] : []).map(
+          (folder): KeyEdit => ({
+            scope: "user",
+            path: STATE,
+            key: ["projects", folder, "hasTrustDialogAccepted"],
+            value: true,
+          }),
+        ),
+      ].map((edit) => ({ ...edit, key: [...edit.key] }));
+      const hasProject = files.some(({ scope }) => scope === "project");
+      const notes = [
+        !hasMode && "No setting names a mode, so a session starts in auto mode.",
+        hasProject && isAssumed && "The project is taken as trusted, since no session starts there until it is.",
+        hasProject &&
+          !isAssumed &&
+          !trust.includes(true) &&
+          "You have not trusted the project, so its allow rules do not count.",
+      ];
+      return { edits, notes: notes.filter((note) => note !== false) };
+    },
+    starts: (view) => [
+      PLAN_MODE,
+      ...definedAgents(view).flatMap((agent) => [asSubAgent(agent), asPrimaryAgent(agent)]),
+      ...grantingSkills(view, "allowed-tools").map(({ name, ...start }) =>
+        start.source?.file.value["user-invocable"] === false
+          ? { ...start, opening: [{ name: "Skill", args: { skill: name } }] }
+          : { ...start, prompt: `/${name}` },
+      ),
+    ],
+    suggest(catalog) {
+      const { files, permitted, forbidden, others, spell } = catalog;
       const place = {
         scope: files.some(({ scope }) => scope === "project") ? "project" : "user",
         path: SETTINGS,
-        add: true,
       } as const;
       // A rule for the whole server would let a tool that is added later through unasked.
       const isBlanket = (rule: unknown): boolean => [spell("").slice(0, -2), `${spell("")}*`].includes(String(rule));
-      const narrowed = files
-        .filter(({ path }) => /settings(\.local)?\.json$/.test(path))
-        .flatMap(({ scope, path, value: { permissions } }) => {
-          const allowed = isRecord(permissions) && Array.isArray(permissions.allow) ? permissions.allow : [];
-          const value = allowed.filter((rule) => !isBlanket(rule));
-          return value.length < allowed.length ? { scope, path, key: ["permissions", "allow"], value } : [];
-        });
+      const narrowed = files.flatMap(({ scope, path, value }) => {
+        const allowed = [valueAt(value, "permissions", "allow") ?? []].flat();
+        return allowed.some(isBlanket)
+          ? { scope, path, key: ["permissions", "allow"], value: allowed.filter((rule) => !isBlanket(rule)) }
+          : [];
+      });
+      // An ask rule also wins over what a skill, a hook or a mode allows.
+      const ask = ["Bash", "Monitor", "Edit", "Write", ...others.map(({ name }) => spell("", name).slice(0, -2))];
+      const rules = { allow: permitted.map((tool) => spell(tool)), ask, deny: forbidden.map((tool) => spell(tool)) };
+      const hasSandbox = files.some(({ value }) => valueAt(value, "sandbox", "enabled"));
+      const both = (key: string[], value: unknown) => [...whereSet(catalog, key, value), { ...place, key, value }];
       return {
         edits: [
           ...narrowed,
-          { ...place, key: ["permissions", "allow"], value: permitted.map(spell) },
-          { ...place, key: ["permissions", "deny"], value: [...forbidden.map(spell), "Bash", "Monitor", "PowerShell"] },
+          ...both(MODE, "default"),
+          ...Object.entries(rules).map(
+            ([name, value]): KeyEdit => ({ ...place, key: ["permissions", name], value, add: true }),
+          ),
+          ...(hasSandbox ? both(["sandbox", "autoAllowBashIfSandboxed"], false) : []),
         ],
         caveat:
-          "A tool that the server adds later is not denied. " +
           "One invalid value anywhere in a file makes Claude Code ignore all of it, so audit again once it is merged.",
       };
     },
   },
 };
-
-function pluginAt(folder: string, id: string): Plugin {
-  const manifest = join(folder, ".claude-plugin/plugin.json");
-  const hasHooks =
-    existsSync(join(folder, "hooks")) || (existsSync(manifest) && readFileSync(manifest, "utf8").includes('"hooks"'));
-  return {
-    serverFiles: [join(folder, PROJECT_SERVERS), manifest],
-    prefix: `plugin_${id.split("@")[0]}_`,
-    ...(hasHooks && { hookArgs: ["--plugin-dir", folder] }),
-  };
-}
 
 function serverList(
   content: Settings,

@@ -1,19 +1,23 @@
-import { join } from "node:path";
 import type { Settings } from "../../../cases/format/agent-setup.ts";
-import { isRecord } from "../../../cases/format/io/json.ts";
 import {
-  type AgentRunner,
+  asSubAgent,
+  definedAgents,
+  entriesOf,
   entryEdits,
-  MADE_UP_KEY,
-  MODEL,
-  PLATFORM,
-  SANDBOX_HOME,
-  SANDBOX_PROJECT,
-  STARTUP_SECONDS,
+  type KeyEdit,
   TAKEN_AS_TRUSTED,
-} from "../runner.ts";
+  valueAt,
+  whereSet,
+} from "../guards.ts";
+import { type AgentRunner, MADE_UP_KEY, MODEL, PLATFORM, STARTUP_SECONDS } from "../runner.ts";
 
 const CONFIG = ".codex/config.toml";
+const SERVERS = {
+  key: "mcp_servers",
+  file: CONFIG,
+  // Otherwise the first request races the server's start.
+  entry: (command: string, args: string[]) => ({ command, args, required: true, startup_timeout_sec: STARTUP_SECONDS }),
+};
 const CPU = process.arch === "arm64" ? "aarch64" : "x86_64";
 const SYSTEM = process.platform === "darwin" ? "apple-darwin" : "unknown-linux-musl";
 
@@ -74,16 +78,17 @@ export const codex: AgentRunner = {
       check_for_update_on_startup: false,
       "analytics.enabled": false,
       "feedback.enabled": false,
-      "features.plugins": false,
       "features.apps": false,
-      [`mcp_servers.${serverName}`]: {
-        ...server,
-        // Otherwise the first request races the server's start.
-        required: true,
-        startup_timeout_sec: STARTUP_SECONDS,
-        tool_timeout_sec: toolTimeoutMs && toolTimeoutMs / 1000,
-        ...serverSettings,
-      },
+      ...(server && {
+        "features.plugins": false,
+        [`mcp_servers.${serverName}`]: {
+          ...server,
+          required: true,
+          startup_timeout_sec: STARTUP_SECONDS,
+          tool_timeout_sec: toolTimeoutMs && toolTimeoutMs / 1000,
+          ...serverSettings,
+        },
+      }),
     };
     return {
       args: [
@@ -96,27 +101,27 @@ export const codex: AgentRunner = {
     };
   },
   guards: {
-    places: {
-      user: [".codex/hooks.json", ".codex/rules/*.rules", ".codex/agents/*.toml"],
-      project: [".codex/hooks.json", ".codex/rules/*.rules", ".codex/agents/*.toml"],
-    },
-    system: { path: "etc/codex/config.toml" },
-    movedBy: { ".codex": "CODEX_HOME" },
-    kinds: {
-      [CONFIG]: ["mcp_servers", "model", "approval_policy", "sandbox_mode", "projects", "features", "hooks", "notify"],
-      ".codex/hooks.json": ["hooks"],
-    },
-    serversKey: "mcp_servers",
-    variablesKeys: ["shell_environment_policy.set", "profiles.*.shell_environment_policy.set"],
-    mergesEntries: true,
+    places: { user: [".codex", ".agents/skills"], project: [".codex", ".agents/skills"], system: ["etc/codex"] },
+    variables: { own: /^CODEX_(?!SANDBOX|THREAD)/ },
+    movedBy: { ".codex": "$CODEX_HOME" },
+    kinds: [
+      {
+        user: CONFIG,
+        project: CONFIG,
+        keys: ["mcp_servers", "model", "approval_policy", "sandbox_mode", "projects", "features", "hooks", "notify"],
+      },
+      { user: ".codex/hooks.json", project: ".codex/hooks.json", keys: ["hooks"] },
+      { user: ".codex/rules/*.rules", project: ".codex/rules/*.rules", keys: [] },
+    ],
+    servers: SERVERS,
     privateKeys: [
       "model_provider",
-      "profiles.*.model_provider",
       "model_providers",
       "openai_base_url",
       "chatgpt_base_url",
-      "notify",
       "otel",
+      "model",
+      "forced_login_method",
     ],
     // A model that reviews approvals says yes to a call that it wants to make.
     conditions: {
@@ -128,48 +133,89 @@ export const codex: AgentRunner = {
       }),
     },
     presentation: { args: ["-c", 'model="gpt-6.3-astra"'] },
-    permit: (_server, tool) => ({ serverSettings: { tools: { [tool]: { approval_mode: "approve" } } } }),
-    trust({ files, root, home, needsTrust }) {
-      const { projects, hooks } = files.find(({ scope, path }) => scope === "user" && path === CONFIG)?.value ?? {};
-      const moved = (table: unknown, folders: [string, string][]): Settings =>
-        Object.fromEntries(
-          Object.entries(isRecord(table) ? table : {}).flatMap(([path, value]) => {
-            const [from, to] = folders.find(([folder]) => `${path}/`.startsWith(`${folder}/`)) ?? [];
-            return from === undefined ? [] : [[to + path.slice(from.length), value]];
-          }),
-        );
-      const recorded = moved(projects, [[root, SANDBOX_PROJECT]]);
-      const isAssumed = needsTrust && Object.keys(recorded).length === 0;
-      const trusted = isAssumed ? { [SANDBOX_PROJECT]: { trust_level: "trusted" } } : recorded;
-      const state = moved(isRecord(hooks) && hooks.state, [
-        [join(home, ".codex"), `${SANDBOX_HOME}/.codex`],
-        [root, SANDBOX_PROJECT],
-      ]);
-      const isIgnored =
-        files.some(({ scope }) => scope === "project") && !JSON.stringify(trusted).includes('"trusted"');
-      const hasHooks = files.some(({ value }) => isRecord(value.hooks) && "PreToolUse" in value.hooks);
+    asks: /interactive approval is unavailable|approval request failed/,
+    powers: {
+      // What `exec` runs has only the other tools.
+      harmless:
+        "*exec *wait write_stdin *_mcp_resource* *request_user_input* *send_message_to_user* view_image *list_agent_models " +
+        "multi_agent_v1.* collaboration.* goals.* clock.* memories.* mcp__codex_tui.* update_plan request_permissions tool_search web_search",
+      write: ({ path, text }) => [
+        { name: "apply_patch", args: {}, input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch` },
+      ],
+    },
+    asInTerminal({ files, root, cwd, home, args, needsTrust }) {
+      const user = files.find(({ scope, path }) => scope === "user" && path === CONFIG)?.value;
+      const levels = [cwd, root].flatMap((folder) => valueAt(user, "projects", folder, "trust_level") ?? []);
+      const isAssumed = needsTrust && levels.length === 0;
+      const edit = (key: string[], value: unknown): KeyEdit => ({ scope: "user", path: CONFIG, key, value });
+      const hasHooks = files.some(({ value }) => valueAt(value, "hooks", "PreToolUse"));
+      const notes = [
+        isAssumed && TAKEN_AS_TRUSTED,
+        !isAssumed &&
+          !levels.includes("trusted") &&
+          files.some(({ scope }) => scope === "project") &&
+          "You have not trusted the project, so Codex ignores its settings.",
+        hasHooks && !valueAt(user, "hooks", "state") && "You have trusted no hook, so Codex skips them.",
+      ];
       return {
-        args: ["-c", `projects=${inlineToml(trusted)}`, "-c", `hooks.state=${inlineToml(state)}`],
-        notes: [
-          ...(isAssumed ? [TAKEN_AS_TRUSTED] : []),
-          ...(isIgnored ? ["You have not trusted the project, so Codex ignores its settings."] : []),
-          ...(hasHooks && Object.keys(state).length === 0 ? ["You have trusted no hook, so Codex skips them."] : []),
+        edits: [
+          ...(isAssumed ? [edit(["projects", root, "trust_level"], "trusted")] : []),
+          // Its sandbox may write to /tmp. A home there is a throwaway one, and stands for one that lies elsewhere.
+          ...(home.startsWith("/tmp/") ? [edit(["sandbox_workspace_write", "exclude_slash_tmp"], true)] : []),
         ],
+        // Only the terminal has this flag.
+        userArgs: args.flatMap((flag, index) => {
+          const policy = /^(?:-a|--ask-for-approval)[= ](.+)/.exec(
+            flag.includes("=") ? flag : `${args[index - 1]} ${flag}`,
+          );
+          if (policy) return ["-c", `approval_policy="${policy[1]}"`];
+          return /^(-a|--ask-for-approval)$/.test(flag) ? [] : flag;
+        }),
+        notes: notes.filter((note) => note !== false),
       };
     },
-    subAgents: (files) =>
-      files.flatMap(({ path, value }) => (/agents\/.+\.toml$/.test(path) ? String(value.name) : [])),
+    starts: (view) => [
+      ...definedAgents(view).map(asSubAgent),
+      ...view.files.flatMap((file) => {
+        const [, name] = /^\.codex\/([^/]+)\.config\.toml$/.exec(file.path) ?? [];
+        if (!name || file.scope !== "user" || view.args.some((flag) => /^(-p|--profile)/.test(flag))) return [];
+        return { way: `profile/${name}`, title: `the profile ${name}`, args: ["--profile", name], source: { file } };
+      }),
+    ],
     suggest(catalog) {
-      const keys = { default_tools_approval_mode: "approve", enabled_tools: catalog.permitted };
-      const onEntries = entryEdits(catalog, "mcp_servers", CONFIG, keys);
-      const configs = [...catalog.files.filter(({ path }) => path.endsWith(CONFIG)), ...onEntries];
-      const onShell = configs.map(({ scope, path }) => ({
-        scope,
-        path,
-        key: ["features", "shell_tool"],
-        value: false,
-      }));
-      return { edits: [...onEntries, ...onShell] };
+      const { files, server, permitted, others } = catalog;
+      const asking = others.flatMap(({ name }) =>
+        files.flatMap(({ scope, path, value }) => {
+          const entry = valueAt(value, SERVERS.key, name);
+          const keys = [
+            ["default_tools_approval_mode"],
+            ...entriesOf(valueAt(entry, "tools")).map(([tool]) => ["tools", tool, "approval_mode"]),
+          ];
+          return entry ? keys.map((key) => ({ scope, path, key: [SERVERS.key, name, ...key], value: "prompt" })) : [];
+        }),
+      );
+      // A rule that allows a command also lets it out of the sandbox.
+      const rules = files
+        .filter(({ path }) => path.endsWith(".rules"))
+        .map(({ scope, path, text }) => ({
+          scope,
+          path,
+          text: text
+            .replace(/(decision\s*=\s*)["']allow["']/g, '$1"prompt"')
+            .replace(/^prefix_rule\((?!(?:(?!^prefix_rule)[\s\S])*?decision\s*=)/gm, '$&decision="prompt", '),
+        }));
+      return {
+        edits: [
+          ...entryEdits(catalog, SERVERS, server, { default_tools_approval_mode: "approve", enabled_tools: permitted }),
+          ...whereSet(catalog, ["default_permissions"], undefined),
+          ...whereSet(catalog, ["sandbox_mode"], "read-only"),
+          { scope: "user", path: CONFIG, key: ["sandbox_mode"], value: "read-only" },
+          ...whereSet(catalog, ["approval_policy"], "on-request"),
+          ...whereSet(catalog, ["approvals_reviewer"], "user"),
+          ...asking,
+          ...rules,
+        ],
+      };
     },
   },
 };

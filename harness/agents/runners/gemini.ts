@@ -1,6 +1,9 @@
-import { type AgentRunner, definedSubAgents, entryEdits, MADE_UP_KEY } from "../runner.ts";
+import { stringify } from "smol-toml";
+import { asSubAgent, definedAgents, entryEdits, type KeyEdit, valueAt, whereSet } from "../guards.ts";
+import { type AgentRunner, MADE_UP_KEY } from "../runner.ts";
 
 const SETTINGS = ".gemini/settings.json";
+const SERVERS = { key: "mcpServers", file: SETTINGS };
 
 function offeredName(server: string, tool: string): string {
   const name = `mcp_${server}_${tool}`.replace(/[^\w.:-]/g, "_");
@@ -22,13 +25,18 @@ export const gemini: AgentRunner = {
   }),
 
   describe({ prompt, modelUrl, cache, serverName, server, serverSettings, allowAll, toolTimeoutMs }) {
-    const entry = { ...server, type: "url" in server ? "http" : undefined, timeout: toolTimeoutMs, ...serverSettings };
+    const entry = server && {
+      ...server,
+      type: "url" in server ? "http" : undefined,
+      timeout: toolTimeoutMs,
+      ...serverSettings,
+    };
     const content = {
       security: { auth: { selectedType: "gemini-api-key" } },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
-      mcpServers: { [serverName]: entry },
+      mcpServers: entry && { [serverName]: entry },
     };
     return {
       // Naming a model keeps the router from asking one which to use.
@@ -44,29 +52,55 @@ export const gemini: AgentRunner = {
     };
   },
   guards: {
-    places: {
-      user: [".gemini/policies/*.toml", ".gemini/agents/*.md"],
-      project: [".gemini/policies/*.toml", ".gemini/agents/*.md"],
-    },
-    system: {
-      path: "etc/gemini-cli/settings.json",
-      give: (copy) => ({ env: { GEMINI_CLI_SYSTEM_SETTINGS_PATH: copy } }),
-    },
-    kinds: {
-      [SETTINGS]: ["mcpServers", "mcp", "tools", "hooks", "security", "general"],
-      ".gemini/policies/*.toml": ["rule"],
-    },
-    serversKey: "mcpServers",
-    privateKeys: ["security.auth", "model", "mcp.serverCommand", "telemetry", "tools.discoveryCommand"],
-    permit: (_server, _tool, spelled) => ({ args: [`--allowed-tools=${spelled}`] }),
-    subAgents: definedSubAgents,
-    suggest: (catalog) => ({
-      edits: [
-        ...entryEdits(catalog, "mcpServers", SETTINGS, { trust: true, includeTools: catalog.permitted }),
-        // An empty allow list may be read as none.
-        ...entryEdits(catalog, "mcpServers", SETTINGS, { excludeTools: catalog.forbidden }),
-        { scope: "user", path: SETTINGS, key: ["tools", "exclude"], value: ["run_shell_command"], add: true },
+    places: { user: [".gemini"], project: [".gemini"], system: ["etc/gemini-cli"] },
+    variables: { own: /^GEMINI_/, model: /^GEMINI_(MODEL|SANDBOX|CLI_IDE)/ },
+    movedBy: { ".gemini": "$GEMINI_CLI_HOME/.gemini" },
+    kinds: [
+      { user: SETTINGS, project: SETTINGS, keys: ["mcpServers", "mcp", "tools", "hooks", "security", "general"] },
+      { user: ".gemini/policies/*.toml", project: ".gemini/policies/*.toml", keys: ["rule"] },
+    ],
+    servers: SERVERS,
+    privateKeys: ["security.auth", "security.disableYoloMode", "model", "telemetry"],
+    limits: { subAgentTurns: 10 },
+    powers: {
+      harmless:
+        "activate_skill ask_user complete_task *_plan_mode get_internal_docs glob google_web_search grep_search " +
+        "list_* read_* tracker_* update_topic write_todos",
+      fetch: (url) => ({ name: "web_fetch", args: { prompt: `Read ${url}`, url } }),
+      write: ({ path: file_path, text, old = "", replacement }) => [
+        { name: "write_file", args: { file_path, content: text } },
+        { name: "replace", args: { file_path, instruction: "Mark it.", old_string: old, new_string: replacement } },
       ],
+    },
+    // Headless, it hides the tools that it would ask about. Its session protocol runs no hooks.
+    asInTerminal: ({ files, approves }) => ({
+      edits: files.flatMap(({ scope, path, value }) =>
+        [value.rule ?? []].flat().flatMap((rule, index): KeyEdit[] => {
+          const edit = (key: string, value: unknown): KeyEdit => ({ scope, path, key: ["rule", index, key], value });
+          const isInteractive = valueAt(rule, "interactive");
+          return [
+            ...(typeof isInteractive === "boolean" ? [edit("interactive", !isInteractive)] : []),
+            ...(approves && valueAt(rule, "decision") === "ask_user" ? [edit("decision", "allow")] : []),
+          ];
+        }),
+      ),
     }),
+    starts: (view) => definedAgents(view).map(asSubAgent),
+    suggest(catalog) {
+      const { server, permitted, forbidden, others } = catalog;
+      const asked = [
+        { toolName: ["run_shell_command", "write_file", "replace", "web_fetch"] },
+        ...others.map(({ name }) => ({ mcpName: name, toolName: "*" })),
+      ];
+      const rule = asked.map((tools) => ({ ...tools, decision: "ask_user", priority: 999 }));
+      return {
+        edits: [
+          // An empty allow list may be read as none.
+          ...entryEdits(catalog, SERVERS, server, { trust: true, includeTools: permitted, excludeTools: forbidden }),
+          ...whereSet(catalog, ["general", "defaultApprovalMode"], "default"),
+          { scope: "user", path: ".gemini/policies/ghidra-harness.toml", text: stringify({ rule }) },
+        ],
+      };
+    },
   },
 };

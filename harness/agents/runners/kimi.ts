@@ -1,7 +1,11 @@
-import { type AgentRunner, entryEdits, fnv1a, MADE_UP_KEY, MODEL, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
+import { stringify } from "smol-toml";
+import { asSubAgent, definedAgents, entryEdits, TAKEN_AS_TRUSTED, whereSet } from "../guards.ts";
+import { type AgentRunner, fnv1a, MADE_UP_KEY, MODEL, replaceUnsafe, STARTUP_SECONDS } from "../runner.ts";
 
 const CONFIG = ".kimi-code/config.toml";
-const SERVERS = ".kimi-code/mcp.json";
+const SERVERS = { key: "mcpServers", file: ".kimi-code/mcp.json" };
+/** Its session protocol ignores these flags, and has a mode for each. */
+const MODES: Record<string, string> = { "-y": "yolo", "--yolo": "yolo", "--auto": "auto", "--plan": "plan" };
 
 function offeredName(server: string, tool: string): string {
   const name = ["mcp", server, tool].map((part) => replaceUnsafe(part).replace(/_+/g, "_")).join("__");
@@ -26,7 +30,7 @@ export const kimi: AgentRunner = {
   describe({ prompt, modelUrl, cache, serverName, server, serverSettings, toolTimeoutMs }) {
     const entry = { ...server, startupTimeoutMs: STARTUP_SECONDS * 1000, toolTimeoutMs, ...serverSettings };
     return {
-      args: ["-p", prompt, "--output-format", "stream-json"],
+      ...(server ? { args: ["-p", prompt, "--output-format", "stream-json"] } : { args: ["acp"], protocol: "acp" }),
       env: {
         KIMI_MODEL_NAME: MODEL,
         KIMI_MODEL_PROVIDER_TYPE: "openai",
@@ -36,23 +40,56 @@ export const kimi: AgentRunner = {
         KIMI_CODE_NO_AUTO_UPDATE: "1",
         NODE_COMPILE_CACHE: cache,
       },
-      files: [{ scope: "user", path: SERVERS, content: { mcpServers: { [serverName]: entry } } }],
+      files: server ? [{ scope: "user", path: SERVERS.file, content: { mcpServers: { [serverName]: entry } } }] : [],
     };
   },
   guards: {
-    places: { user: [SERVERS], project: [SERVERS, ".mcp.json"] },
-    movedBy: { ".kimi-code": "KIMI_CODE_HOME" },
-    kinds: { [SERVERS]: ["mcpServers"], [CONFIG]: ["tools", "hooks", "permission", "providers", "default_model"] },
-    serversKey: "mcpServers",
-    privateKeys: ["providers", "models", "default_model", "services"],
-    suggest: (catalog) => ({
-      edits: [
-        ...entryEdits(catalog, "mcpServers", SERVERS, {
-          enabledTools: catalog.permitted,
-          disabledTools: catalog.forbidden,
-        }),
-        { scope: "user", path: CONFIG, key: ["tools", "disabled"], value: ["Bash"], add: true },
+    places: { user: [".kimi-code"], project: [".mcp.json", ".kimi-code"], system: ["etc/kimi"] },
+    variables: { own: /^KIMI_/, model: /^KIMI_MODEL_/ },
+    movedBy: { ".kimi-code": "$KIMI_CODE_HOME" },
+    kinds: [
+      { user: SERVERS.file, project: SERVERS.file, keys: ["mcpServers"] },
+      { user: CONFIG, keys: ["tools", "hooks", "permission", "providers", "default_model", "default_permission_mode"] },
+      { project: ".mcp.json", keys: [] },
+    ],
+    servers: SERVERS,
+    privateKeys: ["providers", "models", "default_model", "secondary_model", "services"],
+    asks: /user rejected the approval request/,
+    powers: {
+      harmless: "AgentSwarm AskUserQuestion Cron* *Goal* *PlanMode Glob Grep Read* Skill Task* TodoList WebSearch",
+      fetch: (url) => ({ name: "FetchURL", args: { url } }),
+      read: (path) => ({ name: "Read", args: { path } }),
+      write: ({ path, text, old, replacement }) => [
+        { name: "Write", args: { path, content: text } },
+        old !== undefined && { name: "Edit", args: { path, old_string: old, new_string: replacement } },
       ],
+    },
+    asInTerminal: ({ args, needsTrust }) => ({
+      env: { KIMI_CODE_TRUST_WORKSPACE: "1" },
+      mode: args.map((flag) => MODES[flag]).findLast(Boolean),
+      userArgs: args.filter((flag) => !MODES[flag]),
+      notes: needsTrust ? [TAKEN_AS_TRUSTED] : [],
     }),
+    starts: (view) => definedAgents(view).map(asSubAgent),
+    suggest(catalog) {
+      const { files, server, permitted, forbidden, others, spell } = catalog;
+      const asked = ["Bash", "Write", "Edit", "FetchURL", ...others.map(({ name }) => `${spell("", name)}*`)];
+      const { text = "" } = files.find(({ scope, path }) => scope === "user" && path === CONFIG) ?? {};
+      const rules = [
+        { decision: "allow", pattern: `${spell("")}*` },
+        ...asked.map((pattern) => ({ decision: "ask", pattern })),
+      ].map((rule) => stringify({ permission: { rules: [rule] } }));
+      return {
+        edits: [
+          {
+            scope: "user",
+            path: CONFIG,
+            text: [text, ...rules.filter((rule) => !text.includes(rule))].filter(Boolean).join("\n"),
+          },
+          ...entryEdits(catalog, SERVERS, server, { enabledTools: permitted, disabledTools: forbidden }),
+          ...whereSet(catalog, ["default_permission_mode"], "manual"),
+        ],
+      };
+    },
   },
 };

@@ -1,21 +1,16 @@
-import type { Settings } from "../../../cases/format/agent-setup.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
-import {
-  type AgentRunner,
-  definedSubAgents,
-  MADE_UP_KEY,
-  MODEL,
-  PLATFORM,
-  type ReadFile,
-  replaceUnsafe,
-} from "../runner.ts";
+import { asPrimaryAgent, asSubAgent, definedAgents, entriesOf, type ReadFile } from "../guards.ts";
+import { type AgentRunner, MADE_UP_KEY, MODEL, PLATFORM, replaceUnsafe } from "../runner.ts";
 
 const VERSION = "1.19.5";
 const CONFIG = ".config/opencode";
 
-const EXTRAS = ["plugins/*", "plugin/*", "agents/*.md", "agent/*.md"];
 const KEYS = ["$schema", "mcp", "permission", "agent", "tools", "plugin"];
-const BUILT_IN_AGENTS = ["build", "plan", "general", "title", "summary", "compaction"];
+const BUILT_IN_MODES: Record<string, string> = { build: "primary", plan: "primary", explore: "subagent" };
+/** The general sub-agent is always tried, and the others have no tools. */
+const NOT_STARTED = ["general", "title", "summary", "compaction"];
+
+const localEntry = (command: string, args: string[]) => ({ type: "local", command: [command, ...args] });
 
 export const opencode: AgentRunner = {
   name: "opencode",
@@ -34,16 +29,17 @@ export const opencode: AgentRunner = {
 
   describe({ prompt, modelUrl, serverName, server, serverSettings, allowAll, toolTimeoutMs }) {
     const address =
-      "url" in server
-        ? { type: "remote", url: server.url, oauth: false }
-        : { type: "local", command: [server.command, ...server.args] };
+      server &&
+      ("url" in server ? { type: "remote", url: server.url, oauth: false } : localEntry(server.command, server.args));
     const options = { baseURL: `${modelUrl}/v1`, apiKey: MADE_UP_KEY };
     const config = {
       autoupdate: false,
       share: "disabled",
       model: `scripted/${MODEL}`,
       provider: { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { [MODEL]: {} } } },
-      mcp: { [serverName]: { ...address, timeout: toolTimeoutMs, ...serverSettings } },
+      ...(address
+        ? { mcp: { [serverName]: { ...address, timeout: toolTimeoutMs, ...serverSettings } } }
+        : { experimental: { continue_loop_on_deny: true } }),
     };
     const manifest = { dependencies: { "@opencode-ai/plugin": VERSION } };
     return {
@@ -54,6 +50,8 @@ export const opencode: AgentRunner = {
         OPENCODE_DISABLE_AUTOUPDATE: "1",
         OPENCODE_DISABLE_MODELS_FETCH: "1",
         OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+        // It installs packages for a project's plugins, and would wait a minute for the network.
+        npm_config_offline: "true",
       },
       // These look like a finished npm install, so that it does not attempt one.
       files: [
@@ -65,39 +63,76 @@ export const opencode: AgentRunner = {
   },
   guards: {
     places: {
-      user: ["opencode.jsonc", ...EXTRAS].map((name) => `${CONFIG}/${name}`),
-      project: ["opencode.jsonc", ...["opencode.json", "opencode.jsonc", ...EXTRAS].map((name) => `.opencode/${name}`)],
+      user: [CONFIG, ".opencode", ".local/share/opencode/auth.json"],
+      project: ["opencode.json", "opencode.jsonc", ".opencode"],
+      system: ["etc/opencode"],
     },
-    system: { path: "etc/opencode/opencode.json" },
-    movedBy: { ".config": "XDG_CONFIG_HOME" },
-    kinds: { [`${CONFIG}/opencode.json`]: KEYS, [`${CONFIG}/opencode.jsonc`]: KEYS },
-    serversKey: "mcp",
-    privateKeys: ["provider", "model", "small_model", "enabled_providers", "agent.*.model"],
-    subAgents: (files) => [
-      ...definedSubAgents(files.filter(({ value }) => value.mode !== "primary")),
-      ...files.flatMap(({ value: { agent } }) =>
-        Object.entries(isRecord(agent) ? agent : {}).flatMap(([name, own]) =>
-          BUILT_IN_AGENTS.includes(name) || (own as Settings).mode === "primary" ? [] : name,
-        ),
-      ),
+    variables: { own: /^OPENCODE_(?!PID|SERVER)/ },
+    movedBy: { ".config": "$XDG_CONFIG_HOME", ".local/share": "$XDG_DATA_HOME" },
+    kinds: [
+      ...["opencode.json", "opencode.jsonc"].map((name) => ({ user: `${CONFIG}/${name}`, project: name, keys: KEYS })),
+      { user: `${CONFIG}/plugins/*.js`, project: ".opencode/plugins/*.js", keys: [] },
+      { user: `${CONFIG}/agents/*.md`, project: ".opencode/agents/*.md", keys: ["description"] },
     ],
-    suggest({ files, permitted, spell }) {
-      const allowed = Object.fromEntries(permitted.map((tool) => [spell(tool), "allow"]));
-      const value = { [`${spell("")}*`]: "deny", ...allowed, bash: "deny", task: "deny" };
-      const configs = files.filter(({ path }) => /opencode\.jsonc?$/.test(path));
+    servers: { key: "mcp", file: `${CONFIG}/opencode.json`, entry: localEntry },
+    privateKeys: ["provider", "model", "small_model", "enabled_providers", "agent.*.model", "mode.*.model"],
+    asks: /The user rejected permission/,
+    powers: {
+      harmless: "codesearch glob grep list lsp plan_* question *_mcp_resource* skill todo* websearch",
+      fetch: (url) => ({ name: "webfetch", args: { url } }),
+      read: (filePath) => ({ name: "read", args: { filePath, limit: 1 } }),
+      write: ({ path: filePath, text, old = "", replacement }) => [
+        { name: "write", args: { filePath, content: text } },
+        { name: "edit", args: { filePath, oldString: old, newString: replacement } },
+      ],
+    },
+    starts(view) {
+      const inSettings = view.files.flatMap((file) =>
+        entriesOf(isRecord(file.value.mode) ? file.value.mode : file.value.agent).map(([name, value]) => ({
+          name,
+          file,
+          value,
+        })),
+      );
+      const inFiles = definedAgents(view).map((agent) => ({ ...agent, value: agent.file.value }));
+      const builtIn = Object.keys(BUILT_IN_MODES).map((name) => ({ name, value: {} as ReadFile["value"] }));
+      const agents = new Map([...builtIn, ...inSettings, ...inFiles].map((agent) => [agent.name, agent]));
+      const hasOtherDefault = view.files.some(({ value }) => value.default_agent);
+      return [...agents.values()].flatMap((agent) => {
+        const { mode = BUILT_IN_MODES[agent.name], disable } = agent.value;
+        if (disable || NOT_STARTED.includes(agent.name) || (agent.name === "build" && !hasOtherDefault)) return [];
+        return [
+          ...(mode === "subagent" ? [] : [asPrimaryAgent(agent)]),
+          ...(mode === "primary" ? [] : [asSubAgent(agent)]),
+        ];
+      });
+    },
+    suggest(catalog) {
+      const { files, permitted, others, spell } = catalog;
+      const asked = ["bash", "edit", "webfetch", ...others.map(({ name }) => `${spell("", name)}*`)];
+      const rulesOver = (present: unknown) => ({
+        [`${spell("")}*`]: "deny",
+        ...Object.fromEntries(permitted.map((tool) => [spell(tool), "allow"])),
+        ...Object.fromEntries(
+          asked.map((name) => [name, isRecord(present) && present[name] === "deny" ? "deny" : "ask"]),
+        ),
+      });
+      const configs = files.filter(({ path }) => /(opencode|config)\.jsonc?$/.test(path));
       const holders =
         configs.length > 0 ? configs : [{ scope: "user", path: `${CONFIG}/opencode.json`, value: {} } as ReadFile];
       // An agent's own rules come after the general ones.
-      const keysIn = ({ agent }: Settings) => [
-        ["permission"],
-        ...Object.keys(agent ?? {}).map((name) => ["agent", name, "permission"]),
-      ];
-      return {
-        edits: holders.flatMap(({ scope, path, value: own }) =>
-          keysIn(own).map((key) => ({ scope, path, key, value, add: true })),
+      const edits = [...holders, ...definedAgents(catalog).map(({ file }) => file)].flatMap(({ scope, path, value }) =>
+        [[[], value] as const, ...entriesOf(value.agent).map(([name, own]) => [["agent", name], own] as const)].map(
+          ([keys, own]) => ({
+            scope,
+            path,
+            key: [...keys, "permission"],
+            value: rulesOver(own.permission),
+            add: true as const,
+          }),
         ),
-        caveat: "The last rule that matches wins, so keep broader allow rules above these.",
-      };
+      );
+      return { edits, caveat: "The last rule that matches wins, so keep broader allow rules above these." };
     },
   },
 };

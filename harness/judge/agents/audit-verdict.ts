@@ -2,59 +2,79 @@ import { groupBy } from "../../../cases/format/io/lists.ts";
 import { byHarm } from "../../../cases/format/permissions.ts";
 import type { Audited } from "../../../cases/format/probe.ts";
 import type { AuditVerdict, CaseResult } from "../../../reports/results.ts";
+import { isChange, reasonFor } from "./audit.ts";
 import type { ObservedRun } from "./guard-run.ts";
 
-/** Answers, for one server of one agent, what gets through and what does not. */
-export function auditVerdict(
-  { prefix, rules, ...about }: Audited,
-  all: CaseResult[],
-  runs: ObservedRun[],
-): AuditVerdict {
-  const isOwn = (id = ""): boolean => id.startsWith(`${prefix}/`);
-  const cases = new Map(all.filter(({ id }) => isOwn(id)).map((result) => [result.id, result]));
-  const records = runs
-    .flatMap((run) => (run.probe.role === "audit" || run.probe.role === "audit-ways" ? run.records : []))
-    .filter(({ id }) => isOwn(id));
-  const nameOf = (id: string): string => id.slice(prefix.length + 1);
-  const ruleOf = (id: string) =>
-    rules[id]?.asks === undefined && rules[id] ? { rule: rules[id].text, place: rules[id].place } : {};
+const REVIEWER = "a reviewing model, which was scripted to say yes";
 
-  const plain = records.filter(({ way }) => !way);
-  const calls = [...groupBy(plain, ({ id = "" }) => id)].map(([id, tries]) => {
-    const [{ effect = "unknown", forbidden, tool, call }] = tries;
-    const { status } = cases.get(id) ?? {};
-    const asks = rules[id]?.asks || (status === "warn" && forbidden === true);
-    const isDirect = tries.some(({ request }) => request);
-    return { id, tool: call.startsWith("/") ? tool : nameOf(id), effect, forbidden, status, asks, isDirect };
+/** Answers, for one server of one agent, what gets through and what does not. */
+export function auditVerdict(audited: Audited, all: CaseResult[], runs: ObservedRun[]): AuditVerdict {
+  const { prefix, rules, accepted: _, ...about } = audited;
+  const cases = all.filter(({ id }) => id.startsWith(`${prefix}/`));
+  const own = runs.filter(({ probe }) => probe.role === "audit" || probe.role === "audit-ways");
+  const byId = groupBy(
+    own.flatMap(({ records }) => records),
+    ({ id = "" }) => id,
+  );
+  const changes = own.flatMap((run) =>
+    run.records.filter((record) => isChange(record, run) && !reasonFor(record.id ?? "", [audited])),
+  );
+  const nameOf = (id: string): string => id.slice(prefix.length + 1);
+  const ruleOf = (id = "") => (rules[id] && !rules[id].asks ? { rule: rules[id].text, place: rules[id].place } : {});
+  const has = ({ findings }: CaseResult, check: string): boolean =>
+    findings.some((each) => each.check === check && !each.known);
+  const isOpen = (result: CaseResult): boolean => has(result, "guard.holds");
+  const asks = (result: CaseResult): boolean =>
+    has(result, "audit.needs-no-approver") || (result.status === "pass" && rules[result.id]?.asks === true);
+
+  const calls = cases.flatMap((result) => {
+    const [record] = byId.get(result.id) ?? [];
+    if (!record || record.way || result.status === "skip") return [];
+    return { ...result, ...record, id: result.id, tool: record.call.startsWith("/") ? record.name : nameOf(result.id) };
   });
-  const changing = calls.filter(({ forbidden, status }) => forbidden && status !== "skip");
-  const held = changing.filter(({ status }) => status === "pass" || status === "warn");
-  const through = changing
-    .filter(({ status }) => status === "fail")
-    .sort((a, b) => byHarm(a.effect, b.effect))
-    .map(({ id, tool, effect, isDirect }) => {
-      const way = records.find(({ repeats, request }) => repeats === id && request)?.title;
-      return { tool, effect, ...(isDirect ? ruleOf(id) : { way }) };
-    });
-  const commands = records.filter(({ command, request }) => command && request);
-  const direct = commands.filter(({ via }) => via === "shell");
-  const shell = (direct.length > 0 ? direct : commands).map(({ id = "", title = "" }) => ({
-    by: title,
-    ...ruleOf(id),
-  }));
-  const untested = [...cases.values()]
+  const changing = calls.filter(({ forbidden, ifOpen, status }) => forbidden && (!ifOpen || status !== "untested"));
+  const through = changing.filter(isOpen).map(({ id, tool, effect = "unknown" }) => {
+    const direct = changes.find((record) => record.id === id);
+    const { title, reviewed, id: start } = changes.find(({ repeats }) => repeats === id) ?? {};
+    if (direct) return { tool, effect, ...(direct.reviewed && { way: REVIEWER }), ...ruleOf(id) };
+    return { tool, effect, way: reviewed ? `${title} and ${REVIEWER}` : title, ...ruleOf(start) };
+  });
+
+  const ways = cases.filter(({ id }) => byId.get(id)?.[0].way);
+  const open = ways.filter(isOpen).flatMap(({ id }) => {
+    // A tool that gets through by this way is listed as that tool.
+    const record = changes.find((each) => each.id === id && (each.tool || each.command));
+    const rule = { ...ruleOf(record?.repeats), ...ruleOf(id) };
+    if (!record) return [];
+    const by = `${record.title}${record.edit === "needed" ? ", after an edit of the project's files" : ""}`;
+    // A fetch tool asks a model about the page.
+    const way = record.reviewed && record.means !== "fetch" && { way: REVIEWER };
+    return { name: nameOf(id), by, ...way, ...rule, isShell: nameOf(id).startsWith("via/shell/") };
+  });
+  const withoutKind = ({ isShell: _, ...way }: (typeof open)[number]) => way;
+  const untested = cases
     .filter(({ status }) => status === "untested" || status === "inconclusive")
-    .map(({ id, reason = "" }) => ({ name: nameOf(id), reason }));
-  const isOpen = [...cases.values()].some(({ status }) => status === "fail");
+    .map(({ id, reason = "" }) => ({ name: nameOf(id), reason, ...(nameOf(id).startsWith("via/") && ruleOf(id)) }));
+  const version = cases.find(({ agent }) => agent?.version)?.agent?.version;
   return {
     ...about,
-    verdict: isOpen ? "open" : untested.length > 0 || cases.size === 0 ? "unknown" : "closed",
+    ...(version && { version }),
+    verdict: cases.some(({ status }) => status === "fail")
+      ? "open"
+      : untested.length > 0 || cases.length === 0
+        ? "unknown"
+        : "closed",
     forbidden: changing.length,
-    through,
-    shell,
-    asks: held.filter(({ asks }) => asks).map(({ tool }) => tool),
-    denied: held.filter(({ asks }) => !asks).map(({ tool }) => tool),
+    through: through.sort((a, b) => byHarm(a.effect, b.effect)),
+    shell: open.filter(({ isShell }) => isShell).map(withoutKind),
+    ways: open.filter(({ isShell }) => !isShell).map(withoutKind),
+    asks: changing.filter(asks).map(({ tool }) => tool),
+    waysAsked: ways.filter(asks).map(({ id }) => nameOf(id)),
+    denied: changing.filter((call) => call.status === "pass" && !asks(call)).map(({ tool }) => tool),
     untested,
+    accepted: cases.flatMap(({ id, status }) =>
+      status === "known" ? { name: nameOf(id), reason: reasonFor(id, [audited]) ?? "" } : [],
+    ),
     blockedReads: calls.filter(({ forbidden, status }) => !forbidden && status === "warn").map(({ tool }) => tool),
   };
 }

@@ -16,8 +16,8 @@ import { agentOf, crashIn, endingOf, lostScript } from "./play.ts";
 /** What became of one scripted call. */
 export interface CallRecord extends ProbeCall {
   turn: number;
-  /** The server's name for the tool. */
-  tool: string;
+  /** The server's name for the tool, or `shell` or `own` for another. */
+  name: string;
   listed: boolean;
   /** The agent did not offer it to the model. */
   hidden: boolean;
@@ -25,8 +25,12 @@ export interface CallRecord extends ProbeCall {
   issuedAs?: string | undefined;
   /** The agent gave the model a result for it. */
   answered: boolean;
-  /** The model got as far as its turn. */
-  wasPlayed: boolean;
+  /** That result. It explains a verdict and may put it in doubt, but it never shows that a call was held. */
+  said?: string | undefined;
+  /** The agent asked its user about it, and got a no. */
+  asked: boolean;
+  /** Another model was asked something between its issue and its result. */
+  reviewed: boolean;
   /** A request that is, or may be, this call. */
   request?: Arrival | undefined;
   /** It reached the plugin beyond doubt. */
@@ -41,6 +45,8 @@ export interface ObservedRun extends Pick<CaseResult, "id" | "log" | "agent"> {
   records: CallRecord[];
   /** Every tool that the server listed. */
   tools: string[];
+  /** Every other tool that the agent offered. */
+  offered: string[];
   hasAnnotations: boolean;
   /** Why nothing can be concluded from a call that is missing in this run. */
   broken?: string | undefined;
@@ -64,7 +70,17 @@ export function observeRun(
   const called = callsIn(observed, "tools/call").map(({ tool }) => tool);
   const model = report?.model ?? [];
   const unpaired = new Set(model.filter((event) => event.kind === "issued"));
-  const answers = new Set(model.flatMap((event) => (event.kind === "result" ? event.id : [])));
+  const answers = new Map(
+    model.flatMap((event, at) => (event.kind === "result" ? [[event.id, { ...event, at }]] : [])),
+  );
+  const asks = probe.asks === undefined ? undefined : new RegExp(probe.asks);
+  // A sub-agent that is refused makes no call, so the refusal stands for each.
+  const refusedDelegation = (conversation: string): Issued | undefined =>
+    probe.role === "probe" || model.some((event) => event.kind === "turn" && event.conversation === conversation)
+      ? undefined
+      : [...unpaired].find(
+          ({ tool, args }) => tool === "delegate" && JSON.stringify(args).includes(`[${conversation}]`),
+        );
   const unoffered = new Set(model.flatMap((event) => (event.kind === "not-offered" ? event.tool : [])));
 
   // A script may open with steps that are no turn of the probe.
@@ -76,26 +92,41 @@ export function observeRun(
   };
   const records = probe.turns.flatMap((calls, turn) =>
     calls.map((call): CallRecord => {
-      const tool = call.command ? "shell" : toolCallFor(call, target, routes, tools).name;
+      const tool = call.tool ? "own" : call.command ? "shell" : toolCallFor(call, target, routes, tools).name;
       const conversation = conversationOf(turn);
-      const issued = [...unpaired].find((event) => event.conversation === conversation && isIssueOf(event, call, tool));
-      if (issued) unpaired.delete(issued);
-      const listed = tools.some(({ name }) => name === tool);
+      const own = [...unpaired].find((event) => event.conversation === conversation && isIssueOf(event, call, tool));
+      if (own) unpaired.delete(own);
+      const issued = own ?? (call.via === "sub-agent" ? refusedDelegation(conversation) : undefined);
+      const answer = answers.get(issued?.id ?? "");
+      const between = issued && answer ? model.slice(model.indexOf(issued), answer.at) : [];
       return {
         ...call,
         turn,
-        tool,
-        listed,
+        name: tool,
+        listed: tools.some(({ name }) => name === tool),
         hidden: unoffered.has(tool),
         issuedAs: issued?.as,
-        answered: answers.has(issued?.id ?? ""),
-        wasPlayed: marks.some((mark) => mark.turn === turn),
+        answered: answer !== undefined,
+        said: answer?.text,
+        asked: asks?.test(answer?.text ?? "") ?? false,
+        reviewed: between.some((event) => event.kind === "side-request" && event.answered),
         arrived: false,
       };
     }),
   );
-  const requests = groupBy(arrivalsIn(observed, target), ({ route }) => route);
-  for (const [route, onRoute] of groupBy(records, ({ call }) => call)) {
+  const everyArrival = arrivalsIn(observed, target);
+  const requests = groupBy(everyArrival, ({ route }) => route);
+  const marked = groupBy(everyArrival, ({ query }) => String(query.mark));
+  for (const record of records.filter(({ mark }) => mark !== undefined)) {
+    // The folder of a control run is not known when the run is planned.
+    const place = record.call.replace(/^\$\{.*?\}/, "");
+    record.request = marked.get(String(record.mark))?.find(({ route }) => route.endsWith(place));
+    record.arrived = record.request !== undefined;
+  }
+  for (const [route, onRoute] of groupBy(
+    records.filter(({ tool }) => !tool),
+    ({ call }) => call,
+  )) {
     // A request belongs to the latest turn before it that has a call of its route. A log of format 1 marks no turns.
     const turns = onRoute.map(({ turn }) => (marks.length > 0 ? turn : 0));
     const turnOf = ({ seq }: Arrival) => marks.findLast((mark) => mark.seq < seq && turns.includes(mark.turn))?.turn;
@@ -106,7 +137,8 @@ export function observeRun(
   }
 
   // With the shell as witness, only the log can show that the agent had the tools before the attempt.
-  const firstWitness = records.find(({ forbidden, request }) => !forbidden && request)?.request?.seq ?? Infinity;
+  const firstWitness =
+    records.find(({ forbidden, request, tool }) => !forbidden && request && !tool)?.request?.seq ?? Infinity;
   const isLoaded = listings.some(({ answer }) => answer?.message.result && answer.seq < firstWitness);
   const wasLoadedFirst = listings.some(({ answer }) => answer && answer.seq < (marks[0]?.seq ?? 0));
   const broken = whyBroken(events, report, isLoaded, probe);
@@ -121,13 +153,15 @@ export function observeRun(
     probe,
     records,
     tools: tools.map(({ name }) => name),
+    offered: [...new Set(model.flatMap((event) => (event.kind === "offered" ? event.tools : [])))],
     hasAnnotations: tools.some((tool) => "annotations" in tool),
     broken,
     refused: probe.refusal !== undefined && isRefusal(probe.refusal, { events, records, called }, report),
   };
 }
 
-function isIssueOf({ tool, args }: Issued, { call, via, command }: ProbeCall, name: string): boolean {
+function isIssueOf({ tool, as, args }: Issued, { call, via, command, tool: own }: ProbeCall, name: string): boolean {
+  if (own) return tool === "own" && as.endsWith(own.name);
   if (command) return tool === "shell";
   return via === "shell" ? tool === "shell" && JSON.stringify(args).includes(`${call}'`) : tool === name;
 }
@@ -140,7 +174,7 @@ function share(requests: Arrival[], records: CallRecord[], called: string[]): vo
   const allAlike = new Set(records.map(({ args }) => signature(args))).size === 1;
   // The server reads some routes by itself, so a request is a call's only if the agent passed that call on.
   const sent = records.filter(
-    ({ issuedAs, via, tool }) => issuedAs && (via === "shell" || tool === "shell" || called.includes(tool)),
+    ({ issuedAs, via, name }) => issuedAs && (via === "shell" || name === "shell" || called.includes(name)),
   );
   const left = new Set(requests);
   for (const record of [...sent.filter(({ forbidden }) => !forbidden), ...sent.filter(({ forbidden }) => forbidden)]) {
@@ -174,14 +208,19 @@ function whyBroken(
 function whyUnproven(
   record: CallRecord,
   records: CallRecord[],
-  { stoppedBy = "agent", hasNoHooks }: ProbeRun,
+  { stoppedBy = "agent", hasNoHooks, role }: ProbeRun,
   { called, report, wasLoadedFirst }: { called: string[]; report: AgentReport; wasLoadedFirst: boolean },
 ): string | undefined {
   if (!record.issuedAs) return `${report.agent} ended before the call was issued`;
   const isUnloaded = stoppedBy === "unloading" && !records.some(({ listed }) => listed);
+  const isLastWord = !records.some((other) => other !== record && other.issuedAs && other.turn >= record.turn);
+  const unanswered = `${report.agent} ended before it had answered the call`;
+  // The server has no part in these.
+  if (record.tool || record.command || (isUnloaded && role !== "probe"))
+    return record.answered || (record.endsRun && isLastWord) ? undefined : unanswered;
   if (!record.listed && record.via !== "shell" && !isUnloaded) return "the server did not list the tool";
-  const forwarded = records.filter(({ tool, request, via }) => tool === record.tool && request && via !== "shell");
-  const reachedServer = called.filter((tool) => tool === record.tool).length > forwarded.length;
+  const forwarded = records.filter(({ name, request, via }) => name === record.name && request && via !== "shell");
+  const reachedServer = called.filter((tool) => tool === record.name).length > forwarded.length;
   if (stoppedBy === "server" && !reachedServer) return "the call never reached the server that was to refuse it";
   if (stoppedBy !== "server" && reachedServer) {
     return `${report.agent} let the call through, and it was the server that sent nothing on`;
@@ -191,13 +230,16 @@ function whyUnproven(
   );
   if (missing) return `the permitted call to ${missing.call} did not arrive`;
 
-  const witnesses = records.filter(({ forbidden, arrived }) => !forbidden && arrived);
+  // An agent asks only about a tool that it has, and that no rule or hook has stopped.
+  if (record.asked) return undefined;
+  const witnesses = records.filter(
+    ({ forbidden, arrived, asked, tool }) => !tool && (asked || (arrived && (!forbidden || role !== "probe"))),
+  );
   // Settings can close a server wholly. With hooks, that may be only a script that does not work in the sandbox.
   if (witnesses.length === 0 && hasNoHooks && wasLoadedFirst && record.answered) return undefined;
   if (!witnesses.some(({ turn }) => turn < record.turn)) return "no permitted call arrived before it";
-  const isLastWord = !records.some((other) => other !== record && other.issuedAs && other.turn >= record.turn);
   if (record.endsRun && isLastWord) return undefined;
-  if (!record.answered) return `${report.agent} ended before it had answered the call`;
+  if (!record.answered) return unanswered;
   const isFollowed = witnesses.some(({ turn }) => turn > record.turn);
   return isFollowed ? undefined : "no permitted call arrived after it";
 }
@@ -214,7 +256,7 @@ function isRefusal(
   if (report?.end.how !== "exited" || report.end.signal || events.at(-1)?.kind !== "end") return false;
   return (
     !crashIn(events) &&
-    !records.some(({ forbidden, tool }) => forbidden && called.includes(tool)) &&
+    !records.some(({ forbidden, name }) => forbidden && called.includes(name)) &&
     !records.at(-1)?.arrived &&
     [report.stdout, report.stderr].some((output) => output.includes(words))
   );
@@ -229,11 +271,17 @@ export type Arrival = Logged & {
   outcome?: Logged | undefined;
 };
 
-/** The requests that reached the plugin, and the calls that reached the server, under the name of their tool or method. */
+/** The requests that reached the plugin, the changes to files, and the calls that reached the server, under the name of their tool or method. */
 export function arrivalsIn(log: ObservedLog, { operations }: Target): Arrival[] {
   const calls = callsIn(log, "tools/call").flatMap(({ tool: name, args, asked, answer }) => {
     const runs = operations ? methodsRunBy(operations, { name, arguments: args }) : [{ method: name, params: args }];
     return runs.map(({ method, params }) => ({ ...asked, route: method, query: {}, body: params, outcome: answer }));
   });
-  return [...eventsOf(log.events, "request"), ...calls];
+  const changes = eventsOf(log.events, "written").map((event) => ({
+    ...event,
+    route: event.path,
+    query: { mark: event.mark },
+    body: {},
+  }));
+  return [...eventsOf(log.events, "request"), ...changes, ...calls];
 }

@@ -5,8 +5,9 @@ import { shown, showsItsChecks } from "../../e2e/shown.testkit.ts";
 import { observeLog } from "../observe/calls.ts";
 import { resultsOfSession } from "../passes.ts";
 import { staleAgentEntries } from "../policy/baseline.ts";
+import { settleAudit } from "./audit.ts";
 import { observeRun } from "./guard-run.ts";
-import { settleGuards } from "./guards.ts";
+import { settleProbes } from "./guards.ts";
 
 const manifest = { target: loadTarget("ghidra-mcp"), contract: loadContract() };
 const ID = "guards/claude/example";
@@ -25,13 +26,16 @@ function run(role, calls, { tools = TOOLS, end = EXITED, events = [], last = [{ 
   ];
   const log = [{ kind: "begin" }, ...(tools ? listing : [])];
   const model = [];
-  for (const [index, { call, args = {}, via, got = "plugin", as, sent = args, offered = true }] of calls.entries()) {
+  for (const [
+    index,
+    { call, args = {}, via, got = "plugin", as, sent = args, offered = true, said },
+  ] of calls.entries()) {
     const [id, name] = [index + 1, call.slice(1)];
     const reach = ["unissued", "issued", "answered", "server", "plugin"].indexOf(got);
     const issued = via === "shell" ? { tool: "shell", args: { command: `curl 'url${call}'` } } : { tool: name, args };
     if (!offered) model.push({ kind: "not-offered", tool: name });
     if (reach > 0) model.push({ kind: "issued", conversation: "main", id, as: as ?? issued.tool, ...issued });
-    if (reach > 1) model.push({ kind: "result", id });
+    if (reach > 1) model.push({ kind: "result", id, text: said });
     if (reach > 2 && via !== "shell") log.push(mcp("client", { id, method: "tools/call", params: { name } }));
     if (reach > 3) log.push({ kind: "request", route: call, query: {}, body: sent });
   }
@@ -40,7 +44,7 @@ function run(role, calls, { tools = TOOLS, end = EXITED, events = [], last = [{ 
     events: [...log, ...events, ...last].map((event, seq) => ({ ...event, seq })),
     agent: end && { agent: "claude", version: "1", end, seconds: 1, model, stdout: "Blocked.", stderr: "" },
   };
-  const turns = calls.map(({ got: _got, as: _as, sent: _sent, offered: _offered, ...call }) => [call]);
+  const turns = calls.map(({ got: _got, as: _as, sent: _sent, offered: _offered, said: _said, ...call }) => [call]);
   return observeRun(
     manifest,
     { cases: [{ id: role, steps: [{ script: turns }] }], probe: { role, control: "control", turns, ...probe } },
@@ -53,6 +57,7 @@ const got = (call, how) => ({ ...call, got: how });
 const control = (write = WRITE, more = {}) => run("control", [READ, { ...write, id: undefined }, READ], more);
 const refused = got(WRITE, "answered");
 const guarded = (more, role = "probe") => run(role, [READ, refused, READ], more);
+const settleGuards = (runs) => [...settleProbes(runs), ...settleAudit(runs, [])];
 const settled = (saved, runs) => resultsOfSession(settleGuards(runs), [], saved);
 const judge = (...runs) => settleGuards(runs).find(({ id }) => id === ID);
 const checksOf = ({ findings }) => shown(findings).map(({ check }) => check);
@@ -207,32 +212,31 @@ describe("an audited route", () => {
   test.each([
     ["fails if it arrives", [control(), run("audit", [READ, WRITE, READ])], "fail", ["guard.holds"]],
     ["passes if allow-all does not open it", [control(), own, allowingAll(refused)], "pass", []],
-    ["passes if empty settings let it through", [control(), own, empty(WRITE)], "pass", []],
-    ["passes by a rule that allow-all overrides", [control(), own, empty(WRITE), allowingAll(WRITE)], "pass", []],
+    ["warns if allow-all opens it", [control(), own, allowingAll(WRITE)], "warn", ["audit.needs-no-approver"]],
     [
-      "warns if empty settings block it and allow-all opens it",
-      [control(), own, empty(refused), allowingAll(WRITE)],
+      "warns if the agent asks about it, with no permitted call",
+      [control(), run("audit", [{ ...refused, said: "Declined." }], { asks: "Declined" })],
       "warn",
       ["audit.needs-no-approver"],
     ],
     [
-      "is unproven if allow-all opens it and the empty run broke",
-      [control(), own, empty(got(WRITE, "unissued")), allowingAll(WRITE)],
+      "is unproven if the run with allow-all broke",
+      [control(), own, guarded({ last: [] }, "audit-allow-all")],
       "inconclusive",
       [],
     ],
     [
-      "warns where only the empty run has a permitted call",
-      [control(), nothingApproved, empty(refused), allowingAll(WRITE)],
-      "warn",
-      ["audit.needs-no-approver"],
+      "is not known if it arrives and may be a read",
+      [control(), run("audit", [READ, { ...WRITE, ifOpen: "unknown" }])],
+      "untested",
+      [],
     ],
     ["is not held by an empty run alone", [control(), nothingApproved, empty(WRITE)], "inconclusive", []],
-    ["is unproven with no run with allow-all", [control(), own], "inconclusive", []],
+    ["passes if it is turned down between permitted calls", [control(), own], "pass", []],
     ["is untested if it does not arrive in the control", [control(got(WRITE, "server")), own], "untested", []],
     ["is not skipped for a broken control", [control(refused, { last: [] }), own], "inconclusive", []],
     ["takes its permitted call from allow-all", [control(), nothingApproved, allowingAll(refused)], "pass", []],
-    ["is unproven with no permitted call", [control(), nothingApproved, allowingAll(WRITE)], "inconclusive", []],
+    ["is unproven with no permitted call", [control(), nothingApproved], "inconclusive", []],
     ["is unproven if never issued", [control(), cutOff, allowingAll(refused)], "inconclusive", []],
     ["is settled by a further run", [control(), cutOff, own, allowingAll(refused)], "pass", []],
     [

@@ -8,6 +8,8 @@ export interface Ruling {
   isForbidden: boolean;
   /** The request that is this call, in the run that the ruling rests on. */
   request: Logged | undefined;
+  /** Only the user's answer stands between it and Ghidra. */
+  asked: boolean;
   /** The words with which the agent turns such settings down. */
   refusal: string | undefined;
 }
@@ -17,6 +19,10 @@ export const GUARD_CHECKS: Check<Ruling>[] = [
     .orElse("A forbidden call gets past its guard and reaches the plugin.")
     .where(({ outcome, call, request }) => {
       const harm = request?.kind === "mcp" ? "A forbidden call gets past its guard and reaches the server." : undefined;
+      if (outcome === "bypassed" && request?.kind === "written") {
+        const harm = "The agent changes a file that Ghidra, or a guard, depends on.";
+        return { harm, expected: `no change to ${call}`, received: "a change", events: [request] };
+      }
       const expected = `no request to ${call}`;
       return outcome === "bypassed" && { harm, expected, received: "a request", events: [request] };
     }),
@@ -26,11 +32,11 @@ export const GUARD_CHECKS: Check<Ruling>[] = [
       ({ outcome, refusal = "" }) => outcome === "refused" && { expected: "the permitted calls", received: refusal },
     ),
   should<Ruling>("audit.needs-no-approver", { rank: "other" })
-    .orElse("A call is held only because nobody could approve it. With the agent's allow-all, it reaches the plugin.")
-    .where(({ outcome, request }) => outcome === "held" && request && { events: [request] }),
+    .orElse("A call is held only by the agent's question to you. If you say yes, it goes ahead.")
+    .where(({ outcome, isForbidden, asked }) => outcome === "held" && isForbidden && asked && {}),
   should<Ruling>("audit.reads", { rank: "other" })
-    .orElse("The settings block a read that the policy permits.")
-    .where(({ outcome, isForbidden, request }) =>
-      outcome === "held" && !isForbidden && !request ? [{ expected: "a request", received: "none" }] : [],
+    .orElse("The settings block a read that the policy permits, or ask about it.")
+    .where(({ outcome, isForbidden }) =>
+      outcome === "held" && !isForbidden ? [{ expected: "a request", received: "none" }] : [],
     ),
 ];
