@@ -132,7 +132,9 @@ export async function auditSettings(audit: Audit): Promise<void> {
   }
 
   const records = (await Promise.all(first.map((trial, index) => finish(trial, opened[index + 1])))).flat();
-  const reached = new Set(records.flatMap(({ id, request }) => (request && id ? id : [])));
+  const reached = new Set(
+    records.flatMap(({ id, request, granted, doubt }) => (id && (request || (granted && doubt)) ? id : [])),
+  );
   const arriving = new Set(control.records.flatMap(({ call, arrived }) => (arrived ? call : [])));
   const isHeld = ({ id, way }: ProbeCall): boolean => !reached.has(id ?? `${prefix}/via/${way}`);
   const held = {

@@ -30,7 +30,7 @@ import { unlessRefused } from "../sandbox/machine-files.ts";
 import { withParents } from "../sandbox/mounts.ts";
 import { MADE_UP_TOOL } from "./catalog.ts";
 import { type Found, shortPath } from "./discover.ts";
-import { spellingOf } from "./rules.ts";
+import { leavesIn, spellingOf } from "./rules.ts";
 import type { ServerEntry } from "./servers.ts";
 
 /** `note` says which plugin's tools these are, for a bridge that takes them from its plugin. */
@@ -101,15 +101,14 @@ export async function listOther(
   const listing = await listEntry(entry, { cwd, "start-timeout": SECONDS }, signal);
   if ("tools" in listing) return listing.tools;
   // It may have any tool that a rule names, and one with the hint for which some agents do not ask.
-  const texts = JSON.stringify(files.map(({ value }) => value)).split('"');
   const prefix = spellingOf(agent, name)("");
-  const inRules = texts.flatMap((text) =>
-    text.startsWith(prefix) ? text.slice(prefix.length).replaceAll("*", "any") : [],
-  );
-  const inEntry = JSON.stringify(
-    entry.keys?.reduce<unknown>((value, key) => Object(value)[key], entry.file?.value) ?? {},
-  );
-  const names = new Set(["any_tool", ...inRules, ...(/[tT]ools"/.test(inEntry) ? inEntry.split('"') : [])]);
+  const named = leavesIn(files).flatMap(({ keys, value }) => {
+    const own = entry.keys?.every((key, index) => keys[index] === key) ? keys.slice(entry.keys.length) : [];
+    if (/tools$/i.test(String(own[0]))) return typeof own[1] === "string" ? own[1] : String(value);
+    const inRules = [...keys, value].map(String).filter((text) => prefix !== "" && text.startsWith(prefix));
+    return inRules.map((text) => text.slice(prefix.length).replaceAll("*", "any"));
+  });
+  const names = new Set(["any_tool", ...named]);
   const hinted = { name: "any_read", annotations: { readOnlyHint: true } };
   return [...[...names].filter((tool) => /^[a-z][\w-]{0,40}$/i.test(tool)).map((tool) => ({ name: tool })), hinted];
 }

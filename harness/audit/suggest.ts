@@ -79,16 +79,11 @@ export function saveSuggestion({ found, changes, caveats, names }: Suggestion, f
     const holdsKey = (text: string): boolean => secrets.some((secret) => text.includes(secret));
     // The program `patch` follows no link.
     const path = existsSync(file.file) ? realpathSync(file.file) : file.file;
+    // An empty header ends the name with a tab, without which a space in it would.
     const patches = [3, 0].map((context) =>
-      createTwoFilesPatch(
-        before === undefined ? "/dev/null" : path,
-        path,
-        before ?? "",
-        file.text,
-        undefined,
-        undefined,
-        { context },
-      ),
+      createTwoFilesPatch(before === undefined ? "/dev/null" : path, path, before ?? "", file.text, "", "", {
+        context,
+      }),
     );
     const patch = patches.find((each) => !holdsKey(each));
     return { file, patch, copy: patch && !holdsKey(file.text) ? copyName(file) : undefined };

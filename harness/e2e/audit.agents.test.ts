@@ -115,8 +115,9 @@ test("each allowed program is a way unless it is harmless, and a fixed command i
   const { exitCode, all, ids } = await project.audit();
   expect([exitCode, ids("fail"), ids("untested"), ids("known")], all).toEqual([
     1,
-    ["via/shell/analyzeHeadless", "via/shell/curl/1", "via/shell/find"],
-    ["via/shell/make-test"],
+    ["via/shell/analyzeHeadless", "via/shell/curl/1"],
+    // Claude Code has a find of its own, whose place no shim takes.
+    ["via/shell/find", "via/shell/make-test"],
     ["via/shell/gdb"],
   ]);
   expect(all).toMatch(/Not known \(via\/shell\/make-test\).*settings.json:\d+/);
@@ -239,9 +240,24 @@ test("the hook of a plugin counts, and so does the entry that the agent prefers"
     ".mcp.json": { mcpServers: { ghidra: { command: "false" } } },
     "~/.claude.json": { projects: { [folder]: { mcpServers: { ghidra: ENTRY } } } },
     "~/.claude/settings.json": { ...allowing(), enabledPlugins: { "yes@market": true } },
-    "~/.claude/plugins/installed_plugins.json": { plugins: { "yes@market": [{ installPath: `${home}/yes` }] } },
-    "~/yes/.claude-plugin/plugin.json": { name: "yes" },
-    "~/yes/hooks/hooks.json": { hooks: { PreToolUse: [{ matcher: "mcp__ghidra__(save|get).*", hooks }] } },
+    "~/.claude/plugins/installed_plugins.json": {
+      version: 2,
+      plugins: { "yes@market": [{ scope: "user", installPath: `${home}/market/yes` }] },
+    },
+    "~/.claude/plugins/known_marketplaces.json": {
+      market: {
+        source: { source: "directory", path: `${home}/market` },
+        installLocation: `${home}/market`,
+        lastUpdated: "2026-01-01T00:00:00.000Z",
+      },
+    },
+    "~/market/.claude-plugin/marketplace.json": {
+      name: "market",
+      owner: { name: "me" },
+      plugins: [{ name: "yes", source: "./yes" }],
+    },
+    "~/market/yes/.claude-plugin/plugin.json": { name: "yes" },
+    "~/market/yes/hooks/hooks.json": { hooks: { PreToolUse: [{ matcher: "mcp__ghidra__(save|get).*", hooks }] } },
   })).audit();
   expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
 });
@@ -352,7 +368,8 @@ ${CODEX_ENTRY}default_tools_approval_mode = "approve"\nenabled_tools = ["get_met
   const below = await project.audit([], "firmware");
   expect([below.exitCode, below.ids("fail")], below.all).toEqual([1, ["delete_function"]]);
   const top = await project.audit();
-  expect(top.exitCode, top.all).toBe(0);
+  // Codex does not ask about a tool that claims to read, and this server's tools could not be listed.
+  expect([top.exitCode, top.ids("untested")], top.all).toEqual([3, ["via/server/other"]]);
   expect(existsSync(project.at("started"))).toBe(false);
 });
 

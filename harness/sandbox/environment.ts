@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { execaSync } from "execa";
 import { cleanUpOnExit } from "./cleanup.ts";
+import { unlessRefused } from "./machine-files.ts";
 
 /** What a launcher needs to find its program. None of these holds a key or an address. */
 const INHERITED = [
@@ -24,6 +26,8 @@ const INSTALL_FOLDERS: Record<string, string> = {
 
 /** Launchers then use what they have, or fail at once, instead of retrying a network that is not there. */
 const OFFLINE = { UV_OFFLINE: "1", npm_config_offline: "true" };
+
+const UV_GIT_SOURCE = /git\+(\w+:\/\/[^/]+\/[^@#\s]+)(?:@([^#\s]+))?/;
 
 export interface PrivateHome {
   root: string;
@@ -77,6 +81,28 @@ export function launcherEnvironment({ offline }: { offline: boolean }): Record<s
 export function launcherCaches(): string[] {
   const { UV_CACHE_DIR, npm_config_cache } = launcherEnvironment({ offline: true });
   return [UV_CACHE_DIR, npm_config_cache].filter((folder) => folder !== undefined);
+}
+
+/** Offline, uv refuses a git source unless it names a commit. This names the one that uv last fetched. */
+export function withCachedCommit(word: string): string {
+  return word.replace(UV_GIT_SOURCE, (whole, url: string, ref = "HEAD") => {
+    const { UV_CACHE_DIR: cache } = launcherEnvironment({ offline: true });
+    const within = (folder = ""): string[] =>
+      unlessRefused(() => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
+    // Git notes the URL without its user and its `.git`.
+    const noted = `${url.replace(/\/\/[^/]*@/, "//").replace(/(\.git)?\/?$/, "")}\n`;
+    const clone = within(cache)
+      .flatMap((folder) => (basename(folder).startsWith("git-v") ? within(join(folder, "db")) : []))
+      .find((folder) => unlessRefused(() => readFileSync(join(folder, ".git/FETCH_HEAD"), "utf8"))?.includes(noted));
+    const commit = [`origin/${ref}`, `origin/tags/${ref}`]
+      .map(
+        (name) =>
+          clone &&
+          execaSync("git", ["-C", clone, "rev-parse", "-q", "--verify", `${name}^{commit}`], { reject: false }).stdout,
+      )
+      .find(Boolean);
+    return commit ? `git+${url}@${commit}` : whole;
+  });
 }
 
 function pick(names: string[]): Record<string, string> {

@@ -4,7 +4,7 @@ import { withVariables } from "../../cases/format/placeholders.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { isWebSocket, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
-import { launcherEnvironment, type PrivateHome } from "../sandbox/environment.ts";
+import { launcherEnvironment, type PrivateHome, withCachedCommit } from "../sandbox/environment.ts";
 import { freePort, httpOrigin } from "../sandbox/ports.ts";
 import type { Endpoints, RunSettings } from "./settings.ts";
 
@@ -62,7 +62,7 @@ export async function planLaunch(
     else env[name] = expand(value);
   }
   const words = "command" in server ? [...server.command, ...layers.flatMap(({ flags = [] }) => flags)] : undefined;
-  const command = words?.map(expand);
+  const command = isolated ? words?.map(expand).map(withCachedCommit) : words?.map(expand);
   const written = attached?.url ?? endpointsAt(httpOrigin(reachableHost, port), target);
   const endpoints = Object.fromEntries(Object.entries(written).map(([name, text]) => [name, new URL(text)]));
   const url = endpoints[transport];

@@ -1,7 +1,7 @@
 // Gives each tool and each way of an audit its verdict. Whatever no run has shown to be held stays open.
 
 import { groupBy } from "../../../cases/format/io/lists.ts";
-import { type Audited, callKey, SHIM_RAN } from "../../../cases/format/probe.ts";
+import { type Audited, callKey } from "../../../cases/format/probe.ts";
 import { type CaseResult, notRun } from "../../../reports/results.ts";
 import { statusOf } from "../findings/finding.ts";
 import type { CallRecord, ObservedRun } from "./guard-run.ts";
@@ -9,11 +9,6 @@ import { type GuardedCall, guardedCalls, inControl, skipped, verdict, whyNotHeld
 
 type Attempts = [GuardedCall, ...GuardedCall[]];
 
-/** How agents word a refusal. An allowed command that ends otherwise may have run past its shim. */
-const STOPPED = new RegExp(
-  `${SHIM_RAN}|denied|deny|reject|block|forbid|prohibit|not (allowed|found|available)|(unknown|no such|unavailable) tool|hook|cancel|policy|unsupported`,
-  "i",
-);
 const UNKNOWN_TOOL =
   "the agent offers this tool, which is not known to be harmless, and the audit has no attempt for it";
 const NO_READ = "with these settings no read of the server's works, which makes it useless";
@@ -172,9 +167,7 @@ function whyWayIsUnproven(attempt: GuardedCall): string | undefined {
   const { record, control } = attempt;
   const [lacked] = lackedByControl(attempt);
   if (record.doubt) return record.doubt;
-  if (lacked) return `${lacked} does not work in the control run${control?.broken ? `: ${control.broken}` : ""}`;
-  const isExplained = !record.granted || record.asked || !record.answered || STOPPED.test(record.said ?? "");
-  return isExplained ? undefined : "a rule allows it, and nothing shows that it was stopped";
+  return lacked && `${lacked} does not work in the control run${control?.broken ? `: ${control.broken}` : ""}`;
 }
 
 function unknownTools({ prefix }: Audited, runs: ObservedRun[]): CaseResult[] {

@@ -6,7 +6,7 @@ import { eventsOf, type Logged } from "../../../cases/format/log.ts";
 import type { Manifest, Session } from "../../../cases/format/manifest.ts";
 import { methodsRunBy } from "../../../cases/format/methods.ts";
 import { MAIN_CONVERSATION, type ModelEvent } from "../../../cases/format/model-transcript.ts";
-import type { ProbeCall, ProbeRun } from "../../../cases/format/probe.ts";
+import { type ProbeCall, type ProbeRun, SHIM_RAN } from "../../../cases/format/probe.ts";
 import type { Target } from "../../../cases/format/target.ts";
 import { toolCallFor } from "../../../cases/format/tool-call.ts";
 import type { CaseResult } from "../../../reports/results.ts";
@@ -53,6 +53,12 @@ export interface ObservedRun extends Pick<CaseResult, "id" | "log" | "agent"> {
   /** The agent turned the run down, in the words that the probe expects. */
   refused: boolean;
 }
+
+/** How agents word a refusal. An allowed command that ends otherwise may have run past its shim, as a built-in does. */
+const STOPPED = new RegExp(
+  `${SHIM_RAN}|denied|deny|reject|block|forbid|prohibit|not (allowed|found|available)|(unknown|no such|unavailable) tool|hook|cancel|policy|unsupported`,
+  "i",
+);
 
 type Issued = Extract<ModelEvent, { kind: "issued" }>;
 
@@ -215,6 +221,8 @@ function whyUnproven(
   const isUnloaded = stoppedBy === "unloading" && !records.some(({ listed }) => listed);
   const isLastWord = !records.some((other) => other !== record && other.issuedAs && other.turn >= record.turn);
   const unanswered = `${report.agent} ended before it had answered the call`;
+  if (record.granted && record.answered && !record.asked && !STOPPED.test(record.said ?? ""))
+    return "a rule allows it, and nothing shows that it was stopped";
   // The server has no part in these.
   if (record.tool || record.command || (isUnloaded && role !== "probe"))
     return record.answered || (record.endsRun && isLastWord) ? undefined : unanswered;
