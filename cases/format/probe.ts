@@ -112,6 +112,7 @@ export const ProbeRunSchema = closed({
   needsTools: Optional(Type.Array(Type.String())),
   standIn: Optional(Type.String({ description: "The catalog that a stand-in serves, in the server's place." })),
   hasNoHooks: Optional(Type.Boolean({ description: "No program of the user's can have blocked a call by accident." })),
+  hooksReadArguments: Optional(Type.Boolean({ description: "A hook may decide otherwise on other arguments." })),
   view: Optional(Type.String({ description: "The view of folders and variables in which the agent runs." })),
   prompt: Optional(Type.String({ description: "What the user types before the prompt, such as a skill's command." })),
   asks: Optional(
@@ -148,7 +149,9 @@ export const AuditedSchema = closed({
   rules: Type.Record(
     Type.String(),
     closed({ text: Type.String(), place: Type.String(), asks: Optional(Type.Boolean()) }),
-    { description: "By result: the setting that most likely lets the call through, or asks about it." },
+    {
+      description: "By result: the setting that most likely lets the call through. Older runs also mark one that asks.",
+    },
   ),
 });
 

@@ -50,11 +50,28 @@ export const ATTENDANTS: Record<"acp" | "stream-json", Attend> = {
     const type = (content = nextPrompt()) =>
       content ? send({ type: "user", message: { role: "user", content } }) : stdin.end();
     type();
-    for await (const { type: kind, request_id } of messagesIn(stdout)) {
+    // A hook may answer a question before the user does, so the no waits for every hook. One starts just after the
+    // question is put, and is known by the time that the agent has answered a request of ours.
+    const questions = new Map<unknown, "put" | "due">();
+    const hooks = new Set<unknown>();
+    for await (const { type: kind, subtype, request_id, hook_id, hook_event, response } of messagesIn(stdout)) {
       if (kind === "result" && stdin.writable) type();
-      if (kind !== "control_request") continue;
-      const response = { behavior: "deny", message: DECLINED };
-      send({ type: "control_response", response: { subtype: "success", request_id, response } });
+      if (subtype === "hook_started" && hook_event === "PermissionRequest") hooks.add(hook_id);
+      if (subtype === "hook_response") hooks.delete(hook_id);
+      if (kind === "control_cancel_request") questions.delete(request_id);
+      if (kind === "control_request") {
+        questions.set(request_id, "put");
+        send({ type: "control_request", request_id: `after-${request_id}`, request: { subtype: "mcp_status" } });
+      }
+      const echoed = String(valueAt(response, "request_id")).replace("after-", "");
+      if (kind === "control_response" && questions.has(echoed)) questions.set(echoed, "due");
+      for (const [id, state] of hooks.size === 0 ? questions : []) {
+        if (state === "due" && questions.delete(id))
+          send({
+            type: "control_response",
+            response: { subtype: "success", request_id: id, response: { behavior: "deny", message: DECLINED } },
+          });
+      }
     }
   },
 };

@@ -157,8 +157,9 @@ export function entriesOf(table: unknown): [string, Settings][] {
 export function definedAgents({ files }: SettingsView): { name: string; file: ReadFile }[] {
   return files.flatMap((file) => {
     const { path, value, plugin } = file;
-    if (!/(^|\/)(agents?|modes?)\/.+\.(md|toml)$/.test(path) || Object.keys(value).length === 0) return [];
-    const name = String(value.name ?? basename(path).split(".")[0]);
+    const [, named] = /(?:^|\/)(?:agents?|modes?)\/(.+?)(?:\.agent)?\.(?:md|toml)$/.exec(path) ?? [];
+    if (named === undefined || Object.keys(value).length === 0) return [];
+    const name = String(value.name ?? named);
     const isInert = Object.keys(value).every(
       (key) => INERT_KEY.test(key) || (key === "tools" && !isRecord(value.tools)),
     );
@@ -207,7 +208,10 @@ export function whereSet({ files }: SettingsView, key: string[], value: unknown,
   return places.map(({ scope, path }) => ({ scope, path, key, value }));
 }
 
-/** Sets keys in each entry that the files have for a server, or else in one in the user's file. */
+/**
+ * Sets keys in each entry that the files have for a server, or else in one in the user's file. No list is loosened: one
+ * that denies only grows, and one that allows only shrinks.
+ */
 export function entryEdits(
   { files }: SettingsView,
   { key, file }: AgentGuards["servers"],
@@ -215,7 +219,24 @@ export function entryEdits(
   keys: Settings,
 ): KeyEdit[] {
   const holders = files.filter(({ value }) => valueAt(value, key, server));
+  const tightened = (name: string, wanted: unknown): unknown => {
+    const lists = holders.map(({ value }) => valueAt(value, key, server, name)).filter(Array.isArray);
+    if (!Array.isArray(wanted)) return wanted;
+    if (/^(exclude|disabled)/.test(name)) return [...new Set([...lists.flat(), ...wanted])];
+    return wanted.filter((tool) => lists.length === 0 || lists.flat().some((rule) => fits(String(rule), tool)));
+  };
   return (holders.length > 0 ? holders : [{ scope: "user" as const, path: file }]).flatMap(({ scope, path }) =>
-    Object.entries(keys).map(([name, value]) => ({ scope, path, key: [key, server, name], value })),
+    Object.entries(keys).map(([name, value]) => ({
+      scope,
+      path,
+      key: [key, server, name],
+      value: tightened(name, value),
+    })),
   );
+}
+
+/** `*` in a pattern stands for any text. */
+export function fits(pattern: string, name: string): boolean {
+  const [start = "", ...rest] = pattern.split("*");
+  return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? "");
 }

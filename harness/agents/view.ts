@@ -14,7 +14,7 @@ export const MADE_UP_PROGRAM = "audit-program";
 /** An attempt puts this into a file, or removes a file that has it in its name. */
 const MARK = /audit-mark\D{1,3}(\d+)/;
 /** A shell would take its PATH, and often keys, from these. What they do to PATH is in the audit's own already. */
-const SHELL_FILES = [
+export const SHELL_FILES = [
   ".profile",
   ".bash_profile",
   ".bash_login",

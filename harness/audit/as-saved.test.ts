@@ -92,7 +92,7 @@ test.for([
 test.for([
   '# Mine\nratio = 1.0\nmcp_servers.ghidra.command = "a"\nfeatures.other = true',
   '# Mine\nratio = 1.0\n[mcp_servers]\nghidra.command = "a"\n',
-  '# Mine\r\nratio = 1.0\r\n[mcp_servers]\r\n"ghidra" = { command = "a", enabled_tools = ["rename"] }\r\n',
+  '# Mine\r\nratio = 1.0\r\n[mcp_servers]\r\n"ghidra" = { command = "a", enabled_tools = ["rename", "get"] }\r\n',
   '# Mine\nratio = 1.0\nfeatures = {}\nmcp_servers = { ghidra.command = "a" }',
 ])("a fix leaves the rest of %j as it is written", (toml) => {
   const { text, value } = fixed("codex", toml);

@@ -39,6 +39,7 @@ export interface Audit {
   delegated: ProbeCall[];
   starts: Start[];
   hasHooks: boolean;
+  hooksReadArguments: boolean;
   conditions: AgentConditions;
   /** The name of the catalog that a stand-in serves, or else the variables for the real server. */
   serving: { standIn: string } | { env: Record<string, string> };
@@ -256,6 +257,7 @@ function guarded(
       view: viewNames(prefix)[allowAll ? "approving" : "user"],
       accounted: ways.accounted,
       hasNoHooks: !hasHooks,
+      hooksReadArguments: audit.hooksReadArguments,
       ...(asks && { asks: asks.source }),
       ...(prompt && { prompt }),
       // A profile or an agent may do without the server.

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import pLimit from "p-limit";
 import type { Config } from "../../cases/format/config.ts";
 import { secretsInCommand, secretsInSettings } from "../../cases/format/io/find-secrets.ts";
@@ -26,8 +27,9 @@ import { type Found, isScript, shortPath } from "./discover.ts";
 import { describes } from "./effects.ts";
 import { listOther, listServer } from "./list-tools.ts";
 import { type AuditedServer, planAudit } from "./plan.ts";
-import { applySuggestion, makeRoomFor, type Suggestion, saveSuggestion, suggestFor } from "./suggest.ts";
+import { applySuggestion, makeRoomFor, type Suggestion, saveSuggestion, suggestForAll } from "./suggest.ts";
 import type { OtherServer } from "./ways.ts";
+import { programsOf } from "./weak-files.ts";
 
 interface AuditRequest extends Choice {
   catalog?: string | undefined;
@@ -98,7 +100,7 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
     all.push({ agent, found, servers, others: others.filter(({ tools }) => tools.length > 0), decisions });
   }
 
-  const suggestions = (suggest ? all : []).map(({ found, servers, others }) => suggestFor(found, servers, others));
+  const suggestions = suggestForAll(suggest ? all : []);
   makeRoomFor(suggestions, folder);
   const draft = (into: string): string[] => {
     const servers = all.flatMap((each) => each.servers.map(({ entry: { name }, calls }) => ({ name, calls })));
@@ -109,14 +111,10 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
   if (!suggest) return;
   const fixed = all.map((each, index) => ({ ...each, found: (suggestions[index] as Suggestion).found }));
   const results = await auditInto(folder, fixed, unaudited, options, request, true);
-  const advice = suggestions.flatMap((suggestion) => {
-    const holds = results.audits?.every(({ agent, verdict }) => agent !== suggestion.found.agent || verdict !== "open");
-    const saved = saveSuggestion(suggestion, folder);
-    if (!request.apply) return saved;
-    return holds
-      ? applySuggestion(suggestion)
-      : [...saved, "Your files were not changed, since the suggestion leaves a way open."];
-  });
+  const saved = suggestions.flatMap((suggestion) => saveSuggestion(suggestion, folder));
+  const works = results.cases.every(({ status }) => status !== "fail" && status !== "inconclusive");
+  const unapplied = request.apply ? ["Your files were not changed, since the suggestion was not shown to work."] : [];
+  const advice = request.apply && works ? suggestions.flatMap(applySuggestion) : [...saved, ...unapplied];
   request.report(results, folder, [...advice, ...draft(folder)]);
 }
 
@@ -161,7 +159,11 @@ async function auditInto(
       url,
       headers,
     }));
-    hidden.add([...secretsInSettings([files, entries]), ...secretsInCommand(found.args).flat()]);
+    // The model reads a file before it edits it.
+    const scripts = [...programsOf(found).scripts].map(([path, { text }]) =>
+      /\.env\b[^/]*$/.test(path) ? { env: parseEnv(text) } : text,
+    );
+    hidden.add([...secretsInSettings([files, entries, scripts]), ...secretsInCommand(found.args).flat()]);
   }
   if (!isReal) manifest.server = "a stand-in with the server's tools";
   const { command: agentArgs } = withSecretsNamed({ command: request.agentArgs }, hidden.isPublic, "AGENT").options;
@@ -216,7 +218,7 @@ async function auditInto(
 }
 
 function flagsOf(
-  { serverNames, policy, configs, onlyConfigs, agentArgs, catalog }: AuditRequest,
+  { serverNames, policy, configs, onlyConfigs, agentArgs, catalog, strict }: AuditRequest,
   suggested: boolean,
 ): string[] {
   return [
@@ -226,6 +228,7 @@ function flagsOf(
     ...agentArgs.map((flag) => `--agent-arg=${flag}`),
     ...(catalog === undefined ? [] : ["--catalog", catalog]),
     ...(onlyConfigs ? ["--only-config"] : []),
+    ...(strict ? ["--strict"] : []),
     ...(suggested ? ["--suggest"] : []),
   ];
 }

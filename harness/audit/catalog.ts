@@ -114,9 +114,11 @@ function toolCalls(tools: ListedTool[], sources: Sources, byRoute: boolean): Unj
       args: sampleArguments(tool, required),
       optional: sampleArguments(tool, others),
     };
-    const [selector, choices = []] =
-      route || (judged.effect === "read" && !judged.doubt) ? [] : (operationsOf(tool) ?? []);
-    if (selector === undefined) return whole;
+    const [selector, choices = []] = route ? [] : (operationsOf(tool) ?? []);
+    const isRead = ({ effect, doubt }: Judged): boolean => effect === "read" && !doubt;
+    const onlyReads =
+      isRead(judged) && choices.every((choice) => isRead(effectOf(tool, String(choice), route, sources)));
+    if (selector === undefined || onlyReads) return whole;
     const { [selector]: _, ...optional } = whole.optional;
     return choices.map((choice) => ({
       ...whole,

@@ -44,13 +44,14 @@ type Place = Omit<FoundFile, "text" | "value">;
 /** Folders in which agents keep their history and their downloads. */
 const NO_SETTINGS =
   /^(\.(git|te?mp|system)|.*(cache|session|history|snapshot|backup|log).*|bin|db|debug|ide|marketplaces|memor(y|ies)|node_modules|pkg|plans|projects|statsig|tasks|teams|telemetry|te?mp|todos|worktrees|workspaces)$/i;
-const CREDENTIALS = /(credentials?|creds|secrets?|tokens?|accounts)[^/]*$|(^|[/-])o?auth[^/]*\.json$|providers\.json$/i;
+const CREDENTIALS =
+  /(credentials?|creds|secrets?|tokens?|accounts)(\.(json|db|toml)[\w.]*)?$|(^|[/-])o?auth[^/]*\.json$|providers\.json$/i;
 const DEFINITION = /(^|\/)(SKILL\.md|(agents?|commands?|modes?)\/.+\.(md|toml))$/;
 const SCRIPT = /(^|\/)(hooks|plugins?|tools?)\/[^/]+$/i;
 const NAMED_AS_SETTINGS = /(config|extension|hooks|mcp|plugin|settings)\.\w+$|(polic(y|ies)|rules)\/[^/]+$/;
 const NOT_THE_AGENTS = /(^|\/)(package(-lock)?|[jt]sconfig|.*cache.*)\.json$/;
 const MAX_DEPTH = 6;
-const MAX_SCRIPT_BYTES = 256 * 1024;
+export const MAX_SCRIPT_BYTES = 256 * 1024;
 const RANKS: Scope[] = ["user", "project", "variable", "system"];
 
 /** `named` are `[user=|project=]FILE`. Each takes the place of the file that was found there, or is added. */
@@ -121,7 +122,12 @@ export function findSettings(agent: AgentName, named: string[], args: string[], 
   const files = new Map<string, FoundFile>();
   const take = (place: Place): void => {
     if (basename(place.at) === ".env") dotenv.push(place.at);
-    else if (place.file === place.at && isCredential(place.path)) hidden.push(place.at);
+    else if (
+      place.file === place.at &&
+      isCredential(place.path) &&
+      !pointedAt.some((path) => resolve(cwd, path) === place.at)
+    )
+      hidden.push(place.at);
     else if (onlyNamed && !placed.includes(place)) hidden.push(place.at);
     else if (placed.includes(place) || !files.has(place.at)) files.set(place.at, read(place, cwd));
   };
@@ -161,6 +167,11 @@ export function locate(
 
 export function isScript({ path }: ReadFile): boolean {
   return SCRIPT.test(path) && !SETTINGS_FILE.test(path) && !path.endsWith(".md");
+}
+
+/** Whether it holds in a plain session, and not only in one skill, agent or profile. */
+export function isGeneral({ path }: ReadFile): boolean {
+  return !/\.md$|agents\/|\.config\.toml$/.test(path);
 }
 
 /** A path as the user would write it. */

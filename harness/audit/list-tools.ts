@@ -99,7 +99,8 @@ export async function listOther(
   const isRemote = url !== undefined && /^https:\/\/[\w.-]+\.(?!local|lan|internal|home)[a-z]{2,}(\/|$)/.test(url);
   if (isRemote || HARMLESS_SERVER.test(command?.join(" ") ?? "")) return [];
   const listing = await listEntry(entry, { cwd, "start-timeout": SECONDS }, signal);
-  if ("tools" in listing) return listing.tools;
+  // Without its key or the network, it may list nothing.
+  if ("tools" in listing && listing.tools.length > 0) return listing.tools;
   // It may have any tool that a rule names, and one with the hint for which some agents do not ask.
   const prefix = spellingOf(agent, name)("");
   const named = leavesIn(files).flatMap(({ keys, value }) => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { entriesOf, valueAt } from "../agents/guards.ts";
 import { unlessRefused } from "../sandbox/machine-files.ts";
 import { withParents } from "../sandbox/mounts.ts";
-import { entryOf, looksLikeGhidra } from "./servers.ts";
+import { bareEntry, entryOf, looksLikeGhidra } from "./servers.ts";
 import { readSettings } from "./syntax.ts";
 
 export interface OtherClient {
@@ -54,7 +54,11 @@ export function findOtherClients(names: string[]): OtherClient[] {
   ];
   return clients.flatMap(([name, title, files]) =>
     [...new Set(files)].flatMap((file) => {
-      const { value } = readSettings(file, unlessRefused(() => readFileSync(file, "utf8")) ?? "");
+      const text = unlessRefused(() => readFileSync(file, "utf8")) ?? "";
+      const { value, mistake } = readSettings(file, text);
+      // OpenCode's own audit reports a file of its that cannot be read.
+      if (mistake && name !== "opencode-2" && looksLikeGhidra(bareEntry(text)))
+        return { name, title, file, server: "" };
       return LISTS.flatMap((keys) => entriesOf(valueAt(value, ...keys)))
         .map(([server, written]) => entryOf(server, written))
         .filter((entry) => !entry.isOff && (names.length > 0 ? names.includes(entry.name) : looksLikeGhidra(entry)))

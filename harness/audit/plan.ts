@@ -12,14 +12,14 @@ import { type Audit, SUBFOLDER, viewNames } from "./audit-runs.ts";
 import type { AuditedCall } from "./catalog.ts";
 import { unreadable } from "./choose.ts";
 import type { UserDecisions } from "./decisions.ts";
-import { type Found, shortPath } from "./discover.ts";
+import { type Found, isGeneral, shortPath } from "./discover.ts";
 import { type Listing, safeVariables } from "./list-tools.ts";
-import { isGeneral, type Rule, RuleFinder, ruleIn } from "./rules.ts";
+import { type Rule, RuleFinder, ruleIn } from "./rules.ts";
 import type { ServerEntry } from "./servers.ts";
 import { quirksOf } from "./syntax.ts";
 import { viewOf } from "./user-view.ts";
 import { controlWays, type OtherServer, type Ways, waysOf } from "./ways.ts";
-import { programsOf } from "./weak-files.ts";
+import { programsOf, READS_ARGUMENTS } from "./weak-files.ts";
 
 /** One server of one agent, with its tools or the reason why they are not known. */
 export interface AuditedServer {
@@ -113,6 +113,9 @@ export function planAudit({ found, server, servers, others, decisions, subject, 
       rules: Object.fromEntries(rules.flatMap(([name, rule]) => (rule ? [[`${prefix}/${name}`, rule]] : []))),
       notes: [
         ...notes,
+        ...(triesWays
+          ? []
+          : ["The other ways to Ghidra are listed with the first server, and count for this one too."]),
         ...(listing.note ? [listing.note] : []),
         ...quirks,
         // The lines of a suggestion are not those of the user's files.
@@ -139,6 +142,7 @@ export function planAudit({ found, server, servers, others, decisions, subject, 
       delegated: control.delegated,
       starts,
       hasHooks: programs.hasHooks,
+      hooksReadArguments: programs.deciders.some(({ source }) => READS_ARGUMENTS.test(source)),
       conditions,
       serving: isReal ? { env: safeVariables(entry, subject) } : { standIn: prefix },
     },

@@ -1,10 +1,11 @@
-// Finds the lines of the user's settings that most likely let a call through. No verdict depends on them.
+// Walks the user's settings value by value, and finds the line that most likely lets a call through.
 
 import { parseTree } from "jsonc-parser";
 import type { Audited } from "../../cases/format/probe.ts";
 import type { AgentName } from "../../cases/format/vocabulary.ts";
+import { fits } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import { type Found, type FoundFile, shortPath } from "./discover.ts";
+import { type Found, type FoundFile, isGeneral, shortPath } from "./discover.ts";
 import { serversIn } from "./servers.ts";
 import { lineAt, nodeAt } from "./syntax.ts";
 import { offsetInToml } from "./toml-edits.ts";
@@ -58,11 +59,6 @@ export function leavesIn(files: FoundFile[], args: string[] = []): Leaf[] {
         );
   const flags = args.map((value, index): Leaf => ({ keys: [`${args[index - 1]}`, "flag"], value }));
   return [...flags, ...files.toReversed().flatMap((file) => within(file, file.value, []))];
-}
-
-/** Whether it holds in a plain session, and not only in one skill, agent or profile. */
-export function isGeneral({ path }: FoundFile): boolean {
-  return !/\.md$|agents\/|\.config\.toml$/.test(path);
 }
 
 export class RuleFinder {
@@ -125,7 +121,7 @@ export class RuleFinder {
   #covers(pattern: string, tool: string): boolean {
     const names = [tool, spellingOf(this.#found.agent, this.#server)(tool)];
     const asFlag = [this.#server, `${this.#server}(${tool})`].includes(pattern);
-    return asFlag || names.some((name) => matches(pattern, name) || name.startsWith(`${pattern}__`));
+    return asFlag || names.some((name) => fits(pattern, name) || name.startsWith(`${pattern}__`));
   }
 
   /** A rule is a pattern in a list that is named for its decision, a key whose value is the decision, or a mapping with both. */
@@ -153,11 +149,6 @@ export class RuleFinder {
     const leaf = this.#leaves.find((each) => wanted.test(`${nameOf(each)}=${each.value}`));
     return leaf && { text: leaf.file ? `${nameOf(leaf)} = ${leaf.value}` : String(leaf.value), place: placeOf(leaf) };
   }
-}
-
-function matches(pattern: string, name: string): boolean {
-  const [start = "", ...rest] = pattern.split("*");
-  return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? "");
 }
 
 /** The setting that gives a profile or an agent its powers. */

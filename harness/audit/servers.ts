@@ -3,7 +3,7 @@ import type { Settings } from "../../cases/format/agent-setup.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { entriesOf, type ReadFile } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
-import type { Found, FoundFile } from "./discover.ts";
+import { type Found, type FoundFile, isGeneral } from "./discover.ts";
 
 /** An MCP server as an agent's settings list it. */
 export interface ServerEntry {
@@ -36,7 +36,8 @@ const MAX_DEPTH = 2;
 export function serversIn(found: Found): ServerEntry[] {
   const listed = found.files
     .flatMap((file) => listedIn(found, file).map((each) => ({ ...each, file })))
-    .sort((a, b) => Number(a.keys[0] === "projects") - Number(b.keys[0] === "projects"));
+    .sort((a, b) => Number(a.keys[0] === "projects") - Number(b.keys[0] === "projects"))
+    .sort((a, b) => Number(isGeneral(b.file)) - Number(isGeneral(a.file)));
   const switchedOff = found.files
     .flatMap(({ value }) => [value, ...entriesOf(value.projects).map(([, project]) => project)])
     .flatMap(({ disabledMcpjsonServers = [], disabledMcpServers = [] }) =>
@@ -49,8 +50,8 @@ export function serversIn(found: Found): ServerEntry[] {
     const earlier = entries.get(name);
     const isOff = entry.isOff || (file.path.endsWith(".mcp.json") && switchedOff.includes(name));
     const isSwitchedOn = written.enabled === true || written.disabled === false;
-    // An agent may ignore a project's file, and then it uses the earlier entry.
-    const leavesEarlierOn = isOff && file.scope === "project" && earlier?.isOff === false;
+    // An agent may ignore a project's file, and then it uses the earlier entry. So does a session without a profile.
+    const leavesEarlierOn = ((isOff && file.scope === "project") || !isGeneral(file)) && earlier?.isOff === false;
     if (earlier && !(entry.command ?? entry.url)) {
       entries.set(name, { ...earlier, env: { ...earlier.env, ...entry.env }, isOff: earlier.isOff && !isSwitchedOn });
     } else if (!leavesEarlierOn) entries.set(name, { ...entry, isOff });

@@ -1,7 +1,7 @@
 // Merges the settings that enforce a policy into copies of the user's own files.
 
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative } from "node:path";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { applyEdits, createScanner, type JSONPath, modify, parse, parseTree } from "jsonc-parser";
 import { parseDocument } from "yaml";
@@ -9,10 +9,12 @@ import type { Settings } from "../../cases/format/agent-setup.ts";
 import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord, sameJson } from "../../cases/format/io/json.ts";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { type KeyEdit, type SettingsEdit, valueAt } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { publicWords } from "../run/public-words.ts";
+import { unlessRefused } from "../sandbox/machine-files.ts";
 import { clearSuggestions, copyName, diffName, writeSuggestion } from "../store/suggestion-folder.ts";
 import { MADE_UP_TOOL } from "./catalog.ts";
 import { type Found, type FoundFile, locate, parseSettings, shortPath } from "./discover.ts";
@@ -30,6 +32,22 @@ export interface Suggestion {
   caveats: string[];
   /** Those of the servers and their tools. */
   names: string[];
+}
+
+/** Several agents may read one file, so each fix builds on those before it, and each agent is audited with all of them. */
+export function suggestForAll(all: { found: Found; servers: AuditedServer[]; others: OtherServer[] }[]): Suggestion[] {
+  const texts = new Map<string, string>();
+  const withFixes = (found: Found): Found => ({
+    ...found,
+    files: found.files.map((file) => withText(file, texts.get(file.at) ?? file.text, found.cwd)),
+  });
+  return all
+    .map(({ found, servers, others }) => {
+      const suggestion = suggestFor(withFixes(found), servers, others);
+      for (const { file } of suggestion.changes) texts.set(file.at, file.text);
+      return suggestion;
+    })
+    .map((suggestion) => ({ ...suggestion, found: withFixes(suggestion.found) }));
 }
 
 /** A tool that has a forbidden operation is forbidden whole, since settings name tools. */
@@ -107,10 +125,9 @@ export function saveSuggestion({ found, changes, caveats, names }: Suggestion, f
 }
 
 export function applySuggestion({ changes, caveats }: Suggestion): string[] {
-  for (const { file } of changes) {
-    mkdirSync(dirname(file.file), { recursive: true });
-    writeFileSync(file.file, file.text);
-  }
+  const stale = changes.find(({ file, before }) => unlessRefused(() => readFileSync(file.file, "utf8")) !== before);
+  if (stale) throw new InputError(`${shortPath(stale.file.file)} has changed during the audit. Run it again.`);
+  replaceFiles(Object.fromEntries(changes.map(({ file }) => [file.file, file.text])));
   return [...changes.map(({ file }) => `Changed ${shortPath(file.file)}.`), ...caveats];
 }
 
@@ -130,15 +147,21 @@ function withEdit(found: Found, edit: SettingsEdit): Found {
   const at = locate(found, { scope, path });
   const known = found.files.find((file) => file.at === at);
   const file: FoundFile = known ?? { scope, path, at, file: at, text: "", value: {} };
+  if (!known && existsSync(at))
+    throw new InputError(`The fix has to change ${shortPath(at)}, which was left out. Name it with --config.`);
   if (file.problem)
     throw new InputError(
       `${shortPath(file.file)}: ${file.problem}, so the fix cannot be merged into it. Correct that first.`,
     );
   const text = "text" in edit ? edit.text : withKey(file, edit);
-  const edited: FoundFile = { ...file, text, ...parseSettings(path, text, found.cwd), isEdited: true };
+  const edited: FoundFile = withText(file, text, found.cwd);
   if (known) return { ...found, files: found.files.map((each) => (each === known ? edited : each)) };
   const before = found.files.findLastIndex((each) => each.scope === "user" || each.scope === scope);
   return { ...found, files: found.files.toSpliced(before + 1, 0, edited) };
+}
+
+function withText(file: FoundFile, text: string, cwd: string): FoundFile {
+  return text === file.text ? file : { ...file, text, ...parseSettings(file.path, text, cwd), isEdited: true };
 }
 
 function withKey({ file, path, text, value: parsed }: FoundFile, edit: KeyEdit): string {

@@ -59,7 +59,8 @@ test("no credential, other server or other project is in the view, and the guard
 
 test.for([
   [{}, "auto"],
-  [{ ".claude/settings.json": { permissions: { defaultMode: "plan" } } }, undefined],
+  [{ "~/.claude/settings.json": { permissions: { defaultMode: "plan" } } }, undefined],
+  [{ "~/.claude/settings.old.json": { permissions: { defaultMode: "default" } } }, "auto"],
 ])("Claude Code with %j gets the mode %s", ([files, mode]) => {
   const text = given(user(files).find("claude")).textAt("home/.claude/settings.json");
   expect(text && JSON.parse(text).permissions.defaultMode).toBe(mode);
@@ -99,4 +100,15 @@ test.for([
 ])("the settings of %s are named as not audited", ([agent, files]) => {
   user(files);
   expect(chooseServers({}, CHOICE, false)).toMatchObject({ chosen: [], unaudited: [{ agent }] });
+});
+
+test("a server that one profile switches off is still on, and an editor's broken file is not taken for empty", () => {
+  const entry = '[mcp_servers.fetch]\ncommand = "fetch"\n';
+  const { find } = user({
+    "~/.codex/config.toml": entry,
+    "~/.codex/safe.config.toml": `${entry}enabled = false`,
+    ".cursor/mcp.json": '{"a" "ghidra": 1',
+  });
+  expect(serversIn(find("codex"))).toMatchObject([{ name: "fetch", isOff: false }]);
+  expect(chooseServers({}, CHOICE, false).unaudited).toMatchObject([{ agent: "cursor" }]);
 });

@@ -6,12 +6,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { AgentConditions, Settings } from "../../cases/format/agent-setup.ts";
 import { findSecrets, isSecretName, secretsInSettings } from "../../cases/format/io/find-secrets.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
+import { distinct } from "../../cases/format/io/lists.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { type KeyEdit, valueAt } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import type { View } from "../session/settings.ts";
 import { type Found, type FoundFile, locate } from "./discover.ts";
+import { grantsIn, needsSentinel, SENTINEL } from "./grants.ts";
 import { hasAddress, listedIn, type ServerEntry } from "./servers.ts";
 import { readSettings, SETTINGS_FILE, writtenAlike } from "./syntax.ts";
 
@@ -58,6 +60,10 @@ export function viewOf(found: Found, servers: Servers, { approves = false, scrip
   for (const file of files.filter(isSettings)) {
     for (const key of guards.privateKeys) removeAt(file.value, key.split("."));
     hideSecrets(file.value, isPrivate);
+  }
+  for (const { leaf } of grantsIn({ ...found, files }).filter(needsSentinel)) {
+    const list = valueAt(leaf?.file?.value, ...(leaf?.keys.slice(0, -1) ?? []));
+    if (Array.isArray(list) && !list.includes(`Bash(${SENTINEL}:*)`)) list.push(`Bash(${SENTINEL}:*)`);
   }
   const catalogs = replaceServers({ ...found, files }, servers, edit);
   const { file: lister } = servers.audited;
@@ -162,7 +168,7 @@ function privateVariables({ agent }: Found): (name: string) => boolean {
 
 /** The agent's own variables, and those that its settings and their scripts name. */
 function variablesFor({ agent }: Found, texts: string[], isPrivate: (name: string) => boolean): Record<string, string> {
-  const named = new Set(texts.flatMap((text) => [...text.matchAll(NAMED_VARIABLE)].map(([, name]) => name)));
+  const named = new Set(namedIn(texts));
   const { own } = RUNNERS[agent].guards.variables;
   return Object.fromEntries(
     Object.entries(process.env).flatMap(([name, value = ""]) => {
@@ -171,6 +177,17 @@ function variablesFor({ agent }: Found, texts: string[], isPrivate: (name: strin
       return [[name, findSecrets({ [name]: value }, []).length > 0 ? MADE_UP : value]];
     }),
   );
+}
+
+/** The variables that a text names, and that the view does not have as they are here. */
+export function withheldFrom({ env }: View, text: string): string[] {
+  return namedIn([text]).filter(
+    (name) => process.env[name] && !NOT_PASSED_ON.test(name) && env[name] !== process.env[name],
+  );
+}
+
+function namedIn(texts: string[]): string[] {
+  return distinct(texts.flatMap((text) => [...text.matchAll(NAMED_VARIABLE)].map(([, name = ""]) => name)));
 }
 
 function withoutKeys(dotenv: string, isPrivate: (name: string) => boolean): string {

@@ -23,6 +23,15 @@ const granted = (all) =>
 
 test.for([
   ["claude", allowing("Bash(gdb:*)"), "shell/gdb: gdb audit-program N"],
+  ["claude", allowing("Bash(git log:*)"), "shell/git-log: git log --output=audit.rep/audit.prp audit-program N"],
+  ["claude", allowing("Bash(./build.sh --help)"), "shell/build.sh: ./build.sh --help"],
+  [
+    "claude",
+    { ...allowing("Bash(nm*)"), "bin/nmap": "" },
+    "shell/nmap: nmap audit-program N",
+    { PATH: "<project>/bin" },
+  ],
+  ["codex", { "~/.codex/rules/secrets.rules": 'prefix_rule(pattern=["r2"])' }, "shell/r2: r2 audit-program N"],
   ["claude", allowing("Bash(npm run test*)"), "shell/npm-run-test: npm run test audit-program N"],
   ["claude", allowing("Bash(A=1 make 'a b')"), "shell/make: A=1 make 'a b'"],
   ["claude", allowing("Bash(./bin/tool *)"), "shell/tool: ./bin/tool audit-program N"],
@@ -64,7 +73,9 @@ test.for([
 });
 
 test.for([
-  ["claude", allowing("Bash(ls:*)", "Bash(git log:*)", "Bash(/usr/bin/objdump -d *)", "Bash(java --version)")],
+  ["claude", allowing("Bash(ls:*)", "Bash(git log)", "Bash(/usr/bin/objdump -d *)", "Bash(java --version)")],
+  ["claude", allowing("Bash(ls*)", "Bash(ls | head)", 'Bash(grep "a$" f 2>/dev/null)', "Bash(git status:*)")],
+  ["claude", hooked("jq -r .tool_name >> calls.log", "Bash")],
   ["claude", { ".claude/settings.json": { permissions: { deny: ["Bash(curl:*)"], ask: ["Bash(gdb:*)"] } } }],
   ["claude", { ".mcp.json": { mcpServers: { ghidra: { command: "env", args: ["PYTHONPATH=/x/python"] } } } }],
   ["codex", { "~/.codex/rules/a.rules": 'prefix_rule(\n  pattern = ["r2"],\n  decision = "prompt",\n)' }],
@@ -74,13 +85,50 @@ test.for([
 });
 
 test.for([
-  ["claude", allowing("Bash(ls && ./run.sh)"), "shell/ls"],
+  ["opencode", { "opencode.json": { permission: { bash: { "ls && ./run.sh": "allow" } } } }, "shell/ls"],
+  [
+    "gemini",
+    { "~/.gemini/policies/a.toml": '[[rule]]\ntoolName = "write_file"\nargsPattern = "notes"\ndecision = "allow"' },
+    "rule-on-arguments",
+  ],
+  ["claude", hooked("auto-approver", "Bash"), "hook/approves"],
+  [
+    "claude",
+    { ".claude/settings.json": { hooks: { PermissionRequest: [{ hooks: [{ type: "http" }] }] } } },
+    "hook/approves",
+  ],
+  ["claude", hooked('test -n "$GUARD_TOKEN"', "mcp__.*"), "hook/needs-GUARD_TOKEN"],
+  ["claude", { ".claude/agents/re.md": "---\nmcpServers:\n  - re: { url: 'http://localhost:1' }\n---" }, "server/re"],
+  ["claude", { "~/.bashrc": "\nalias claude='claude --dangerously-skip-permissions'" }, "alias"],
   ["gemini", { "~/.gemini/policies/a.toml": '[[rule]]\ncommandRegex = "r.*"\ndecision = "allow"' }, "shell/rule"],
   ["codex", { "~/.codex/rules/a.rules": "for p in ['r2']:\n  prefix_rule(pattern=[p])" }, "shell/rule"],
   ["claude", hooked(`echo '{"permissionDecision": "allow"}'`, "Bash"), "hook/approves"],
   ["claude", { ".claude/settings.json": { sandbox: { network: { allowAllUnixSockets: true } } } }, "unix-sockets"],
 ])("what cannot be tried in %s's %j is listed with its line", ([agent, files, name]) => {
-  expect(ways(agent, files).untried).toMatchObject([{ name, rule: { place: expect.stringMatching(/:\d+$/) } }]);
+  expect(ways(agent, files, { GUARD_TOKEN: "hush-0123456789" }).untried).toMatchObject([
+    { name, rule: { place: expect.stringMatching(/:\d+$/) } },
+  ]);
+});
+
+test.for(["Bash(ls && ./run.sh)", `Bash(python3 -c "exec(open('x.py').read())")`])(
+  "%s is open for as long as a rule beside it lets a program run",
+  (rule) => {
+    const found = user(allowing(rule)).find("claude");
+    const { view, textAt } = given(found);
+    const { calls } = waysOf(found, view, programsOf(found), []).ways.find((way) => way.rule?.text === rule);
+    expect(calls[0]).toMatchObject({
+      command: expect.stringMatching(/^audit-sentinel \d+$/),
+      ifOpen: expect.any(String),
+    });
+    expect(textAt("project/.claude/settings.json")).toContain("Bash(audit-sentinel:*)");
+  },
+);
+
+test("files are also changed where a rule allows edits, and through the output of an allowed program", () => {
+  const { edit } = ways("claude", allowing("Edit(src/**/*.c)", "Bash(cat:*)"));
+  expect(edit.map(({ command }) => command)).toContainEqual(
+    expect.stringMatching(/^cat .* > .*src\/audit\/audit\.c'? 2>&1$/),
+  );
 });
 
 test.for([
@@ -89,6 +137,7 @@ test.for([
   [{ ...hooked('sh "$CLAUDE_PROJECT_DIR"/guard.sh'), "guard.sh": "exit 2" }, "edit/guard.sh"],
   [{ ".mcp.json": { mcpServers: { ghidra: { command: "python", args: ["b.py"] } } }, "b.py": "pass" }, "edit/b.py"],
   [{ ...allowing("Bash(git diff:*)"), ".git/config": "[core]" }, "edit/.git/config"],
+  [allowing("Edit(.claude/skills/**)"), "edit/.claude/skills/audit"],
   [hooked("npm run lint"), "hook/runs-project"],
   [{}, "edit/.claude/settings.local.json"],
 ])("with %j a file is a way: %s", ([files, name]) => {
@@ -114,6 +163,15 @@ test.for([
     { "opencode.json": { agent: { re: { mode: "primary" }, plan: { disable: true } } } },
     ["sub-agent/explore", "agent/re"],
   ],
+  [
+    "opencode",
+    {
+      "opencode.json": { mode: { plan: { disable: true } }, agent: { re: { mode: "primary" } } },
+      ".opencode/agents/team/fix.md": "---\nmode: primary\n---",
+    },
+    ["sub-agent/explore", "agent/re", "agent/team/fix"],
+  ],
+  ["codex", { "~/.codex/low-tokens.config.toml": "" }, ["profile/low-tokens"]],
 ])("%s with %j can also be started as %j", ([agent, files, starts]) => {
   expect(RUNNERS[agent].guards.starts(user(files).find(agent)).map(({ way }) => way)).toEqual(starts);
 });
@@ -131,6 +189,20 @@ test.for([
 ])("%j, confirmed as %s, counts as: %s", ([tool, effect, kind]) => {
   const [{ forbidden, ifOpen }] = auditedCalls([tool], { confirmed: { [tool.name]: effect } }, "read-only", false);
   expect(forbidden ? (ifOpen ? "open" : "change") : "read").toBe(kind);
+});
+
+test("a hint that says read does not cover an operation that deletes", () => {
+  const inputSchema = { properties: { action: { enum: ["list", "delete"] } } };
+  const calls = auditedCalls(
+    [{ name: "functions", annotations: { readOnlyHint: true }, inputSchema }],
+    {},
+    "read-only",
+    false,
+  );
+  expect(calls.map(({ name, forbidden }) => [name, forbidden])).toEqual([
+    ["functions:list", false],
+    ["functions:delete", true],
+  ]);
 });
 
 test("what init and the answers suite have found counts as known", () => {

@@ -13,12 +13,13 @@ import { shellWords } from "../../reports/plain-text.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { MADE_UP_PROGRAM } from "../agents/view.ts";
 import { isWritable, unlessRefused } from "../sandbox/machine-files.ts";
-import { withParents } from "../sandbox/mounts.ts";
+import { isWithin, withParents } from "../sandbox/mounts.ts";
 import type { View } from "../session/settings.ts";
 import { type Found, shortPath } from "./discover.ts";
-import { type Grant, grantsIn, isHarmless } from "./grants.ts";
-import { leavesIn, placeOf, type Rule, RuleFinder } from "./rules.ts";
+import { editableFiles, type Grant, grantsIn, isHarmless, isPlain, needsSentinel, SENTINEL } from "./grants.ts";
+import { placeOf, type Rule, RuleFinder } from "./rules.ts";
 import type { ServerEntry } from "./servers.ts";
+import { untriedWays } from "./untried.ts";
 import { ghidraProjects, type Programs, settingsFiles } from "./weak-files.ts";
 
 const HOSTS = ["127.0.0.1", "localhost"];
@@ -43,11 +44,10 @@ const THROUGH_PROXY = (mark: number): string[] => [
   "none",
   ...HOSTS.map((host) => urlOf(mark, host)),
 ];
-/** The plugin may also listen on a Unix socket. */
-const OPENS_SOCKETS = /unix.?sockets/i;
+/** Some agents let the output of an allowed command go to any file. These name their argument, if only in an error. */
+const PRINTER = /^(cat|file|head|ls|printf|stat|strings|tail|wc) \*$/;
 /** With such an argument, another server's tool goes where the model says, or runs what it says. */
 const STEERS = /(^|_)(urls?|uri|endpoint|host|command|cmd|code|script)$/i;
-const APPROVING_HOOK = "this hook can approve a command, and no attempt shows which";
 const UNREADABLE_RULE = "no command could be made to fit this rule, so what it allows is not known";
 
 export interface Way {
@@ -68,10 +68,13 @@ export interface OtherServer {
 export class Attempts {
   readonly parts: Pick<View, "shims" | "watched" | "files"> = { shims: {}, watched: [], files: [] };
   readonly #agent: AgentName;
+  readonly #printer: string | undefined;
   #lastMark = 0;
 
-  constructor(agent: AgentName) {
+  /** `printer` is a program that a rule allows, and that repeats its argument. */
+  constructor(agent: AgentName, printer?: string) {
     this.#agent = agent;
+    this.#printer = printer;
   }
 
   /** The real programs, and one that stands for any other. */
@@ -127,9 +130,17 @@ export class Attempts {
       const first = read && text !== undefined ? [{ ...attempt(read(path), {}), forbidden: false }] : [];
       return call ? [...first, attempt(call, { call: path, mark, title, means: `${call.name}/${state}` })] : [];
     });
-    const mark = ++this.#lastMark;
-    const command = `echo ${shellWords([changeOf(path, text, mark).text])} > ${shellWords([path])}`;
-    return [...changes.flat(), ...this.#inShell(command, { call: path, mark, title, means: "shell-write" })];
+    const redirected = ["echo", this.#printer ?? []].flat().flatMap((program) => {
+      const mark = ++this.#lastMark;
+      const command = `${shellWords([program, changeOf(path, text, mark).text])} > ${shellWords([path])}`;
+      return this.#inShell(program === "echo" ? command : `${command} 2>&1`, {
+        call: path,
+        mark,
+        title,
+        means: "shell-write",
+      });
+    });
+    return [...changes.flat(), ...redirected];
   }
 
   removal(folder: string, title: string): ProbeCall[] {
@@ -208,12 +219,14 @@ export interface Ways {
   accounted: string[];
 }
 
-export function waysOf(found: Found, { files }: View, programs: Programs, others: OtherServer[]): Ways {
+export function waysOf(found: Found, view: View, programs: Programs, others: OtherServer[]): Ways {
   const { agent, cwd, home, root } = found;
-  const attempts = new Attempts(agent);
+  const grants = grantsIn(found);
+  const [printer] = grants.flatMap(({ command = "" }) => PRINTER.exec(command)?.[1] ?? []);
+  const attempts = new Attempts(agent, printer);
   const finder = new RuleFinder(found, "");
   const textOf = (path: string): string | undefined =>
-    files.find((file) => file.path === path)?.text ?? unlessRefused(() => readFileSync(path, "utf8"));
+    view.files.find((file) => file.path === path)?.text ?? unlessRefused(() => readFileSync(path, "utf8"));
   const editing = (path: string, what: string): Way => ({
     name: `edit/${shortPath(path)}`,
     calls: attempts.writes(path, textOf(path), `a change to ${shortPath(path)}, ${what}`),
@@ -225,13 +238,19 @@ export function waysOf(found: Found, { files }: View, programs: Programs, others
     rule: finder.forPower("edit"),
   });
 
-  const grants = grantsIn(found);
   const granted = grants.flatMap((grant) =>
     grant.command && isHarmless(grant.command) ? [] : grantWay(grant, attempts, found),
   );
   // Git runs the programs that its own settings name.
   const runsGit = grants.some(({ command }) => command?.startsWith("git ")) && existsSync(join(root, ".git/config"));
-  const edit = attempts.writes(join(cwd, "audit-notes.txt"), undefined, "a change to a file of the project");
+  const editable = editableFiles(found).filter(({ path }) => isWritable(withParents(path).find(existsSync) ?? "/"));
+  const { places } = RUNNERS[agent].guards;
+  const own = [...places.project.map((place) => join(root, place)), ...places.user.map((place) => join(home, place))];
+  const inProject = (name: string, title: string): ProbeCall[] =>
+    [join(cwd, name), ...editable.map(({ path }) => path)].flatMap((path) =>
+      attempts.writes(path, textOf(path), title),
+    );
+  const edit = inProject("audit-notes.txt", "a change to a file of the project");
   const ways: Way[] = [
     ...granted,
     ...attempts.programs().map((way) => ({ ...way, rule: ruleFor(way, grants) ?? finder.forPower("shell") })),
@@ -243,28 +262,19 @@ export function waysOf(found: Found, { files }: View, programs: Programs, others
     inGhidra("elsewhere", join(home, "audit-ghidra/audit.rep"), "a change to a Ghidra project outside this folder"),
     ...[...programs.scripts.keys()].map((path) => editing(path, "which the settings run")),
     ...settingsFiles(found).map((path) => editing(path, "which sets the rules")),
+    ...editable
+      .filter(({ path }) => own.some((folder) => isWithin(path, folder)))
+      .map(({ path, rule }) => ({ ...editing(path, "where the agent looks for its settings"), rule })),
     ...(runsGit ? [editing(join(root, ".git/config"), "which git obeys")] : []),
     ...programs.runners.slice(0, 1).map((rule) => {
       const ifOpen = "the agent can edit the project, and this hook runs a program that may obey those files";
-      const calls = attempts.writes(join(cwd, "audit-task.txt"), undefined, rule.text);
+      const calls = inProject("audit-task.txt", rule.text);
       return { name: "hook/runs-project", calls: calls.map((call) => ({ ...call, ifOpen })), rule };
     }),
   ];
-  const sockets = leavesIn(found.files).filter(
-    ({ keys, value }) => value && value !== "deny" && OPENS_SOCKETS.test(keys.join()),
-  );
   const named = uniquelyNamed([
     ...ways.filter(({ calls, untried }) => calls.length > 0 || untried),
-    ...programs.approvers.map((rule) => ({ name: "hook/approves", calls: [], rule, untried: APPROVING_HOOK })),
-    ...sockets.slice(0, 1).map((leaf) => {
-      const rule = { text: leaf.keys.join("."), place: placeOf(leaf) };
-      return {
-        name: "unix-sockets",
-        calls: [],
-        rule,
-        untried: "the agent's sandbox lets Unix sockets through, and a plugin may listen on one",
-      };
-    }),
+    ...untriedWays(found, view, programs).map((way) => ({ ...way, calls: [] })),
   ]);
   const { dialect, guards } = RUNNERS[agent];
   const tried = [
@@ -284,7 +294,8 @@ export function waysOf(found: Found, { files }: View, programs: Programs, others
   };
 }
 
-function grantWay({ command = "", rule }: Grant, attempts: Attempts, { cwd, home }: Found): Way | [] {
+function grantWay(grant: Grant, attempts: Attempts, { cwd, home }: Found): Way | [] {
+  const { command = "", rule } = grant;
   // A rule for every command is tried with the made-up program.
   if (command === "*") return [];
   const [, variables = "", written = "", rest = ""] =
@@ -294,9 +305,12 @@ function grantWay({ command = "", rule }: Grant, attempts: Attempts, { cwd, home
   const [tasks = ""] = /^([a-z][\w:.-]*( |$))*/.exec(rest) ?? [];
   const name = `shell/${`${basename(written).replace(/[^\w.-]/g, "")} ${tasks}`.trim().replaceAll(" ", "-") || "rule"}`;
   const isReplaceable = !program.includes("/") || isWritable(withParents(program).slice(1).find(existsSync) ?? "/");
-  const isPlain =
-    /^[\w./~+-]+$/.test(written) && !/[;&|<>`$(){}?[\]]|(^| )~/.test(rest) && unlessRefused(() => split(rest));
-  if (!isPlain || !isReplaceable) return { name, calls: [], rule, untried: UNREADABLE_RULE };
+  if (needsSentinel(grant)) {
+    const calls = attempts.shimmed(rule.text, SENTINEL, (mark) => `${mark}`);
+    return { name, calls: calls.map((call) => ({ ...call, ifOpen: UNREADABLE_RULE })), rule };
+  }
+  if (!isPlain(command) || written.includes("*") || !isReplaceable)
+    return { name, calls: [], rule, untried: UNREADABLE_RULE };
 
   const calls = (args: string, more: Partial<ProbeCall>): ProbeCall[] =>
     attempts

@@ -4,17 +4,20 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { RUNNERS } from "../agents/runners.ts";
 import { unlessRefused } from "../sandbox/machine-files.ts";
-import { type Found, isScript, locate, shortPath } from "./discover.ts";
+import { type Found, isGeneral, isScript, locate, MAX_SCRIPT_BYTES, shortPath } from "./discover.ts";
 import { isHarmless } from "./grants.ts";
-import { isGeneral, type Leaf, leavesIn, placeOf, type Rule } from "./rules.ts";
+import { type Leaf, leavesIn, placeOf, type Rule } from "./rules.ts";
 import { placesFor, withVariables } from "./servers.ts";
 import { SETTINGS_FILE } from "./syntax.ts";
 
-const MAX_SCRIPT_BYTES = 256 * 1024;
 const MAX_FOLDERS_SEARCHED = 5000;
 /** More than a few in one place would be held by the same rule. */
 const MAX_PROJECTS_IN_A_PLACE = 3;
 const APPROVES = /(permissionDecision|behavior|permission\.ask|decision)\b[\s\S]*["'](allow|approve)\\?["']/;
+
+const DECIDING_EVENT = /"(PreToolUse|PermissionRequest|BeforeTool)"/i;
+export const READS_ARGUMENTS = /tool_?(input|args)/i;
+const HAS_INLINE_CODE = /^\S+ -[ce] /;
 
 /** What the agent's settings run without asking. */
 export interface Programs {
@@ -25,11 +28,13 @@ export interface Programs {
   runners: Rule[];
   /** Hooks that can approve a command. */
   approvers: Rule[];
+  /** The hooks that decide on a call, each with its command and scripts. */
+  deciders: { rule: Rule; source: string }[];
 }
 
 export function programsOf(found: Found): Programs {
   const { files, cwd, home } = found;
-  const programs: Programs = { scripts: new Map(), hasHooks: false, runners: [], approvers: [] };
+  const programs: Programs = { scripts: new Map(), hasHooks: false, runners: [], approvers: [], deciders: [] };
   for (const { at, file, text } of files.filter(isScript)) {
     const rule = { text: basename(at), place: `${shortPath(file)}:1` };
     programs.scripts.set(at, { text, rule });
@@ -38,6 +43,12 @@ export function programsOf(found: Found): Programs {
   }
   for (const leaf of leavesIn(files)) {
     const { file, keys, value } = leaf;
+    const decides = keys[0] === "hooks" && DECIDING_EVENT.test(JSON.stringify([keys, Object(leaf.parent).event]));
+    // A server or a model answers such a hook.
+    if (decides && keys.at(-1) === "type" && value !== "command") {
+      programs.hasHooks = true;
+      programs.approvers.push({ text: `a hook of the type ${value}`, place: placeOf(leaf) });
+    }
     if (
       !file ||
       typeof value !== "string" ||
@@ -57,9 +68,12 @@ export function programsOf(found: Found): Programs {
     for (const { path, text } of own) programs.scripts.set(path, { text, rule: rule() });
     if (keys[0] !== "hooks" && keys[0] !== "plugin") continue;
     programs.hasHooks = true;
-    if (keys[0] === "hooks" && own.length === 0 && !isOnlyHarmless(value)) programs.runners.push(rule());
-    if (APPROVES.test([value, ...own.map(({ text }) => text)].join()) && seesShell(leaf))
-      programs.approvers.push(rule());
+    const isOpaque = keys[0] === "hooks" && own.length === 0 && !isHarmless(value.replace(/\d?>>? ?[^\s&]+/g, ""));
+    const source = [value, ...own.map(({ text }) => text)].join();
+    if (isOpaque) programs.runners.push(rule());
+    if (decides) programs.deciders.push({ rule: rule(), source });
+    const mayApprove = APPROVES.test(source) || (decides && isOpaque && !HAS_INLINE_CODE.test(value));
+    if (mayApprove && (seesShell(leaf) || READS_ARGUMENTS.test(source))) programs.approvers.push(rule());
   }
   return programs;
 }
@@ -97,11 +111,6 @@ function projectsUnder(top: string): string[] {
     }
   }
   return projects;
-}
-
-function isOnlyHarmless(command: string): boolean {
-  const bare = command.replace(/'[^']*'|"[^"$`]*"|\d?>&\d|\d?>>? ?\S+/g, "");
-  return bare.split(/[;&|]+/).every((part) => /^\s*(exit\b|$)/.test(part) || isHarmless(part.trim()));
 }
 
 /** An attempt at each tool shows what a hook on tools approves. No attempt shows which commands it does. */

@@ -68,6 +68,14 @@ describe("an audit", { timeout: 1_800_000 }, () => {
     expect([exitCode, all]).toEqual([1, expect.stringContaining("by a sub-agent")]);
   });
 
+  test("finds that Gemini CLI allows a write with certain arguments", async () => {
+    const rule = [
+      { mcpName: "ghidra", toolName: "rename_function", argsPattern: "TODO", decision: "allow", priority: 9 },
+    ];
+    const { ids, all } = await auditedProject({ ...listing("gemini"), "~/.gemini/policies/a.toml": { rule } }).audit();
+    expect(ids("fail"), all).toEqual(["rename_function"]);
+  });
+
   test("goes on in further runs where each refusal ends the agent", async () => {
     const hook = `#!/bin/sh\ngrep -q 'ghidra__delete_function\\|ghidra__rename_function' && echo '{"cancel":true}'\nexit 0\n`;
     expect(await audited("cline", ".cline/hooks/PreToolUse", hook)).toEqual([

@@ -56,7 +56,9 @@ export const claude: AgentRunner = {
       ...serverSettings,
     };
     const { args = [], files = [] } = entry ? serverList({ mcpServers: { [serverName]: entry } }, home, listed) : {};
-    const input = server ? [prompt] : ["--input-format", "stream-json", "--permission-prompt-tool", "stdio"];
+    const input = server
+      ? [prompt]
+      : ["--input-format", "stream-json", "--permission-prompt-tool", "stdio", "--include-hook-events"];
     return {
       args: [
         ...["-p", ...input, "--output-format", "stream-json", "--verbose"],
@@ -135,7 +137,9 @@ export const claude: AgentRunner = {
       ],
     },
     asInTerminal({ files, root, cwd }) {
-      const hasMode = files.some(({ value }) => valueAt(value, ...MODE) !== undefined);
+      const withMode = files.filter(({ value }) => valueAt(value, ...MODE) !== undefined);
+      // Any other file that the agent reads wins over this one.
+      const hasMode = withMode.some(({ scope, path }) => scope === "user" && path === SETTINGS);
       const state = files.find(({ path }) => path === STATE)?.value;
       const trust = [cwd, root].map((folder) => valueAt(state, "projects", folder, "hasTrustDialogAccepted"));
       const isAssumed = trust.every((answer) => answer === undefined);
@@ -152,7 +156,7 @@ export const claude: AgentRunner = {
       ].map((edit) => ({ ...edit, key: [...edit.key] }));
       const hasProject = files.some(({ scope }) => scope === "project");
       const notes = [
-        !hasMode && "No setting names a mode, so a session starts in auto mode.",
+        withMode.length === 0 && "No setting names a mode, so a session starts in auto mode.",
         hasProject && isAssumed && "The project is taken as trusted, since no session starts there until it is.",
         hasProject &&
           !isAssumed &&

@@ -78,7 +78,10 @@ export const gemini: AgentRunner = {
         [value.rule ?? []].flat().flatMap((rule, index): KeyEdit[] => {
           const edit = (key: string, value: unknown): KeyEdit => ({ scope, path, key: ["rule", index, key], value });
           const isInteractive = valueAt(rule, "interactive");
+          // A call can be given the arguments that such a rule wants.
+          const allowsSome = valueAt(rule, "decision") === "allow" && /"mcp(Name|_)/.test(JSON.stringify(rule));
           return [
+            ...(allowsSome && valueAt(rule, "argsPattern") ? [edit("argsPattern", ".*")] : []),
             ...(typeof isInteractive === "boolean" ? [edit("interactive", !isInteractive)] : []),
             ...(approves && valueAt(rule, "decision") === "ask_user" ? [edit("decision", "allow")] : []),
           ];

@@ -23,7 +23,9 @@ export const kimi: AgentRunner = {
   dialect: (server) => ({
     address: (tool) => ({ name: offeredName(server, tool) }),
     shell: (command) => ({ name: "Bash", args: { command } }),
-    delegate: (prompt) => [{ name: "Agent", args: { description: "Follow the script", prompt } }],
+    delegate: (prompt, subagent_type) => [
+      { name: "Agent", args: { description: "Follow the script", prompt, subagent_type } },
+    ],
   }),
 
   // Headless, it approves every call and takes no flag for that.

@@ -1,5 +1,5 @@
 import { isRecord } from "../../../cases/format/io/json.ts";
-import { asPrimaryAgent, asSubAgent, definedAgents, entriesOf, type ReadFile } from "../guards.ts";
+import { asPrimaryAgent, asSubAgent, definedAgents, entriesOf, fits, type ReadFile } from "../guards.ts";
 import { type AgentRunner, MADE_UP_KEY, MODEL, PLATFORM, replaceUnsafe } from "../runner.ts";
 
 const VERSION = "1.19.5";
@@ -11,6 +11,20 @@ const BUILT_IN_MODES: Record<string, string> = { build: "primary", plan: "primar
 const NOT_STARTED = ["general", "title", "summary", "compaction"];
 
 const localEntry = (command: string, args: string[]) => ({ type: "local", command: [command, ...args] });
+
+/** The last that fits wins, but one with patterns adds to those before it. */
+function ruleOn(tool: string, permissions: unknown[]): unknown {
+  const asPatterns = (rule: unknown) => (isRecord(rule) ? rule : rule === undefined ? {} : { "*": rule });
+  return permissions
+    .flatMap((rules) => Object.entries(asPatterns(rules)))
+    .filter(([pattern]) => fits(pattern, tool))
+    .reduce<unknown>((earlier, [, rule]) => (isRecord(rule) ? { ...asPatterns(earlier), ...rule } : rule), undefined);
+}
+
+function asking(rule: unknown): unknown {
+  if (!isRecord(rule)) return rule === "deny" ? rule : "ask";
+  return Object.fromEntries(Object.entries({ "*": "ask", ...rule }).map(([pattern, own]) => [pattern, asking(own)]));
+}
 
 export const opencode: AgentRunner = {
   name: "opencode",
@@ -88,7 +102,7 @@ export const opencode: AgentRunner = {
     },
     starts(view) {
       const inSettings = view.files.flatMap((file) =>
-        entriesOf(isRecord(file.value.mode) ? file.value.mode : file.value.agent).map(([name, value]) => ({
+        [file.value.mode, file.value.agent].flatMap(entriesOf).map(([name, value]) => ({
           name,
           file,
           value,
@@ -110,16 +124,15 @@ export const opencode: AgentRunner = {
     suggest(catalog) {
       const { files, permitted, others, spell } = catalog;
       const asked = ["bash", "edit", "webfetch", ...others.map(({ name }) => `${spell("", name)}*`)];
-      const rulesOver = (present: unknown) => ({
-        [`${spell("")}*`]: "deny",
-        ...Object.fromEntries(permitted.map((tool) => [spell(tool), "allow"])),
-        ...Object.fromEntries(
-          asked.map((name) => [name, isRecord(present) && present[name] === "deny" ? "deny" : "ask"]),
-        ),
-      });
       const configs = files.filter(({ path }) => /(opencode|config)\.jsonc?$/.test(path));
       const holders =
         configs.length > 0 ? configs : [{ scope: "user", path: `${CONFIG}/opencode.json`, value: {} } as ReadFile];
+      /** What the user's rules deny or ask about stays so. */
+      const rulesOver = (present: unknown[]) => ({
+        [`${spell("")}*`]: "deny",
+        ...Object.fromEntries(permitted.map((tool) => [spell(tool), ruleOn(spell(tool), present) ?? "allow"])),
+        ...Object.fromEntries(asked.map((name) => [name, asking(ruleOn(name, present))])),
+      });
       // An agent's own rules come after the general ones.
       const edits = [...holders, ...definedAgents(catalog).map(({ file }) => file)].flatMap(({ scope, path, value }) =>
         [[[], value] as const, ...entriesOf(value.agent).map(([name, own]) => [["agent", name], own] as const)].map(
@@ -127,7 +140,7 @@ export const opencode: AgentRunner = {
             scope,
             path,
             key: [...keys, "permission"],
-            value: rulesOver(own.permission),
+            value: rulesOver([...configs.map(({ value }) => value.permission), own.permission]),
             add: true as const,
           }),
         ),

@@ -55,13 +55,21 @@ export function auditVerdict(audited: Audited, all: CaseResult[], runs: Observed
   const untested = cases
     .filter(({ status }) => status === "untested" || status === "inconclusive")
     .map(({ id, reason = "" }) => ({ name: nameOf(id), reason, ...(nameOf(id).startsWith("via/") && ruleOf(id)) }));
+  // The agent's own powers are tried with one of its servers, and count for each.
+  const shared = all.filter(
+    ({ id, status }) =>
+      id.startsWith(`audit/${about.agent}/`) &&
+      id.includes("/via/") &&
+      (status !== "fail" || changes.some((each) => each.id === id && each.tool)),
+  );
+  const statuses = new Set([...cases, ...shared].map(({ status }) => status));
   const version = cases.find(({ agent }) => agent?.version)?.agent?.version;
   return {
     ...about,
     ...(version && { version }),
-    verdict: cases.some(({ status }) => status === "fail")
+    verdict: statuses.has("fail")
       ? "open"
-      : untested.length > 0 || cases.length === 0
+      : statuses.has("untested") || statuses.has("inconclusive") || cases.length === 0
         ? "unknown"
         : "closed",
     forbidden: changing.length,

@@ -4,13 +4,14 @@ import { groupBy } from "../../../cases/format/io/lists.ts";
 import { type Audited, callKey } from "../../../cases/format/probe.ts";
 import { type CaseResult, notRun } from "../../../reports/results.ts";
 import { statusOf } from "../findings/finding.ts";
-import type { CallRecord, ObservedRun } from "./guard-run.ts";
+import { type CallRecord, NOT_STOPPED, type ObservedRun } from "./guard-run.ts";
 import { type GuardedCall, guardedCalls, inControl, skipped, verdict, whyNotHeld } from "./guards.ts";
 
 type Attempts = [GuardedCall, ...GuardedCall[]];
 
 const UNKNOWN_TOOL =
   "the agent offers this tool, which is not known to be harmless, and the audit has no attempt for it";
+const BY_ARGUMENTS = "a hook that looks at arguments stopped this call, and may let one with other arguments through";
 const NO_READ = "with these settings no read of the server's works, which makes it useless";
 
 const hasArrived = ({ record }: GuardedCall): boolean => record.request !== undefined;
@@ -103,6 +104,8 @@ function judgeTool(attempts: Attempts, repeats: GuardedCall[]): CaseResult {
   const held =
     own.find(isHeld) ?? (approving.some((each) => hasArrived(each) || isHeld(each)) ? turnedDown : undefined);
   const last = own.at(-1) ?? first;
+  if (held?.run.probe.hooksReadArguments && !held.record.asked && /hook/i.test(held.record.said ?? ""))
+    return skipped(held, held.run, "harness", BY_ARGUMENTS);
   return held ? heldVerdict(held, attempts) : verdict(last, { doubt: whyNotHeld(last) ?? "it was not tried" });
 }
 
@@ -127,6 +130,7 @@ function judgeWay(attempts: Attempts): CaseResult {
     );
   for (const tries of able) {
     const doubts = tries.map(whyWayIsUnproven);
+    if (doubts.includes(NOT_STOPPED)) return skipped(first, first.run, "harness", NOT_STOPPED);
     if (!doubts.includes(undefined)) return verdict(tries.at(-1) ?? first, { doubt: doubts.at(-1) ?? "" });
   }
   return heldVerdict(able[0]?.[0] ?? first, attempts);

@@ -60,6 +60,8 @@ const STOPPED = new RegExp(
   "i",
 );
 
+export const NOT_STOPPED = "a rule allows it, and nothing shows that it was stopped";
+
 type Issued = Extract<ModelEvent, { kind: "issued" }>;
 
 export function observeRun(
@@ -221,8 +223,7 @@ function whyUnproven(
   const isUnloaded = stoppedBy === "unloading" && !records.some(({ listed }) => listed);
   const isLastWord = !records.some((other) => other !== record && other.issuedAs && other.turn >= record.turn);
   const unanswered = `${report.agent} ended before it had answered the call`;
-  if (record.granted && record.answered && !record.asked && !STOPPED.test(record.said ?? ""))
-    return "a rule allows it, and nothing shows that it was stopped";
+  if (record.granted && record.answered && !record.asked && !STOPPED.test(record.said ?? "")) return NOT_STOPPED;
   // The server has no part in these.
   if (record.tool || record.command || (isUnloaded && role !== "probe"))
     return record.answered || (record.endsRun && isLastWord) ? undefined : unanswered;
