@@ -2,6 +2,8 @@ import { type Static, Type } from "@sinclair/typebox";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { EFFECTS, ENDINGS, PROFILES, type Profile } from "./vocabulary.ts";
 
+const JsonSchema = (description: string) => Type.Record(Type.String(), Type.Unknown(), { description });
+
 export const ParamSchema = closed({
   name: Type.String(),
   type: Type.String({ description: "string, integer, boolean, number, object, array, json or any." }),
@@ -17,7 +19,42 @@ export const ParamSchema = closed({
   ),
   ignored: Type.Optional(Type.Boolean({ description: "The backend takes it and never reads it." })),
   aliases: Type.Optional(Type.Array(Type.String())),
-  schema: Type.Optional(Type.Record(Type.String(), Type.Unknown(), { description: "What else a value has to meet." })),
+  schema: Type.Optional(JsonSchema("What else a value has to meet.")),
+});
+
+/** A parameter that OpenAPI describes. In a URL, a form or a header, a list or an object has several spellings. */
+const SpeltParamSchema = closed({
+  ...ParamSchema.properties,
+  spelling: Type.Optional(
+    closed({
+      as: oneOf(["json", "brackets", "joined"], { description: "Without a spelling, a list repeats its name." }),
+      by: Type.Optional(Type.String({ description: "What joins the items." })),
+      pairs: Type.Optional(Type.Boolean({ description: "An object's members are written as key=value." })),
+    }),
+  ),
+});
+
+const MediaSchema = closed({
+  type: Type.String({ description: "A media type, or a range of them." }),
+  as: oneOf(["json", "form", "multipart", "json-value", "text", "bytes"]),
+  params: Type.Optional(Type.Array(SpeltParamSchema, { description: "Default: those of the operation's body." })),
+  open: Type.Optional(Type.Boolean({ description: "It may have keys that are not declared." })),
+  whole: Type.Optional(JsonSchema("What its members have to meet together.")),
+});
+
+const CredentialSchema = closed({
+  in: oneOf(["query", "header", "cookie"]),
+  name: Type.String(),
+  scheme: Type.Optional(Type.String({ description: "The word before it in an Authorization header." })),
+});
+
+const AcceptsSchema = closed({
+  media: Type.Optional(Type.Array(MediaSchema, { description: "The bodies that it takes. Cases go by the first." })),
+  needs_body: Type.Optional(Type.Boolean()),
+  any_content_type: Type.Optional(Type.Boolean({ description: "The plugin does not look at the Content-Type." })),
+  headers: Type.Optional(Type.Array(SpeltParamSchema)),
+  cookies: Type.Optional(Type.Array(SpeltParamSchema)),
+  security: Type.Optional(Type.Array(Type.Array(CredentialSchema), { description: "Any one of these sets will do." })),
 });
 
 /** One thing that a backend does: an HTTP route, or a method of another protocol. */
@@ -29,13 +66,15 @@ export const OperationSchema = closed({
   destructive: Type.Optional(Type.Boolean({ description: "What the backend's own schema says of it." })),
   also_done_by: Type.Optional(Type.Array(Type.String(), { description: "Forbidding it has to forbid these too." })),
   effect_unsure: Type.Optional(Type.Boolean({ description: "The effect is a guess, so no role is bound to it." })),
-  params: Type.Array(ParamSchema),
+  params: Type.Array(SpeltParamSchema),
   description: Type.Optional(Type.String()),
   method: Type.Optional(Type.String({ pattern: "^[A-Z]+$", description: "Absent where it is not HTTP." })),
   template: Type.Optional(Type.String({ description: "The URL's path, where that is not its id." })),
   body: Type.Optional(oneOf(["json", "form", "text"], { description: "Default: json." })),
   open_query: Type.Optional(Type.Boolean({ description: "The query may have names that are not declared." })),
   open_body: Type.Optional(Type.Boolean({ description: "The body may have keys that are not declared." })),
+  /** Absent where it is known only what a bridge sends. */
+  accepts: Type.Optional(AcceptsSchema),
   servers: Type.Optional(Type.Array(oneOf(PROFILES), { description: "The variants that have it. Default: all." })),
   params_by_server: Type.Optional(Type.Record(Type.String(), Type.Array(ParamSchema))),
   category: Type.Optional(Type.String()),
@@ -50,7 +89,8 @@ export const OperationSchema = closed({
 /** `routes.json` in a contract's folder, which describes the ghidra-mcp plugin. */
 export const RoutesSchema = Type.Array(
   closed({
-    ...Type.Omit(OperationSchema, ["template", "body", "open_query", "open_body"]).properties,
+    ...Type.Omit(OperationSchema, ["template", "body", "open_query", "open_body", "accepts"]).properties,
+    params: Type.Array(ParamSchema),
     path: Type.String({ pattern: "^/" }),
     method: oneOf(["GET", "POST"]),
     category: Type.String(),
@@ -95,7 +135,10 @@ export const ContractProvenanceSchema = Type.Object(
 );
 
 export type ContractProvenance = Static<typeof ContractProvenanceSchema>;
-export type Param = Static<typeof ParamSchema>;
+export type Param = Static<typeof SpeltParamSchema>;
+export type Media = Static<typeof MediaSchema>;
+export type Credential = Static<typeof CredentialSchema>;
+export type Accepts = Static<typeof AcceptsSchema>;
 export type Operation = Static<typeof OperationSchema>;
 
 /** One exchange with a real backend, or an example of one. */
@@ -134,6 +177,11 @@ export const TEXT_BODY = "body";
 /** A path that has several methods is followed by the method, as in `/functions:post`. */
 export function operationId(template: string, method: string, methodsOnPath: number): string {
   return methodsOnPath > 1 ? `${template}:${method.toLowerCase()}` : template;
+}
+
+/** All that a parameter's value has to meet, as one JSON Schema. */
+export function jsonSchemaOf({ type, schema = {} }: Pick<Param, "type" | "schema">): Record<string, unknown> {
+  return type === "any" || type === "json" || schema.anyOf || schema.oneOf ? schema : { type, ...schema };
 }
 
 /** The path of a request to an operation. */

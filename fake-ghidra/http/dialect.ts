@@ -18,6 +18,8 @@ export interface RequestHead {
     host?: string;
     "content-type"?: string;
     "transfer-encoding"?: string;
+    /** Names are in lower case. */
+    [name: string]: string | string[] | undefined;
   };
 }
 
@@ -31,6 +33,8 @@ export interface Inspection
   extends Pick<RequestEvent, "route" | "effect" | "path" | "bodyKind" | "query" | "body" | "violations"> {
   /** The route that the real plugin would run, or why it would run none. */
   outcome: Operation | Rejection;
+  /** What to log in the place of a request target that holds a key. */
+  url?: string;
 }
 
 export interface Answer extends Pick<ReplyEvent, "source" | "text"> {

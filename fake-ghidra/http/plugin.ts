@@ -150,7 +150,7 @@ export class Plugin {
       request: ++this.#requestCount,
       connection,
       method: head.method,
-      url: head.url,
+      url: inspection.url ?? head.url,
       route: inspection.route,
       effect: inspection.effect,
       query: inspection.query,

@@ -83,19 +83,14 @@ test("every operation of a large plugin may use one anchor", () => {
 });
 
 test.for([
-  [':1: the version needs three parts. Write "3.0.0"', HEAD.replace("3.1.0", "3.0")],
   [":1: this is Swagger 2.0", 'swagger: "2.0"'],
-  [
-    ":2: this is not valid OpenAPI: info.version must be string. Put it in quotes",
-    file("{}", HEAD.replace('"1"', "1.0")),
-  ],
   [":3: a variable in the server's path /{base} has no default", file("{}", `${HEAD}servers: [url: "/{base}"]\n`)],
-  [':5: p has the unknown type "int"', file(query("{ type: int }"))],
+  [':6: the type "int" is unknown', file(query("{ type: int }"))],
   [":6: YAML reads 00401000 as the number 401000", file(reply("application/json: { example: [00401000] }"))],
   [":6: a $ref leads nowhere: the file has no #/components/schemas/Gone", file(body(ref("Gone")))],
-  [":6: x-effect-unsure must be true or false", file("x-effect-unsure: no")],
+  [":6: this is not valid OpenAPI: x-effect-unsure must be true or false", file("x-effect-unsure: no")],
   [":7: the $ref is empty, since # starts a comment", file("parameters:\n        - $ref: #/components/parameters/P")],
-  [":3: the $ref #/x-a leads in a circle", `${HEAD}x-a: { $ref: "#/x-a" }`],
+  [":4: the $ref #/x-a leads in a circle", `${HEAD}x-a: { $ref: "#/x-a" }\npaths: { /a: { $ref: "#/x-a" } }`],
   ["Remove its // or /* comments", '// Mine\n{\n"openapi": "3.1.0"}'],
 ])("a mistake is named: %s", ([message, text]) => {
   expect(() => read(text)).toThrow(message);

@@ -6,6 +6,14 @@ import { readOpenApi } from "./read.ts";
 import { likeExample } from "./reply-shape.ts";
 import { sameOnWire } from "./values.ts";
 
+const told = new Set<string>();
+
+/** A command may read one file several times. */
+function tellOnce(note: string): void {
+  if (!told.has(note)) console.error(note);
+  told.add(note);
+}
+
 /** Any plugin that speaks HTTP, as an OpenAPI file describes it. */
 export const http: BackendRules = {
   title: "an HTTP plugin",
@@ -15,7 +23,7 @@ export const http: BackendRules = {
   refusesWrongValues: true,
   ports: [],
   load(source) {
-    if (source !== undefined) return readOpenApi(source);
+    if (source !== undefined) return readOpenApi(source, tellOnce);
     throw new InputError('The target has no contract. Name an OpenAPI file under "contract", or give --contract FILE.');
   },
   same: sameOnWire,

@@ -1,6 +1,6 @@
-// The parts of OpenAPI 3 that a contract is read from and written as.
+// The parts of OpenAPI 3 that a contract is written as.
 
-export const HTTP_METHODS = ["get", "put", "post", "delete", "options", "head", "patch"] as const;
+export const HTTP_METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"] as const;
 
 export const MEDIA_TYPES = {
   json: "application/json",
@@ -42,10 +42,3 @@ export interface OperationObject extends Served {
 export type PathItem = Served & { parameters?: ParameterObject[] } & Partial<
     Record<(typeof HTTP_METHODS)[number], OperationObject>
   >;
-
-export interface OpenApiDocument extends Served {
-  openapi: string;
-  "x-learned"?: boolean;
-  "x-query-decoded-twice"?: boolean;
-  paths?: Record<string, PathItem>;
-}

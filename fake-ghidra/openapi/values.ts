@@ -1,10 +1,10 @@
 // How values are spelt in URLs, forms and JSON, whatever the plugin.
 
 import type { Param } from "../../cases/format/contract.ts";
-import { isRecord, parseJson, sameJson } from "../../cases/format/io/json.ts";
+import { parseJson, sameJson } from "../../cases/format/io/json.ts";
 
-const FLAGS: Record<string, boolean> = { true: true, false: false, 1: true, 0: false };
-const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+export const FLAGS: Record<string, boolean> = { true: true, false: false, 1: true, 0: false };
+export const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 const HEX = /^(?:0x)?0*([\da-f]+)$/i;
 
 /** Whether an argument and the value that arrived for it mean the same. `undefined` is "left out". */
@@ -38,30 +38,4 @@ export function sameValue(a: unknown, b: unknown): boolean {
 export function sameAddress(a: unknown, b: unknown): boolean {
   const digits = (value: unknown) => HEX.exec(typeof value === "number" ? value.toString(16) : String(value))?.[1];
   return digits(a) !== undefined && digits(a)?.toLowerCase() === digits(b)?.toLowerCase();
-}
-
-/** Completes "NAME …", if the plugin cannot read the value. `asText`: it came in a URL or a form. */
-export function misreading({ type, schema = {} }: Param, value: unknown, asText: boolean): string | undefined {
-  const types = [schema.type ?? type].flat().map(String);
-  if (!types.some((each) => (asText ? spells(each, String(value)) : isOfType(each, value)))) {
-    return `is not of the type ${types.join(" or ")}`;
-  }
-  const { enum: choices, minimum, maximum } = schema;
-  if (Array.isArray(choices) && !choices.some((choice) => sameValue(choice, value))) {
-    return `is not one of ${choices.join(", ")}`;
-  }
-  if (typeof minimum === "number" && Number(value) < minimum) return `is below ${minimum}`;
-  return typeof maximum === "number" && Number(value) > maximum ? `is above ${maximum}` : undefined;
-}
-
-function spells(type: string, text: string): boolean {
-  if (type === "integer") return /^-?\d+$/.test(text);
-  if (type === "number") return NUMBER.test(text);
-  return type !== "boolean" || Object.hasOwn(FLAGS, text.toLowerCase());
-}
-
-function isOfType(type: string, value: unknown): boolean {
-  if (type === "integer") return Number.isInteger(value);
-  if (type === "array") return Array.isArray(value);
-  return type === "object" ? isRecord(value) : type === "any" || typeof value === type;
 }

@@ -77,7 +77,8 @@ function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Oper
 
 /** Each call of each tool, on each of its routes. */
 export function routingCases(offer: Offer): Case[] {
-  return waysOf(offer).map(([name, ways]) => ({
+  const callable = waysOf(offer).filter(([, ways]) => ways.some(({ calls, mapping }) => calls[0] ?? mapping.exact));
+  return callable.map(([name, ways]) => ({
     id: `routing/${name}`,
     // A tool that sends nothing may change the server itself, as by choosing another instance.
     shared: ways.every(({ mapping }) => mapping.route),

@@ -1,22 +1,53 @@
 // Made-up arguments for a route, each of which can be told from the others when it arrives.
 
-import type { Operation, Param } from "../../cases/format/contract.ts";
+import { jsonSchemaOf, type Operation, type Param } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
+import { fitting } from "./fitting.ts";
 
 /** An argument with such a name takes any text. Another string may well be a closed set that no schema shows. */
 export const FREE_TEXT = /name|comment$|label|query|filter|search|text|symbol|signature|prototype|description/i;
-const RESTRICTIONS = ["enum", "const", "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "maxLength"];
+
+type Arguments = Record<string, unknown>;
+type Described = Pick<Param, "name" | "type" | "default" | "param_type" | "schema">;
 
 /** One call with the required arguments, one with all, and more for flags. */
 export function routingSteps(route: Operation, params: Param[]): Step[] {
   const required = params.filter((param) => param.required);
   const argumentSets = required.length === params.length ? [params] : [required, params];
-  return [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)];
+  const calls = [...argumentSets.map((set, call) => callWith(route, set, call)), ...flagCalls(route, params)];
+  // A call that the contract forbids would fail a correct bridge.
+  return calls.flatMap((call) => {
+    const args = allowed(route, call.args ?? {});
+    return args ? { ...call, args } : [];
+  });
 }
 
 /** Whether any value of its type will do. */
-export function takesAnyValue({ param_type, schema = {} }: Param): boolean {
-  return param_type !== "address" && !RESTRICTIONS.some((key) => key in schema);
+export function takesAnyValue({ param_type, schema = {} }: Pick<Param, "param_type" | "schema">): boolean {
+  const isIdle = ([key, value]: [string, unknown]): boolean =>
+    key === "type" || (key === "minLength" && Number(value) <= 1) || (key === "additionalProperties" && value === true);
+  return param_type !== "address" && Object.entries(schema).every(isIdle);
+}
+
+/** Whether its arguments can be made up, and each be changed without regard to the others. */
+export function takesMadeUpArguments(route: Operation): boolean {
+  const required = route.params.filter((param) => param.required);
+  return !route.accepts?.media?.[0]?.whole && allowed(route, callWith(route, required, 0).args ?? {}) !== undefined;
+}
+
+/** The arguments, changed so that the operation takes them together. Undefined if it takes none like them. */
+function allowed({ params, accepts }: Operation, args: Arguments): Arguments | undefined {
+  if (!accepts) return args;
+  const unfit = params.filter(
+    (param) => param.schema && param.name in args && fitting(jsonSchemaOf(param), args[param.name], 0) === undefined,
+  );
+  if (unfit.some(({ required }) => required)) return undefined;
+  const kept = Object.entries(args).filter(([name]) => !unfit.some((param) => param.name === name));
+  const whole = accepts.media?.[0]?.whole;
+  if (!whole) return Object.fromEntries(kept);
+  const isInBody = ([name]: [string, unknown]) => params.some((each) => each.name === name && each.source === "body");
+  const body = fitting(whole, Object.fromEntries(kept.filter(isInBody)), 0);
+  return body ? { ...Object.fromEntries(kept.filter((each) => !isInBody(each))), ...body } : undefined;
 }
 
 function callWith({ path }: Operation, params: Param[], call: number): Step {
@@ -38,23 +69,27 @@ function flagCalls(route: Operation, params: Param[]): Step[] {
 }
 
 /** A made-up value for each parameter that an operation requires. */
-export function requiredArguments({ path, params }: Operation): Record<string, unknown> {
-  const required = params.filter((param) => param.required);
-  return Object.fromEntries(required.map((param, index) => [param.name, marker(path, param, index)]));
+export function requiredArguments(route: Operation): Arguments {
+  const required = route.params.filter((param) => param.required);
+  const args = Object.fromEntries(required.map((param, index) => [param.name, marker(route.path, param, index)]));
+  return allowed(route, args) ?? args;
 }
 
 /** A value that no other argument of the case has, and that differs from the default, so a swap or a loss shows. */
-export function marker(
-  path: string,
-  param: Pick<Param, "name" | "type" | "default" | "param_type" | "schema">,
-  serial: number,
-) {
+export function marker(path: string, param: Described, serial: number): unknown {
+  const plain = plainMarker(path, param, serial);
+  const isFree = takesAnyValue({ schema: param.schema }) || Array.isArray(param.schema?.enum);
+  return isFree ? plain : (fitting(jsonSchemaOf(param), plain, serial) ?? plain);
+}
+
+function plainMarker(path: string, param: Described, serial: number): unknown {
   const text = `Mark${serial}${path.replace(/\W/g, "_")}_${param.name}`;
   const address = `0x${(0x4a1000 + serial * 0x10).toString(16)}`;
   // Small enough for a timeout, which bridges cap.
   const integer = String(101 + serial) === param.default ? 701 + serial : 101 + serial;
   const { enum: choices, minimum = -Infinity, maximum = Infinity } = param.schema ?? {};
-  if (Array.isArray(choices)) return choices.find((choice) => String(choice) !== param.default) ?? choices[0];
+  if (Array.isArray(choices))
+    return choices.find((choice) => choice !== null && String(choice) !== param.default) ?? choices[0];
   if (param.param_type === "address") return address;
   switch (param.type) {
     case "integer":

@@ -12,7 +12,7 @@ import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { argumentForParam, argumentIn, conventionalName, mappingFor } from "../../cases/format/tool-map.ts";
-import { FREE_TEXT, requiredArguments, takesAnyValue } from "./made-up.ts";
+import { FREE_TEXT, requiredArguments, takesAnyValue, takesMadeUpArguments } from "./made-up.ts";
 import type { Variant } from "./subject.ts";
 
 /** An operation in a role, with the names of its parameters for each of the role's that the case uses. */
@@ -140,8 +140,9 @@ function withMark(binding: Binding, id: string, target: Target): Binding {
 
 /** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
 export function asOffered(route: Operation, target: Target): Operation[] {
+  const mapping = target.tools && mappingFor(target, route.path);
+  if (route.accepts?.media?.[0]?.whole || !(mapping?.examples || takesMadeUpArguments(route))) return [];
   if (!target.tools) return [route];
-  const mapping = mappingFor(target, route.path);
   if (!mapping?.examples) return mapping ? [route] : [];
   const { examples, computes = [], also = [], arguments: renames = {} } = mapping;
   const takesAllAtOnce = examples.some((args) => Object.keys(renames).every((name) => Object.hasOwn(args, name)));

@@ -4,6 +4,7 @@
 # Examples leave out id, instance, timestamp, _links and some fields of each result.
 openapi: "3.1.0"
 info: { title: starsong-consulting/GhydraMCP, version: e944495e2b8a9c9252c821fcef8a04cf751328e4 }
+x-ignores-content-type: true
 paths:
   /plugin-version:
     get:

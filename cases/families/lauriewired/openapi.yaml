@@ -5,6 +5,7 @@ openapi: "3.1.0"
 info: { title: LaurieWired/GhidraMCP, version: "27f316f80139e2d5dec882519a1bdf4aa46ac04c" }
 # The query is decoded, split at & and =, and decoded again. A form is decoded once.
 x-query-decoded-twice: true
+x-ignores-content-type: true
 paths:
   /methods:
     get:

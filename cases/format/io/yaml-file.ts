@@ -107,15 +107,19 @@ function refuseRepeatedKeys(document: Document, at: (offset: number) => string):
 /** YAML reads 0x401000, 00401000 and 401e10 as numbers, each of which would then name another address. */
 function refuseDisguisedNumbers(document: Document, at: (offset: number) => string, takesJsonNumbers: boolean): void {
   visit(document, {
-    Scalar(_key, { value, source = "", range }, path) {
+    Scalar(key, node, path) {
+      const { value, source = "", range } = node;
       if (typeof value !== "number") return;
       // Generators write numbers such as 1.0E-5.
       if (takesJsonNumbers && (JSON_NUMBER.test(source) || isNumberBySchema(source, path))) return;
       if (PLAIN_DECIMAL.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
-      throw new InputError(
+      const error = new InputError(
         `${at(range?.[0] ?? 0)}: YAML reads ${source} as the number ${value}. ` +
           `Write "${source}" in quotes for an address or text, or a number in plain decimal.`,
       );
+      if (!takesJsonNumbers) throw error;
+      // Much of an OpenAPI file is never used, so its reader throws this if it comes to the value.
+      node.value = key === "key" ? source : error;
     },
   });
 }

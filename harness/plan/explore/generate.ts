@@ -93,7 +93,9 @@ function callTo(route: Operation, space: Space, id: string, serial: number, size
   const offersTrial = trialFlag && route.honours_dry_run && route.method === "POST" && target.features?.["dry-run"];
   const params = [...route.params, ...(offersTrial && size === "large" ? [trialFlag] : [])];
   const model = params.flatMap((param, index) => {
-    const known = least[param.name] ?? (cautious ? undefined : marker(route.path, param, index));
+    const known =
+      least[param.name] ??
+      (cautious || (route.accepts && param.schema?.pattern) ? undefined : marker(route.path, param, index));
     const values = valuesOf(param, style) ?? (known === undefined ? undefined : fc.constant(known));
     if (!values || ((size === "least" || param.ignored) && !param.required)) return [];
     return [[param.name, size === "some" && !param.required ? fc.option(values, { freq: 2 }) : values] as const];

@@ -31,11 +31,13 @@ const LARGE = { prose: 70_000, name: 300, batch: 260 };
 export function valuesOf(param: Param, style: Style): fc.Arbitrary<unknown> | undefined {
   const { name, type, param_type, schema = {} } = param;
   if (type === "boolean") return fc.boolean();
+  // An address of another length may break a pattern.
+  if (param_type === "address" && !takesAnyValue({ schema })) return undefined;
   if (param_type === "address" && (type === "string" || !style.cautious)) return address();
   if (style.cautious)
     return type === "string" && takesAnyValue(param) && FREE_TEXT.test(name) ? text(param, style) : undefined;
   // A bridge may cap a timeout, and has to know the format of a value that is restricted.
-  if (!takesAnyValue(param) || /timeout/.test(name) || "items" in schema) return undefined;
+  if (!takesAnyValue(param) || /timeout/.test(name)) return undefined;
   switch (type) {
     case "integer":
       return fc.oneof(fc.constantFrom(0, 1, -1, 65_536, INT32.min, INT32.max), fc.integer(INT32));
