@@ -43,7 +43,7 @@ test.for([
   [
     "what is required beside a choice",
     body(`{ allOf: [${ref("Item")}, { oneOf: [{ required: [a], properties: { a: {} } }, { required: [b] }] }] }`),
-    { params: [...ITEM, { name: "a", required: false }] },
+    { params: [...ITEM, { name: "a", required: false }, { name: "b", required: false }] },
   ],
   ["an empty property", body("{ properties: { a: } }"), { params: [{ name: "a", type: "any" }] }],
   ["an operation's own server", "servers: [url: /v2]", { template: "/v2/a" }],
