@@ -20,6 +20,13 @@ components:
   securitySchemes: { key: { type: apiKey, in: query, name: k } }
   schemas:
     Unused: { type: int, example: 0x401000, items: { $ref: other.yaml } }
+    Shape:
+      required: [kind]
+      properties: { kind: { type: string } }
+      discriminator: { propertyName: kind, mapping: { dot: "#/components/schemas/Dot", box: Box } }
+      oneOf: [$ref: "#/components/schemas/Dot", $ref: "#/components/schemas/Box"]
+    Dot: { allOf: [$ref: "#/components/schemas/Shape", properties: { x: { type: integer, format: int32 } }] }
+    Box: { allOf: [$ref: "#/components/schemas/Shape", { required: [w], properties: { w: { type: integer } } }] }
     Node:
       required: [id, size]
       properties:
@@ -28,6 +35,9 @@ components:
         next: { $ref: "#/components/schemas/Node" }
 paths:
   /nullable: ${json("{ required: [a], properties: { a: { type: string, nullable: true }, b: { type: string } } }")}
+  /springdoc: ${json('{ $ref: "#/components/schemas/Shape" }')}
+  /fastapi: ${json('{ properties: { a: { anyOf: [$ref: "#/components/schemas/Node", type: "null"], title: A } } }')}
+  /javalin: { post: { security: [], parameters: [{ name: n, in: formData, description: null, schema: { type: integer } }] } }
   /optional: ${json(NAMED)}
   /needed: ${json(NAMED, "required: true, ")}
   /list: ${json("{ type: array, minItems: 2, items: { type: string, pattern: '^[A-Z]{3}-[0-9]$' } }")}
@@ -69,6 +79,12 @@ const part = (name) => `--b\r\nContent-Disposition: form-data; name="${name}"\r\
 test.for([
   ["", "POST /nullable", '{"a":null}'],
   ["misread", "POST /nullable", '{"a":"","b":null}'],
+  ["", "POST /springdoc", '{"kind":"dot","x":1}'],
+  ["", "POST /springdoc", '{"kind":"box","w":1}'],
+  ["misread", "POST /springdoc", '{"kind":"box"}'],
+  ["", "POST /fastapi", '{"a":null}'],
+  ["misread", "POST /fastapi", '{"a":{"size":3}}'],
+  ["", "POST /javalin", "n=1", as("application/x-www-form-urlencoded")],
   ["", "POST /optional"],
   ["missing", "POST /optional", "{}"],
   ["missing", "POST /needed"],
@@ -124,13 +140,16 @@ test("a learned contract checks no media type, nested value, header or key", () 
   expect(requests.map((request) => codes(...request, learned))).toEqual(["", "", "", ""]);
 });
 
-test.for(["/nullable", "/list", "/tree", "/choice"])("the made-up calls of %s are valid", (path) => {
-  const route = contract.routes.find((each) => each.path === path);
-  const sent = routingSteps(route, route.params).map(({ args }) =>
-    codes(`POST ${path}`, JSON.stringify(args.body ?? args)),
-  );
-  expect(new Set(sent)).toEqual(new Set([""]));
-});
+test.for(["/nullable", "/list", "/tree", "/choice", "/springdoc", "/fastapi"])(
+  "the made-up calls of %s are valid",
+  (path) => {
+    const route = contract.routes.find((each) => each.path === path);
+    const sent = routingSteps(route, route.params).map(({ args }) =>
+      codes(`POST ${path}`, JSON.stringify(args.body ?? args)),
+    );
+    expect(new Set(sent)).toEqual(new Set([""]));
+  },
+);
 
 test("no call is made up where no value is found", () => {
   const route = contract.routes.find(({ path }) => path === "/lookahead");

@@ -141,7 +141,7 @@ function withMark(binding: Binding, id: string, target: Target): Binding {
 /** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
 export function asOffered(route: Operation, target: Target): Operation[] {
   const mapping = target.tools && mappingFor(target, route.path);
-  if (route.accepts?.media?.[0]?.whole || !(mapping?.examples || takesMadeUpArguments(route))) return [];
+  if (!mapping?.examples && !takesMadeUpArguments(route)) return [];
   if (!target.tools) return [route];
   if (!mapping?.examples) return mapping ? [route] : [];
   const { examples, computes = [], also = [], arguments: renames = {} } = mapping;
