@@ -67,12 +67,22 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
     results.cases.flatMap(costLines),
     suiteTable(results.cases),
     [
-      `${verdict}  ${counts(results.cases)}${stale > 0 ? `, ${stale} stale in the baseline` : ""}, on ${plain(results.run.server)}. ${coverage}`.trimEnd(),
+      [
+        `${verdict}  ${counts(results.cases)}${stale > 0 ? `, ${stale} stale in the baseline` : ""}, on ${plain(results.run.server)}.`,
+        coverage,
+        plain(describeContract(results.run)),
+      ]
+        .filter(Boolean)
+        .join(" "),
       paint.dim(plain(`Results are in ${folder}: open report.html. ${describeBackend(results.run)}`)),
     ],
     nextSteps(results).map(plain),
   ];
   return blocks.map((lines) => (lines.length > 0 ? `\n${lines.join("\n")}\n` : "")).join("");
+}
+
+function describeContract({ contract }: Results["run"]): string {
+  return contract === "none" ? "" : `Contract: ${contract}${contract.endsWith(".") ? "" : "."}`;
 }
 
 function auditReport(

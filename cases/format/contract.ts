@@ -112,6 +112,18 @@ export interface Recording {
   error: boolean;
 }
 
+/** How one of the ghidra-mcp plugin's servers treats a request. */
+export interface ServerRules {
+  /** Of a tool's reply. */
+  contentType: string;
+  hasInstanceInfo: boolean;
+  decodesQueryTwice: boolean;
+  /** Its hand-written routes take forms, and cut JSON at commas. */
+  cutsJson: boolean;
+  /** One class listens on TCP and on the socket, with the same routes and limits. */
+  isShared: boolean;
+}
+
 /** Plain JSON, so that it can be sent to another process. */
 export interface Contract {
   /** `embedded`, or where it was read from. */
@@ -120,6 +132,10 @@ export interface Contract {
   recordings: Recording[];
   /** Its recordings are the snapshots of upstream's own tests. */
   fromSnapshots?: boolean;
+  /** It is a checkout's that has no snapshot of the schema, and this stands in for one. */
+  schemaFrom?: "Java source" | "catalog";
+  /** Present where they differ from those of the plugin that the embedded contract was recorded from. */
+  serverRules?: Record<Profile, ServerRules>;
   /** It records what a server sent, and not what its backend accepts. */
   learned?: boolean;
   /** Present if it was read from OpenAPI, whose operations the general fake serves. */

@@ -1,12 +1,7 @@
+import type { ServerRules } from "../../cases/format/contract.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import type { Answer, Rejection } from "../http/dialect.ts";
 import { turnAway } from "../http/dialect.ts";
-
-const OK_TYPES: Record<Profile, string> = {
-  gui: "text/plain; charset=utf-8",
-  headless: "text/plain; charset=UTF-8",
-  socket: "application/json; charset=UTF-8",
-};
 
 const REJECTIONS: Record<Rejection, { status: number; error: string; html?: string }> = {
   "bad-request": { status: 400, error: "Bad request", html: "<h1>400 Bad Request</h1>URISyntaxException thrown" },
@@ -17,8 +12,8 @@ const REJECTIONS: Record<Rejection, { status: number; error: string; html?: stri
 };
 
 /** The plugin answers 200 whenever a tool ran, even if it failed. */
-export function toolAnswer(profile: Profile, source: Answer["source"], text: string): Answer {
-  return { status: 200, contentType: OK_TYPES[profile], source, text };
+export function toolAnswer({ contentType }: ServerRules, source: Answer["source"], text: string): Answer {
+  return { status: 200, contentType, source, text };
 }
 
 /** The real plugin's answer to a request for which it runs no tool. */

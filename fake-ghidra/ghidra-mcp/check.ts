@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Operation } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
 import { readSource } from "../contract/files.ts";
 import { parseStructure, quote } from "../json-text.ts";
-import { CATALOG_FILE, type CheckoutFiles, type Endpoint, openCheckout, type Tool } from "./checkout.ts";
+import { CATALOG_FILE, type CheckoutFiles, type Endpoint, openCheckout, SCHEMA_FILE, type Tool } from "./checkout.ts";
 
 export interface Drift {
   kind: string;
@@ -16,10 +15,15 @@ export interface Drift {
 
 /** Where a checkout's catalog, schema and snapshots contradict each other. `known` says which routes the GUI lacks. */
 export function checkCheckout(folder: string, known: Operation[]): Drift[] {
-  if (!existsSync(join(folder, CATALOG_FILE))) {
+  const { catalog, schema, ...rest } = openCheckout(folder);
+  if (!catalog)
     throw new InputError(`${folder}: holds no ${CATALOG_FILE}. Give the top folder of a ghidra-mcp checkout.`);
+  if (!schema) {
+    throw new InputError(
+      `${join(folder, SCHEMA_FILE)}: no such file, so there is nothing to hold the catalog to. Use a checkout that has it.`,
+    );
   }
-  const files = openCheckout(folder);
+  const files = { ...rest, catalog, schema };
   return [...routeDrift(files, known), ...statementDrift(files), ...files.replies.flatMap(snapshotDrift)];
 }
 

@@ -3,14 +3,20 @@ import { join } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import { type Contract, type Operation, type Param, ParamSchema, RoutesSchema } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
 import { checkSize, filesIn, parseChecked, readSource, refuseRepeatedPaths, type Source } from "../contract/files.ts";
+import { serverRulesIn } from "./java/servers.ts";
+import { readJava } from "./java/source.ts";
+import { annotatedTools } from "./java/tools.ts";
 import { knownRoute, withLabels } from "./labels.ts";
+import { RECORDED_RULES, serverRulesShownBy } from "./rules/servers.ts";
 import { readSnapshots } from "./snapshots.ts";
 
 export const CATALOG_FILE = join("tests", "endpoints.json");
 export const SNAPSHOTS_FOLDER = join("tests", "conformance", "snapshots");
+export const SCHEMA_FILE = join(SNAPSHOTS_FOLDER, "mcp_schema.snap");
 export const CORPUS_FOLDER = join("tests", "conformance", "corpus");
 
 const { Optional } = Type;
@@ -60,27 +66,49 @@ export interface CheckoutFiles {
 /** Reads a ghidra-mcp checkout. What its files do not say comes from the `known` route with the same method and path. */
 export function readCheckout(folder: string, known: Operation[]): Contract {
   const { catalog, schema, replies, corpus } = openCheckout(folder);
-  const routes = labelRoutes(schema.tools, catalog.endpoints, known);
-  return { source: folder, routes, recordings: readSnapshots(replies, corpus, routes), fromSnapshots: true };
-}
-
-export function openCheckout(folder: string): CheckoutFiles {
-  const catalogFile = join(folder, CATALOG_FILE);
-  const schemaFile = join(folder, SNAPSHOTS_FOLDER, "mcp_schema.snap");
-  if (!existsSync(schemaFile)) {
+  const java = readJava(folder);
+  const { endpoints = [] } = catalog ?? {};
+  const tools = schema?.tools ?? annotatedTools(java);
+  if (tools.length + endpoints.length === 0) {
     throw new InputError(
-      `${schemaFile}: no such file, and the catalog alone gives no parameter types. Use a checkout that has it, or leave out --contract.`,
+      `${folder}: this checkout of ghidra-mcp lists its routes neither in ${CATALOG_FILE}, nor in ${SCHEMA_FILE}, nor with @McpTool. ` +
+        "Record its plugin with `contract record` and give that folder as --contract, or give --contract embedded.",
     );
   }
+  const serverRules = serverRulesIn(java) ?? serverRulesShownBy([...tools, ...endpoints]);
+  const labelled = labelRoutes(tools, endpoints, known, serverRules);
+  // With nothing else to make a schema of, the catalog's routes are the tools.
+  const routes = tools.length > 0 ? labelled : labelled.map(({ catalog_only: _, ...route }) => route);
+  return {
+    source: folder,
+    routes,
+    recordings: readSnapshots(replies, corpus, routes),
+    fromSnapshots: true,
+    ...(!schema && { schemaFrom: tools.length > 0 ? "Java source" : "catalog" }),
+    ...(serverRules && !sameJson(serverRules, RECORDED_RULES) && { serverRules }),
+  };
+}
+
+/** A fork may lack the catalog or the schema. */
+export function openCheckout(folder: string): Omit<CheckoutFiles, "catalog" | "schema"> & Partial<CheckoutFiles> {
+  const [catalogFile, schemaFile] = [CATALOG_FILE, SCHEMA_FILE]
+    .map((name) => join(folder, name))
+    .map((file) => (existsSync(file) ? file : undefined));
   const snapshots = filesIn(join(folder, SNAPSHOTS_FOLDER), /\.snap$/);
   const corpus = filesIn(join(folder, CORPUS_FOLDER), /\.ya?ml$/);
-  checkSize([catalogFile, ...snapshots, ...corpus]);
+  checkSize([catalogFile ?? [], snapshots, corpus].flat());
+  return {
+    ...(catalogFile && { catalog: readCatalog(readSource(catalogFile)) }),
+    ...(schemaFile && { schema: readServedTools(readSource(schemaFile)) }),
+    replies: snapshots.filter((file) => file !== schemaFile),
+    corpus,
+  };
+}
 
-  const source = readSource(catalogFile);
+function readCatalog(source: Source): Static<typeof CatalogSchema> {
   const catalog = parseChecked(source, CatalogSchema);
   refuseRepeatedPaths(source, ["endpoints"], catalog.endpoints);
-  const schema = readServedTools(readSource(schemaFile));
-  return { catalog, schema, replies: snapshots.filter((file) => file !== schemaFile), corpus };
+  return catalog;
 }
 
 /** Reads the body of /mcp/schema. */
@@ -90,7 +118,12 @@ export function readServedTools(source: Source): Static<typeof ServedSchema> {
   return schema;
 }
 
-export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operation[]): Operation[] {
+export function labelRoutes(
+  tools: Tool[],
+  endpoints: Endpoint[],
+  known: Operation[],
+  rules?: Contract["serverRules"],
+): Operation[] {
   const listed = new Map(endpoints.map((endpoint) => [endpoint.path, endpoint]));
   const served = new Map(tools.map((tool) => [tool.path, tool]));
   const namesSocket = endpoints.some(({ servers }) => servers?.includes("socket"));
@@ -100,15 +133,20 @@ export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operati
       const match = knownRoute(known, entry);
       const tool = served.get(entry.path);
       const endpoint = listed.get(entry.path);
-      const headless = match?.params_by_server?.headless;
+      const headless = rules?.headless.isShared ? undefined : match?.params_by_server?.headless;
+      const category = entry.category ?? match?.category ?? "unknown";
       const { read_only, destructive } = tool ?? {};
       return {
         path: entry.path,
         method: entry.method,
-        category: entry.category ?? match?.category ?? "unknown",
+        category,
         ...(entry.description !== undefined && { description: entry.description }),
         ...(tool?.category_description !== undefined && { category_description: tool.category_description }),
-        servers: serversOf(endpoint?.servers, namesSocket, match),
+        servers: serversOf(endpoint?.servers, namesSocket, match, rules?.socket.isShared),
+        // Whatever its schema calls it, a change to a debugger runs or alters a process.
+        ...(!match &&
+          !read_only &&
+          (category === "debugger" || entry.path.startsWith("/debugger/")) && { effect: "execute" as const }),
         ...(read_only !== undefined && { read_only }),
         ...(destructive !== undefined && { destructive }),
         // The schema is the GUI's, so it lacks the headless server's own routes. The known table has their types.
@@ -122,12 +160,17 @@ export function labelRoutes(tools: Tool[], endpoints: Endpoint[], known: Operati
   return withLabels(routes, known);
 }
 
-/** A catalog that never names the socket counts it as part of the GUI. */
-function serversOf(declared: Profile[] | undefined, namesSocket: boolean, match: Operation | undefined): Profile[] {
-  const assumed = match?.servers ?? [...PROFILES];
-  if (!declared) return assumed;
-  const onSocket = !namesSocket && declared.includes("gui") && assumed.includes("socket");
-  return PROFILES.filter((profile) => declared.includes(profile) || (profile === "socket" && onSocket));
+/** A catalog that never names the socket counts it as part of the GUI. Where one class serves both, it has every route. */
+function serversOf(
+  declared: Profile[] | undefined,
+  namesSocket: boolean,
+  match: Operation | undefined,
+  isShared = false,
+): Profile[] {
+  const assumed = match?.servers ?? PROFILES;
+  const listed = declared ?? assumed;
+  const onSocket = !namesSocket && listed.includes("gui") && (isShared || assumed.includes("socket"));
+  return PROFILES.filter((profile) => listed.includes(profile) || (profile === "socket" && onSocket));
 }
 
 function withKnownKeys(param: Param): Param {

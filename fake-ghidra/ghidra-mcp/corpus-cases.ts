@@ -21,7 +21,7 @@ interface Entry extends CorpusCase {
 export function corpusCases(corpus: CorpusCase[], run: CorpusRun): Case[] {
   const { target, routes, contract, live, profile = "gui", tiers = DEFAULT_TIERS, permissions = READS_ONLY } = run;
   const isFake = hasPlugin(target) && !live;
-  const replayer = new Replayer(contract?.recordings ?? [], profile);
+  const replayer = new Replayer(contract ?? { source: "", routes: [], recordings: [] }, profile);
   const entries = corpus
     .map((entry): Entry => ({ ...entry, route: hasPlugin(target) ? routeOf(entry.tool, routes) : undefined }))
     .sort((a, b) => TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier));

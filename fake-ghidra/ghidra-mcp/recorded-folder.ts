@@ -22,6 +22,9 @@ import {
   type Source,
 } from "../contract/files.ts";
 
+/** How --contract names the embedded contract, and the commit of ghidra-mcp that it was recorded from. */
+export const EMBEDDED = "embedded";
+export const EMBEDDED_COMMIT = "0e5f0a41";
 export const ROUTES_FILE = "routes.json";
 export const PROVENANCE_FILE = "provenance.json";
 
@@ -65,7 +68,7 @@ export function readEmbedded(): Contract {
   const { routes, recordings } = readRecordedFolder(packagePath("fixtures", "contract"), ({ text }) =>
     JSON.parse(text),
   );
-  return { source: "embedded", routes: routes.map(withDescriptions), recordings };
+  return { source: EMBEDDED, routes: routes.map(withDescriptions), recordings };
 }
 
 /** The table holds no prose, and a server that loses descriptions can only be caught if it is given some. */

@@ -1,10 +1,11 @@
-import type { Operation, Recording } from "../../cases/format/contract.ts";
+import type { Contract, Operation, Recording, ServerRules } from "../../cases/format/contract.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import type { Answer, Inspection } from "../http/dialect.ts";
 import { toolAnswer } from "./answers.ts";
 import { DRY_RUN } from "./rules/arguments.ts";
 import { bound } from "./rules/equivalence.ts";
+import { rulesOn } from "./rules/servers.ts";
 
 interface Candidate extends Pick<Recording, "response" | "error"> {
   dryRun: boolean;
@@ -16,10 +17,12 @@ interface Candidate extends Pick<Recording, "response" | "error"> {
 export class Replayer {
   readonly #recordings: Recording[];
   readonly #profile: Profile;
+  readonly #rules: ServerRules;
   readonly #byPath = new Map<string, Candidate[]>();
 
-  constructor(recordings: Recording[], profile: Profile) {
-    this.#recordings = recordings;
+  constructor(contract: Contract, profile: Profile) {
+    this.#recordings = contract.recordings;
+    this.#rules = rulesOn(contract, profile);
     this.#profile = profile;
   }
 
@@ -39,9 +42,9 @@ export class Replayer {
       best = candidate;
       bestDistance = distance;
     }
-    if (best) return toolAnswer(this.#profile, "recorded", best.response);
+    if (best) return toolAnswer(this.#rules, "recorded", best.response);
     const outcome = lacking ? { error: lacking.message } : { status: "success" };
-    return toolAnswer(this.#profile, "synthetic", JSON.stringify({ ...outcome, synthetic: true, route: route.path }));
+    return toolAnswer(this.#rules, "synthetic", JSON.stringify({ ...outcome, synthetic: true, route: route.path }));
   }
 
   /** Whether the reply to these arguments would be their own recording, and not just the nearest one. */

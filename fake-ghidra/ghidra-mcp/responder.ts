@@ -33,8 +33,8 @@ export class Responder implements Dialect {
   constructor(options: ResponderOptions, tcpPort: () => number | undefined) {
     this.#options = options;
     this.#tcpPort = tcpPort;
-    this.#table = new RouteTable(options.contract.routes, options.profile);
-    this.#replayer = new Replayer(options.contract.recordings, options.profile);
+    this.#table = new RouteTable(options.contract, options.profile);
+    this.#replayer = new Replayer(options.contract, options.profile);
   }
 
   inspect(head: RequestHead, body: RequestBody): Inspection {
@@ -58,10 +58,10 @@ export class Responder implements Dialect {
   ordinaryAnswer(route: Operation, inspection: Inspection): Answer {
     const { profile, contract, extraSchemaEntries, project = DEFAULT_PROJECT, pid } = this.#options;
     if (route.path === INSTANCE_INFO_PATH) {
-      return toolAnswer(profile, "synthetic", instanceInfoText(project, pid ?? process.pid, this.#tcpPort()));
+      return toolAnswer(this.#table.rules, "synthetic", instanceInfoText(project, pid ?? process.pid, this.#tcpPort()));
     }
     if (route.path !== SCHEMA_PATH) return this.#replayer.answer(route, inspection);
     this.#schema ??= schemaText(servedRoutes(contract.routes, profile), extraSchemaEntries ?? []);
-    return toolAnswer(profile, "synthetic", this.#schema);
+    return toolAnswer(this.#table.rules, "synthetic", this.#schema);
   }
 }

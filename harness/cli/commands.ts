@@ -135,7 +135,10 @@ export function initCommand(): Command {
     .option("--learn", "learn the contract even if a built-in target fits")
     .option("--update", "where the server now differs from the learned files, change the files")
     .option("--target <name|file>", "use this target, and learn nothing")
-    .option("--contract <path>", "an OpenAPI file, a ghidra-mcp checkout or a recording (default: the target's)")
+    .option(
+      "--contract <path>",
+      "an OpenAPI file, a ghidra-mcp checkout, a recording, or the word embedded (default: the target's, or the checkout around the server)",
+    )
     .action(async (command, flags) => (await import("./init.ts")).init(command, flags));
 }
 
@@ -195,7 +198,10 @@ function findsDrift(command: Command): Command {
 function withSelectionOptions(command: Command): Command {
   return command
     .option("--target <name|file>", "what the server supports and how it is set up (default: ghidra-mcp)")
-    .option("--contract <path>", "an OpenAPI file, a ghidra-mcp checkout or a recording (default: the target's)")
+    .option(
+      "--contract <path>",
+      "an OpenAPI file, a ghidra-mcp checkout, a recording, or the word embedded (default: the target's, or the checkout around the server)",
+    )
     .option("--suite <name>", "a built-in suite; repeatable", repeatable())
     .option("--cases <path>", "your own case file or folder; repeatable", repeatable())
     .option(

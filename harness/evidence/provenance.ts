@@ -8,6 +8,7 @@ import type { Provenance } from "../../cases/format/provenance.ts";
 import { contractPaths } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { readCgroupLimits } from "../bench/caps/cgroup.ts";
+import { checkoutFor } from "../run/options.ts";
 import type { RunSettings } from "../session/settings.ts";
 import { bindingOf, locateServer } from "./binding.ts";
 import { changesSince, fingerprint } from "./fingerprint.ts";
@@ -15,10 +16,11 @@ import { pathInRepository, repositoryRoot } from "./repository.ts";
 
 /** Fingerprints the source before a run. Returns the function that does so again after it. */
 export async function watchSource(
-  { source: named = [], baseline, target, contract: contractFolder, cases = [] }: Config,
+  options: Config,
   { settings, secrets }: { settings: RunSettings; secrets: readonly string[] },
   facts: Pick<Provenance, "filteredOut" | "wroteBaseline">,
 ): Promise<() => Promise<Provenance>> {
+  const { source: named = [], baseline, target, contract: contractFolder, cases = [] } = options;
   const root = await repositoryRoot();
   // This comes first, since a launcher may write a lock file when it is first used.
   const server = await locateServer(settings);
@@ -26,7 +28,8 @@ export async function watchSource(
   const targetFiles = isBuiltIn ? [] : [target];
   const { contract: ofTarget, suiteFolders: folders = [] } = isBuiltIn ? {} : loadTarget(target);
   const isUsers = (path: string): boolean => !path.startsWith(packagePath("cases"));
-  const contractFile = contractFolder ?? (ofTarget && isUsers(ofTarget) ? ofTarget : undefined);
+  const contractFile =
+    contractFolder ?? (ofTarget && isUsers(ofTarget) ? ofTarget : checkoutFor(options, settings.target));
   const suiteFolders = folders.filter(isUsers);
   const inputs = [
     baseline ?? [],

@@ -58,7 +58,7 @@ export async function propose(
   // A server that is started with a program holds its own Ghidra.
   const holdsGhidra = !isNamed && (namesBinary(options.command, options.env) || hasBindings());
   if (holdsGhidra && !isToldPort(options)) return (await findBindings(options, undefined, request.signal)) as Bindings;
-  const usual = loadSubject({ target: holdsGhidra ? "generic" : options.target, contract: options.contract });
+  const usual = loadSubject({ ...options, target: holdsGhidra ? "generic" : options.target });
   const listOn = (transport: Transport, target: Target): Promise<Listing> =>
     runTrial(
       { ...options, transport: [transport] },

@@ -125,7 +125,7 @@ function showsWorkingBridge(request: Request): boolean {
 
 /** The route as the server that got this request has it, or else as another does. */
 function routeFor(path: string, request: Request): Operation {
-  const table = new RouteTable(termsFor(request).routes, request.profile ?? "gui");
+  const table = new RouteTable(termsFor(request), request.profile ?? "gui");
   const here = table.run(path);
   const route = here?.path === path ? here : table.anywhere(path);
   if (route) return route;

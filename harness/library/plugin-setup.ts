@@ -61,7 +61,7 @@ export function preparePlugin(
   embedded ??= loadContract();
   target ??= loadTarget("ghidra-mcp");
   const contract = folder === undefined ? embedded : loadHttpContract(folder);
-  const table = new RouteTable(contract.routes, profile);
+  const table = new RouteTable(contract, profile);
   const { log, append } = memoryLog({ routes: contract.routes, target });
   return {
     settings: { name: "ghidra", profile, contract, lenient, token, onEvent: append },

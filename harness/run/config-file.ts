@@ -62,7 +62,7 @@ export function asSeenFromHere(saved: Config, folder: string): Options {
     out: moved(out),
     ...(command && { cwd: folder }),
     ...(target && !builtInTargets().includes(target) && { target: moved(target) }),
-    ...(contract && { contract: moved(contract) }),
+    ...(contract && contract !== "embedded" && { contract: moved(contract) }),
     ...(baseline && { baseline: moved(baseline) }),
     ...(cases && { cases: cases.map(moved) }),
     ...(source && { source: source.map(moved) }),

@@ -16,6 +16,7 @@ import { Reader } from "../../fake-ghidra/ghidra-mcp/live/reader.ts";
 import { startLiveRelay } from "../../fake-ghidra/ghidra-mcp/live/relay.ts";
 import { watchProgram } from "../../fake-ghidra/ghidra-mcp/live/state.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
+import { serverRulesShownBy } from "../../fake-ghidra/ghidra-mcp/rules/servers.ts";
 import { digest } from "../../fixtures/generators/manifest.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { knownFiles, signsOf } from "../answers/program.ts";
@@ -69,19 +70,21 @@ export async function surveyBackend(
     .filter(({ path }) => !served.some((route) => route.path === path))
     .map((route) => ({ ...route, servers: (route.servers ?? PROFILES).filter((server) => server !== profile) }));
   const routes = [...served, ...absent];
+  // The plugin's own schema outranks a checkout that may be older.
+  const serverRules = serverRulesShownBy(served) ?? contract.serverRules;
   const reader = new Reader(address, served, READ_SECONDS);
   const open = await surveyProgram(reader);
   const { name, path, samples } = open;
   return {
     live: { url: address.url, server: profile, ...permissionsOf(options), ...(name && { program: name }) },
-    contract: { source: `the schema of ${address.url}`, routes, recordings: [] },
+    contract: { source: `the schema of ${address.url}`, routes, recordings: [], ...(serverRules && { serverRules }) },
     routes,
     program: {
       name,
       path,
       fixture: fixtureWith(open.sha256),
       notFixture: whyNotFixture(open),
-      callsTo: (route) => callsTo(route, samples, profile),
+      callsTo: (route) => callsTo(route, samples, profile, serverRules?.[profile].isShared),
     },
     watchProgram: () => watchProgram(reader, open),
     whyNotFixture: () => identify(reader, name).then(whyNotFixture, () => "the fixture is no longer open"),
@@ -135,6 +138,7 @@ export async function relayBackend(
     plugin: addressOf(options, settings.target),
     profile: live.server,
     routes: settings.contract.routes,
+    serverRules: settings.contract.serverRules,
     permissions: live,
     grants: variants
       .filter(({ testCase }) => planned.has(testCase.id))

@@ -1,20 +1,26 @@
 import { type Config, ConfigSchema } from "../../cases/format/config.ts";
+import type { Contract } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { readsAsWords } from "../../cases/format/io/plain-values.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { MAX_SHARDS } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
-import { backendOf } from "../../cases/format/target.ts";
+import { backendOf, type Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { rulesOf } from "../../fake-ghidra/backends.ts";
 import { corpusCases } from "../../fake-ghidra/ghidra-mcp/corpus-cases.ts";
+import { findCheckout } from "../../fake-ghidra/ghidra-mcp/find-checkout.ts";
+import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { EMBEDDED, EMBEDDED_COMMIT } from "../../fake-ghidra/ghidra-mcp/recorded-folder.ts";
 import { isOpenApiFile } from "../../fake-ghidra/openapi/read.ts";
 import { requestedAgents } from "../agents/obtain.ts";
 import { seedOf } from "../plan/explore/generate.ts";
 import type { Selection, Subject } from "../plan/subject.ts";
+import { unlessRefused } from "../sandbox/machine-files.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
-import { referenceTo } from "./variables.ts";
+import type { Options } from "./config-file.ts";
+import { referenceTo, withVariablesFilled } from "./variables.ts";
 
 /** The flags as commander gives them, with camel-case names. */
 export type Flags = Record<string, unknown> & { env?: string[]; namespaces?: boolean };
@@ -76,16 +82,45 @@ export function shardChosen({ shard }: Config): { index: number; total: number }
   return total > 1 ? { index, total } : undefined;
 }
 
-export function loadSubject(options: Config): Subject {
+export function loadSubject(options: Options): Subject {
   const isOpenApi = options.contract !== undefined && isOpenApiFile(options.contract);
   const { contract: own, ...target } = loadTarget(options.target ?? (isOpenApi ? "http" : DEFAULT_TARGET));
   const backend = rulesOf(target);
   if (isOpenApi && backendOf(target) !== "http") {
     throw new InputError(`--contract ${options.contract}: an OpenAPI file needs a target with "backend: http".`);
   }
-  const contract = backend.load(options.contract ?? own);
+  const named = options.contract ?? own;
+  const checkout = named === undefined ? checkoutFor(options, target) : undefined;
+  const contract = checkout === undefined ? backend.load(named) : followed(checkout);
   if (own && !options.contract && own.startsWith(packagePath("cases"))) contract.source = "built-in";
   return { target, backend, contract, routes: contract.routes, fromCorpus: corpusCases };
+}
+
+/** The checkout whose contract is in force if none is named: that of the server, or else that of the working folder. */
+export function checkoutFor(options: Options, target: Target): string | undefined {
+  if (backendOf(target) !== "ghidra-mcp" || !(options.command ?? options.url ?? options.reference)) return undefined;
+  // A variable may name the checkout. One that is not set is refused when the server starts, and `list` starts none.
+  return findCheckout(unlessRefused(() => withVariablesFilled(options)) ?? options) ?? findCheckout({});
+}
+
+/** Nobody has named this folder, so a fault in it has to say why it was read. */
+function followed(checkout: string): Contract {
+  try {
+    return loadContract(checkout);
+  } catch (error) {
+    if (!(error instanceof InputError) || error.message.includes(`--contract ${EMBEDDED}`)) throw error;
+    throw new InputError(
+      `${error.message} It was read as part of a ghidra-mcp checkout. To do without that, give --contract ${EMBEDDED}.`,
+    );
+  }
+}
+
+/** How results name a contract. */
+export function titleOf({ source, fromSnapshots, schemaFrom, learned }: Contract): string {
+  if (source === EMBEDDED) return `${EMBEDDED}, from ghidra-mcp ${EMBEDDED_COMMIT}`;
+  if (fromSnapshots)
+    return `the checkout in ${source}${schemaFrom ? `, with a schema made from its ${schemaFrom}` : ""}`;
+  return learned ? `${source}, learned from the server` : source;
 }
 
 /** The built-in family whose servers list these tools. */

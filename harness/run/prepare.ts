@@ -31,7 +31,7 @@ import { harnessVersion } from "../store/version.ts";
 import { endpointsOf } from "./attach.ts";
 import { CONFIG_FILE, type Options } from "./config-file.ts";
 import { refuseDaemonLauncher, refuseMissingProgram, surveyMachine } from "./machine.ts";
-import { hasGhidra, permissionsOf } from "./options.ts";
+import { hasGhidra, permissionsOf, titleOf } from "./options.ts";
 import { rerunOf } from "./rerun.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { secretsInOptions, withPlacesReplaced, withVariablesFilled } from "./variables.ts";
@@ -63,7 +63,7 @@ export async function prepareRun(
   const urls = [options.url ?? []].flat();
   const named = [...urls, ...command];
   // With no plugin behind it, a tool that is named like a route has nothing to do with that route.
-  const contract = hasBackend(target) ? planned : { ...planned, source: "none", routes: [] };
+  const contract = hasBackend(target) ? planned : { source: "none", routes: [], recordings: [] };
   const hidden = new RunSecrets(options, target, contract, variants);
   hidden.add(secretsInOptions(written));
   const secrets = hidden.texts;
@@ -103,7 +103,7 @@ export async function prepareRun(
     isolation: isolation.kind,
     // Its cases are in the sessions, and their folders differ between machines.
     target: { ...target, suiteFolders: undefined },
-    contract: { source: contract.source, routes: contract.routes, ...(contract.learned && { learned: true }) },
+    contract: { source: titleOf(contract), routes: contract.routes, ...(contract.learned && { learned: true }) },
     ...(live && { live }),
     ...plan(variants, 0),
   };

@@ -19,6 +19,8 @@ connect:
     args: { project: sample }
   - call: connect_instance # A headless server names no project.
     args: { project: "${url}" }
+  - call: connect_instance # A later bridge refuses any name that /mcp/instance_info does not confirm.
+    args: { project: "" }
 load:
   - call: load_tool_group
     args: { group: all }

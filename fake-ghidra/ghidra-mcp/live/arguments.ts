@@ -3,6 +3,7 @@
 import type { Operation, Param } from "../../../cases/format/contract.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
 import { SCHEMA_PATH } from "../rules/routes.ts";
+import { serverRulesShownBy } from "../rules/servers.ts";
 import { SAMPLES, type Samples } from "./program.ts";
 import type { Arguments } from "./reader.ts";
 
@@ -84,6 +85,7 @@ const BY_ROUTE: Record<string, Arguments> = {
   "/get_bulk_function_hashes": { filter: "documented" },
   "/get_external_location": { address: "<external>", dll_name: "<library>" },
   "/get_valid_data_types": { category: "builtin" },
+  "/list_program_items": { kind: "segments" },
   "/search_byte_patterns": { pattern: "<bytes>" },
   "/search_data_types": { pattern: "int" },
   "/validate_function_prototype": { calling_convention: "__stdcall" },
@@ -110,11 +112,16 @@ interface Calls {
 }
 
 /** The calls to a route, or why the program allows none. */
-export function callsTo({ path, params, effect }: Operation, samples: Samples, profile: Profile): Calls | string {
+export function callsTo(
+  { path, params, effect }: Operation,
+  samples: Samples,
+  profile: Profile,
+  isShared = false,
+): Calls | string {
   const lacks = (kind: string): string =>
     `it needs ${SAMPLES[kind as keyof Samples]}, and none was found in the live Ghidra`;
   if (path === "/emulate_hash_batch") return "it has no limit on steps, and could keep Ghidra busy for ever";
-  if (profile === "headless" && REFUSED_BY_HEADLESS.includes(path))
+  if (profile === "headless" && !isShared && REFUSED_BY_HEADLESS.includes(path))
     return "the headless server lists it, and refuses it";
   const [, need] = NEEDS.find(([pattern]) => pattern.test(path)) ?? [];
   if (need && !samples[need]) return lacks(need);
@@ -141,10 +148,11 @@ export function callsTo({ path, params, effect }: Operation, samples: Samples, p
 
 /** The reads that the harness sends by itself, each with its calls or with the reason why it has none. */
 export function readsOf(reads: Operation[], samples: Samples, profile: Profile) {
+  const isShared = serverRulesShownBy(reads) !== undefined;
   const callsOf = (route: Operation): Calls | string => {
     if (route.path.startsWith("/server/"))
       return "it asks a Ghidra Server, and its reply names people and repositories";
-    const calls = callsTo(route, samples, profile);
+    const calls = callsTo(route, samples, profile, isShared);
     const unknown =
       typeof calls === "object" && route.params.find(({ name, required }) => required && !(name in calls.least));
     return unknown ? `there is no sample value for its parameter ${unknown.name}` : calls;

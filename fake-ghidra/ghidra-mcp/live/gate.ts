@@ -1,6 +1,6 @@
 // Decides whether a request may reach a live plugin. Only a plain read passes without a grant.
 
-import type { Operation } from "../../../cases/format/contract.ts";
+import type { Contract, Operation } from "../../../cases/format/contract.ts";
 import { flagNeededFor, type Grant, type Permissions } from "../../../cases/format/permissions.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
 import type { Inspection, RequestHead } from "../../http/dialect.ts";
@@ -17,6 +17,7 @@ export interface GateOptions {
   /** Absent for a plugin that OpenAPI describes. */
   profile: Profile | undefined;
   routes: Operation[];
+  serverRules?: Contract["serverRules"];
   permissions: Permissions;
   grants?: readonly Grant[];
   /** Asks the plugin why the fixture is not, at this moment, its one open program. */
@@ -28,7 +29,7 @@ type Decision = { stopped: string } | { change?: string };
 
 export function gateOf(options: GateOptions): (head: RequestHead, body: string) => Promise<Decision> {
   const { profile, routes, permissions, grants = [], whyNotFixture } = options;
-  const table = profile && new RouteTable(routes, profile);
+  const table = profile && new RouteTable(options, profile);
   const general = new OpenApiDialect({ contract: { source: "", routes: table ? [] : routes, recordings: [] } });
 
   return async (head, text) => {

@@ -4,6 +4,7 @@ import { InputError } from "../../../cases/format/io/input-error.ts";
 import { isRecord } from "../../../cases/format/io/json.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
 import { quote } from "../../json-text.ts";
+import { readListing } from "./listings.ts";
 import type { Arguments, Reader } from "./reader.ts";
 
 /** Each kind of value that a call may need, as it completes "it needs …". */
@@ -57,7 +58,7 @@ const PLAIN = /^[A-Za-z]\w{2,60}$/;
 export async function surveyProgram(reader: Reader, wanted?: string): Promise<OpenProgram> {
   const identity = await identify(reader, wanted);
   const read = async (path: string, args: Arguments = {}): Promise<unknown> =>
-    (await reader.read(path, { program: identity.name, limit: PAGE, ...args }))?.json;
+    (await readListing(reader, path, { program: identity.name, limit: PAGE, ...args }))?.json;
   const samples = { program: identity.name, ...(await functionSamples(read)), ...(await dataSamples(read)) };
   return { ...identity, samples: { ...samples, ...(await otherSamples(read)) } };
 }
@@ -129,11 +130,11 @@ async function dataSamples(read: Read): Promise<Samples> {
   const globals = linesOf(await read("/list_globals")).map((line) => / @ (\S+) .*\((.*)\)/.exec(line) ?? []);
   const [, data] =
     globals.find(([, , type]) => /^(undefined[48]|u?int|[dq]word)$/.test(type ?? "")) ?? globals[0] ?? [];
-  // Such a line reads "Point | geometry | 8 bytes | /geometry/Point".
   const typesOf = async (category?: string): Promise<string[]> =>
-    linesOf(await read("/list_data_types", { category }))
-      .map((line) => line.split(" | "))
-      .flatMap(([name = "", folder]) => (PLAIN.test(name) && (folder === "builtin") === !category ? name : []));
+    itemsOf(await read("/list_data_types", { category }))
+      .map(typeIn)
+      .filter(({ name, kind = category }) => PLAIN.test(name) && (!category || kind === category))
+      .flatMap(({ name, folder }) => (/^(builtin|\/)$/.test(folder) === !category ? name : []));
   const structs = await typesOf("struct");
   const instance = (await loaded("/list_data_items")).find(({ type }) => structs.includes(String(type)));
   const struct = textAt(instance, "type") ?? structs[0];
@@ -148,6 +149,14 @@ async function dataSamples(read: Read): Promise<Samples> {
     structAt: addressOf(instance),
     enum: (await typesOf("enum"))[0],
   };
+}
+
+/** A type is a record, or a line such as "Point | geometry | 8 bytes | /geometry/Point". */
+function typeIn(item: unknown): { name: string; folder: string; kind?: string } {
+  if (isRecord(item))
+    return { name: textAt(item, "name") ?? "", folder: textAt(item, "category") ?? "", kind: textAt(item, "kind") };
+  const [name = "", folder = ""] = String(item).split(" | ");
+  return { name, folder };
 }
 
 async function otherSamples(read: Read): Promise<Samples> {

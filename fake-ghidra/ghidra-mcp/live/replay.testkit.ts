@@ -3,6 +3,7 @@ import { sameJson } from "../../../cases/format/io/json.ts";
 import { toolAnswer } from "../answers.ts";
 import { schemaText } from "../discovery.ts";
 import { embedded, recordedExchanges, startFake } from "../plugin.testkit.ts";
+import { RECORDED_RULES } from "../rules/servers.ts";
 
 /** What a real headless Ghidra answered, with the fixture open, to some reads and then to the round-trip suite. */
 export const roundTrip = () => recordedExchanges(new URL("../probes/replies-round-trip.jsonl", import.meta.url));
@@ -35,7 +36,7 @@ export async function startReplay(exchanges, intercept = () => undefined) {
       const request = { path, query: Object.fromEntries(searchParams), body: body ? JSON.parse(body) : null };
       const own = intercept(request);
       return toolAnswer(
-        "headless",
+        RECORDED_RULES.headless,
         "live",
         path === "/mcp/schema" ? schema : own ? JSON.stringify(own) : answer(request),
       );

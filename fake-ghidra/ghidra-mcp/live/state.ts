@@ -2,6 +2,7 @@
 
 import type { ProgramState } from "../../../cases/format/manifest.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
+import { readListing } from "./listings.ts";
 import type { OpenProgram } from "./program.ts";
 import type { Reader } from "./reader.ts";
 
@@ -17,7 +18,6 @@ const LISTINGS = [
   "/list_globals",
   "/list_data_items",
   "/list_data_types",
-  "/find_data_types",
   "/list_bookmarks",
   "/list_function_tags",
   "/list_property_maps",
@@ -34,7 +34,7 @@ export async function watchProgram(
   { name, samples }: OpenProgram,
 ): Promise<() => Promise<ProgramState>> {
   const read = (path: string) =>
-    reader.read(path, {
+    readListing(reader, path, {
       program: name,
       limit: ROWS,
       ...(path.startsWith("/get_") && { address: samples.function, function: samples.function }),

@@ -67,7 +67,7 @@ export async function verifyFake(
       leftOut.push({ path, reason: "the real plugin answers a good request with an error" });
       continue;
     }
-    const isFirst = ++tried === 1 && !new RouteTable(routes, profile).run(NO_ROUTE);
+    const isFirst = ++tried === 1 && !new RouteTable({ routes }, profile).run(NO_ROUTE);
     const variations = [
       { change: "good arguments", request: good },
       ...(isFirst ? [{ change: "a path that no route has", request: { ...good, path: NO_ROUTE } }] : []),

@@ -41,7 +41,8 @@ export function inspect(head: RequestHead, content: RequestBody, table: RouteTab
   if (denial) {
     violations.push(denial);
     inspection.outcome = denial.code === "bad-token" ? "unauthorized" : "forbidden";
-  } else if (content === "too-large" && table.profile !== "headless") inspection.outcome = "too-large";
+  } else if (content === "too-large" && (table.profile !== "headless" || table.rules.isShared))
+    inspection.outcome = "too-large";
   if (route.path !== path) return inspection;
 
   if (head.method !== route.method) {
@@ -71,7 +72,7 @@ function decodeBody(
   if (typeof content === "string") return emptyBody(content === "unread" ? undefined : BODY_FAULTS[content]);
   if (content.text === "") return emptyBody();
   if (
-    table.profile === "headless" &&
+    table.rules.cutsJson &&
     route?.params.length &&
     route.params.every(isHandWritten) &&
     !isOnVariant(route, "socket")

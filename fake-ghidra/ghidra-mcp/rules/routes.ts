@@ -1,22 +1,27 @@
-import { type Operation, type Param, routesOn } from "../../../cases/format/contract.ts";
-import type { Profile } from "../../../cases/format/vocabulary.ts";
-import { isOfRelease } from "../labels.ts";
+import {
+  type Contract,
+  type Operation,
+  type Param,
+  routesOn,
+  type ServerRules,
+} from "../../../cases/format/contract.ts";
+import { PROFILES, type Profile } from "../../../cases/format/vocabulary.ts";
+import { rulesOn } from "./servers.ts";
+
+type Routing = Pick<Contract, "routes" | "serverRules">;
 
 export const SCHEMA_PATH = "/mcp/schema";
 export const INSTANCE_INFO_PATH = "/mcp/instance_info";
 
 /** Routes that a server answers whether or not its schema lists them. */
-const DISCOVERY_ROUTES: Operation[] = [
-  {
-    path: SCHEMA_PATH,
-    method: "GET",
-    category: "",
-    servers: ["gui", "socket", "headless"],
-    effect: "read",
-    params: [],
-  },
-  { path: INSTANCE_INFO_PATH, method: "GET", category: "", servers: ["gui", "socket"], effect: "read", params: [] },
-];
+function discoveryRoutes(contract: Routing): Operation[] {
+  const read = { method: "GET", category: "", effect: "read" } as const;
+  const servers = PROFILES.filter((profile) => rulesOn(contract, profile).hasInstanceInfo);
+  return [
+    { ...read, path: SCHEMA_PATH, servers: [...PROFILES], params: [] },
+    { ...read, path: INSTANCE_INFO_PATH, servers, params: [] },
+  ];
+}
 
 /** An annotated parameter is required or has a default. One with neither belongs to a hand-written route. */
 export function isHandWritten(param: Param): boolean {
@@ -26,15 +31,18 @@ export function isHandWritten(param: Param): boolean {
 /** Everything that one server routes. */
 export class RouteTable {
   readonly profile: Profile;
-  /** The profile whose way of decoding a query it has. The release has mended that of the GUI. */
+  readonly rules: ServerRules;
+  /** The recorded server whose way of decoding a query it has. */
   readonly decodesAs: Profile;
   readonly #everywhere: Operation[];
   readonly #here: Map<string, Operation>;
 
-  constructor(routes: Operation[], profile: Profile) {
+  constructor(contract: Routing, profile: Profile) {
     this.profile = profile;
-    this.decodesAs = profile === "gui" && routes.some(isOfRelease) ? "headless" : profile;
-    this.#everywhere = [...DISCOVERY_ROUTES, ...routes];
+    this.rules = rulesOn(contract, profile);
+    const { decodesQueryTwice, isShared } = this.rules;
+    this.decodesAs = decodesQueryTwice ? "gui" : isShared || profile === "socket" ? "socket" : "headless";
+    this.#everywhere = [...discoveryRoutes(contract), ...contract.routes];
     this.#here = new Map(routesOn(this.#everywhere, profile).map((route) => [route.path, route]));
   }
 
