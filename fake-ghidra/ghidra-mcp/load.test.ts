@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { checkCheckout } from "./check.ts";
 import { loadContract } from "./load.ts";
 import { embedded, scratchFolder } from "./plugin.testkit.ts";
 
@@ -147,7 +148,7 @@ describe("a checkout", () => {
     expect(() => loadContract(join(folder, "nowhere"))).toThrow(/no such folder/);
     expect(() => loadContract(join(folder, "tests"))).toThrow(/holds neither .* top folder/);
     rmSync(join(folder, SCHEMA));
-    expect(() => loadContract(folder)).toThrow(/mcp_schema\.snap: no such file/);
+    expect(() => checkCheckout(folder, [])).toThrow(/mcp_schema\.snap: no such file/);
   });
 });
 
