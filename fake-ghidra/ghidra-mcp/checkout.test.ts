@@ -169,6 +169,11 @@ describe("a checkout without a snapshot of the schema", () => {
   });
 });
 
+test("a snapshot that reports no success is a failure, which answers only its own request", () => {
+  const files = { ...listing(["/delete_label"]), "tests/conformance/snapshots/delete_label.snap": { success: false } };
+  expect(loadContract(folderWith(files)).recordings).toMatchObject([{ error: true }]);
+});
+
 test("a server's checkout is the one that it names, or else the one that it starts in", () => {
   const root = realpathSync(
     folderWith({ [`a/${CATALOG}`]: "", "a/python/b.py": "", [`b/${javaFile("P")}`]: "", "b/run": "", "c/x": "" }),

@@ -16,7 +16,7 @@ test("the catalog has 252 routes, of which the GUI plugin serves 238", () => {
 
 test("every snapshot becomes a whole reply", () => {
   expect(contract.recordings).toHaveLength(118);
-  expect(contract.recordings.filter(({ error }) => error)).toHaveLength(20);
+  expect(contract.recordings.filter(({ error }) => error)).toHaveLength(21);
   for (const { path, response } of contract.recordings) {
     expect(response).not.toMatch(/<(BUILDSTAMP|MEM|PATH)>/);
     if (path !== "/check_connection") expect(() => JSON.parse(response)).not.toThrow();

@@ -2,12 +2,12 @@ import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
 import { isNode, parseDocument } from "yaml";
 import type { Operation, Recording } from "../../cases/format/contract.ts";
-import { isRecord } from "../../cases/format/io/json.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/io/limits.ts";
 import { findMismatch } from "../../cases/format/io/validate.ts";
 import { opensTooManyLevels } from "../../cases/format/io/yaml-file.ts";
 import { errorAt, parseJson, readSource, type Source } from "../contract/files.ts";
 import { parseStructure } from "../json-text.ts";
+import { errorIn } from "./live/reader.ts";
 import { fillMasks, looksLikeJson, STAND_INS } from "./rules/masks.ts";
 
 const { Optional } = Type;
@@ -29,8 +29,10 @@ export function readSnapshots(files: string[], corpusFiles: string[], routes: Op
     const path = pathOfTool.get(tool);
     const response = path && restoreReply(readSource(file));
     if (!path || !response) return [];
-    const reply = parseStructure(response);
-    return [{ server: "gui", path, arguments: args, response, error: isRecord(reply) && Boolean(reply.error) }];
+    // A reply that only says `"success": false` is a failure too, and must not answer other requests.
+    return [
+      { server: "gui", path, arguments: args, response, error: errorIn({ status: 200, text: response }) !== undefined },
+    ];
   });
 }
 
