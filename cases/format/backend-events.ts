@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { CARRIERS } from "./contract.ts";
 import { oneOf, Values } from "./schema-parts.ts";
 import { EFFECTS, PROFILES, VIOLATION_CODES } from "./vocabulary.ts";
 
@@ -27,7 +28,10 @@ const RequestEventSchema = Type.Object(
     route: Type.String({ description: "The route that the real plugin would run, or else the path asked for." }),
     effect: oneOf(EFFECTS, { description: "`write` where the route is not known." }),
     path: Optional(Type.Record(Type.String(), Type.String(), { description: "The parameters in the path." })),
-    port: Optional(Integer({ description: "Where it arrived, if the fake listens on several ports." })),
+    port: Optional(
+      Type.Union([Integer(), Type.String()], { description: "Its port or socket, if the fake listens on several." }),
+    ),
+    carrier: Optional(oneOf(CARRIERS, { description: "Absent for HTTP." })),
     bodyKind: Optional(oneOf(["json", "form", "text"], { description: "How a general fake read its body." })),
     query: Type.Record(Type.String(), Type.String(), {
       description: "As this profile decodes it, with each alias under its declared name.",

@@ -39,6 +39,11 @@ const BackendSchema = closed({
   ),
   decoy: Optional(Type.Boolean({ description: "It is foreign, and no request at all may reach it." })),
   port: Optional(Type.Integer({ minimum: 1024, maximum: 65535, description: "A fixed port. Needs namespaces." })),
+  otherSlash: Optional(
+    Type.Boolean({
+      description: "The URL that the server is given gains a final slash, or loses the one that it has.",
+    }),
+  ),
   replaces: Optional(Type.String({ description: "Listen on the TCP address of this earlier backend." })),
   folder: Optional(oneOf(["runtime", "tmpdir", "temp", "tmp", "run-user"], { description: "A socket's folder." })),
   stale: Optional(Type.Boolean({ description: "Leave only the socket file of a process that has died." })),

@@ -167,6 +167,28 @@ export interface ServerRules {
   isShared: boolean;
 }
 
+export const CARRIERS = ["http", "lines", "length-be", "length-le", "websocket"] as const;
+export type Carrier = (typeof CARRIERS)[number];
+
+export const RpcSchema = closed({
+  path: Type.Optional(Type.String({ pattern: "^/", description: "Over HTTP: where the calls are posted." })),
+  method: Type.String({ description: "The field that names the operation." }),
+  params: Type.Optional(
+    Type.String({ description: "The field that holds its parameters. Default: all other fields." }),
+  ),
+  id: Type.Optional(Type.String({ description: "The field that the reply repeats." })),
+  result: Type.Optional(
+    Type.String({ description: "The field of a reply that holds the result. Default: the whole reply." }),
+  ),
+});
+export type Rpc = Static<typeof RpcSchema>;
+
+/** How requests travel. With `any`, the first bytes of each connection say so. */
+export interface Wire {
+  carrier?: Carrier | "any" | undefined;
+  rpc?: Rpc | undefined;
+}
+
 /** Plain JSON, so that it can be sent to another process. */
 export interface Contract {
   /** `embedded`, or where it was read from. */
@@ -182,11 +204,13 @@ export interface Contract {
   /** It records what a server sent, and not what its backend accepts. */
   learned?: boolean;
   /** Present if it was read from OpenAPI, whose operations the general fake serves. */
-  openApi?: { decodesQueryTwice?: boolean };
+  openApi?: { decodesQueryTwice?: boolean } & Wire;
 }
 
 /** The id of an operation that takes every request which no other takes. */
 export const ANY_REQUEST = "/*";
+/** The method under which the log has a call that came in an envelope. In a contract it is a POST. */
+export const CALL = "CALL";
 /** The one parameter of a body that is plain text. */
 export const TEXT_BODY = "body";
 

@@ -37,7 +37,9 @@ export function labelOf(tool: ListedTool, method: string, path: string, sendsGet
   }
   if (method === "PUT" || method === "PATCH" || hint === "write") return { effect: "write" };
   const hasSecondVerb = /(^|[_-])(and|or|then)[_-]/i.test(tool.name);
-  const agrees = method === "GET" || (!sendsGets && PLAIN_READS.split(" ").includes(verb ?? ""));
+  const isPlain = (word = ""): boolean => PLAIN_READS.split(" ").includes(word);
+  const inPath = wordsOf(path).filter(effectOfVerb);
+  const agrees = method === "GET" || (isPlain(verb) && (!sendsGets || (inPath.length > 0 && inPath.every(isPlain))));
   const isRead = hint === "read" || (named === "read" && agrees && !hasSecondVerb);
   return isRead ? { effect: "read" } : { effect: "write", effect_unsure: true };
 }

@@ -73,10 +73,18 @@ export const TargetSchema = closed(
       }),
     ),
     listenOn: Optional(
-      Type.Array(Type.Integer({ minimum: 1024, maximum: 65535 }), {
-        minItems: 1,
-        description: "The fake plugin's ports, for a server that cannot be told an address.",
-      }),
+      Type.Array(
+        Type.Unsafe<number | string>({
+          type: ["integer", "string"],
+          minimum: 1024,
+          maximum: 65535,
+          pattern: "^(/|\\$\\{)",
+        }),
+        {
+          minItems: 1,
+          description: "The fake plugin's ports and Unix sockets, for a server that cannot be told an address.",
+        },
+      ),
     ),
     handshake: Optional(
       Type.Record(Type.String(), ScriptedReplySchema, {
@@ -166,4 +174,8 @@ export function hasPlugin(target: Target): boolean {
 
 export function hasBackend({ backend }: Target): boolean {
   return backend !== "none";
+}
+
+export function fixedPorts({ listenOn = [] }: Target): number[] {
+  return listenOn.filter((place) => typeof place === "number");
 }

@@ -1,7 +1,7 @@
 import type { ServerRules } from "../../cases/format/contract.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import type { Answer, Rejection } from "../http/dialect.ts";
-import { turnAway } from "../http/dialect.ts";
+import type { Answer, Rejection } from "../codec.ts";
+import { turnAway } from "../codec.ts";
 
 const REJECTIONS: Record<Rejection, { status: number; error: string; html?: string }> = {
   "bad-request": { status: 400, error: "Bad request", html: "<h1>400 Bad Request</h1>URISyntaxException thrown" },

@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { startFakePlugin } from "../http/server.ts";
+import { startFakePlugin } from "../carriers/start.ts";
 import { loadContract } from "./load.ts";
 
 export const embedded = loadContract();

@@ -1,7 +1,7 @@
 import type { Contract, Operation, Recording, ServerRules } from "../../cases/format/contract.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
-import type { Answer, Inspection } from "../http/dialect.ts";
+import type { Answer, Inspection } from "../codec.ts";
 import { toolAnswer } from "./answers.ts";
 import { DRY_RUN } from "./rules/arguments.ts";
 import { bound } from "./rules/equivalence.ts";

@@ -1,8 +1,8 @@
 import { type Contract, type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { DEFAULT_PROJECT } from "../../cases/format/vocabulary.ts";
-import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
-import { refusal } from "../http/dialect.ts";
+import type { Answer, Codec, Inspection, RequestBody, RequestHead } from "../codec.ts";
+import { refusal } from "../codec.ts";
 import { rejection, toolAnswer } from "./answers.ts";
 import { instanceInfoText, schemaText } from "./discovery.ts";
 import { Replayer } from "./replay.ts";
@@ -23,7 +23,7 @@ export interface ResponderOptions {
 }
 
 /** The ghidra-mcp plugin's way of reading requests and answering them. */
-export class Responder implements Dialect {
+export class Responder implements Codec {
   readonly #table: RouteTable;
   readonly #options: ResponderOptions;
   readonly #tcpPort: () => number | undefined;

@@ -4,7 +4,7 @@ import type { Violation } from "../../cases/format/backend-events.ts";
 import { type Media, type Operation, TEXT_BODY } from "../../cases/format/contract.ts";
 import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import { nestsTooDeep } from "../../cases/format/io/limits.ts";
-import { BODY_FAULTS, type RequestBody } from "../http/dialect.ts";
+import { BODY_FAULTS, type RequestBody } from "../codec.ts";
 import { MEDIA_TYPES } from "./document.ts";
 import { type Checked, checkJson, checkTexts, strangers } from "./params.ts";
 import { essenceOf, multipartOf, textsOf } from "./spelling.ts";

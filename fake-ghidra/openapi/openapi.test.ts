@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { startFakePlugin } from "../carriers/start.ts";
 import { diffContracts } from "../contract/diff.ts";
 import { send } from "../ghidra-mcp/live/client.ts";
 import { startLiveRelay } from "../ghidra-mcp/live/relay.ts";
-import { startFakePlugin } from "../http/server.ts";
 import { readOpenApi } from "./read.ts";
 
 const builtIn = (family) => readOpenApi(packagePath("cases", "families", family, "openapi.yaml"));

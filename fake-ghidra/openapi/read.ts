@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { Type } from "@sinclair/typebox";
 import type { Contract, Operation, Recording } from "../../cases/format/contract.ts";
-import { operationId } from "../../cases/format/contract.ts";
+import { CARRIERS, operationId, RpcSchema } from "../../cases/format/contract.ts";
+import { oneOf } from "../../cases/format/schema-parts.ts";
 import { EFFECTS } from "../../cases/format/vocabulary.ts";
 import { HTTP_METHODS, type Served } from "./document.ts";
 import { exampleOf } from "./read-example.ts";
@@ -20,6 +21,8 @@ const Document = Type.Object({
   "x-learned": Flag,
   "x-query-decoded-twice": Flag,
   "x-ignores-content-type": Flag,
+  "x-carrier": Optional(oneOf(CARRIERS)),
+  "x-rpc": Optional(RpcSchema),
 });
 const PathItem = Type.Object({ servers: List, parameters: List, additionalOperations: Optional(Type.Object({})) });
 const OperationObject = Type.Object({
@@ -40,6 +43,12 @@ export function readOpenApi(file: string, tell: (note: string) => void = () => {
   checkVersion(source);
   const document = source.checked(source.root, Document);
   const { "x-learned": isLearned = false, "x-ignores-content-type": takesAnyType } = document.value;
+  const { "x-carrier": carrier, "x-rpc": rpc } = document.value;
+  const isHttp = (carrier ?? "http") === "http";
+  if (!isHttp && !rpc)
+    source.refuse(["x-carrier"], "a message has no path, so x-rpc has to say which field names the operation. Add it");
+  if (isHttp && rpc && !rpc.path)
+    source.refuse(["x-rpc"], "over HTTP it needs the path that the calls are posted to. Add it");
   const inputReader = new InputReader(source, isLearned);
 
   const routes: Operation[] = [];
@@ -79,7 +88,11 @@ export function readOpenApi(file: string, tell: (note: string) => void = () => {
     routes,
     recordings,
     ...(isLearned && { learned: true }),
-    openApi: { decodesQueryTwice: document.value["x-query-decoded-twice"] === true },
+    openApi: {
+      decodesQueryTwice: document.value["x-query-decoded-twice"] === true,
+      ...(carrier && { carrier }),
+      ...(rpc && { rpc }),
+    },
   };
 }
 

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import type { BackendEvent, Violation } from "../../cases/format/backend-events.ts";
 import { onLines } from "../../cases/format/io/lines.ts";
-import { Scripts } from "../http/scripts.ts";
+import { Scripts } from "../scripts.ts";
 import { type Admission, admit, optionsIn } from "./command-line.ts";
 import { type Installation, install } from "./installation.ts";
 import { LAUNCH_ROUTE, type ReaProfile } from "./profile.ts";

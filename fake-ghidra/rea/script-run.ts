@@ -3,7 +3,7 @@ import { createServer, type Socket } from "node:net";
 import type { ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
 import { onLines } from "../../cases/format/io/lines.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Scripts } from "../http/scripts.ts";
+import type { Scripts } from "../scripts.ts";
 import type { Imported, ReaProfile } from "./profile.ts";
 import { answerTo, type Request, readRequest } from "./requests.ts";
 

@@ -1,6 +1,6 @@
 // Gets a server's tool list, and asks it for nothing else.
 
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Case } from "../../cases/format/case.ts";
@@ -13,7 +13,7 @@ import { maskText } from "../../cases/format/io/secrets.ts";
 import { readText } from "../../cases/format/io/yaml-file.ts";
 import { type ListedTool, listedTools, toolForRoute } from "../../cases/format/tool-map.ts";
 import { PROFILES, type Profile } from "../../cases/format/vocabulary.ts";
-import { CATALOG_FILE } from "../../fake-ghidra/ghidra-mcp/checkout.ts";
+import { findCheckout } from "../../fake-ghidra/ghidra-mcp/find-checkout.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
 import { CallLog } from "../mcp/call-log.ts";
 import { McpClient } from "../mcp/client.ts";
@@ -27,7 +27,6 @@ import { familyOf, loadSubject } from "../run/options.ts";
 import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import { unlessRefused } from "../sandbox/machine-files.ts";
-import { withParents } from "../sandbox/mounts.ts";
 import { MADE_UP_TOOL } from "./catalog.ts";
 import { type Found, shortPath } from "./discover.ts";
 import { leavesIn, spellingOf } from "./rules.ts";
@@ -55,7 +54,7 @@ export async function listServer(
     const subject = loadSubject(options);
     // Its methods are known from the target.
     if (subject.target.operations) return { tools: [], family: subject };
-    const { family, note } = await withPlugin(subject, options.command ?? [], options);
+    const { family, note } = await withPlugin(subject, options, options);
     const env = { ...safeVariables(entry, subject), ...options.env };
     const listing = await listInSandbox(
       { ...options, cwd: undefined, env },
@@ -73,8 +72,8 @@ export async function listServer(
   const { tools } = listing;
   const known = options.target ? loadSubject(options) : familyOf(tools);
   if (!known) return tools.length > 0 ? listing : { problem: `it lists no tool without Ghidra. ${REMEDY}` };
-  const words = [...(entry.command ?? []), entry.cwd ?? [], ...Object.values(entry.env)].flat();
-  const { family, note } = await withPlugin(known, words, options);
+  const started = { command: entry.command, env: entry.env, cwd: resolve(options.cwd ?? ".", entry.cwd ?? "") };
+  const { family, note } = await withPlugin(known, started, options);
   if (!family.target.load) return { tools, family, note };
   if (catalog !== undefined || !entry.command)
     return { tools: [...tools, ...unloadedTools(family, tools)], family, note };
@@ -123,10 +122,10 @@ export function safeVariables({ env }: ServerEntry, { target, backend }: Subject
   );
 }
 
-/** For a bridge that takes its tools from its plugin: the best knowledge of that plugin. `words` may name its checkout. */
+/** For a bridge that takes its tools from its plugin: the best knowledge of that plugin. */
 async function withPlugin(
   subject: Subject,
-  words: string[],
+  server: Parameters<typeof findCheckout>[0],
   options: Options,
 ): Promise<{ family: Subject; note?: string }> {
   const { target, backend } = subject;
@@ -144,10 +143,7 @@ async function withPlugin(
       `The tools are those of the plugin at ${address.url}.`,
     );
   }
-  const [checkout] = words
-    .map((word) => resolve(options.cwd ?? ".", word.replace(/^[\w-]+=/, "")))
-    .flatMap((path) => (existsSync(path) ? withParents(path) : []))
-    .filter((folder) => existsSync(join(folder, CATALOG_FILE)));
+  const checkout = findCheckout(server);
   const own = options.contract
     ? backend.load(options.contract)
     : checkout && unlessRefused(() => backend.load(checkout));

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Skip } from "../../cases/format/manifest.ts";
 import type { Audited } from "../../cases/format/probe.ts";
-import { hasBackend } from "../../cases/format/target.ts";
+import { fixedPorts, hasBackend } from "../../cases/format/target.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import type { Subject } from "../plan/subject.ts";
@@ -135,7 +135,7 @@ export function planAudit({ found, server, servers, others, decisions, subject, 
       server: entry.name,
       prefix,
       subject,
-      port: listing.family?.target.listenOn?.[0] ?? subject.backend.ports[0],
+      port: (listing.family && fixedPorts(listing.family.target)[0]) ?? subject.backend.ports[0],
       calls,
       ways,
       means: triesWays ? control.calls : [],

@@ -133,6 +133,12 @@ export function initCommand(): Command {
     .option("--url <url>", "the endpoint of a server that is already running", repeatable())
     .option(...PLUGIN)
     .option("--learn", "learn the contract even if a built-in target fits")
+    .option("--backend <url>", "take the replies to its first requests and its reads from this running plugin")
+    .option(
+      "--reply <[route=]file>",
+      "a saved reply of the plugin, by default to the server's first request; repeatable",
+      repeatable(),
+    )
     .option("--update", "where the server now differs from the learned files, change the files")
     .option("--target <name|file>", "use this target, and learn nothing")
     .option(

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { stringify } from "yaml";
 import type { Config } from "../../cases/format/config.ts";
 import { ConfigSchema } from "../../cases/format/config.ts";
@@ -33,7 +33,10 @@ const CASES_FOLDER = "ghidra-cases";
 const QUOTE_THE_PLACEHOLDER = `The command seems to lack a value. If you meant the plugin's address, write '\${url}' with its braces and in single quotes, so that your shell leaves it alone.`;
 
 export async function init(command: string[], flags: Flags): Promise<void> {
-  const given = optionsFromFlags(flags, command);
+  const { backend, ...given } = optionsFromFlags(flags, command);
+  const replies = [flags.reply ?? []]
+    .flat()
+    .map((written) => String(written).replace(/^(\/[^=]*=)?(.*)$/s, (_, route = "", file) => route + resolve(file)));
   const typedIn = enterProject();
   const options = asTypedIn(typedIn, given);
   const configFile = findConfigFile();
@@ -46,7 +49,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
       ? options
       : { command: saved.command, env: saved.env, ...options };
   if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
-  const request = { mustLearn: flags.learn === true, written, builtIn, signal: abortOnInterrupt() };
+  const request = { mustLearn: flags.learn === true, written, builtIn, backend, replies, signal: abortOnInterrupt() };
   const proposal = server.command || server.url ? await propose(server, request) : undefined;
   for (const note of proposal?.notes ?? []) console.log(plain(note));
 
@@ -118,7 +121,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const needed = unset.filter((name) => !configFile || next.includes(name));
   if (needed.length > 0) console.log(`The config holds no secret. Before a run, set ${needed.join(" and ")}.`);
   const isUnfinished = learned?.tools.length === 0 || bindings?.isUnfinished;
-  console.log(plain(`Next: ${isUnfinished ? "ghidra-harness init" : next}`));
+  console.log(plain(`Next: ${isUnfinished ? `ghidra-harness init${learned ? " --reply FILE" : ""}` : next}`));
   if (isUnfinished) process.exitCode = 3;
 }
 

@@ -46,7 +46,7 @@ async function serve({ server, port, socket, contract: folder, lenient, log: log
   if (socket === "") throw new InputError("--socket is empty. Give the path of the socket to create.");
   const [{ loadHttpContract }, { startFakePlugin }] = await Promise.all([
     import("../../fake-ghidra/backends.ts"),
-    import("../../fake-ghidra/http/server.ts"),
+    import("../../fake-ghidra/carriers/start.ts"),
   ]);
   const contract = loadHttpContract(folder);
   const token = process.env.GHIDRA_MCP_AUTH_TOKEN?.trim() || undefined;

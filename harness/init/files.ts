@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { Document, isMap, isScalar, visit } from "yaml";
-import type { Operation, Param } from "../../cases/format/contract.ts";
+import type { Operation, Param, Recording } from "../../cases/format/contract.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import type { OperationObject, ParameterObject, PathItem, Schema } from "../../fake-ghidra/openapi/document.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
@@ -30,20 +30,25 @@ export function targetText({ target: { backend: _, housekeeping, tools, ...rest 
   return schemaHint("target") + compact(new Document(target, LAYOUT), 4).toString(LAYOUT);
 }
 
-export function contractText({ routes, stubs }: Learned): string {
+export function contractText({ routes, replies, wire }: Learned): string {
   const paths: Record<string, PathItem> = {};
-  for (const route of routes.filter(({ path }) => stubs.has(path))) {
+  for (const route of routes.filter(({ path }) => replies.has(path))) {
     const template = route.template ?? route.path;
     paths[template] = {
       ...paths[template],
-      [String(route.method).toLowerCase()]: operationObject(route, stubs.get(route.path)),
+      [String(route.method).toLowerCase()]: operationObject(route, replies.get(route.path)),
     };
   }
-  const responses = distinct([...stubs.values()]).map((stub) => [stub, responseObject(stub)]);
+  const responses = distinct([...replies.values()].filter((reply) => typeof reply === "string")).map((stub) => [
+    stub,
+    responseObject(stub),
+  ]);
   const document = {
     openapi: "3.1.0",
     info: { title: "What the bridge sends to its plugin", version: "1" },
     "x-learned": true,
+    "x-carrier": wire.carrier,
+    "x-rpc": wire.rpc,
     paths,
     components: { responses: Object.fromEntries(responses) },
   };
@@ -52,7 +57,7 @@ export function contractText({ routes, stubs }: Learned): string {
 
 function operationObject(
   { effect, effect_unsure, params, body, open_body }: Operation,
-  stub: Stub | undefined,
+  reply: Stub | Recording | undefined,
 ): object {
   const inUrl = params.filter(({ source }) => source !== "body");
   const inBody = params.filter(({ source }) => source === "body");
@@ -75,7 +80,8 @@ function operationObject(
     }),
     ...(body && { requestBody: { content: { [MEDIA_TYPES[body]]: { schema } } } }),
   };
-  return { ...operation, responses: { 200: { $ref: `#/components/responses/${stub}` } } };
+  const response = typeof reply === "object" ? realResponse(reply) : { $ref: `#/components/responses/${reply}` };
+  return { ...operation, responses: { 200: response } };
 }
 
 export function parameterObject(param: Param): ParameterObject {
@@ -84,6 +90,11 @@ export function parameterObject(param: Param): ParameterObject {
 
 export function schemaObject({ type, param_type, schema }: Param): Schema {
   return { ...(type !== "any" && { type }), ...(param_type && { format: param_type }), ...schema };
+}
+
+/** JSON stays text, since parsing would round a 64-bit number. */
+export function realResponse({ contentType = MEDIA_TYPES.text, response }: Recording): object {
+  return { description: "The plugin's reply.", content: { [contentType]: { example: response } } };
 }
 
 function responseObject(stub: Stub): object {

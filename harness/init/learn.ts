@@ -1,7 +1,7 @@
 // Turns a survey into a contract and a target, and keeps of them what holds on the strict fake.
 
 import type { Case } from "../../cases/format/case.ts";
-import type { Contract, Operation, Param } from "../../cases/format/contract.ts";
+import type { Contract, Operation, Param, Recording, Wire } from "../../cases/format/contract.ts";
 import { jointLabel, labelOf, seemsToRead } from "../../cases/format/effects.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
@@ -11,6 +11,8 @@ import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool, Mapping } from "../../cases/format/tool-map.ts";
 import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
+import { recordReads } from "../../fake-ghidra/openapi/record.ts";
+import { someOf } from "../../reports/plain-text.ts";
 import { CHECKS } from "../judge/checks/all.ts";
 import { show } from "../judge/findings/show.ts";
 import { looksFailed } from "../judge/observe/result.ts";
@@ -18,13 +20,23 @@ import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { isAddressValue, mappingOf } from "./mappings.ts";
 import type { Placed } from "./operations.ts";
-import { holdsMarker, operationsOf, placed, shapeKey, valuesIn, withSlotsOfOthers } from "./operations.ts";
+import {
+  holdsMarker,
+  operationsOf,
+  placed,
+  shapeKey,
+  valuesIn,
+  withoutEmptySegments,
+  withSlotsOfOthers,
+} from "./operations.ts";
 import type { Observed } from "./recorder.ts";
 import { answeredCalls, subjectOf } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
 import { recordingOf, replyKindOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
-import { bestStub, isManaging, survey } from "./survey.ts";
+import { bestStub, isManaging, keyOf, survey } from "./survey.ts";
+import { contradiction, crossedIn, isUnasked } from "./suspects.ts";
+import { isToldUrl, URL_PORT } from "./wire.ts";
 
 /** With fewer of its tools reaching the plugin, a bridge's writes may be switched off. */
 const LEAST_SHARE = 0.85;
@@ -32,8 +44,11 @@ const LEAST_SHARE = 0.85;
 export interface Learned {
   target: Target;
   routes: Operation[];
-  /** The reply of each operation. */
-  stubs: Map<string, Stub>;
+  wire: Wire;
+  /** The reply of each new operation: a made-up one, or the plugin's. */
+  replies: Map<string, Stub | Recording>;
+  /** What it sent that is likely a bug, and that the files do not hold. */
+  suspects: string[];
   tools: ListedTool[];
   /** The tools that have no mapping, each with the reason. */
   unlearned: Map<string, string>;
@@ -48,7 +63,14 @@ interface PlacedCall {
 export async function learn(request: SurveyRequest): Promise<Learned | undefined> {
   const found = await survey(request);
   if (!found) return undefined;
-  const { tools, calls, shared, scores, ports, greeting } = found;
+  const { tools, shared, scores, places, greeting, wire, known } = found;
+  const unasked = found.unasked.map((request) => ({ request, when: "by itself" }));
+  const calls = found.calls.map((call) => {
+    const tool = tools.find(({ name }) => name === call.tool) as ListedTool;
+    const extra = call.requests.filter((each) => isUnasked(each, call, tool));
+    unasked.push(...extra.map((request) => ({ request, when: `during ${call.tool}` })));
+    return { ...call, requests: call.requests.filter((each) => !extra.includes(each)) };
+  });
   const callsByTool = new Map(
     tools.map((tool) => [
       tool,
@@ -61,7 +83,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   const opening = shared.map((each) => placed(each, {}));
   const all = [...callsByTool.values()].flat().flatMap(({ main, others }) => [main, ...others]);
   for (const each of all) Object.assign(each, withSlotsOfOthers(each, all));
-  const operations = operationsOf([...opening, ...all]);
+  const operations = operationsOf([...opening, ...all, ...unasked.map(({ request }) => placed(request, {}))]);
   const operationOf = (each: Placed): Operation => operations.get(shapeKey(each)) as Operation;
 
   const mappings = [...callsByTool].flatMap(([tool, own]) =>
@@ -93,40 +115,125 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     const labels = (own.length > 0 ? own : [{ name: "" }]).map((tool) =>
       labelOf(tool, route.method ?? "", route.template ?? "", sendsGets),
     );
-    return { ...described, ...(isShared && route.method === "GET" ? { effect: "read" } : jointLabel(labels)) };
+    // A connection may be made anew at any time, and is then greeted again.
+    const isGreeting = isShared && (route.method === "GET" || (wire.rpc !== undefined && own.length === 0));
+    return {
+      ...described,
+      ...(isGreeting ? { effect: "read" } : (request.replies.labelOf(route) ?? jointLabel(labels))),
+    };
   });
-  const routes = [...request.known.routes, ...learnedRoutes];
+  const routes = [...known.routes, ...learnedRoutes];
 
   const base: Target = {
     ...request.target,
-    listenOn: ports.length > 0 ? ports : undefined,
-    housekeeping: [...request.known.routes.map(({ path }) => path), ...housekeeping],
+    listenOn: places.some((place) => place !== URL_PORT) ? places.filter((place) => place !== URL_PORT) : undefined,
+    housekeeping: [...known.routes.map(({ path }) => path), ...housekeeping],
   };
-  const contract = {
+  const contractWith = (replies: Map<string, Stub | Recording>): Contract => ({
     source: "the learned contract",
     routes,
-    openApi: {},
-    recordings: [...request.known.recordings, ...[...stubs].map(([path, stub]) => recordingOf(stub, path))],
-  };
+    openApi: wire,
+    recordings: [
+      ...known.recordings,
+      ...[...replies].map(([path, reply]) => (typeof reply === "string" ? recordingOf(reply, path) : reply)),
+    ],
+  });
+  const contradicted = new Map(
+    mappings.flatMap(({ tool, route }) => {
+      const reason = contradiction({ name: tool }, routes.find(({ path }) => path === route) as Operation);
+      return reason ? [[tool, reason]] : [];
+    }),
+  );
   const reaching = new Set(mappings.map(({ tool }) => tool));
   const local =
     reaching.size >= tools.length * LEAST_SHARE || tools.length - reaching.size === 1
       ? tools
       : tools.filter(isManaging);
   const candidates = [
-    ...mappings,
+    ...mappings.filter(({ tool }) => !contradicted.has(tool)),
     ...local.flatMap((tool) => (reaching.has(tool.name) ? [] : localMapping(tool, calls))),
   ];
-  const kept = reaching.size > 0 ? await confirmed(candidates, base, contract, request) : [];
+  const confirm = (replies: Map<string, Stub | Recording>) =>
+    confirmed(candidates, base, contractWith(replies), request);
+  const withStubs = reaching.size > 0 ? await confirm(stubs) : [];
+  const real = await realReplies(request, wire, learnedRoutes, withStubs);
+  const withReal = real.size > 0 ? await confirm(new Map<string, Stub | Recording>([...stubs, ...real])) : withStubs;
+  // On real data a tool may go on to requests that were not learned.
+  const asReal = (mapping: Mapping) =>
+    withReal.find(({ tool, route }) => tool === mapping.tool && route === mapping.route);
+  for (const mapping of withStubs) if (!asReal(mapping)) real.delete(mapping.route ?? "");
+  const kept = withStubs.map((mapping) => (real.has(mapping.route ?? "") && asReal(mapping)) || mapping);
+
+  const crossed = kept.flatMap((mapping) => {
+    const [one, other] = crossedIn(mapping) ?? [];
+    const { arguments: links } = mapping;
+    if (!links || !one || !other) return [];
+    mapping.arguments = { ...links, [one]: links[other] ?? "", [other]: links[one] ?? "" };
+    return `${mapping.tool} sends ${one} as ${links[one]}, and ${other} as ${links[other]}. Its mapping has them the other way round.`;
+  });
+  const doubled = routes.flatMap(({ template = "" }) => (template.includes("//") ? template : []));
+  const ignoresUrl =
+    isToldUrl(request.options) && !request.target.listenOn && base.listenOn && !places.includes(URL_PORT);
+  const suspects = [
+    ...(ignoresUrl
+      ? [`It ignores \${url}, and goes to ${places.join(" and ")}. If it cannot be told an address, leave \${url} out.`]
+      : []),
+    ...(doubled.length > 0
+      ? [`These paths have an empty segment, which the contract leaves out: ${someOf(doubled, 4)}.`]
+      : []),
+    ...crossed,
+    ...[...groupBy(unasked, ({ request }) => keyOf(request))].map(
+      ([key, [{ when }]]) =>
+        `It sends ${key} ${when}, a change that no call asked for. If that is meant, list it under "${when === "by itself" ? "housekeeping" : "also"}".`,
+    ),
+  ];
 
   const unlearned = tools.filter(({ name }) => !kept.some(({ tool }) => tool === name));
+  const fromStart = known.recordings.filter((each) => !request.known.recordings.includes(each));
   return {
-    target: { ...base, ...connectionOf(kept, routes), ...chosenRoles(kept, routes), tools: toolMapOf(kept) },
-    routes,
-    stubs,
+    target: {
+      ...base,
+      ...(ignoresUrl && { listenOn: undefined }),
+      ...connectionOf(kept, routes),
+      ...chosenRoles(kept, routes),
+      tools: toolMapOf(kept),
+    },
+    routes: routes.map((route) =>
+      route.template ? { ...route, template: withoutEmptySegments(route.template) } : route,
+    ),
+    wire: wire.rpc ? wire : {},
+    replies: new Map<string, Stub | Recording>([
+      ...fromStart.map((each) => [each.path, each] as const),
+      ...stubs,
+      ...real,
+    ]),
+    suspects,
     tools,
-    unlearned: new Map(unlearned.map(({ name }) => [name, whyUnlearned(calls.filter(({ tool }) => tool === name))])),
+    unlearned: new Map(
+      unlearned.map(({ name }) => [
+        name,
+        contradicted.get(name) ?? whyUnlearned(calls.filter(({ tool }) => tool === name)),
+      ]),
+    ),
   };
+}
+
+/** The saved replies, and the running plugin's to each read. */
+async function realReplies(
+  { replies }: SurveyRequest,
+  wire: Wire,
+  routes: Operation[],
+  mappings: Mapping[],
+): Promise<Map<string, Recording>> {
+  const plugin = replies.plugin(wire);
+  const usual = ({ path }: Operation) => mappings.find(({ route }) => route === path)?.sends ?? {};
+  const asked = plugin ? await recordReads(plugin, routes, usual) : undefined;
+  return new Map(
+    routes.flatMap((route) => {
+      const reply = replies.savedFor(route) ?? asked?.get(route.path);
+      return typeof reply === "object" ? [[route.path, reply]] : [];
+    }),
+  );
 }
 
 /** A call's main request is its last change, or else the one with the most markers. */

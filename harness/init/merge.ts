@@ -27,7 +27,7 @@ export interface Earlier {
 
 /**
  * Adds to the user's files the tools and operations that they lack. An entry that differs stays as the user has it,
- * unless `update` is set. Effects, replies and comments always stay.
+ * unless `update` is set. Effects, comments and replies that are not made up always stay.
  */
 export function merged(
   everything: Learned,
@@ -48,17 +48,29 @@ export function merged(
     );
   };
 
-  for (const route of learned.routes.filter(({ path }) => learned.stubs.has(path))) {
+  for (const route of learned.routes.filter(({ path }) => learned.replies.has(path))) {
     const old = counterpartIn(earlier.routes, route);
     const method = String(route.method).toLowerCase();
     const source = ["paths", route.template ?? route.path, method];
     const place = ["paths", old ? writtenPathOf(old) : belowBase(route.template ?? route.path), method];
-    const response = ["components", "responses", learned.stubs.get(route.path)];
+    const reply = learned.replies.get(route.path);
+    const response = ["components", "responses", reply];
     if (!old) {
       changes.push(`added    ${route.method} ${place[1]}`);
       contract.setIn(place, newContract.getIn(source, true));
-      if (!contract.hasIn(response)) contract.setIn(response, newContract.getIn(response, true));
+      if (typeof reply === "string" && !contract.hasIn(response))
+        contract.setIn(response, newContract.getIn(response, true));
       continue;
+    }
+    if (
+      typeof reply === "object" &&
+      String(
+        contract.getIn([...place, "responses", 200, "$ref"]) ?? contract.getIn([...place, "responses", "200", "$ref"]),
+      ).startsWith("#/components/responses/") &&
+      earlier.contract.learned
+    ) {
+      changes.push(`updated  ${route.method} ${place[1]}: it has the plugin's reply in place of a made-up one`);
+      contract.setIn([...place, "responses"], newContract.getIn([...source, "responses"], true));
     }
     const added = route.params.filter(
       ({ name, source }) =>
@@ -176,7 +188,7 @@ function whatIsNew(learned: Learned, { target: { tools: known = {} }, routes }: 
   return {
     ...learned,
     target: { ...learned.target, tools: Object.fromEntries(mappings) },
-    stubs: new Map([...learned.stubs].filter(([path]) => sent.includes(path))),
+    replies: new Map([...learned.replies].filter(([path]) => sent.includes(path))),
   };
 }
 

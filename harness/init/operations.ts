@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
-import { operationId } from "../../cases/format/contract.ts";
+import { CALL, operationId } from "../../cases/format/contract.ts";
 import { keysAmong } from "../../cases/format/io/find-secrets.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { looksRandom } from "../../cases/format/io/plain-values.ts";
@@ -20,6 +20,14 @@ export interface Placed {
 
 export function pathOf(url: string): string {
   return url.replace(/^https?:\/\/[^/]*|[?#].*/g, "");
+}
+
+export function withoutEmptySegments(path: string): string {
+  return path.replace(/\/{2,}/g, "/");
+}
+
+export function methodOf({ method }: RequestEvent): string {
+  return method === CALL ? "POST" : method;
 }
 
 export function shapeKey({ request, shape }: Placed): string {
@@ -109,13 +117,13 @@ export function operationsOf(all: Placed[]): Map<string, Operation> {
     });
     const queue = [...names];
     const template = shape.replace(/\{\}/g, () => `{${queue.shift()}}`);
-    const byMethod = groupBy(onPath, ({ request }) => request.method);
+    const byMethod = groupBy(onPath, ({ request }) => methodOf(request));
     for (const [method, group] of byMethod) {
       const requests = group.map(({ request }) => request);
       const body = bodyKindIn(requests);
       const inPath = names.map((name): Param => ({ name, type: "string", source: "path", required: true }));
       operations.set(shapeKey(group[0]), {
-        path: operationId(template, method, byMethod.size),
+        path: operationId(withoutEmptySegments(template), method, byMethod.size),
         template,
         method,
         effect: "write",

@@ -6,6 +6,7 @@ import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { argumentSchemas, writtenMappings } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
+import { USUAL_PORT } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 import { counted, someOf } from "../../reports/plain-text.ts";
 import type { Subject } from "../plan/subject.ts";
 import { isToldPort, withImpliedTransport } from "../run/attach.ts";
@@ -15,11 +16,13 @@ import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
-import { CONTRACT_FILE } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
 import { counterpartIn, type Earlier } from "./merge.ts";
 import { holdsMarker } from "./operations.ts";
+import { RealReplies } from "./real-replies.ts";
+import { isStub } from "./stubs.ts";
+import { isToldSocket, isToldUrl, likelyPlaces, URL_PORT } from "./wire.ts";
 
 type Proposal = { notes: string[] } & (
   | { builtIn: string }
@@ -36,11 +39,22 @@ interface ProposalRequest {
   written?: Earlier | undefined;
   /** The built-in target that the project has used so far. */
   builtIn?: Earlier | undefined;
+  /** The running plugin, and the saved replies. */
+  backend?: string | undefined;
+  replies: string[];
   signal: AbortSignal;
 }
 
 /** Where a server listens that its own command has told a port. */
 const OWN_ENDPOINTS = { http: { path: "/mcp" }, sse: { path: "/sse" } };
+
+const CARRIED: Record<string, string> = {
+  http: "over HTTP",
+  lines: "as a line of JSON",
+  "length-be": "as JSON after its length",
+  "length-le": "as JSON after its length",
+  websocket: "over a WebSocket",
+};
 
 /** Recognises a server by its tools, or else learns what they send. */
 export async function propose(
@@ -62,7 +76,10 @@ export async function propose(
   const listOn = (transport: Transport, target: Target): Promise<Listing> =>
     runTrial(
       { ...options, transport: [transport] },
-      { ...usual, target },
+      {
+        ...usual,
+        target: isNamed || options.namespaces === false ? target : { ...target, listenOn: placesAtFirst(options) },
+      },
       [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
       { signal: request.signal },
     );
@@ -88,7 +105,7 @@ async function proposeFrom(
   listing: Listing,
   options: Options,
   usual: Subject,
-  { mustLearn, written, builtIn, signal }: ProposalRequest,
+  { mustLearn, written, builtIn, backend, replies: saved, signal }: ProposalRequest,
   transports?: Target["transports"],
 ): Promise<Proposal> {
   const [events = []] = listing.logs;
@@ -102,8 +119,7 @@ async function proposeFrom(
       notes: [`${lists} None was called, since you named its target.`],
     };
   }
-  const readsSchema = eventsOf(events, "request").some(({ route }) => usual.target.connectedBy?.includes(route));
-  const family = readsSchema ? usual.target.name : mustLearn || written ? undefined : recognised(tools);
+  const family = mustLearn || written || backend || saved.length > 0 ? undefined : recognised(tools);
   if (family) return { builtIn: family, notes: [`${lists} It is a server of the built-in target ${family}.`] };
 
   const hasGrown = !mustLearn && familyOf(tools)?.target.name === builtIn?.subject.target.name;
@@ -116,20 +132,27 @@ async function proposeFrom(
         'See "ghidra-harness doctor" for how to get them, or write the target by hand.',
     );
   }
-  const isToldUrl = /\$\{url\}/.test(JSON.stringify([options.command, options.env]));
+  const isTold = isToldUrl(options) || isToldSocket(options);
+  const replies = new RealReplies(saved, backend, usual.contract);
   const {
     housekeeping = [],
     handshake,
     listenOn,
-    env = isToldUrl ? undefined : usual.target.env,
+    env = isTold ? undefined : usual.target.env,
     flags,
   } = earlier?.target ?? {};
-  const isKept = ({ path }: { path: string }): boolean => housekeeping.includes(path);
+  // A made-up reply gives way to a real one.
+  const isMadeUp = (path: string): boolean =>
+    earlier?.contract.recordings.some((each) => each.path === path && isStub(each)) === true;
+  const isKept = ({ path }: { path: string }): boolean =>
+    housekeeping.includes(path) && !((backend ?? saved[0]) && isMadeUp(path));
   const learned = await learn({
     options,
     signal,
     tools,
-    isToldUrl,
+    isToldUrl: isTold,
+    replies,
+    wire: earlier?.contract.openApi?.rpc ? earlier.contract.openApi : { carrier: "any" },
     target: {
       format: 1,
       name: "my-server",
@@ -156,16 +179,21 @@ async function proposeFrom(
     const remedy = `If it is a bridge, give it the plugin's address, as in --ghidra-server '\${url}' or --env 'NAME=\${url}'.`;
     return {
       builtIn: "generic",
-      notes: [`${lists} Its reads sent no HTTP request, so it is tested without a backend.`, remedy],
+      notes: [`${lists} Its reads sent no request, so it is tested without a backend.`, remedy],
     };
   }
+  const [unused] = replies.unused;
+  if (unused !== undefined)
+    throw new InputError(
+      `--reply: the server never asks for ${unused || "anything as it starts"}. Write ROUTE=FILE with a route of its.`,
+    );
   // It has a port of its own, so it does not read the variable.
   if (learned.target.listenOn && !earlier) learned.target.env = undefined;
   if (learned.tools.length === 0) {
     const asked = learned.routes.map(({ method, path, template = path }) => `${method} ${template}`).join(" and ");
     const notes = [
       `The server lists no tool until its plugin answers ${asked}, and no made-up reply satisfies it.`,
-      `Put the real plugin's reply into ${CONTRACT_FILE} as the example of that operation, and run init again.`,
+      "Run init again with --backend URL while the plugin runs, or with its saved reply as --reply FILE.",
     ];
     return { learned, earlier: base, notes };
   }
@@ -176,6 +204,16 @@ async function proposeFrom(
     );
   }
   return { learned, earlier: base, notes: accountOf(learned, earlier) };
+}
+
+/** A server may not start until its plugin takes a connection. ghidra-mcp's own would find a second plugin on its port. */
+function placesAtFirst(options: Options): Target["listenOn"] {
+  return [
+    URL_PORT,
+    ...likelyPlaces(options).filter(
+      (place) => isToldSocket(options) || (typeof place === "number" && ![URL_PORT, USUAL_PORT].includes(place)),
+    ),
+  ];
 }
 
 /** A family whose target maps its tools has just those. With any others, the server is a fork. */
@@ -195,7 +233,10 @@ function recognised(tools: ListedTool[]): string | undefined {
   return !target?.tools || isSame ? target?.name : undefined;
 }
 
-function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subject | undefined): string[] {
+function accountOf(
+  { target, routes, tools, unlearned, wire, replies, suspects }: Learned,
+  earlier: Subject | undefined,
+): string[] {
   const mappings = writtenMappings(target);
   const sending = new Set(mappings.flatMap(({ tool, route }) => (route ? tool : [])));
   const local = mappings.flatMap(({ tool, route }) => (route ? [] : tool));
@@ -218,10 +259,17 @@ function accountOf({ target, routes, tools, unlearned }: Learned, earlier: Subje
       );
     });
   const unchecked = distinct(mappings.flatMap(({ tool, reply }) => (reply === "unchecked" ? tool : [])));
+  const at = target.listenOn?.map((place) => (typeof place === "number" ? `port ${place}` : place)).join(" and ");
+  const real = [...replies].flatMap(([path, reply]) => (typeof reply === "string" ? [] : path));
   const listed = (what: string, names: string[]): string[] =>
     names.length > 0 ? [`${what}: ${someOf(names, 8)}.`] : [];
   return [
-    `Learned what ${sending.size} of ${counted(tools.length, "tool")} send, on ${counted(routes.length, "operation")}${target.listenOn ? ` at port ${target.listenOn.join(" and ")}` : ""}.`,
+    `Learned what ${sending.size} of ${counted(tools.length, "tool")} send, on ${counted(routes.length, "operation")}${at ? ` at ${at}` : ""}.`,
+    ...(wire.rpc
+      ? [`Each call names its operation in "${wire.rpc.method}", and travels ${CARRIED[wire.carrier ?? "http"]}.`]
+      : []),
+    ...suspects.map((text) => `Likely a bug, on which a run will fail: ${text}`),
+    ...listed("The contract holds the plugin's own replies to these, so read them before you share it", real),
     ...listed("These tools send no request of their own", local),
     ...listed("These arguments were not found on the wire, so check that none is lost", unseen),
     ...listed("No made-up reply satisfied these tools, so their results are not checked", unchecked),

@@ -2,7 +2,7 @@
 
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Case } from "../../cases/format/case.ts";
-import type { Contract, Operation } from "../../cases/format/contract.ts";
+import type { Contract, Operation, Wire } from "../../cases/format/contract.ts";
 import { ANY_REQUEST } from "../../cases/format/contract.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Logged } from "../../cases/format/log.ts";
@@ -44,6 +44,7 @@ export interface Sweep {
 export interface RecorderSetup {
   options: Options;
   target: Target;
+  wire: Wire;
   /** The reply to what the server sends by itself. */
   greeting: Stub;
   /** Operations that keep their own replies, whatever a call's stub is. */
@@ -53,13 +54,13 @@ export interface RecorderSetup {
 
 /** A call that is not answered is missing from the sweep, and so are the later ones of its tool. */
 export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep> {
-  const { options, target, greeting, known, signal } = setup;
+  const { options, target, greeting, known, wire, signal } = setup;
   const anyRequest: Operation = { path: ANY_REQUEST, effect: "write", params: [] };
   const contract: Contract = {
     source: "a recorder",
     routes: [...known.routes, anyRequest],
     recordings: [...known.recordings, recordingOf(greeting, ANY_REQUEST)],
-    openApi: {},
+    openApi: wire,
   };
   const byTool = [...groupBy(calls, ({ tool }) => tool).values()];
   const base = { shared: true, ready: "initialized" } as const;

@@ -36,6 +36,14 @@ export function recordingOf(stub: Stub, path: string): Recording {
   };
 }
 
+export function isStub({ response }: Recording): boolean {
+  return STUB_NAMES.some((stub) => recordingOf(stub, "").response === response);
+}
+
+export function showsStub(result: ToolResult): boolean {
+  return !looksFailed(result) && result.text.includes(WORD);
+}
+
 /** How much of a reply a result holds. */
 export function replyKindOf(result: ToolResult, reply: string): NonNullable<Mapping["reply"]> {
   if (looksFailed(result)) return "unchecked";

@@ -1,43 +1,48 @@
 // Finds where a bridge looks for its plugin, what it sends by itself, and what each of its tools sends.
 
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
-import type { Operation, Param } from "../../cases/format/contract.ts";
+import type { Operation, Param, Wire } from "../../cases/format/contract.ts";
 import { ANY_REQUEST, operationId } from "../../cases/format/contract.ts";
 import { seemsToRead } from "../../cases/format/effects.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { firstCalls, formCalls, isLocator, rescueCalls, singleCalls } from "./calls.ts";
-import { pathOf } from "./operations.ts";
+import { methodOf, pathOf } from "./operations.ts";
+import type { RealReplies } from "./real-replies.ts";
 import type { Call, Observed, RecorderSetup, Sweep } from "./recorder.ts";
 import { record } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
-import { GREETINGS, recordingOf, replyKindOf, STUB_NAMES } from "./stubs.ts";
+import { GREETINGS, recordingOf, replyKindOf, STUB_NAMES, showsStub } from "./stubs.ts";
+import { isSureChange } from "./suspects.ts";
+import { likelyPlaces, type Place, placesNamedIn, wiresOf } from "./wire.ts";
 
-/** Stands for `${url}` while the usual ports are open too. */
-const URL_PORT = 18_765;
-/** Where the plugins of public bridges listen. */
-const USUAL_PORTS = [
-  8080, 8089, 8192, 8000, 8081, 8090, 8765, 8803, 8888, 9090, 9999, 5000, 13100, 13337, 18080, 18489,
-];
 /** A tool with such a name may change the server itself, and so spoil the calls after it. */
 const MANAGING = /instance|connect|shutdown|exit|quit|kill|restart|launch|server/i;
 const MAX_PROBES = 6;
+/** A handshake is seldom longer. */
+const MOST_ROUNDS = 6;
 
 export interface Survey {
   tools: ListedTool[];
-  /** Empty if the bridge goes to `${url}`. */
-  ports: number[];
+  /** Where its requests arrived. */
+  places: Place[];
+  wire: Wire;
+  /** What it is answered as it starts. */
+  known: RecorderSetup["known"];
   greeting: Stub;
   /** The handshake, polls and checks, which belong to no one tool. */
   shared: RequestEvent[];
+  /** The changes among those. They are not to be learned. */
+  unasked: RequestEvent[];
   /** Each tool's calls, with the stub that suits it and with only its own requests. */
   calls: Observed[];
   /** How well each stub suits each tool. */
   scores: Map<string, Map<Stub, number>>;
 }
 
-export interface SurveyRequest extends Pick<RecorderSetup, "options" | "signal" | "known" | "target"> {
+export interface SurveyRequest extends Pick<RecorderSetup, "options" | "signal" | "known" | "target" | "wire"> {
+  replies: RealReplies;
   /** Empty if the server starts only when a plugin answers. */
   tools: ListedTool[];
   /** The user says that there is a plugin, so a tool that may write can be called before one has shown. */
@@ -46,11 +51,11 @@ export interface SurveyRequest extends Pick<RecorderSetup, "options" | "signal" 
   examples: Call[];
 }
 
-/** Undefined if the server sends no HTTP request. Then only tools that seem to read were called. */
-export async function survey(request: SurveyRequest): Promise<Survey | undefined> {
-  const first = await firstSweep(request);
+/** Undefined if the server sends no request. Then only tools that seem to read were called. */
+export async function survey(given: SurveyRequest): Promise<Survey | undefined> {
+  const first = await sweepOnOwnWire(given);
   if (!first) return undefined;
-  const { tools, greeting, shared, sweep } = first;
+  const { tools, greeting, shared, sweep, request } = first;
   const keys = new Set(shared.map(keyOf));
   const sendersOf = (key: string): string[] =>
     distinct(sweep.flatMap(({ tool, requests }) => (requests.some((each) => keyOf(each) === key) ? tool : [])));
@@ -64,11 +69,11 @@ export async function survey(request: SurveyRequest): Promise<Survey | undefined
     ),
   });
   const used = distinct(sweep.map(own).flatMap(({ requests }) => requests.flatMap(({ port }) => port ?? [])));
-  const ports = (used.length > 0 ? used : first.ports.slice(0, 1)).filter((port) => port !== URL_PORT);
+  const places = used.length > 0 ? used : first.places.slice(0, 1);
   const routes = sharedOperations(shared);
   const setup: RecorderSetup = {
     ...request,
-    target: { ...request.target, listenOn: ports.length > 0 ? ports : undefined },
+    target: { ...request.target, listenOn: places.length > 0 ? places : undefined },
     greeting,
     known: {
       routes: [...request.known.routes, ...routes],
@@ -95,7 +100,7 @@ export async function survey(request: SurveyRequest): Promise<Survey | undefined
       ),
     )),
   );
-  seen.push(...(await play(tools.filter(isManaging).flatMap((tool) => callsOf(tool, managingCalls(tool, ports[0]))))));
+  seen.push(...(await play(tools.filter(isManaging).flatMap((tool) => callsOf(tool, managingCalls(tool, places[0]))))));
 
   const working = tools.flatMap((tool) => {
     const args = workingCall(of(tool))?.args;
@@ -133,7 +138,18 @@ export async function survey(request: SurveyRequest): Promise<Survey | undefined
       ? [...of(tool, tried).filter(({ stub }) => stub === stubFor(tool)), ...of(tool, forms)]
       : of(tool),
   );
-  return { tools, ports, greeting, shared, calls, scores };
+  const [unasked, harmless] = [shared.filter(isSureChange), shared.filter((each) => !isSureChange(each))];
+  return {
+    tools,
+    places,
+    wire: request.wire,
+    known: request.known,
+    greeting,
+    shared: harmless,
+    unasked,
+    calls,
+    scores,
+  };
 }
 
 export function bestStub(scores: (Map<Stub, number> | undefined)[]): Stub {
@@ -149,39 +165,76 @@ export function keyOf({ method, url }: RequestEvent): string {
   return `${method} ${pathOf(url)}`;
 }
 
-interface FirstSweep extends Pick<Survey, "tools" | "greeting" | "shared" | "ports"> {
+interface FirstSweep extends Pick<Survey, "tools" | "greeting" | "shared" | "places"> {
+  /** With the wire, and the replies that were found for its start. */
+  request: SurveyRequest;
   sweep: Observed[];
+  /** If there are any, its messages were not understood yet, and the rest says little. */
+  wires: Wire[];
+}
+
+/** Until its messages are told apart, they all look like one operation. */
+async function sweepOnOwnWire(request: SurveyRequest): Promise<FirstSweep | undefined> {
+  const first = await firstSweep(request);
+  let best: FirstSweep | undefined;
+  for (const wire of first?.wires ?? []) {
+    const next = await firstSweep({ ...request, wire, target: { ...request.target, listenOn: first?.places } });
+    best ??= next;
+    if (next?.sweep.some(({ result }) => showsStub(result))) return next;
+  }
+  return best ?? first;
 }
 
 /** Tries each greeting until one lets most tools through. */
-async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefined> {
+async function firstSweep(given: SurveyRequest): Promise<FirstSweep | undefined> {
+  let request = given;
   let { tools } = request;
-  let ports = request.target.listenOn ?? [URL_PORT, ...USUAL_PORTS];
+  let places = request.target.listenOn ?? likelyPlaces(request.options);
   let best: (FirstSweep & { reached: number }) | undefined;
   for (const greeting of GREETINGS) {
     const play = (calls: Call[]): Promise<Sweep> =>
-      record({ ...request, target: { ...request.target, listenOn: ports }, greeting }, calls);
-    const listing = tools.length === 0 ? await play([]) : undefined;
-    tools = listing?.tools ?? tools;
+      record({ ...request, target: { ...request.target, listenOn: places }, greeting }, calls);
+    const wiresIn = (sweep: Sweep): Wire[] => (request.wire.rpc ? [] : wiresOf(sweep));
+    const outcome = (sweep: Sweep, shared: RequestEvent[] = []): FirstSweep => {
+      const used = distinct(requestsIn(sweep).flatMap(({ port }) => port ?? []));
+      return {
+        request,
+        tools,
+        greeting,
+        shared,
+        places: used.length > 0 ? used : places,
+        sweep: sweep.calls,
+        wires: wiresIn(sweep),
+      };
+    };
+    // Twice, since a handshake may come with the first call alone.
+    const probe = (): Promise<Sweep> =>
+      play(
+        tools
+          .filter((tool) => !isManaging(tool) && seemsToRead(tool))
+          .toSorted((a, b) => requiredNames(a).length - requiredNames(b).length)
+          .slice(0, MAX_PROBES)
+          .flatMap((tool) => callsOf(tool, [firstCalls(tool)[0] ?? {}, firstCalls(tool)[0] ?? {}])),
+      );
+
+    // Each new place or reply may change what it asks for next, and which tools it lists.
+    let probed = await probe();
+    for (let round = 0; round < MOST_ROUNDS && wiresIn(probed).length === 0; round++) {
+      const said = [probed.problem ?? "", ...probed.calls.map(({ result }) => result.text)];
+      const named = requestsIn(probed).length === 0 ? placesNamedIn(said).filter((each) => !places.includes(each)) : [];
+      const known = await withStartUpReplies(request, probed.opening);
+      const hasFirstTools = probed.calls.length === 0 && probed.tools.length > tools.length;
+      if (!probed.problem) tools = probed.tools;
+      if (named.length === 0 && known === request.known && !hasFirstTools) break;
+      [places, request] = [[...places, ...named], { ...request, known }];
+      probed = await probe();
+    }
+    if (wiresIn(probed).length > 0) return outcome(probed);
     if (tools.length === 0) {
       // It wants its tools from the plugin. What it asked for is all that can be learned.
-      const shared = listing?.opening.filter(({ route }) => route === ANY_REQUEST) ?? [];
-      const asked = distinct(listing?.opening.flatMap(({ port }) => port ?? []) ?? []);
-      if (listing?.opening[0]) best ??= { tools, greeting, shared, ports: asked, sweep: [], reached: 0 };
+      const shared = probed.opening.filter(({ route }) => route === ANY_REQUEST);
+      if (probed.opening[0]) best ??= { ...outcome(probed, shared), reached: 0 };
       continue;
-    }
-    const plain = tools.filter((tool) => !isManaging(tool));
-    // Twice, since a handshake may come with the first call alone.
-    const probes = plain
-      .filter(seemsToRead)
-      .toSorted((a, b) => requiredNames(a).length - requiredNames(b).length)
-      .slice(0, MAX_PROBES)
-      .flatMap((tool) => callsOf(tool, [firstCalls(tool)[0] ?? {}, firstCalls(tool)[0] ?? {}]));
-    let probed = await play(probes);
-    const named = requestsIn(probed).length === 0 ? portsNamedIn(probed.calls) : [];
-    if (named.length > 0) {
-      ports = distinct([...named, ...ports]);
-      probed = await play(probes);
     }
     if (probed.problem) continue;
     if (requestsIn(probed).length === 0 && !request.isToldUrl) return undefined;
@@ -190,13 +243,15 @@ async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefine
       (a, b) => b.length - a.length,
     );
     const busiest = scanned[1] && scanned[0]?.[0].port;
-    if (busiest && new Set(probed.opening.map(({ port }) => port)).size > 1) ports = [busiest];
+    if (busiest && new Set(probed.opening.map(({ port }) => port)).size > 1) places = [busiest];
 
+    const plain = tools.filter((tool) => !isManaging(tool));
     const calls = plain.flatMap((tool) => [
       ...request.examples.filter((call) => call.tool === tool.name),
       ...callsOf(tool, firstCalls(tool)),
     ]);
     const sweep = await play(calls);
+    if (wiresIn(sweep).length > 0) return outcome(sweep);
     const shared = sharedRequests(probed, sweep, plain.length);
     const keys = shared.map(keyOf);
     const reached = new Set(
@@ -204,11 +259,27 @@ async function firstSweep(request: SurveyRequest): Promise<FirstSweep | undefine
         .filter(({ requests }) => requests.some((each) => each.route === ANY_REQUEST && !keys.includes(keyOf(each))))
         .map(({ tool }) => tool),
     ).size;
-    if (!best?.tools[0] || reached > best.reached)
-      best = { tools, greeting, shared, ports, sweep: sweep.calls, reached };
+    if (!best?.tools[0] || reached > best.reached) best = { ...outcome(sweep, shared), reached };
     if (reached >= plain.length * 0.6) break;
   }
   return best;
+}
+
+/** The same object if no request of its start has gained a real reply. */
+async function withStartUpReplies(
+  { known, replies, wire }: SurveyRequest,
+  opening: RequestEvent[],
+): Promise<SurveyRequest["known"]> {
+  const unanswered = opening.filter((each) => each.route === ANY_REQUEST && !isSureChange(each));
+  const [routes, recordings] = [[...known.routes], [...known.recordings]];
+  for (const shared of sharedOperations(unanswered)) {
+    const route = { ...shared, path: shared.template ?? shared.path };
+    const own = unanswered.findLast((each) => pathOf(each.url) === route.template);
+    const reply = await replies.atStart(route, { ...own?.query, ...own?.body }, wire, own === unanswered.at(-1));
+    if (reply) routes.push(route);
+    if (reply) recordings.push(reply);
+  }
+  return routes.length > known.routes.length ? { routes, recordings } : known;
 }
 
 /** What came before any call, what came only with the first one, and what most tools send before their own request. */
@@ -233,7 +304,8 @@ function sharedRequests(probed: Sweep, sweep: Sweep, toolCount: number): Request
 
 function sharedOperations(shared: RequestEvent[]): Operation[] {
   return [...groupBy(shared, keyOf).values()].map((requests) => {
-    const [{ method, url }] = requests;
+    const [{ url }] = requests;
+    const method = methodOf(requests[0]);
     const names = distinct(requests.flatMap(({ query }) => Object.keys(query)));
     const params = names.map((name): Param => ({ name, type: "any", source: "query", required: false }));
     return {
@@ -251,24 +323,14 @@ function requestsIn({ opening, calls }: Sweep): RequestEvent[] {
   return [...opening, ...calls.flatMap(({ requests }) => requests)];
 }
 
-/** A failure to connect usually says where to. */
-function portsNamedIn(calls: Observed[]): number[] {
-  const named = calls.flatMap(({ result }) => [
-    ...result.text.matchAll(/(?:port[= ]|localhost:|127\.0\.0\.1:)(\d{4,5})\b/gi),
-  ]);
-  return distinct(named.map(([, port]) => Number(port)))
-    .filter((port) => port >= 1024 && port < 65_536)
-    .slice(0, 4);
-}
-
 function callsOf({ name }: ListedTool, calls: Record<string, unknown>[]): Call[] {
   return calls.map((args) => ({ tool: name, args }));
 }
 
 /** The only address that may be given is the recorder's own. */
-function managingCalls(tool: ListedTool, port: number | undefined): Record<string, unknown>[] {
+function managingCalls(tool: ListedTool, port: Place | undefined): Record<string, unknown>[] {
   const locators = requiredNames(tool).filter(isLocator);
-  if (locators.some((name) => !port || !/port$/i.test(name))) return [];
+  if (locators.some((name) => typeof port !== "number" || !/port$/i.test(name))) return [];
   return firstCalls(tool).map((args) => ({ ...args, ...Object.fromEntries(locators.map((name) => [name, port])) }));
 }
 

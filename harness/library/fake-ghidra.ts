@@ -2,7 +2,7 @@ import { Type } from "@sinclair/typebox";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { closed, oneOf } from "../../cases/format/schema-parts.ts";
 import { PROFILES } from "../../cases/format/vocabulary.ts";
-import { startFakePlugin } from "../../fake-ghidra/http/server.ts";
+import { startFakePlugin } from "../../fake-ghidra/carriers/start.ts";
 import { argumentCheck, Port } from "./argument-check.ts";
 import { type FakeGhidra, type FakeGhidraOptions, PLUGIN_OPTIONS, preparePlugin } from "./plugin-setup.ts";
 

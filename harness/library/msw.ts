@@ -4,7 +4,7 @@ import { Type } from "@sinclair/typebox";
 import { type HttpHandler, http } from "msw";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { closed, oneOf } from "../../cases/format/schema-parts.ts";
-import { inProcessPlugin } from "../../fake-ghidra/http/in-process.ts";
+import { inProcessPlugin } from "../../fake-ghidra/carriers/in-process.ts";
 import { argumentCheck } from "./argument-check.ts";
 import { type FakeGhidra, type FakeGhidraOptions, PLUGIN_OPTIONS, preparePlugin } from "./plugin-setup.ts";
 

@@ -6,10 +6,10 @@ import { type ScriptedReply, ScriptedReplySchema } from "../../cases/format/repl
 import type { Target } from "../../cases/format/target.ts";
 import type { Profile } from "../../cases/format/vocabulary.ts";
 import { loadHttpContract } from "../../fake-ghidra/backends.ts";
+import type { FakePlugin } from "../../fake-ghidra/carriers/start.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { RouteTable } from "../../fake-ghidra/ghidra-mcp/rules/routes.ts";
-import type { PluginOptions } from "../../fake-ghidra/http/plugin.ts";
-import type { FakePlugin } from "../../fake-ghidra/http/server.ts";
+import type { PluginOptions } from "../../fake-ghidra/plugin.ts";
 import { argumentCheck } from "./argument-check.ts";
 import { type CallLog, memoryLog } from "./call-log.ts";
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { OpenApiDialect } from "../../fake-ghidra/openapi/dialect.ts";
+import { OpenApiCodec } from "../../fake-ghidra/openapi/codec.ts";
 import { readOpenApi } from "../../fake-ghidra/openapi/read.ts";
 import { routingSteps } from "./made-up.ts";
 
@@ -67,7 +67,7 @@ const { contract, notes } = read(FILE);
 function inspect(line, text = "", headers = {}, of = contract) {
   const [method, url] = line.split(" ");
   const head = { method, url, headers: { "content-type": "application/json", ...headers } };
-  return new OpenApiDialect({ contract: of }).inspect(head, { text });
+  return new OpenApiCodec({ contract: of }).inspect(head, { text });
 }
 const codes = (...request) =>
   inspect(...request)

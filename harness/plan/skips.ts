@@ -4,6 +4,7 @@ import {
   backendRoutes,
   backendsOf,
   expectedRoutes,
+  firstBackend,
   isOnSocket,
   needsGhidra,
   profilesOf,
@@ -122,6 +123,8 @@ function unsureEffects({ routes, target }: Subject): string | undefined {
 function reasonInCommand({ testCase, transport }: Variant, target: Target, around: Capabilities): string | undefined {
   const { placeholders, attached } = around;
   const told = JSON.stringify([target.flags, target.env, target.transports?.[transport]]);
+  const isToldUrl = placeholders?.includes("url") || told.includes(`\${url}`);
+  if (firstBackend(testCase).otherSlash && (attached || !isToldUrl)) return `the server is given no \${url}`;
   if (hasBackend(target) || attached || transport === "stdio" || !placeholders) return undefined;
   const lacking = ["port", ...(testCase.bind ? ["host"] : [])].find(
     (name) => !placeholders.includes(name) && !told.includes(`\${${name}}`),

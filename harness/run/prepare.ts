@@ -10,7 +10,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MASK, maskText } from "../../cases/format/io/secrets.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
-import { hasBackend, type Target } from "../../cases/format/target.ts";
+import { fixedPorts, hasBackend, type Target } from "../../cases/format/target.ts";
 import { USUAL_PORT } from "../../fake-ghidra/ghidra-mcp/backend.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { knownShortcomings } from "../agents/baselines.ts";
@@ -75,7 +75,7 @@ export async function prepareRun(
   const { isolation, around } = await surveyMachine(server, {
     namespaces: options.namespaces ?? true,
     // A live plugin may well be on one of them, and the relay has its own rule for that.
-    pluginPorts: live ? [] : (target.pluginPorts ?? target.listenOn ?? [...backend.ports]),
+    pluginPorts: live ? [] : (target.pluginPorts ?? (target.listenOn ? fixedPorts(target) : [...backend.ports])),
   });
   // A secret that is too common a word to be masked in a log still is in its own place.
   const shown = secretsInCommand(named).map((found, index) => {
@@ -157,7 +157,7 @@ function existingFolder(path: string): string {
 
 function serverUnderTest(options: Options, target: Target, secrets: string[]): ServerUnderTest {
   const { reference = "reference-bridge" } = target;
-  const { command, url, env, "plugin-port": pluginPort = target.listenOn?.[0] ?? USUAL_PORT } = options;
+  const { command, url, env, "plugin-port": pluginPort = fixedPorts(target)[0] ?? USUAL_PORT } = options;
   const { length: named } = [command, url, options.reference].filter((given) => given !== undefined && given !== false);
   if (named === 0) {
     throw new InputError(

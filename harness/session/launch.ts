@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Case } from "../../cases/format/case.ts";
+import { firstBackend } from "../../cases/format/case-parts.ts";
 import { withVariables } from "../../cases/format/placeholders.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { isWebSocket, TRANSPORTS, type Transport } from "../../cases/format/vocabulary.ts";
@@ -44,7 +45,7 @@ export async function planLaunch(
   const variables = new Map(Object.entries({ ...given, host, port: String(port) }));
   const used = new Set<string>();
   const expand = (text: string): string =>
-    withVariables(text, (name) => {
+    withVariables(firstBackend(setup).otherSlash && text.includes(`\${url}`) ? otherEnding(text) : text, (name) => {
       used.add(name);
       return variables.get(name);
     });
@@ -70,6 +71,10 @@ export async function planLaunch(
   const token = used.has("token") ? given.token : env[rulesOf(target).tokenVariable ?? ""]?.trim() || undefined;
   const cwd = "cwd" in server ? server.cwd : undefined;
   return { transport, cwd, env, token, bearer, endpoints, expand, ...(command && { command }), ...(url && { url }) };
+}
+
+function otherEnding(url: string): string {
+  return url.replace(/\/?(?=$|\?)/, (slash) => (slash ? "" : "/"));
 }
 
 function endpointsAt(origin: string, { transports = {} }: Target): Endpoints {

@@ -2,6 +2,11 @@
 format: 1
 defaults: { shared: true }
 cases:
+  - id: arguments/url-slash
+    title: The plugin's URL works with and without a final slash
+    shared: false
+    backends: { main: { otherSlash: true, only: [] } }
+    steps: [{ call: $read, expect: { forwarded: true } }]
   - id: arguments/empty/optional
     title: Optional strings filled with "" act as if they were left out
     covers: [opencode#33341]

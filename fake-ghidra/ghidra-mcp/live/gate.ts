@@ -3,9 +3,9 @@
 import type { Contract, Operation } from "../../../cases/format/contract.ts";
 import { flagNeededFor, type Grant, type Permissions } from "../../../cases/format/permissions.ts";
 import type { Profile } from "../../../cases/format/vocabulary.ts";
-import type { Inspection, RequestHead } from "../../http/dialect.ts";
+import type { Inspection, RequestHead } from "../../codec.ts";
 import { quote } from "../../json-text.ts";
-import { OpenApiDialect } from "../../openapi/dialect.ts";
+import { OpenApiCodec } from "../../openapi/codec.ts";
 import { DRY_RUN, rollsBack } from "../rules/arguments.ts";
 import { inspect } from "../rules/inspect.ts";
 import { RouteTable } from "../rules/routes.ts";
@@ -30,7 +30,7 @@ type Decision = { stopped: string } | { change?: string };
 export function gateOf(options: GateOptions): (head: RequestHead, body: string) => Promise<Decision> {
   const { profile, routes, permissions, grants = [], whyNotFixture } = options;
   const table = profile && new RouteTable(options, profile);
-  const general = new OpenApiDialect({ contract: { source: "", routes: table ? [] : routes, recordings: [] } });
+  const general = new OpenApiCodec({ contract: { source: "", routes: table ? [] : routes, recordings: [] } });
 
   return async (head, text) => {
     const [path = ""] = head.url.split("?");

@@ -2,9 +2,9 @@ import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../../cases/format/io/limits.ts";
-import type { Answer } from "../../http/dialect.ts";
-import { listen } from "../../http/listen.ts";
-import type { Forward } from "../../http/plugin.ts";
+import { listen } from "../../carriers/listen.ts";
+import type { Answer } from "../../codec.ts";
+import type { Forward } from "../../plugin.ts";
 import { describeFailure, type LiveAddress, send } from "./client.ts";
 import { type GateOptions, gateOf } from "./gate.ts";
 

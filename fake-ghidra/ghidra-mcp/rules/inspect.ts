@@ -1,7 +1,7 @@
 import type { Violation } from "../../../cases/format/backend-events.ts";
 import { isOnVariant, type Operation } from "../../../cases/format/contract.ts";
-import type { Inspection, RequestBody, RequestHead } from "../../http/dialect.ts";
-import { BODY_FAULTS, unreadable } from "../../http/dialect.ts";
+import type { Inspection, RequestBody, RequestHead } from "../../codec.ts";
+import { BODY_FAULTS, unreadable } from "../../codec.ts";
 import { quote } from "../../json-text.ts";
 import { checkAccess } from "./access.ts";
 import { checkArguments, underDeclaredNames } from "./arguments.ts";

@@ -5,9 +5,11 @@ import type { Backend, Case } from "../../../cases/format/case.ts";
 import { backendRoutes, backendsOf, isForeign, isOnSocket } from "../../../cases/format/case-parts.ts";
 import { withVariables } from "../../../cases/format/placeholders.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
+import { fixedPorts } from "../../../cases/format/target.ts";
 import { PROFILES } from "../../../cases/format/vocabulary.ts";
+import type { ListenOn } from "../../../fake-ghidra/carriers/listen.ts";
+import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/carriers/start.ts";
 import { forwardTo } from "../../../fake-ghidra/ghidra-mcp/live/relay.ts";
-import { type FakePlugin, startFakePlugin } from "../../../fake-ghidra/http/server.ts";
 import { cleanUpOnExit } from "../../sandbox/cleanup.ts";
 import { runUserFolder } from "../../sandbox/plugin-sockets.ts";
 import { freePort, httpOrigin } from "../../sandbox/ports.ts";
@@ -22,7 +24,7 @@ interface Socket {
 
 /** The fake plugins of one session. */
 export class Plugins implements Backends {
-  /** `url` is the first TCP plugin's, and `NAME.url` each one's. */
+  /** `url` is the first TCP plugin's, and `NAME.url`, `NAME.host` and `NAME.port` each one's. `socket` is the target's first. */
   readonly variables: Record<string, string> = {};
   readonly #context: SessionContext;
   readonly #declared: Map<string, Backend>;
@@ -49,15 +51,36 @@ export class Plugins implements Backends {
         port:
           "url" in server
             ? server.pluginPort
-            : (port ?? (backends.#addresses.size === 0 ? target.listenOn?.[0] : undefined) ?? (await freePort(host))),
+            : (port ?? (backends.#addresses.size === 0 ? fixedPorts(target)[0] : undefined) ?? (await freePort(host))),
       };
       backends.#addresses.set(name, address);
       backends.variables[`${name}.url`] = httpOrigin(address.host, address.port);
+      backends.variables[`${name}.host`] = address.host;
+      backends.variables[`${name}.port`] = String(address.port);
       if (!isForeign(backends.#declared.get(name))) backends.variables.url ??= httpOrigin(address.host, address.port);
     }
     // With no URL at all a bridge would scan the plugin's ports, so it gets one where nothing listens.
     backends.variables.url ??= httpOrigin("127.0.0.1", await freePort());
+    const [socket] = backends.#otherPlaces().flatMap((place) => ("socket" in place ? place.socket : []));
+    if (socket) backends.variables.socket = socket;
     return backends;
+  }
+
+  get #first(): string | undefined {
+    return [...this.#addresses.keys()][0];
+  }
+
+  /** Where the target has the first plugin listen, beside its own port. */
+  #otherPlaces(ownPort?: number): ListenOn[] {
+    const { settings, home } = this.#context;
+    const known: Record<string, string> = { ...home.env, pid: String(process.pid) };
+    return (settings.target.listenOn ?? [])
+      .filter((place) => place !== ownPort)
+      .map((place) =>
+        typeof place === "number"
+          ? { port: place }
+          : { socket: withVariables(place, (name) => known[name]), name: place },
+      );
   }
 
   async startAll(token: string | undefined): Promise<void> {
@@ -79,7 +102,7 @@ export class Plugins implements Backends {
       profile: backend.server ?? PROFILES[0],
       contract: { ...settings.contract, routes: backendRoutes(settings.contract.routes, backend) },
       listen,
-      otherPorts: address?.port === settings.target.listenOn?.[0] ? settings.target.listenOn?.slice(1) : undefined,
+      also: name === this.#first ? this.#otherPlaces(address?.port) : [],
       pid,
       ...(isForeign(backend) ? { foreignToken: this.#token } : { token: this.#token }),
       project: backend.project,

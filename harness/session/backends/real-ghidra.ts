@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BINARY, withVariables } from "../../../cases/format/placeholders.ts";
+import { fixedPorts } from "../../../cases/format/target.ts";
 import { knownFiles } from "../../answers/program.ts";
 import type { Venue } from "../../answers/venue.ts";
 import type { PrivateHome } from "../../sandbox/environment.ts";
@@ -35,7 +36,7 @@ export function namesBinary(...words: unknown[]): boolean {
 export async function realGhidra({ settings }: SessionContext): Promise<Backends> {
   const { target, plugin, server } = settings;
   // With no URL at all a bridge would scan the plugin's ports, so it gets one even where nothing listens.
-  const port = (plugin && target.listenOn?.[0]) || (await freePort());
+  const port = (plugin && fixedPorts(target)[0]) || (await freePort());
   const { GHIDRA_INSTALL_DIR: ghidra = "", JAVA_HOME: java = "" } = process.env;
   let running: ProcessFamily | undefined;
   return {

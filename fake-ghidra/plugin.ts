@@ -1,11 +1,12 @@
-import type { BackendEvent, ReplyEvent, RequestEvent } from "../../cases/format/backend-events.ts";
-import type { Operation } from "../../cases/format/contract.ts";
-import { urlPathOf } from "../../cases/format/contract.ts";
-import type { ScriptedReply } from "../../cases/format/reply.ts";
-import { Responder, type ResponderOptions } from "../ghidra-mcp/responder.ts";
-import { OpenApiDialect } from "../openapi/dialect.ts";
-import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "./dialect.ts";
-import { unreadable } from "./dialect.ts";
+import type { BackendEvent, ReplyEvent, RequestEvent } from "../cases/format/backend-events.ts";
+import type { Operation } from "../cases/format/contract.ts";
+import { CALL, urlPathOf } from "../cases/format/contract.ts";
+import type { ScriptedReply } from "../cases/format/reply.ts";
+import type { Answer, Codec, Inspection, RequestBody, RequestHead } from "./codec.ts";
+import { unreadable } from "./codec.ts";
+import { Responder, type ResponderOptions } from "./ghidra-mcp/responder.ts";
+import { OpenApiCodec } from "./openapi/codec.ts";
+import { RpcCodec } from "./rpc.ts";
 import { applyScript, Scripts } from "./scripts.ts";
 
 export interface PluginOptions extends ResponderOptions {
@@ -47,13 +48,15 @@ type Send = (answer: Answer, fault?: Fault) => void;
 export class Plugin {
   readonly scripts = new Scripts();
   readonly #options: PluginOptions;
-  readonly #dialect: Dialect;
+  readonly #codec: Codec;
   #requestCount = 0;
   #closed = false;
 
   constructor(options: PluginOptions, tcpPort: () => number | undefined) {
     this.#options = options;
-    this.#dialect = options.contract.openApi ? new OpenApiDialect(options) : new Responder(options, tcpPort);
+    const { openApi } = options.contract;
+    const codec = openApi ? new OpenApiCodec(options) : new Responder(options, tcpPort);
+    this.#codec = (openApi?.rpc ?? openApi?.carrier) ? new RpcCodec(codec, openApi.rpc) : codec;
   }
 
   /** No event follows, and no reply that is kept back is sent. */
@@ -64,22 +67,22 @@ export class Plugin {
 
   /** Drops the request if a script wants that done before its body is read, and says whether it did. */
   dropUnread(caller: Caller): boolean {
-    const early = this.#dialect.inspect(caller.head, "unread");
-    const drops = this.#dialect.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read";
+    const early = this.#codec.inspect(caller.head, "unread");
+    const drops = this.#codec.routeToRun(early) && this.scripts.peek(early.route)?.fault === "drop-before-read";
     if (drops) this.#respond(caller, early, "unread");
     return drops === true;
   }
 
   receive(caller: Caller, body: RequestBody): void {
-    this.#respond(caller, this.#dialect.inspect(caller.head, body), body);
+    this.#respond(caller, this.#codec.inspect(caller.head, body), body);
   }
 
   /** Bytes that are no request still reach the log. Returns their answer, or nothing if the connection is to be closed. */
   receiveJunk(connection: number, reason: string): Answer | undefined {
     const inspection = unreadable("", `The bytes are not an HTTP request for the plugin (${reason}).`);
     const request = this.#logRequest(connection, { method: "", url: "", headers: {} }, inspection, false);
-    const answer = this.#dialect.turnAway(inspection);
-    const hangsUp = this.#dialect.hangsUpOn(inspection);
+    const answer = this.#codec.turnAway(inspection);
+    const hangsUp = this.#codec.hangsUpOn(inspection);
     const sent = hangsUp ? { fault: "drop-after-read", text: "" } : { status: answer.status, text: answer.text };
     this.#emit({ kind: "reply", backend: this.#options.name, request, source: answer.source, ...sent });
     return hangsUp ? undefined : answer;
@@ -97,16 +100,18 @@ export class Plugin {
       return;
     }
     const send: Send = (answer, fault) =>
-      caller.send(answer, fault, (sent) =>
-        this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...sent }),
-      );
+      caller.send(inspection.enclose ? { ...answer, text: inspection.enclose(answer) } : answer, fault, (sent) => {
+        // The log has the result or the error without its envelope, under the nearest HTTP status.
+        const said = inspection.enclose && !fault ? { ...sent, text: answer.text } : sent;
+        this.#emit({ kind: "reply", backend, request, source: answer.source, ...(fault && { fault }), ...said });
+      });
 
-    const route = this.#dialect.routeToRun(inspection);
+    const route = this.#codec.routeToRun(inspection);
     const scripted = route && this.scripts.take(route.path);
     if (!route)
-      send(this.#dialect.turnAway(inspection), this.#dialect.hangsUpOn(inspection) ? "drop-after-read" : undefined);
+      send(this.#codec.turnAway(inspection), this.#codec.hangsUpOn(inspection) ? "drop-after-read" : undefined);
     else if (forward) this.#forward(forward, caller, { route, path: inspection.path, body, request }, send);
-    else if (!scripted) send(this.#dialect.ordinaryAnswer(route, inspection));
+    else if (!scripted) send(this.#codec.ordinaryAnswer(route, inspection));
     else {
       const stopWatching = caller.onLeave(() => {
         cancel();
@@ -114,7 +119,7 @@ export class Plugin {
       });
       const cancel = this.scripts.whenDue(scripted, () => {
         stopWatching();
-        send(applyScript(scripted, this.#dialect.ordinaryAnswer(route, inspection)), scripted.fault);
+        send(applyScript(scripted, this.#codec.ordinaryAnswer(route, inspection)), scripted.fault);
       });
     }
   }
@@ -149,7 +154,7 @@ export class Plugin {
       profile: this.#options.contract.openApi ? undefined : this.#options.profile,
       request: ++this.#requestCount,
       connection,
-      method: head.method,
+      method: inspection.enclose ? CALL : head.method,
       url: inspection.url ?? head.url,
       route: inspection.route,
       effect: inspection.effect,
@@ -160,6 +165,7 @@ export class Plugin {
     if (inspection.path) event.path = inspection.path;
     if (inspection.bodyKind) event.bodyKind = inspection.bodyKind;
     if (head.port) event.port = head.port;
+    if (head.carrier) event.carrier = head.carrier;
     if (unread) event.unread = true;
     const { foreignToken } = this.#options;
     if (foreignToken && JSON.stringify(head.headers).includes(foreignToken)) event.holdsToken = true;

@@ -1,10 +1,10 @@
 import { InputError } from "../../cases/format/io/input-error.ts";
-import type { Answer, RequestBody, RequestHead } from "./dialect.ts";
-import { MAX_BODY_BYTES } from "./dialect.ts";
+import type { Answer, RequestBody, RequestHead } from "../codec.ts";
+import { MAX_BODY_BYTES } from "../codec.ts";
+import { type Announce, type Caller, type Fault, Plugin, type PluginOptions } from "../plugin.ts";
+import { damagedBody } from "./http-caller.ts";
 import { decodeBytes } from "./inbox.ts";
-import { type Announce, type Caller, type Fault, Plugin, type PluginOptions } from "./plugin.ts";
-import type { FakePlugin } from "./server.ts";
-import { damagedBody } from "./wire.ts";
+import type { FakePlugin } from "./start.ts";
 
 /** A Response with one of these statuses may have no body. */
 const BODILESS = [204, 205, 304];
@@ -16,6 +16,8 @@ interface InProcessPlugin extends FakePlugin {
 
 /** The fake plugin with no socket: it takes the Fetch API's requests, as if it were listening on `origin`. */
 export function inProcessPlugin(options: PluginOptions, { origin, port }: URL): InProcessPlugin {
+  const { carrier = "http" } = options.contract.openApi ?? {};
+  if (carrier !== "http") throw new InputError(`The carrier ${carrier} needs a socket. Use startFakeGhidra.`);
   const plugin = new Plugin(options, () => Number(port || 80));
   const waiting = new Set<(response: Response) => void>();
   let connections = 0;

@@ -1,7 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { InputError } from "../../cases/format/io/input-error.ts";
-import type { ScriptedReply } from "../../cases/format/reply.ts";
-import type { Answer } from "./dialect.ts";
+import { InputError } from "../cases/format/io/input-error.ts";
+import type { ScriptedReply } from "../cases/format/reply.ts";
+import type { Answer } from "./codec.ts";
 import { lengthened } from "./long-reply.ts";
 
 /** The replies that a case has scripted, and the holds that keep some of them back. */

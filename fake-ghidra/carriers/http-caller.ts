@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
-import type { Answer, RequestHead } from "./dialect.ts";
-import type { Announce, Caller, Fault } from "./plugin.ts";
+import type { Answer, RequestHead } from "../codec.ts";
+import type { Announce, Caller, Fault } from "../plugin.ts";
 
 const NOT_HTTP = "This is not HTTP.\r\n\r\n";
 

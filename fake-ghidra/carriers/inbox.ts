@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
-import type { RequestBody } from "./dialect.ts";
-import { MAX_BODY_BYTES } from "./dialect.ts";
+import type { RequestBody } from "../codec.ts";
+import { MAX_BODY_BYTES } from "../codec.ts";
 
 type Deliver = (body: RequestBody) => void;
 

@@ -4,7 +4,8 @@ import type { AddressInfo, Server } from "node:net";
 import { dirname } from "node:path";
 import { InputError } from "../../cases/format/io/input-error.ts";
 
-export type ListenOn = { host?: string; port?: number } | { socket: string };
+/** `name` is what the log calls a socket. */
+export type ListenOn = { host?: string; port?: number } | { socket: string; name?: string };
 
 /** The system cuts a longer path short, and the socket then appears under another name. */
 const MAX_SOCKET_PATH_BYTES = 107;

@@ -1,17 +1,19 @@
-// What the HTTP fake asks of one kind of plugin.
+// What the fake asks of one kind of plugin, whatever carries its requests.
 
-import type { ReplyEvent, RequestEvent, Violation } from "../../cases/format/backend-events.ts";
-import type { Operation } from "../../cases/format/contract.ts";
-import { MIB } from "../../cases/format/io/limits.ts";
-import type { ViolationCode } from "../../cases/format/vocabulary.ts";
+import type { ReplyEvent, RequestEvent, Violation } from "../cases/format/backend-events.ts";
+import type { Carrier, Operation } from "../cases/format/contract.ts";
+import { MIB } from "../cases/format/io/limits.ts";
+import type { ViolationCode } from "../cases/format/vocabulary.ts";
 
 export const MAX_BODY_BYTES = 64 * MIB;
 
 export interface RequestHead {
   method: string;
   url: string;
-  /** Where it arrived, for a fake on several ports. */
-  port?: number | undefined;
+  /** Where it arrived, for a fake that listens in several places. */
+  port?: number | string | undefined;
+  /** Absent for HTTP. A message of any other has no method, URL or header. */
+  carrier?: Carrier;
   headers: {
     authorization?: string;
     origin?: string;
@@ -35,6 +37,8 @@ export interface Inspection
   outcome: Operation | Rejection;
   /** What to log in the place of a request target that holds a key. */
   url?: string;
+  /** For a call in an envelope: puts its answer into one. */
+  enclose?(answer: Answer): string;
 }
 
 export interface Answer extends Pick<ReplyEvent, "source" | "text"> {
@@ -43,7 +47,7 @@ export interface Answer extends Pick<ReplyEvent, "source" | "text"> {
   headers?: Record<string, string>;
 }
 
-export interface Dialect {
+export interface Codec {
   /** Reads a request as the real plugin would, and lists what is wrong with it. */
   inspect(head: RequestHead, body: RequestBody): Inspection;
   /** The operation to answer for. Undefined if the request is turned away. */

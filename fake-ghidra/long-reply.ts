@@ -1,7 +1,7 @@
 // Makes a reply long and keeps its shape, so that a tool which reads the reply still understands it.
 
-import { isRecord, parseJson } from "../../cases/format/io/json.ts";
-import { rowMark } from "../../cases/format/reply.ts";
+import { isRecord, parseJson } from "../cases/format/io/json.ts";
+import { rowMark } from "../cases/format/reply.ts";
 
 const ROW_CHARS = 400;
 /** A text under such a key may well have many lines. */

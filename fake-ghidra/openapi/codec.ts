@@ -4,10 +4,10 @@ import type { Credential, Operation } from "../../cases/format/contract.ts";
 import { ANY_REQUEST } from "../../cases/format/contract.ts";
 import { isSecretName } from "../../cases/format/io/find-secrets.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
+import type { Answer, Codec, Inspection, RequestBody, RequestHead } from "../codec.ts";
+import { refusal } from "../codec.ts";
 import type { ResponderOptions } from "../ghidra-mcp/responder.ts";
 import { decodeQuery } from "../ghidra-mcp/rules/query.ts";
-import type { Answer, Dialect, Inspection, RequestBody, RequestHead } from "../http/dialect.ts";
-import { refusal } from "../http/dialect.ts";
 import { readBody } from "./body.ts";
 import { checkTexts, strangers } from "./params.ts";
 import { Router } from "./router.ts";
@@ -18,7 +18,7 @@ import { cookiesOf, type Texts, textsOf } from "./spelling.ts";
 const UNDESCRIBED: Operation = { path: ANY_REQUEST, effect: "write", params: [], open_body: true };
 
 /** Holds requests to an OpenAPI contract, and answers them with its examples. */
-export class OpenApiDialect implements Dialect {
+export class OpenApiCodec implements Codec {
   readonly #options: Pick<ResponderOptions, "contract" | "lenient" | "token">;
   readonly #router: Router;
   readonly #anyRequest: Operation | undefined;
