@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
@@ -42,3 +42,7 @@ await build({
   plugins: [licencesIn("harness/bundled")],
   output: { dir: "dist", chunkFileNames: "harness/bundled/[name].js" },
 });
+
+// The grammar's package would also install a native addon, so only its WebAssembly is shipped.
+copyFileSync("node_modules/tree-sitter-java/tree-sitter-java.wasm", "dist/harness/source/java/grammar.wasm");
+copyFileSync("node_modules/tree-sitter-java/LICENSE", "dist/harness/source/java/grammar.LICENSE.txt");

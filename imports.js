@@ -8,7 +8,7 @@ import { parseSync } from "rolldown/utils";
 const FORMAT = ["cases/format"];
 const OUTSIDE = [...FORMAT, "fake-ghidra", "fake-model", "fixtures", "reports"];
 const layers = (names) => names.split(" ").map((name) => `harness/${name}`);
-const UP_TO_RUN = [...OUTSIDE, ...layers("sandbox mcp judge store plan answers session agents run")];
+const UP_TO_RUN = [...OUTSIDE, ...layers("sandbox mcp source judge store plan answers session agents run")];
 const COMMANDS = layers("audit bench init evidence");
 
 /** The folders and files that each folder may import, beside its own. */
@@ -20,7 +20,14 @@ const ALLOWED = {
   fixtures: ["cases/format/io/lines.ts"],
   "harness/sandbox": FORMAT,
   "harness/mcp": [...FORMAT, ...layers("sandbox")],
-  "harness/judge": [...FORMAT, "reports/results.ts", "reports/plain-text.ts", "fake-model/rules"],
+  "harness/source": FORMAT,
+  "harness/judge": [
+    ...FORMAT,
+    "reports/results.ts",
+    "reports/plain-text.ts",
+    "reports/plugin-source.ts",
+    "fake-model/rules",
+  ],
   "harness/store": [...OUTSIDE, ...layers("sandbox mcp judge")],
   "harness/plan": [...FORMAT, "fixtures", "reports", ...layers("judge store")],
   "harness/answers": [...FORMAT, "fixtures/generators", "reports/plain-text.ts", ...layers("mcp judge")],

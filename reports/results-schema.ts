@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { ManifestSchema } from "../cases/format/manifest.ts";
+import { RouteInSourceSchema, SourceFactsSchema } from "../cases/format/plugin-source.ts";
 import { AuditedSchema } from "../cases/format/probe.ts";
 import { FormatVersion, oneOf } from "../cases/format/schema-parts.ts";
 import { LEVELS } from "../cases/format/vocabulary.ts";
@@ -150,6 +151,21 @@ export const ResultsSchema = Type.Object(
           byTool: Optional(Type.Array(Type.Object({ name: Text(), shown: Type.Array(oneOf(PROOFS)) }))),
         },
         { description: "How many tools the server listed, which of those were called, and what the calls showed." },
+      ),
+    ),
+    source: Optional(
+      Type.Object(
+        {
+          ...SourceFactsSchema.properties,
+          routes: Type.Array(
+            Type.Object({
+              ...Type.Omit(RouteInSourceSchema, ["query", "body", "takesOnlyForm"]).properties,
+              unread: Optional(Type.Array(Text(), { description: "Parameters of the contract that it never reads." })),
+              unconfirmed: Optional(Type.Array(Text(), { description: "Those of which that is not known." })),
+            }),
+          ),
+        },
+        { description: "What the plugin's source says of each route of the contract." },
       ),
     ),
     liveRoutes: Optional(

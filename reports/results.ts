@@ -1,4 +1,5 @@
 import type { Skip } from "../cases/format/manifest.ts";
+import { describeSource } from "./plugin-source.ts";
 import type { CaseResult, Results } from "./results-schema.ts";
 import { PROOF_WORDS, PROOFS, type Proof, type SkipKind, type Status } from "./statuses.ts";
 
@@ -64,10 +65,15 @@ export function describeProofs(shown: Record<Proof, number>): string {
   return PROOFS.map((proof) => `${shown[proof]} ${PROOF_WORDS[proof]}`).join(", ");
 }
 
-export function describeCoverage({ tools, liveRoutes }: Pick<Results, "tools" | "liveRoutes">): string {
+export function describeCoverage({
+  tools,
+  source,
+  liveRoutes,
+}: Pick<Results, "tools" | "source" | "liveRoutes">): string {
   const { listed = 0, called, shown } = tools ?? {};
   return [
     listed > 0 && `Listed tools called: ${called} of ${listed}${shown && called ? ` (${describeProofs(shown)})` : ""}.`,
+    source && describeSource(source),
     liveRoutes && `Routes that succeeded in Ghidra: ${liveRoutes.succeeded} of ${liveRoutes.called} called.`,
   ]
     .filter(Boolean)

@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { SourcePathsSchema } from "./plugin-source.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
 import { MAX_EXPLORE_SECONDS, MAX_SEED, PROFILES, TIERS, TRANSPORTS } from "./vocabulary.ts";
 
@@ -20,6 +21,7 @@ export const ConfigSchema = Type.Partial(
     tier: Type.Array(oneOf(TIERS)),
     target: Type.String(),
     contract: Type.String(),
+    "plugin-source": SourcePathsSchema("The files or folders of the plugin's source. Default: the target's."),
     suite: Words,
     agent: Words,
     "agent-path": Words,

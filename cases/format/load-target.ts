@@ -24,6 +24,7 @@ export function loadTarget(nameOrFile: string): Target {
   const target: Target = {
     ...value,
     ...(value.contract && { contract: beside(value.contract) }),
+    ...(value.source && { source: [value.source].flat().map(beside) }),
     ...(value.suiteFolders && { suiteFolders: value.suiteFolders.map(beside) }),
   };
   const lost = target.suiteFolders?.find((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory());

@@ -3,6 +3,7 @@ import { BaselineSchema } from "./baseline.ts";
 import { PlannedCaseSchema } from "./case.ts";
 import { OperationSchema } from "./contract.ts";
 import { Sha256 } from "./io/digest.ts";
+import { SourceFactsSchema } from "./plugin-source.ts";
 import { AuditedSchema, ProbeRunSchema } from "./probe.ts";
 import { ProvenanceSchema } from "./provenance.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
@@ -66,6 +67,7 @@ export const ManifestSchema = closed(
       routes: Type.Array(OperationSchema),
       learned: Type.Optional(Type.Boolean()),
     }),
+    source: Type.Optional(SourceFactsSchema),
     live: Type.Optional(LiveSchema),
     programState: Type.Optional(ProgramStateSchema),
     baseline: Type.Optional(

@@ -2,6 +2,7 @@ import { type Static, Type } from "@sinclair/typebox";
 import { AnswersSchema } from "./answers.ts";
 import { RequestExpectationSchema } from "./expectation.ts";
 import { OperationsSchema } from "./methods-schema.ts";
+import { SourcePathsSchema } from "./plugin-source.ts";
 import { ScriptedReplySchema } from "./reply.ts";
 import { RoleChoiceSchema } from "./role.ts";
 import { closed, FormatVersion, oneOf, RoutePath, Values } from "./schema-parts.ts";
@@ -67,6 +68,7 @@ export const TargetSchema = closed(
     contract: Optional(
       Type.String({ description: "An OpenAPI file or a contract's folder, from the target's folder." }),
     ),
+    source: Optional(SourcePathsSchema("The files or folders of the plugin's source, from the target's folder.")),
     suiteFolders: Optional(
       Type.Array(Type.String(), {
         description: "Folders that hold a folder of cases for each suite that they add to.",

@@ -9,6 +9,8 @@ const PLUGIN = [
   `start this real plugin in the sandbox for the answers suite; it takes \${binary} and \${port}`,
 ] as const;
 
+const PLUGIN_SOURCE = "hold each request to the plugin's source in this file or folder; repeatable";
+
 export function runCommand(): Command {
   return withServerOptions(withSelectionOptions(new Command("run")))
     .option(...NO_NAMESPACES)
@@ -19,6 +21,7 @@ export function runCommand(): Command {
     .option("--agent-path <[name=]program>", "run this build of an agent; repeatable", repeatable())
     .option("--backend <url>", "pass reads on to a real plugin at http://HOST:PORT or unix:PATH")
     .option(...PLUGIN)
+    .option("--plugin-source <path>", `${PLUGIN_SOURCE} (default: the target's)`, repeatable())
     .option("--allow-writes", "also let writes reach a live Ghidra")
     .option("--allow-destructive", "also let deletions, scripts and debugger control reach a live Ghidra")
     .option("--baseline <file>", "accept the failures that this file lists")
@@ -132,6 +135,7 @@ export function initCommand(): Command {
     .description("write a config; with a COMMAND, recognise the server or learn what it sends")
     .option("--url <url>", "the endpoint of a server that is already running", repeatable())
     .option(...PLUGIN)
+    .option("--source, --plugin-source <path>", `${PLUGIN_SOURCE} (default: look in the repository)`, repeatable())
     .option("--learn", "learn the contract even if a built-in target fits")
     .option("--update", "where the server now differs from the learned files, change the files")
     .option("--target <name|file>", "use this target, and learn nothing")

@@ -17,6 +17,7 @@ import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
+import { adoptSource } from "../init/source.ts";
 import { planRun } from "../plan/plan.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
@@ -81,6 +82,8 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     learned || bindings ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
   const chosen = target === DEFAULT_TARGET ? {} : { target };
   const subject = loadSubject({ ...options, ...chosen });
+  const source = await adoptSource(subject, { ...server, target }, configFile ? saved : undefined);
+  for (const note of source.notes) console.log(plain(note));
   const { isPublic } = new RunSecrets(server, subject.target, subject.contract, []);
   const { options: named, unset } = withSecretsNamed<Options>(server, isPublic);
   const { cwd: _, ...shareable } = named;
@@ -90,6 +93,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const config: Config = {
     ...shareable,
     ...chosen,
+    ...source.config,
     ...(proposal?.transport && proposal.transport !== implied && { transport: [proposal.transport] }),
     ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
   };

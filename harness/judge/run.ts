@@ -7,6 +7,7 @@ import { sameJson } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { hasBackend } from "../../cases/format/target.ts";
+import { sourceResults } from "../../reports/plugin-source.ts";
 import { anyCaseOf, type CaseResult, notRun, type Results, suiteOf, summarize } from "../../reports/results.ts";
 import { settleAudit, withDecisions } from "./agents/audit.ts";
 import { auditVerdict } from "./agents/audit-verdict.ts";
@@ -19,6 +20,7 @@ import { type JudgedSession, notRunBecause } from "./session.ts";
 
 const LEARNED =
   "The contract was learned. It records what the bridge sends, and does not prove that the plugin accepts it.";
+const LEARNED_AND_READ = "The contract was learned, so the plugin is known to accept only what its source confirmed.";
 const QUICK = "This was a quick run, which leaves out the slow and the generated cases. Run them all before a release.";
 const NO_TOOLS = "The server lists no tool, so nothing was tested and no baseline applies.";
 const FEW_ERRORS = 3;
@@ -30,7 +32,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
   const cases = underBaseline(results, { baseline });
   const notes = [
     target.note,
-    contract.learned && LEARNED,
+    contract.learned && (manifest.source ? LEARNED_AND_READ : LEARNED),
     quick && QUICK,
     listsNothing && manifest.baseline && NO_TOOLS,
   ];
@@ -55,6 +57,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
       ...(shard && { shard: `${shard.index}/${shard.total}` }),
     },
     tools,
+    ...(manifest.source && { source: sourceResults(manifest.source, contract.routes) }),
     ...(live && { liveRoutes }),
     ...(audits && { audits: audits.map((audited) => auditVerdict(audited, cases, probeRuns)) }),
     staleBaseline: [...stale, ...staleAgentEntries(manifest, judged)],

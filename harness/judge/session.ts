@@ -50,7 +50,7 @@ export interface JudgedSession {
 
 const PLUGIN_SIDE = ["request", "reply", "hangup"];
 
-type Run = Pick<Manifest, "live" | "target" | "contract" | "isolation" | "agentBaseline">;
+type Run = Pick<Manifest, "live" | "target" | "contract" | "source" | "isolation" | "agentBaseline">;
 
 export function judgeSession(
   manifest: Run,
@@ -58,7 +58,7 @@ export function judgeSession(
   record: SessionRecord | undefined,
   backend: BackendRules,
 ): JudgedSession {
-  const { target, contract } = manifest;
+  const { target, contract, source } = manifest;
   const { probe, transport } = session;
   const [planned] = session.cases as [Case];
   const { examines } = planned;
@@ -72,7 +72,7 @@ export function judgeSession(
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const servedBy = new Map(backends.map(({ name, served }) => [name, served]));
-  const setting: Setting = { target, backend, routes, servedBy, transport, log };
+  const setting: Setting = { target, source, backend, routes, servedBy, transport, log };
   if (probe) {
     const probeRun = observeRun(manifest, { cases, probe }, record, log);
     return { cases: [], probeRun, tools: toolUse(setting, setup, []), liveCalls: [] };

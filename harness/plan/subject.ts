@@ -6,6 +6,7 @@ import type { Contract, Operation } from "../../cases/format/contract.ts";
 import type { CorpusCase, CorpusRun } from "../../cases/format/corpus.ts";
 import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
+import type { SourceFacts } from "../../cases/format/plugin-source.ts";
 import type { Attempt, Probe } from "../../cases/format/probe.ts";
 import type { BackendKind, Target } from "../../cases/format/target.ts";
 import type { AgentName, Profile, Tier, Transport } from "../../cases/format/vocabulary.ts";
@@ -39,6 +40,8 @@ export interface Subject {
   backend: BackendRules;
   contract: Contract;
   routes: Operation[];
+  /** What the plugin's source says of the routes, where a run has read it. */
+  source?: SourceFacts;
   live?: Live | undefined;
   program?: LiveProgram;
   /** What the cases may do to a server that holds a program of its own. */

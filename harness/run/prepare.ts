@@ -56,7 +56,7 @@ export async function prepareRun(
   variants: Variant[],
   outFolder: string,
 ): Promise<PreparedRun> {
-  const { target, backend, contract: planned, live } = subject;
+  const { target, backend, contract: planned, source, live } = subject;
   const options = withVariablesFilled(written);
   const { env = {}, command = [] } = options;
   const plugin = options.plugin === undefined ? undefined : wordsOfPlugin(options.plugin);
@@ -102,8 +102,9 @@ export async function prepareRun(
     rerun: rerunOf(written, hidden.isPublic),
     isolation: isolation.kind,
     // Its cases are in the sessions, and their folders differ between machines.
-    target: { ...target, suiteFolders: undefined },
+    target: { ...target, suiteFolders: undefined, source: undefined },
     contract: { source: contract.source, routes: contract.routes, ...(contract.learned && { learned: true }) },
+    ...(source && { source }),
     ...(live && { live }),
     ...plan(variants, 0),
   };

@@ -23,6 +23,7 @@ import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
+import { withPluginSource } from "./plugin-source.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
 import { exploreFurther, saveShrunkSequences, shrinkFailures } from "./search.ts";
 
@@ -45,7 +46,7 @@ interface RunRequest {
 export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
   const { signal, say, updateBaseline: wroteBaseline = false } = request;
   const chosen = withImpliedReference(withAnswersOfPlugin(withConfigFile(given), given));
-  const described = loadSubject(chosen);
+  const described = await withPluginSource(loadSubject(chosen), chosen);
   const options = withImpliedTransport(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);

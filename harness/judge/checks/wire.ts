@@ -7,6 +7,7 @@ import { hasFailed, type Request, requestsIn, violates } from "../observe/calls.
 import { type ObservedCase, stepAt, toolOf } from "../observe/case.ts";
 import { type Check, must, type Sighting } from "./check.ts";
 import { schemaBreach } from "./json-schema.ts";
+import { breachesOfSource, inSource } from "./source.ts";
 
 const HARMS: Record<ViolationCode, [Check["rank"], string]> = {
   "unknown-route": ["unusable", "A request goes to a route that the plugin does not have."],
@@ -35,7 +36,14 @@ export const WIRE_CHECKS: Check[] = Object.entries(HARMS).map(([code, [rank, har
   // The form of a request is beside the point where it should not have been sent at all.
   must(`wire.${code}`, { rank, follows: ["request.never"], disproves: "arguments", isOnRequests: true })
     .orElse(harm)
-    .where((observed) => observed.requests.flatMap((request) => [...violationsOf(code, request, observed)])),
+    .where((observed) => observed.requests.flatMap((request) => [...violationsOf(code, request, observed)]))
+    .where((observed) =>
+      observed.requests.flatMap((request) =>
+        [...breachesOfSource(observed, request)].flatMap(({ code: found, ...sighting }) =>
+          found === code ? { ...citing(observed, request), ...sighting } : [],
+        ),
+      ),
+    ),
 );
 
 function* violationsOf(code: string, request: Request, observed: ObservedCase): Generator<Sighting> {
@@ -47,7 +55,9 @@ function* violationsOf(code: string, request: Request, observed: ObservedCase): 
   const level = failed && hasFailed(request) ? "should" : undefined;
   for (const { message, harm } of request.violations.filter((violation) => violation.code === code)) {
     const isPassedOn = code === "misread-value" && !harm && isCallersMistake(observed, request);
-    yield { ...citing(observed, request), level, harm, ...(isPassedOn && PASSED_ON), received: message };
+    const at = code === "misread-value" && harm && inSource(observed, request)?.decodesTwice;
+    const cause = at && { expected: `a value that survives the second decoding at ${at}` };
+    yield { ...citing(observed, request), level, harm, ...(isPassedOn && PASSED_ON), ...cause, received: message };
   }
 }
 

@@ -4,6 +4,7 @@ import type { Case } from "../../../cases/format/case.ts";
 import type { StepExpectation } from "../../../cases/format/expectation.ts";
 import { type EventOf, eventsOf, type Logged } from "../../../cases/format/log.ts";
 import { withExtracted } from "../../../cases/format/placeholders.ts";
+import type { SourceFacts } from "../../../cases/format/plugin-source.ts";
 import type { Step } from "../../../cases/format/step.ts";
 import type { Target } from "../../../cases/format/target.ts";
 import { type ListedTool, type Mapping, mappingOfCall } from "../../../cases/format/tool-map.ts";
@@ -17,6 +18,7 @@ import { type Backends, forwardingMismatches } from "./values.ts";
 /** What all the cases of a session share. */
 export interface Setting extends Backends {
   target: Target;
+  source?: SourceFacts | undefined;
   transport: Transport;
   log: ObservedLog;
 }
