@@ -14,7 +14,9 @@ export function sourceResults({ routes, ...about }: SourceFacts, operations: rea
       const { params = [], body } = operations.find(({ path }) => path === facts.route) ?? {};
       const [unread, unconfirmed]: [string[], string[]] = [[], []];
       for (const { name, source, ignored } of facts.status === "missing" ? [] : params) {
-        if (source === "path" || ignored || (body === "text" && name === TEXT_BODY)) continue;
+        // A handler that takes the body as a text reads no name of it.
+        const isText = body === "text" && name === TEXT_BODY && !(facts.body?.complete && !facts.body.names[0]);
+        if (source === "path" || ignored || isText) continue;
         if (isUnread(facts, source, name)) unread.push(name);
         else if (!facts[source]?.names.includes(name)) unconfirmed.push(name);
       }

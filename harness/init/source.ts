@@ -43,7 +43,7 @@ export async function adoptSource(subject: Subject, options: Options, saved: Con
   const listed = (what: string, names: string[]): string[] => (names[0] ? [`${what}: ${someOf(names, 30)}.`] : []);
   const twice = source.routes.find(({ decodesTwice }) => decodesTwice)?.decodesTwice;
   const notes = [
-    `Read the plugin's source: ${counted(source.files, "file")} in ${paths.join(", ")}. ${describeSource(results)}`,
+    `Read ${counted(source.files, "file")} of the plugin's source (${paths.join(", ")}). ${describeSource(results)}`,
     ...listed(
       "The source lacks these routes",
       results.routes.flatMap(({ route, status }) => (status === "missing" ? route : [])),

@@ -38,8 +38,8 @@ export function factsOf(source: PluginSource, contract: readonly Asked[], isRpc 
     const asksQuery = answer.status !== "missing" && operation.params.some((param) => param.source === "query");
     const known = (followed.length > 0 ? followed : source.unplaced).map((reads) => reads.decodesTwice);
     // Of a plugin's several servers, one that garbles a query is enough.
-    const decodesTwice = asksQuery ? (known.find(Boolean) ?? known.find((each) => each === false)) : undefined;
-    decodings.push(decodesTwice);
+    const decodesTwice = asksQuery ? known.find(Boolean) : undefined;
+    if (asksQuery) decodings.push(decodesTwice || (known.includes(false) ? false : undefined));
     return { route: operation.path, ...answer, ...(decodesTwice && { decodesTwice }) };
   });
   const [twice, once] = [decodings.some(Boolean), decodings.includes(false)];
@@ -65,7 +65,14 @@ function spelledAt({ literals }: PluginSource, operation: Asked, isRpc: boolean)
 }
 
 function isOwn(route: Route, operation: Asked): boolean {
-  return !route.isPrefix || trimmed(route.path) === trimmed(pathOf(operation));
+  const path = pathOf(operation);
+  // A value of the request's own may happen to spell a route.
+  if (!route.isPrefix) return matchesTemplate(route.path, path.replace(/\{[^}]*\}/g, "\0"));
+  return trimmed(route.path) === trimmed(path) || (route.path !== "/" && route.path === path.replace(/\{[^}]*\}$/, ""));
+}
+
+function takes({ method }: Route, { method: asked = method }: Asked): boolean {
+  return method === undefined || method === asked || (method === "GET" && asked === "HEAD");
 }
 
 interface Handler {
@@ -82,9 +89,7 @@ function handlersOf({ routes }: PluginSource, operation: Asked): Handler[] {
   const matching = routes.filter((route) => {
     if (route.isPrefix)
       return contexts.includes(route) ? route.path.length === longest : start !== path && route.path.startsWith(start);
-    return (
-      matchesTemplate(route.path, path) && (route.method ?? operation.method) === (operation.method ?? route.method)
-    );
+    return matchesTemplate(route.path, path) && takes(route, operation);
   });
   const own = matching.filter((route) => isOwn(route, operation));
   return (own.length > 0 ? own : matching).map((route) => ({
@@ -106,8 +111,10 @@ function answerFor(source: PluginSource, operation: Asked, handlers: Handler[], 
   const names = namesIn(source, operation, handlers);
   if (isOwn(first.route, operation)) return { status: "confirmed", by: "registration", at, ...names };
 
+  if (handlers.some(({ route }) => !route.isPrefix || !path.startsWith(route.path)))
+    return { status: "unconfirmed", why: "a value in its path chooses the route" };
   const sent = sentBy(operation);
-  const readsPath = handlers.some(({ reads, route }) => reads.readsPath || !path.startsWith(route.path));
+  const readsPath = handlers.some(({ reads }) => reads.readsPath);
   if (readsPath || !source.isComplete) {
     const { status, by, ...answer } = byLiterals(source, operation, habits);
     // A handler of `/functions/` takes whatever follows as a value.

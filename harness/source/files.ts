@@ -141,22 +141,37 @@ function withoutBridge(files: Candidate[], named: readonly string[]): Candidate[
   const ofBridge = withImports(bridge, files);
   const core = others.filter((file) => file.usesGhidra || (file.servesAt && !ofBridge.has(file)));
   const ofPlugin = withImports(core, others);
-  return others.filter((file) => ofPlugin.has(file) || !(ofBridge.has(file) || IS_CLIENT.test(file.code)));
+  // A module of tools may be loaded by a name that is computed.
+  const isOfBridge = (file: Candidate): boolean =>
+    ofBridge.has(file) || IS_CLIENT.test(file.code) || importsOf(file, bridge).length > 0;
+  return others.filter((file) => ofPlugin.has(file) || !isOfBridge(file));
 }
 
-/** These files, and all that they use by the name of its module or class. */
 function withImports(start: Candidate[], among: Candidate[]): Set<Candidate> {
   const found = new Set(start);
-  const moduleOf = (path: string): string => basename(path.replace(/(\/(__init__|index))?\.\w+$/, ""));
-  for (const { path, text, tokens } of found) {
-    if (found.size === among.length) break;
-    const imports = text.match(/^\s*(from \S+ import \([^)]*|(from|import)\b.*)|\brequire\(.*/gm) ?? [];
-    const names = new Set(
-      LANGUAGES[0]?.test(path) ? tokens.map((token) => token.text) : imports.join(" ").split(/[^\w-]+/),
-    );
-    for (const file of among) if (names.has(moduleOf(file.path))) found.add(file);
-  }
+  for (const file of found) if (found.size < among.length) for (const each of importsOf(file, among)) found.add(each);
   return found;
+}
+
+/** Those of the files that this one uses by the name of their module or class. */
+function importsOf({ path, text, tokens }: Candidate, among: Candidate[]): Candidate[] {
+  const moduleOf = (file: string): string => `/${slashed(resolve(file)).replace(/(\/(__init__|index))?\.\w+$/, "")}`;
+  if (!path.endsWith(".py")) {
+    const names = new Set(tokens.map((token) => basename(token.text).replace(/\.\w+$/, "")));
+    return among.filter((file) => names.has(basename(moduleOf(file.path))));
+  }
+  const modules = [...text.matchAll(/^[ \t]*(?:from +(\S+) +)?import +(\([^)]*|.*)/gm)].flatMap(
+    ([, from = "", list = ""]) => {
+      const dots = /^\.*/.exec(from)?.[0].length ?? 0;
+      const base = dots > 0 ? slashed(resolve(path, "../".repeat(dots))) : "";
+      const names = list.split(",").flatMap((each) => /[\w.]+/.exec(each) ?? []);
+      return names.flatMap((name) => {
+        const parts = `${from}.${name}`.split(".").filter(Boolean);
+        return parts.map((_, index) => [base, ...parts.slice(0, index + 1)].join("/"));
+      });
+    },
+  );
+  return among.filter((file) => modules.some((module) => moduleOf(file.path).endsWith(module)));
 }
 
 function slashed(path: string): string {

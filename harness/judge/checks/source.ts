@@ -43,7 +43,11 @@ export function* breachesOfSource(observed: ObservedCase, request: Request): Gen
     const { names = [] } = facts[place] ?? {};
     for (const name of Object.keys(request[place])) {
       // A text may be a form that was sent without its type.
-      const mayBeForm = place === "body" && request.bodyKind === "text" && name === TEXT_BODY && names.length > 0;
+      const mayBeForm =
+        place === "body" &&
+        request.bodyKind === "text" &&
+        names.length > 0 &&
+        String(request.body[TEXT_BODY]).includes("=");
       const isSettled =
         params.some((param) => param.name === name && param.ignored) ||
         request.violations.some(({ parameter, code }) => parameter === name && code.endsWith("-parameter"));

@@ -4,7 +4,17 @@
 import type { Class, Method, Program } from "./program.ts";
 import type { Reading } from "./reading.ts";
 import { argumentsOf, nameOf, part, partsOfType, type Syntax, simpleName, typeOf } from "./syntax.ts";
-import { type Atom, inside, isCode, isOfRequest, type Scope, textsOf, truthOf, UNKNOWN, type Value } from "./values.ts";
+import {
+  type Atom,
+  type Instance,
+  inside,
+  isOfRequest,
+  type Scope,
+  textsOf,
+  truthOf,
+  UNKNOWN,
+  type Value,
+} from "./values.ts";
 
 export interface Guide {
   /** Sees each call first, and takes it over by returning a value. */
@@ -30,7 +40,7 @@ export class Flow {
   readonly #program: Program;
   readonly #reading: Reading;
   readonly #guide: Guide;
-  readonly #stack: Syntax[] = [];
+  readonly #stack: { code: Syntax; args: Value[] }[] = [];
   #steps = 0;
   #assignments = 0;
 
@@ -40,9 +50,10 @@ export class Flow {
     this.#guide = guide;
   }
 
-  enter(method: Method, args: Value[], self?: Class, parent?: Scope): Value {
+  enter(method: Method, args: Value[], self?: Instance, parent = self?.scope): Value {
     this.entered.add(method);
-    const scope: Scope = { variables: new Map(), parent, owner: method.owner, self, returned: [] };
+    const isConstructor = method.node.type === "constructor_declaration";
+    const scope: Scope = { variables: new Map(), parent, owner: method.owner, self, isConstructor, returned: [] };
     return this.#run(method.node, method.parameters, args, scope);
   }
 
@@ -59,15 +70,18 @@ export class Flow {
 
   #run(code: Syntax, parameters: Syntax[], args: Value[], scope: Scope): Value {
     const body = part(code, "body");
-    if (!body || this.#stack.includes(code) || this.#stack.length > DEEPEST_CALL)
-      return this.#reading.lose(args.flat(), code);
+    const frames = this.#stack.filter((frame) => frame.code === code);
+    // The call that is under way already reads all that this one would.
+    if (frames.some((frame) => args.every((value, index) => isWithin(value, frame.args[index])))) return UNKNOWN;
+    if (!body || frames.length > 1 || this.#stack.length > DEEPEST_CALL)
+      return this.#reading.lose([...args.flat(), ...(scope.self ? [scope.self] : [])], code);
     for (const [index, parameter] of parameters.entries()) {
       if (parameter.type === "spread_parameter") {
         const items = args.slice(index).flat().flatMap(itemsOf);
         scope.variables.set(nameOf(parameter.parts.at(-1)), [{ kind: "list", items }]);
       } else scope.variables.set(nameOf(parameter) || parameter.text, typed(args[index] ?? UNKNOWN, parameter));
     }
-    this.#stack.push(code);
+    this.#stack.push({ code, args });
     const last = this.#value(body, scope);
     this.#stack.pop();
     return typed([...new Set([...scope.returned, ...last])], code);
@@ -90,7 +104,9 @@ export class Flow {
       case "identifier":
         return this.#named(node.text, scope);
       case "this":
-        return [scope.self ? { kind: "object", of: scope.self } : { kind: "unknown", type: scope.owner.name }];
+        return [scope.self ?? { kind: "unknown", type: scope.owner.name }];
+      case "super":
+        return this.#reading.lose(scope.self ? [scope.self] : [], node);
       case "field_access":
         return this.#member(of("object"), part(node, "field")?.text ?? "", node);
       case "parenthesized_expression":
@@ -212,6 +228,17 @@ export class Flow {
     const [left, right] = [part(node, "left"), this.#value(part(node, "right"), scope)];
     const name = left?.type === "identifier" ? left.text : "";
     const { variables } = holderOf(name, scope) ?? {};
+    const field = name || (/^this\.(\w+)$/.exec(left?.text ?? "")?.[1] ?? "");
+    const holds = scope.isConstructor && this.#program.fieldOf(scope.owner, field) && scope.self?.holds;
+    if (
+      !variables &&
+      holds &&
+      right.some(isOfRequest) &&
+      !isStatic(this.#program.fieldOf(scope.owner, field)?.declaration)
+    ) {
+      holds.set(field, [...(holds.get(field) ?? []), ...right]);
+      return right;
+    }
     if (!variables) {
       const lists = this.#value(part(left, "array"), scope).filter((atom) => atom.kind === "list");
       for (const { items } of lists) items.push(...UNKNOWN);
@@ -228,7 +255,8 @@ export class Flow {
 
   #named(name: string, scope: Scope): Value {
     const local = holderOf(name, scope)?.variables.get(name);
-    if (local) return local;
+    const known = local ?? scope.self?.holds?.get(name);
+    if (known) return known;
     const owner = this.#program.around(scope.owner).find((each) => this.#program.fieldOf(each, name));
     if (owner) return this.#field(owner, name);
     return this.#classes(name);
@@ -241,6 +269,8 @@ export class Flow {
 
   #member(receiver: Value, name: string, node: Syntax): Value {
     return receiver.flatMap((atom) => {
+      const held = atom.kind === "object" && atom.holds?.get(name);
+      if (held) return held;
       const owners = this.#classesOf(atom).filter((owner) => this.#program.fieldOf(owner, name));
       if (owners.length > 0) return owners.flatMap((owner) => this.#field(owner, name));
       if (name !== "length") this.#reading.lose([atom], node);
@@ -251,8 +281,9 @@ export class Flow {
   #field(owner: Class, name: string): Value {
     const field = this.#program.fieldOf(owner, name);
     const unknown: Atom = { kind: "unknown", type: field?.type };
-    if (!field?.value || !this.#program.isConstant(field) || this.#stack.includes(field.value)) return [unknown];
-    this.#stack.push(field.value);
+    if (!field?.value || !this.#program.isConstant(field) || this.#stack.some(({ code }) => code === field.value))
+      return [unknown];
+    this.#stack.push({ code: field.value, args: [] });
     const value = this.constant(field.value, field.owner);
     this.#stack.pop();
     // Other code can reach a map in a field.
@@ -272,9 +303,9 @@ export class Flow {
     this.#reading.lose(receiver, node);
     return receiver.flatMap((atom): Value => {
       const methods = this.#methodsOn(atom, name, undefined);
-      const self = atom.kind === "object" ? atom.of : undefined;
+      const self = atom.kind === "object" ? atom : undefined;
       // In `Class::method`, the first argument may be the receiver.
-      const isUnbound = atom.kind === "class" && !methods.every(isStatic);
+      const isUnbound = atom.kind === "class" && !methods.every((method) => isStatic(method.node));
       return methods.length > 0 && !isUnbound ? [{ kind: "methods", methods, self }] : UNKNOWN;
     });
   }
@@ -284,19 +315,31 @@ export class Flow {
     const [body] = partsOfType(node, "class_body");
     const known = body ? undefined : this.#reading.apply(node, args);
     if (known) return known;
-    this.#reading.lose(args.flat(), node);
     if (typeOf(node) === "ServletHolder") return args.at(-1) ?? UNKNOWN;
     const classes = body
       ? this.#program.classes.filter((each) => each.node === node)
       : this.#program.named(typeOf(node));
-    if (body) this.#value(body, inside(scope, { owner: classes[0] ?? scope.owner, self: classes[0] }));
-    if (classes.length === 0) return [{ kind: "unknown", type: typeOf(node) }];
-    return classes.map((of) => ({ kind: "object", of, ...(body && { scope }) }));
+    const objects = classes.map(
+      (of): Instance => ({ kind: "object", of, ...(body ? { scope } : { holds: new Map() }) }),
+    );
+    // An inner class sees the fields of the object that makes it.
+    if (scope.self && classes.some((of) => of.outer && of.node.type !== "record_declaration" && !isStatic(of.node)))
+      this.#reading.lose([scope.self], node);
+    if (body) this.#value(body, inside(scope, { owner: classes[0] ?? scope.owner, self: objects[0] }));
+    if (body || objects.length === 0) this.#reading.lose(args.flat(), node);
+    else if (args.flat().some(isOfRequest)) for (const each of objects) this.#construct(each, args, node);
+    return objects.length > 0 ? objects : [{ kind: "unknown", type: typeOf(node) }];
+  }
+
+  #construct(object: Instance, args: Value[], node: Syntax): void {
+    const constructors = this.#program.methodsOf(object.of, object.of.name, args.length, true);
+    if (constructors.length === 0) this.#reading.lose(args.flat(), node);
+    for (const each of constructors) this.enter(each, args, object);
   }
 
   #call(node: Syntax, scope: Scope): Value {
     const [object, name] = [part(node, "object"), nameOf(node)];
-    const receiver = object?.type === "super" ? UNKNOWN : this.#value(object, scope);
+    const receiver = this.#value(object, scope);
     const args = argumentsOf(node).map((each) => this.#value(each, scope));
     if (LOGGER.test(object?.text ?? "")) return UNKNOWN;
     const known = this.#guide.onCall?.(node, receiver, args);
@@ -307,7 +350,7 @@ export class Flow {
 
     for (const owner of this.#program.around(scope.owner)) {
       const self = owner === scope.owner ? scope.self : undefined;
-      const methods = this.#program.methodsOf(self ?? owner, name, args.length, self !== undefined);
+      const methods = this.#program.methodsOf(self?.of ?? owner, name, args.length, self !== undefined);
       if (methods.length > 0) return this.#follow(methods, args, node, self, owner.name ? undefined : scope);
     }
     return this.#inLibrary([], args, node);
@@ -329,15 +372,13 @@ export class Flow {
       const isOfPath = text !== undefined && more.length === 0 && (atom.isPath || pathIn(other) !== undefined);
       return isOfPath ? [{ kind: "truth", holds: atom.text === text }] : undefined;
     }
-    if (isOfRequest(atom)) return this.#reading.call(atom, name, args, node);
+    if (atom.kind !== "object" && isOfRequest(atom)) return this.#reading.call(atom, name, args, node);
     const { assumes } = this.#guide;
     const isAssumed = assumes && this.#classesOf(atom).some((each) => this.#program.lineage(assumes).includes(each));
     const actual: Atom = isAssumed && atom.kind === "unknown" ? { kind: "object", of: assumes } : atom;
     const methods = this.#methodsOn(actual, name, args.length);
     if (methods.length === 0) return undefined;
-    return actual.kind === "object"
-      ? this.#follow(methods, args, node, actual.of, actual.scope)
-      : this.#follow(methods, args, node);
+    return this.#follow(methods, args, node, actual.kind === "object" ? actual : undefined);
   }
 
   #methodsOn(atom: Atom, name: string, count: number | undefined): Method[] {
@@ -347,11 +388,14 @@ export class Flow {
   }
 
   /** A method that is given nothing of the request cannot read it. An abstract one loses what it is given. */
-  #follow(methods: Method[], args: Value[], node: Syntax, self?: Class, parent?: Scope): Value {
-    const isGiven = args.flat().some((atom) => isOfRequest(atom) || (isCode(atom) && atom.kind !== "object"));
+  #follow(methods: Method[], args: Value[], node: Syntax, self?: Instance, parent?: Scope): Value {
+    const given = [...args.flat(), ...(self ? [self] : [])];
+    const isGiven = given.some((atom) => isOfRequest(atom) || atom.kind === "lambda" || atom.kind === "methods");
     return methods.flatMap((method): Value => {
       const type = typeOf(method.node);
-      if (!isGiven && !type.endsWith("Handler") && !this.#guide.enters?.has(method)) return [{ kind: "unknown", type }];
+      // A method of an anonymous class may have captured it.
+      if (!isGiven && method.owner.name && !type.endsWith("Handler") && !this.#guide.enters?.has(method))
+        return [{ kind: "unknown", type }];
       this.entered.add(node);
       return this.enter(method, args, self, parent);
     });
@@ -380,11 +424,19 @@ function lambdasIn(call: Syntax): Syntax[] {
   return argumentsOf(call).flatMap((each) => (each.type === "lambda_expression" ? each : lambdasIn(each)));
 }
 
+function isWithin(value: Value, other: Value = []): boolean {
+  const same = (a: Atom, b: Atom): boolean =>
+    a === b ||
+    (a.kind === "unknown" && b.kind === "unknown") ||
+    (a.kind === "text" && b.kind === "text" && a.text === b.text);
+  return value.every((atom) => other.some((each) => same(atom, each)));
+}
+
 function holderOf(name: string, scope: Scope | undefined): Scope | undefined {
   return !scope || scope.variables.has(name) ? scope : holderOf(name, scope.parent);
 }
 
-function isStatic({ node }: Method): boolean {
+function isStatic(node: Syntax | undefined): boolean {
   return /\bstatic\b/.test(partsOfType(node, "modifiers")[0]?.text ?? "");
 }
 

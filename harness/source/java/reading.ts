@@ -75,6 +75,7 @@ export class Reading {
       if (atom.kind === "fields") atom.lostAt ??= at;
       if (atom.kind === "raw") this.#lostAt[atom.place] ??= placeOf(at);
       if (atom.kind === "list") this.lose(atom.items, at);
+      if (atom.kind === "object") this.lose([...(atom.holds?.values() ?? [])].flat(), at);
       if (atom.kind === "printed") this.lose([atom.of], at);
       if (atom.kind !== "request" && atom.kind !== "uri") continue;
       for (const place of atom.kind === "uri" ? (["query"] as const) : PLACES) this.#lostAt[place] ??= placeOf(at);

@@ -22,16 +22,19 @@ interface Registration {
 }
 
 const VERBS = ["get", "post", "put", "patch", "delete", "head", "options"];
-const SHARED = ["before", "beforeMatched", "after"];
+const JDK_FILTERS = ["beforeHandler", "afterHandler"];
+/** These register code that sees every request. */
+const SHARED = ["before", "beforeMatched", "after", "accessManager", ...JDK_FILTERS];
 const DEEPEST_WRAPPER = 3;
 /** With one of these, a plugin may serve paths that no call spells out. */
-const OTHER_WAYS = `ApiBuilder contextPath staticFiles addHandler addHttpHandler addEndpoint registerPlugin ws sse
+const OTHER_WAYS =
+  `ApiBuilder caseInsensitiveRoutes contextPath staticFiles addHandler addHttpHandler addEndpoint registerPlugin ws sse
   ServerSocketChannel NanoHTTPD HttpServlet AbstractHandler ServletContextHandler ResourceConfig Undertow Spark Vertx
   ServerBootstrap SpringApplication`.split(/\s+/);
 
 export function javaRoutes(program: Program, identifiers: ReadonlySet<string>): JavaRoutes {
   const hasVerbs = identifiers.has("Javalin") || identifiers.has("Spark");
-  const sites = ["createContext", "addServlet", ...(hasVerbs ? [...VERBS, ...SHARED] : ["put"])]
+  const sites = ["createContext", "addServlet", ...(hasVerbs ? [...VERBS, ...SHARED] : ["put", ...JDK_FILTERS])]
     .flatMap((name) => program.usesOf(name))
     .filter((use) => mayRegister(use, program));
   const found = registrationsAt(sites, program);
@@ -61,7 +64,7 @@ export function javaRoutes(program: Program, identifiers: ReadonlySet<string>): 
       program
         .lineage(of)
         .flatMap(({ methods }) => methods.filter(({ name }) => names.test(name)))
-        .map((method) => flow.enter(method, [request], of)).length;
+        .map((method) => flow.enter(method, [request], { kind: "object", of })).length;
     for (const filter of filters) enterEach(filter, /^(doFilter|authenticate)$/);
     for (const shared of ofKind(...SHARED)) flow.invoke(shared.handler, "handle", [request], shared.site);
     if (nameOf(site) !== "addServlet") flow.invoke(handler, "handle", [request], site);
@@ -76,7 +79,7 @@ export function javaRoutes(program: Program, identifiers: ReadonlySet<string>): 
     const name = nameOf(site);
     return paths.map(
       (path): Route => ({
-        path: name === "addServlet" ? path.replace(/\*$/, "") : path,
+        path: name === "addServlet" ? path.replace(/\*$/, "") : path.replace(/^\/?/, "/"),
         isPrefix: name === "createContext" || (name === "addServlet" && /\*$|^\/$/.test(path)),
         method: VERBS.includes(name) ? name.toUpperCase() : undefined,
         at: placeOf(site),
@@ -109,8 +112,11 @@ export function javaRoutes(program: Program, identifiers: ReadonlySet<string>): 
 /** A map's `get` and `put` have the names of Javalin's, so these count only on a server or with a path and code. */
 function mayRegister({ node, within }: Use, program: Program): boolean {
   const name = nameOf(node) || (node.parts.at(-1)?.text ?? "");
+  const receiver =
+    (node.type === "method_reference" ? node.parts[0] : part(node, "object"))?.text.replace(/^this\b\.?/, "") ?? "";
+  if (!receiver && within && program.methodsOf(within.owner, name, undefined, true).length > 0) return false;
   if (!VERBS.includes(name) && !SHARED.includes(name)) return true;
-  const receiver = (part(node, "object") ?? node.parts[0])?.text.replace(/^this\./, "") ?? "";
+
   const isServer =
     /\bJavalin\.|\.routes$/.test(receiver) ||
     (/^\w+$/.test(receiver) &&
@@ -120,10 +126,12 @@ function mayRegister({ node, within }: Use, program: Program): boolean {
   const [first, second] = argumentsOf(node);
   const isHandler =
     /^(lambda_expression|method_reference)$/.test(second?.type ?? "") || /Handler$/.test(typeOf(second));
-  return isServer || isHandler || (second !== undefined && /^"\//.test(first?.text ?? ""));
+  const isPath =
+    /^"\//.test(first?.text ?? "") || (name !== "put" && /^(\w+\.)?[A-Z][A-Z\d_]+\b/.test(first?.text ?? ""));
+  return isServer || isHandler || (second !== undefined && isPath);
 }
 
-/** Where a path is a parameter, the callers of that method are the ones that register. */
+/** Where a path or a handler is a parameter, the callers of that method are the ones that register. */
 function registrationsAt(sites: Use[], program: Program): Registration[] {
   const nodes = new Set(sites.map(({ node }) => node));
   const enters = new Set<Method>();
@@ -148,7 +156,9 @@ function registrationsAt(sites: Use[], program: Program): Registration[] {
     const callers = program.usesOf(method.name);
     const canLift =
       method.parameters.length > 0 && depth < DEEPEST_WRAPPER && !enters.has(method) && callers.length > 0;
-    if (!canLift || found.every(({ paths, site }) => paths || SHARED.includes(nameOf(site)))) return found;
+    const takesCode = method.parameters.some((each) => /(Function|Handler|Consumer)$/.test(typeOf(each)));
+    const lacksPath = found.some(({ paths, site }) => !paths && !SHARED.includes(nameOf(site)));
+    if (!canLift || !(takesCode || lacksPath)) return found;
     enters.add(method);
     const lifted = methodsHolding(callers).flatMap((caller) => within(caller, depth + 1));
     return callers.every(({ node }) => entered.has(node)) ? lifted : [...lifted, ...found];

@@ -26,6 +26,15 @@ export interface Raw {
   decodedAt: Syntax[];
 }
 
+export interface Instance {
+  kind: "object";
+  of: Class;
+  /** What an anonymous class has captured. */
+  scope?: Scope;
+  /** By field, what its constructor kept of the request. */
+  holds?: Map<string, Value>;
+}
+
 export type Atom =
   | Fields
   | Raw
@@ -35,9 +44,9 @@ export type Atom =
   | { kind: "truth"; holds: boolean }
   | { kind: "list"; items: Value }
   | { kind: "class"; of: Class }
-  | { kind: "object"; of: Class; scope?: Scope }
+  | Instance
   | { kind: "lambda"; node: Syntax; scope: Scope }
-  | { kind: "methods"; methods: Method[]; self: Class | undefined }
+  | { kind: "methods"; methods: Method[]; self: Instance | undefined }
   | { kind: "request" | "uri" }
   /** A text into which something of the request was printed. */
   | { kind: "printed"; of: Atom };
@@ -49,8 +58,10 @@ export interface Scope {
   variables: Map<string, Value>;
   parent?: Scope | undefined;
   owner: Class;
-  /** The class of `this`, where it is known exactly. */
-  self: Class | undefined;
+  /** `this`, where its class is known exactly. */
+  self: Instance | undefined;
+  /** Set in a constructor, which alone may keep a request in a field. */
+  isConstructor?: boolean;
   returned: Value;
   yielded?: Value | undefined;
 }
@@ -73,9 +84,6 @@ export function truthOf([first, ...others]: Value): boolean | undefined {
 
 export function isOfRequest(atom: Atom): boolean {
   if (atom.kind === "list") return atom.items.some(isOfRequest);
+  if (atom.kind === "object") return Boolean(atom.holds?.size);
   return ["fields", "raw", "request", "uri", "printed"].includes(atom.kind);
-}
-
-export function isCode({ kind }: Atom): boolean {
-  return kind === "lambda" || kind === "methods" || kind === "object";
 }
