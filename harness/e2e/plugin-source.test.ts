@@ -90,6 +90,16 @@ test("a plugin that decodes twice fails a bridge that encodes once, until either
   expect((await project.cli("run", ...CASES)).exitCode).toBe(0);
 });
 
+test("a bridge that encodes twice passes on the flag of its contract where the source leaves that open", async () => {
+  const project = workspace({
+    ...files,
+    [FILE]: TWICE.replace('query(x).get("name")', 'pairs(x.getRequestURI().getRawQuery()).get("name")'),
+  });
+  project.write("ghidra-openapi.yaml", `${files["ghidra-openapi.yaml"]}x-query-decoded-twice: true\n`);
+  const { exitCode, all } = await project.cli("run", "--grep", "each-text/list_strings", "--env", "TWICE=1");
+  expect(exitCode, all).toBe(0);
+});
+
 test("a baseline accepts a finding wherever its line moves", async () => {
   const broken = SOUND.replace('"filter"', '"pattern"').replace('"/search"', '"/find"');
   const project = workspace({ ...files, [FILE]: broken });

@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { namedBy, pluginFiles } from "./files.ts";
+import { findPlugin } from "./find.ts";
 import { readSource } from "./read.ts";
 import { folderOf } from "./source.testkit.ts";
 
@@ -61,4 +62,18 @@ test("a source that is missing or holds no plugin is an error", async () => {
   const root = folderOf({ "Notes.java": "// server.createContext(path)\nclass Notes {}" });
   await expect(readSource([root])).rejects.toThrow("holds no plugin");
   await expect(readSource([root, join(root, "lost")])).rejects.toThrow("lost: the plugin's source is not there");
+});
+
+test.each([
+  [
+    "the modules of a Java plugin",
+    { "a/src/main/P.java": SERVER, "b/src/main/H.java": "", "scripts/S.java": "" },
+    ["a/src/main", "b/src/main"],
+  ],
+  ["a Python plugin", { "p.py": "from http.server import HTTPServer\nimport ghidra" }, [""]],
+  ["no Python server that lacks Ghidra", { "p.py": "from http.server import HTTPServer" }, undefined],
+  ["no server that Ghidra cannot run", { "p.js": "createServer(currentProgram)" }, undefined],
+])("the search of a bridge's repository finds %s", (_, files, expected) => {
+  const root = folderOf({ ...files, ".git": "", "bridge/main.py": "" });
+  expect(findPlugin([join(root, "bridge/main.py")])?.map((path) => relative(root, resolve(path)))).toEqual(expected);
 });

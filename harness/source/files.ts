@@ -20,8 +20,10 @@ interface Candidate extends SourceFile {
   code: string;
 }
 
+const ON_JVM = /\.(java|kt|scala|groovy)$/;
+export const RUN_IN_GHIDRA = [ON_JVM, /\.py$/];
 /** A plugin is in one of these, so files of the later ones are its bridge or its scripts. */
-const LANGUAGES = [/\.(java|kt|scala|groovy)$/, /\.py$/, /\.([cm]?[jt]s|go|rs|rb|cs|cc?|cpp|h|hpp)$/];
+const LANGUAGES = [...RUN_IN_GHIDRA, /\.([cm]?[jt]s|go|rs|rb|cs|cc?|cpp|h|hpp)$/];
 const NEVER = /^(\..*|node_modules|__pycache__|site-packages|venv)$/;
 const BUILT = /^(build|target|dist|out|bin|vendor|third[_-]party)$/;
 const BESIDE =
@@ -38,12 +40,12 @@ const IS_CLIENT =
   /\b(import|from) (requests|httpx|aiohttp|urllib \. request|urllib2|http \. client)\b|\b(Ok)?HttpClient\b|\bHttpURLConnection\b/;
 
 /** `bridge` are the files and folders that the server's command names. Empty if there is no plugin. */
-export function pluginFiles(paths: readonly string[], bridge: readonly string[]): SourceFile[] {
+export function pluginFiles(paths: readonly string[], bridge: readonly string[], languages = LANGUAGES): SourceFile[] {
   const budget = { entries: MOST_ENTRIES };
   const all = [
     ...new Set(paths.flatMap((path) => (isFolder(path) ? filesUnder(resolve(path), budget) : resolve(path)))),
   ];
-  for (const language of LANGUAGES) {
+  for (const language of languages) {
     const own = withoutBridge(
       all
         .filter((path) => language.test(path))
@@ -135,7 +137,7 @@ function withoutBridge(files: Candidate[], named: readonly string[]): Candidate[
   const isNamed = ({ path }: Candidate): boolean =>
     named.some((each) => `${resolve(path)}${sep}`.startsWith(each + sep));
   // A plugin on the JVM may serve MCP beside its routes.
-  const isInGhidra = (file: Candidate): boolean => file.usesGhidra && LANGUAGES[0]?.test(file.path) === true;
+  const isInGhidra = (file: Candidate): boolean => file.usesGhidra && ON_JVM.test(file.path);
   const bridge = files.filter((file) => isNamed(file) || (SPEAKS_MCP.test(file.code) && !isInGhidra(file)));
   const others = files.filter((file) => !bridge.includes(file));
   const ofBridge = withImports(bridge, files);

@@ -68,7 +68,8 @@ export function* breachesOfSource(observed: ObservedCase, request: Request): Gen
   // Where all routes decode twice, the fake does so too and has said what that does.
   if (!facts.decodesTwice || observed.source?.decodesQueryTwice) return;
   const given = observed.calls.flatMap(({ requests, args }) => (requests.includes(request) ? Object.values(args) : []));
-  for (const [name, value] of Object.entries(request.query)) {
+  for (const [name, value] of new URLSearchParams(request.url.replace(/^[^?]*/, ""))) {
+    if (request.violations.some(({ parameter }) => parameter === name)) continue;
     const fact = `${route} decodes its query twice, so it does not read ${name} as ${JSON.stringify(value)}`;
     if (/[%+&]/.test(value) && given.includes(value))
       yield breach("misread-value", `${fact}.`, `${fact} (${facts.decodesTwice}).`);

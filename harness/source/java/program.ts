@@ -137,7 +137,7 @@ function parentsOf(node: Syntax): string[] {
     .map(({ text }) => simpleName(text));
 }
 
-function takes({ parameters }: Method, count: number | undefined): boolean {
+export function takes({ parameters }: Method, count: number | undefined): boolean {
   if (count === undefined) return true;
   return parameters.at(-1)?.type === "spread_parameter" ? count >= parameters.length - 1 : count === parameters.length;
 }

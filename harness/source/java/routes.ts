@@ -2,7 +2,7 @@
 
 import { annotatedRoutes } from "./annotations.ts";
 import { Flow } from "./flow.ts";
-import type { Class, Method, Program, Use } from "./program.ts";
+import { type Class, type Method, type Program, takes, type Use } from "./program.ts";
 import { Reading, type Reads, type Route } from "./reading.ts";
 import { argumentsOf, nameOf, part, partsOfType, placeOf, type Syntax, typeOf } from "./syntax.ts";
 import { textsOf, UNKNOWN, type Value } from "./values.ts";
@@ -133,16 +133,15 @@ function mayRegister({ node, within }: Use, program: Program): boolean {
 
 /** Where a path or a handler is a parameter, the callers of that method are the ones that register. */
 function registrationsAt(sites: Use[], program: Program): Registration[] {
-  const nodes = new Set(sites.map(({ node }) => node));
   const enters = new Set<Method>();
   const seen = new Set<Syntax>();
   const entered = new Set<Syntax | Method>();
-  const within = (method: Method, depth: number): Registration[] => {
+  const within = (method: Method, wanted: Syntax[], depth: number): Registration[] => {
     const found: Registration[] = [];
     const flow = new Flow(program, new Reading(), {
       enters,
       onCall(site, _receiver, args) {
-        if (!nodes.has(site)) return undefined;
+        if (!wanted.includes(site)) return undefined;
         seen.add(site);
         const isReversed = nameOf(site) === "addServlet" || (SHARED.includes(nameOf(site)) && args.length === 1);
         const [path, handler = UNKNOWN] = isReversed ? [args[1], args[0]] : args;
@@ -153,17 +152,24 @@ function registrationsAt(sites: Use[], program: Program): Registration[] {
     flow.enter(method, []);
     for (const each of flow.entered) entered.add(each);
     if (flow.isExhausted) found.push({ site: method.node, paths: undefined, handler: UNKNOWN });
-    const callers = program.usesOf(method.name);
-    const canLift =
-      method.parameters.length > 0 && depth < DEEPEST_WRAPPER && !enters.has(method) && callers.length > 0;
+    const callers = program
+      .usesOf(method.name)
+      .filter(({ node }) => node.type === "method_reference" || takes(method, argumentsOf(node).length));
+    const canLift = method.parameters.length > 0 && depth < DEEPEST_WRAPPER && callers.length > 0;
     const takesCode = method.parameters.some((each) => /(Function|Handler|Consumer)$/.test(typeOf(each)));
     const lacksPath = found.some(({ paths, site }) => !paths && !SHARED.includes(nameOf(site)));
     if (!canLift || !(takesCode || lacksPath)) return found;
     enters.add(method);
-    const lifted = methodsHolding(callers).flatMap((caller) => within(caller, depth + 1));
+    const lifted = methodsHolding(callers).flatMap((caller) => within(caller, wanted, depth + 1));
     return callers.every(({ node }) => entered.has(node)) ? lifted : [...lifted, ...found];
   };
-  const found = methodsHolding(sites).flatMap((method) => within(method, 0));
+  const found = methodsHolding(sites).flatMap((method) =>
+    within(
+      method,
+      sites.flatMap((use) => (use.within === method ? use.node : [])),
+      0,
+    ),
+  );
   const unseen = sites.filter(({ node }) => !seen.has(node));
   return [...found, ...unseen.map(({ node }) => ({ site: node, paths: undefined, handler: UNKNOWN }))];
 }
