@@ -123,6 +123,14 @@ describe("a Java handler", () => {
     expect(await verdicts(plugin, ["/f?a&b&key"])).toEqual(["confirmed -b"]);
   });
 
+  test("that nests too deep to follow leaves its names unconfirmed", async () => {
+    const chain = Array.from(
+      { length: 12 },
+      (_, n) => `String m${n}(HttpExchange x) { return m${n + 1}(x)${" + a".repeat(380)}; }`,
+    );
+    expect(await handling("x -> m0(x)", chain.join(""))).toEqual(["confirmed ?a ?b"]);
+  });
+
   test("reads each name from one place", async () => {
     const plugin = javaPlugin(`server.createContext("/f", x -> form(x).get("a"));
       server.createContext("/j", x -> JsonParser.parseReader(new InputStreamReader(x.getRequestBody())).getAsJsonObject().get("a"));
@@ -233,11 +241,29 @@ describe("a Java plugin's routes", () => {
 
   test.each([
     ["a name from a list", `for (String n : names("list_types")) server.createContext("/" + n, h);`],
+    [
+      "a constant",
+      `for (String n : names("list_types")) server.createContext(BASE + n, h);`,
+      `String BASE = "/list_";`,
+    ],
     ["the end of a word", `server.createContext("/list_" + kind(), h);`],
     ["a method's name", "server.createContext(snake(method), h);", "@Tool(post = true) public String listTypes() {}"],
   ])("are not missed if one is computed from %s", async (_, statement, members) => {
     const plugin = javaPlugin(`server.createContext("/f", h); server.createContext("/g", h); ${statement}`, members);
     expect(await verdicts(plugin, ["/f", "/g", "/list_types", "/gone"])).toEqual([
+      "confirmed",
+      "confirmed",
+      "unconfirmed",
+      "missing",
+    ]);
+  });
+
+  test("are not missed if a name is joined to a base", async () => {
+    const plugin = javaPlugin(
+      `server.createContext("/f", h); server.createContext("/g", h); server.createContext(BASE + "/" + name("types"), h);`,
+      `String BASE = "/api";`,
+    );
+    expect(await verdicts(plugin, ["/f", "/g", "/api/types", "/api/lost"])).toEqual([
       "confirmed",
       "confirmed",
       "unconfirmed",

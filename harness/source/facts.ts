@@ -107,13 +107,24 @@ function answerFor(source: PluginSource, operation: Asked, handlers: Handler[], 
     const why = other ? `takes no ${operation.method} at this path` : "does not register it";
     return { status: "missing", at: (other ?? source.routes[0])?.at, why };
   }
-  const { at } = first.route;
-  const names = namesIn(source, operation, handlers);
-  if (isOwn(first.route, operation)) return { status: "confirmed", by: "registration", at, ...names };
+  if (isOwn(first.route, operation))
+    return { status: "confirmed", by: "registration", at: first.route.at, ...namesIn(source, operation, handlers) };
 
   if (handlers.some(({ route }) => !route.isPrefix || !path.startsWith(route.path)))
     return { status: "unconfirmed", why: "a value in its path chooses the route" };
-  const sent = sentBy(operation);
+  return byShorterContext(source, operation, [first, ...handlers.slice(1)], habits);
+}
+
+/** The path is not registered, and reaches the handler of one with which it starts. */
+function byShorterContext(
+  source: PluginSource,
+  operation: Asked,
+  handlers: [Handler, ...Handler[]],
+  habits: Habits,
+): Answer {
+  const [first] = handlers;
+  const [{ at }, path] = [first.route, pathOf(operation)];
+  const names = namesIn(source, operation, handlers);
   const readsPath = handlers.some(({ reads }) => reads.readsPath);
   if (readsPath || !source.isComplete) {
     const { status, by, ...answer } = byLiterals(source, operation, habits);
@@ -128,7 +139,7 @@ function answerFor(source: PluginSource, operation: Asked, handlers: Handler[], 
     return source.isComplete ? { ...found, ...names } : found;
   }
   const isDeaf = first.route.path === "/" && PLACES.every((place) => names[place]?.complete && !names[place].names[0]);
-  const losesNames = sent.some(([place, name]) =>
+  const losesNames = sentBy(operation).some(([place, name]) =>
     isUnread({ route: path, status: "confirmed", ...names }, place, name),
   );
   const why = `does not register it, and gives its requests to the handler of ${first.route.path}`;

@@ -70,10 +70,16 @@ export class Literals {
       stem.startsWith("/") &&
       path.startsWith(stem) &&
       (/[^/][_.-]$/.test(stem) || segmentsOf(path.slice(stem.length)).every((each) => this.#words.has(folded(each))));
+    // A constant may be joined to a name far from where it is written.
+    const hasSlash = this.#strings.has("/");
+    const bases = [...this.#strings.keys()].flatMap((text) => {
+      if (!/^\/./.test(text)) return [];
+      return /[/_-]$/.test(text) ? text : hasSlash ? `${text}/` : [];
+    });
     const fits = (shape: string): boolean => shape.includes("*") && /\w/.test(shape) && matchesTemplate(shape, path);
     return (
       this.mayPublish(segments.at(-1) ?? "") ||
-      [...this.#stems].some(followsStem) ||
+      [...this.#stems, ...bases].some(followsStem) ||
       [...this.#paths.keys()].some(fits) ||
       this.#isTiled(shapeOf(path))
     );

@@ -27,6 +27,7 @@ export interface Guide {
 
 const MOST_STEPS = 300_000;
 const DEEPEST_CALL = 12;
+const DEEPEST_NESTING = 500;
 const MOST_TEXTS = 200;
 const LOGGER = /^(Msg|log|logger|System\.(out|err))$/i;
 const LIST = /^((List|Set|Stream)\.of|Arrays\.(asList|stream))$/;
@@ -42,6 +43,7 @@ export class Flow {
   readonly #guide: Guide;
   readonly #stack: { code: Syntax; args: Value[] }[] = [];
   #steps = 0;
+  #nesting = 0;
   #assignments = 0;
 
   constructor(program: Program, reading: Reading, guide: Guide = {}) {
@@ -89,10 +91,16 @@ export class Flow {
 
   #value(node: Syntax | undefined, scope: Scope): Value {
     if (!node) return [];
-    if (++this.#steps > MOST_STEPS || node.type === "ERROR") {
-      this.isExhausted ||= node.type !== "ERROR";
-      return this.#reading.lose([{ kind: "request" }], node);
-    }
+    const isTooMuch = ++this.#steps > MOST_STEPS || this.#nesting > DEEPEST_NESTING;
+    this.isExhausted ||= isTooMuch;
+    if (isTooMuch || node.type === "ERROR") return this.#reading.lose([{ kind: "request" }], node);
+    this.#nesting++;
+    const value = this.#evaluate(node, scope);
+    this.#nesting--;
+    return value;
+  }
+
+  #evaluate(node: Syntax, scope: Scope): Value {
     const of = (role: string): Value => this.#value(part(node, role), scope);
     const all = (within = scope): Value => node.parts.flatMap((each) => this.#value(each, within));
     if (LOOPS.includes(node.type)) return this.#loop(node, scope);
