@@ -84,7 +84,7 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
   const written = settings.views?.[probe?.view ?? ""];
   const { home, cwd } = written?.places ?? { home: own.env.HOME, cwd: join(own.root, "project") };
   const { url: plugin = "" } = environment.backends.variables;
-  const relay = "args" in servers.address ? servers.address.args.at(-1) : undefined;
+  const relay = "args" in servers.address ? servers.address.args.at(-1) : servers.address.url;
   const known = { plugin, pluginPort: plugin.split(":").at(-1), relay, home, project: cwd };
   const script: ModelScript = withPlaces(steps[0]?.script ?? [], known);
   const view = written && withPlaces(written, known);

@@ -119,7 +119,7 @@ export function planAudit({ found, server, servers, others, decisions, subject, 
         ...(listing.note ? [listing.note] : []),
         ...quirks,
         // The lines of a suggestion are not those of the user's files.
-        ...(misses.length > 0 && !suggested
+        ...(misses.length > 0 && listing.tools.length > 0 && !suggested
           ? [`These rules fit no tool of "${entry.name}". Check their spelling: ${someOf(misses, 5)}.`]
           : []),
       ],

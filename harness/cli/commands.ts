@@ -157,6 +157,7 @@ export function contractCommand(): Command {
   const record = asksPlugin(new Command("record"))
     .description("save a live plugin's schema and read replies as a contract folder; calls only known reads")
     .requiredOption("--url <url>", "the plugin, as http://HOST:PORT or unix:PATH; one for each server", repeatable())
+    .option("--contract <file>", "for a plugin without /mcp/schema, its OpenAPI file (default: the project's)")
     .option("--out <dir>", "the folder to write", "ghidra-contract")
     .action(async (flags) => (await load()).record(flags));
   const check = findsDrift(new Command("check"))

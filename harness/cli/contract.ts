@@ -1,28 +1,41 @@
+import { join } from "node:path";
+import type { Operation, Recording } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
+import { readText } from "../../cases/format/io/yaml-file.ts";
+import { loadTarget } from "../../cases/format/load-target.ts";
 import { loadHttpContract } from "../../fake-ghidra/backends.ts";
 import type { Change } from "../../fake-ghidra/contract/change.ts";
 import { diffContracts } from "../../fake-ghidra/contract/diff.ts";
 import { checkCheckout } from "../../fake-ghidra/ghidra-mcp/check.ts";
-import { liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
+import { type LiveAddress, liveAddress } from "../../fake-ghidra/ghidra-mcp/live/client.ts";
 import { type RecordedServer, recordReplies } from "../../fake-ghidra/ghidra-mcp/live/record.ts";
 import { claimRecording, saveRecording } from "../../fake-ghidra/ghidra-mcp/live/save.ts";
 import { surveyPlugin } from "../../fake-ghidra/ghidra-mcp/live/survey.ts";
 import { verifyFake } from "../../fake-ghidra/ghidra-mcp/live/verify.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { isOpenApiFile, readOpenApi } from "../../fake-ghidra/openapi/read.ts";
+import { recordReads } from "../../fake-ghidra/openapi/record.ts";
+import { claimOpenApi, RECORDED_FILE, withReplies } from "../../fake-ghidra/openapi/save.ts";
 import { counted, plain, someOf } from "../../reports/plain-text.ts";
+import { withConfigFile } from "../run/config-file.ts";
 import { type BaselineFlags, driftBaseline, type SortedDrift } from "../store/drift-baseline.ts";
 import { harnessVersion } from "../store/version.ts";
 
 interface RecordFlags {
   url: string[];
   out: string;
+  contract?: string;
   program?: string;
   timeout: number;
 }
 
-export async function record({ url: urls, out, program, timeout }: RecordFlags): Promise<void> {
+const SHARING = "Its replies hold the program's names, strings and code: read them before you share them.";
+
+export async function record({ url: urls, out, contract, program, timeout }: RecordFlags): Promise<void> {
   const addresses = urls.map((url) => liveAddress("--url", url, process.env.GHIDRA_MCP_AUTH_TOKEN));
+  const described = contract ?? projectsOpenApi();
+  if (described !== undefined) return recordOpenApi(addresses, described, out, timeout);
   claimRecording(out);
   const known = loadContract().routes;
   const servers: RecordedServer[] = [];
@@ -43,7 +56,41 @@ export async function record({ url: urls, out, program, timeout }: RecordFlags):
     ]);
   }
   saveRecording(out, servers, harnessVersion());
-  print([`Wrote ${out}. Its replies hold the program's names, strings and code: read them before you share them.`]);
+  print([`Wrote ${out}. ${SHARING}`]);
+}
+
+function projectsOpenApi(): string | undefined {
+  const { target, contract = target === undefined ? undefined : loadTarget(target).contract } = withConfigFile({});
+  return contract !== undefined && isOpenApiFile(contract) ? contract : undefined;
+}
+
+/** For a plugin that has no schema of its own to serve. */
+async function recordOpenApi(
+  [address, second]: LiveAddress[],
+  file: string,
+  out: string,
+  seconds: number,
+): Promise<void> {
+  if (!address || second) throw new InputError("--url: an OpenAPI contract describes one server. Give one.");
+  const { routes, openApi: wire = {} } = readOpenApi(file);
+  const outputs = claimOpenApi(out);
+  const replies = [...(await recordReads({ address, wire, seconds }, routes))];
+  const kept = routes.flatMap((route) =>
+    replies.flatMap(([path, reply]): [Operation, Recording][] =>
+      path === route.path && typeof reply === "object" ? [[route, reply]] : [],
+    ),
+  );
+  const leftOut = replies.flatMap(([path, reason]) => (typeof reason === "string" ? { path, reason } : []));
+  print([`${routes.length} routes, ${kept.length} replies`, ...leftOutLines(leftOut)]);
+  if (kept.length === 0) {
+    const remedy =
+      leftOut.length > 0
+        ? "Check that the plugin runs there, with a program open"
+        : `Mark the reads in ${file} with "x-effect: read"`;
+    throw new InputError(`${address.url}: no read got a reply, so nothing was written. ${remedy}.`);
+  }
+  outputs.write({ [RECORDED_FILE]: withReplies(readText(file), kept) });
+  print([`Wrote ${join(out, RECORDED_FILE)}. ${SHARING}`]);
 }
 
 function leftOutLines(leftOut: RecordedServer["leftOut"]): string[] {

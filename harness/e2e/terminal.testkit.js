@@ -33,7 +33,7 @@ const TERMINALS = (project) => ({
   qwen: { args: (args) => ["-i", PROMPT, ...without(args, "-p", "-o")] },
   opencode: { args: () => ["--prompt", PROMPT] },
   copilot: { args: () => ["-i", PROMPT], files: [user(".copilot/config.json", { trustedFolders: [project] })] },
-  kimi: { args: () => [], env: { KIMI_CODE_TRUST_WORKSPACE: "1" }, typesAfter: /connected · / },
+  kimi: { args: () => [], env: { KIMI_CODE_TRUST_WORKSPACE: "1" }, typesAfter: /No session yet/ },
   cline: { args: () => ["-i", PROMPT, "-P", "openai-compatible"] },
 });
 

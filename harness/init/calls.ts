@@ -43,7 +43,10 @@ export function rescueCalls(tool: ListedTool, refusals: string[]): Args[] {
     (name) => typeof required[name] === "string" && !schemaOf(tool, name).enum,
   );
   const offered = refusals.flatMap(
-    (text) => /(?:one of|must be|expected|valid[\w ]*:|options:)(.*)/i.exec(text)?.[1]?.match(/\w[\w-]+/g) ?? [],
+    (text) =>
+      /(?:one of|must be|expected|valid[\w ]*:|(?:options|use|available|supported)"?:)(.*)/i
+        .exec(text)?.[1]
+        ?.match(/\w[\w-]+/g) ?? [],
   );
   const addressFor = (name: string): string => `0x${4200 + texts.indexOf(name)}00`;
   const guessesFor = (name: string): string[] => [

@@ -3,9 +3,11 @@
 import { existsSync } from "node:fs";
 import { Document, isMap, isScalar, visit } from "yaml";
 import type { Operation, Param, Recording } from "../../cases/format/contract.ts";
+import { parseJson } from "../../cases/format/io/json.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import type { OperationObject, ParameterObject, PathItem, Schema } from "../../fake-ghidra/openapi/document.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
+import { realResponse } from "../../fake-ghidra/openapi/save.ts";
 import type { Learned } from "./learn.ts";
 import type { Stub } from "./stubs.ts";
 import { recordingOf, STUBS } from "./stubs.ts";
@@ -88,13 +90,9 @@ export function parameterObject(param: Param): ParameterObject {
   return { name: param.name, in: param.source, ...(param.required && { required: true }), schema: schemaObject(param) };
 }
 
-export function schemaObject({ type, param_type, schema }: Param): Schema {
-  return { ...(type !== "any" && { type }), ...(param_type && { format: param_type }), ...schema };
-}
-
-/** JSON stays text, since parsing would round a 64-bit number. */
-export function realResponse({ contentType = MEDIA_TYPES.text, response }: Recording): object {
-  return { description: "The plugin's reply.", content: { [contentType]: { example: response } } };
+export function schemaObject({ type, param_type, schema, default: usual }: Param): Schema {
+  const value = type === "string" ? usual : (parseJson(usual ?? "") ?? usual);
+  return { ...(type !== "any" && { type }), ...(param_type && { format: param_type }), ...schema, default: value };
 }
 
 function responseObject(stub: Stub): object {

@@ -5,6 +5,7 @@ import type { Contract, Operation, Param, Recording, Wire } from "../../cases/fo
 import { jointLabel, labelOf, seemsToRead } from "../../cases/format/effects.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { eventsOf } from "../../cases/format/log.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
@@ -16,6 +17,7 @@ import { someOf } from "../../reports/plain-text.ts";
 import { CHECKS } from "../judge/checks/all.ts";
 import { show } from "../judge/findings/show.ts";
 import { looksFailed } from "../judge/observe/result.ts";
+import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
 import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { isAddressValue, mappingOf } from "./mappings.ts";
@@ -108,7 +110,12 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     const users = mappings.filter((mapping) => mapping.route === route.path || mapping.also?.includes(route.path));
     const isShared = housekeeping.includes(route.path);
     stubs.set(route.path, isShared ? greeting : bestStub(users.map(({ tool }) => scores.get(tool))));
-    const { effect_unsure: _, ...described } = describedBy(route, mappings, tools);
+    const { effect_unsure: _, ...described } = describedBy(
+      route,
+      mappings,
+      tools,
+      all.filter((each) => operationOf(each) === route),
+    );
     const own = tools.filter(({ name }) =>
       mappings.some((mapping) => mapping.tool === name && mapping.route === route.path),
     );
@@ -164,6 +171,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   for (const mapping of withStubs) if (!asReal(mapping)) real.delete(mapping.route ?? "");
   const kept = withStubs.map((mapping) => (real.has(mapping.route ?? "") && asReal(mapping)) || mapping);
 
+  const retries = kept.length > MOST_SLOW_IN_A_ROW && (await sendsAgain(kept, base, contractWith(stubs), request));
   const crossed = kept.flatMap((mapping) => {
     const [one, other] = crossedIn(mapping) ?? [];
     const { arguments: links } = mapping;
@@ -193,6 +201,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   return {
     target: {
       ...base,
+      ...(retries && { features: { [RETRIES]: {} } }),
       ...(ignoresUrl && { listenOn: undefined }),
       ...connectionOf(kept, routes),
       ...chosenRoles(kept, routes),
@@ -261,7 +270,10 @@ function placeCalls(tool: ListedTool, calls: Observed[]): PlacedCall[] {
 }
 
 /** Gives each parameter what the arguments that travel in it say of it. */
-function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[]): Operation {
+function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[], sent: Placed[]): Operation {
+  const leftOut = new Set(
+    route.params.flatMap(({ name }) => (sent.some((each) => !(name in valuesIn(each, route))) ? name : [])),
+  );
   const own = mappings.filter((mapping) => mapping.route === route.path);
   const isOnlyMain = own.length > 0 && !mappings.some(({ also }) => also?.includes(route.path));
   const params = route.params.map((param): Param => {
@@ -269,7 +281,15 @@ function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[])
       const tool = tools.find(({ name }) => name === mapping.tool) as ListedTool;
       const argument = argumentIn(mapping, param.name) ?? "";
       const value = mapping.examples?.find((args) => Object.hasOwn(args, argument))?.[argument];
-      return { value, isRequired: requiredNames(tool).includes(argument), schema: schemaOf(tool, argument) };
+      const { type, $ref, anyOf = [], oneOf = [] } = Object(argumentSchemas(tool).get(argument) ?? { type: "" });
+      const types = [type ?? $ref ?? [], anyOf, oneOf].flat().filter((each) => (each.type ?? each) !== "null");
+      return {
+        value,
+        isRequired: requiredNames(tool).includes(argument),
+        schema: schemaOf(tool, argument),
+        isUntyped: types.length !== 1,
+        isFilledIn: param.name in (mapping.sends ?? {}) || mapping.computes?.includes(param.name),
+      };
     });
     const [{ schema: { enum: choices, minimum, maximum } = {}, value } = {}, second] = sources.filter(
       (each) => each.value !== undefined,
@@ -287,8 +307,13 @@ function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[])
       ...(typeof minimum === "number" && { minimum }),
       ...(typeof maximum === "number" && { maximum }),
     };
+    // A tool that leaves its default to the plugin says that the plugin has the same.
+    const [usual, other] = distinct(sources.map(({ schema }) => ({ of: schema.default })));
+    const isLeftOut = isOnlyMain && !other && sources.every(({ isFilledIn }) => !isFilledIn) && leftOut.has(param.name);
     return {
       ...param,
+      ...(isLeftOut && typeof (usual?.of ?? {}) !== "object" && usual?.of !== "" && { default: String(usual?.of) }),
+      ...(!isText && sources.some(({ isUntyped }) => isUntyped) && { type: "any" }),
       ...(spelt &&
         isOnlyMain &&
         (isText || param.type === "number") &&
@@ -375,6 +400,31 @@ async function confirmed(
         ]
       : [];
   });
+}
+
+/** Whether a write that fails is sent again. Most such servers pause first, so a run lets their failures wait side by side. */
+async function sendsAgain(
+  mappings: Mapping[],
+  base: Target,
+  contract: Contract,
+  { options, signal }: SurveyRequest,
+): Promise<boolean> {
+  const write = mappings.find(
+    ({ route, also }) =>
+      !also && contract.routes.some((each) => each.path === route && each.effect === "write" && each.method !== "GET"),
+  );
+  if (!write) return false;
+  const step: Step = {
+    call: write.tool,
+    route: write.route,
+    args: write.examples?.[0],
+    replies: [{ status: 500, text: "broken" }],
+    within: 2,
+  };
+  const target = { ...base, tools: toolMapOf([write]), bootstrap: [write.tool] };
+  const cases: Case[] = [{ id: "init/failure", ready: "initialized", steps: [step] }];
+  const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
+  return eventsOf(logs[0] ?? [], "request").filter(({ route }) => route === write.route).length > 1;
 }
 
 function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {

@@ -13,10 +13,12 @@ import type { Target, WrittenMapping } from "../../cases/format/target.ts";
 import { argumentSchemas, type ListedTool, writtenMappings } from "../../cases/format/tool-map.ts";
 import { MEDIA_TYPES } from "../../fake-ghidra/openapi/document.ts";
 import { basePathOf } from "../../fake-ghidra/openapi/read.ts";
+import { writtenPathOf } from "../../fake-ghidra/openapi/save.ts";
 import type { Subject } from "../plan/subject.ts";
 import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
 import type { Learned } from "./learn.ts";
 import { holdsKey } from "./operations.ts";
+import { isStub } from "./stubs.ts";
 
 /** What a learning is merged into: a target and its contract, with the files that they are saved in. */
 export interface Earlier {
@@ -62,13 +64,8 @@ export function merged(
         contract.setIn(response, newContract.getIn(response, true));
       continue;
     }
-    if (
-      typeof reply === "object" &&
-      String(
-        contract.getIn([...place, "responses", 200, "$ref"]) ?? contract.getIn([...place, "responses", "200", "$ref"]),
-      ).startsWith("#/components/responses/") &&
-      earlier.contract.learned
-    ) {
+    const isMadeUp = earlier.contract.recordings.some((each) => each.path === old.path && isStub(each));
+    if (typeof reply === "object" && isMadeUp && contract.hasIn(place)) {
       changes.push(`updated  ${route.method} ${place[1]}: it has the plugin's reply in place of a made-up one`);
       contract.setIn([...place, "responses"], newContract.getIn([...source, "responses"], true));
     }
@@ -210,11 +207,6 @@ function updateMapping(target: Document, learned: Document, tool: ListedTool): v
 /** The same operation, whatever its id is and its path's parameters are called. */
 export function counterpartIn(routes: readonly Operation[], route: Operation): Operation | undefined {
   return routes.find((each) => signatureOf(each) === signatureOf(route));
-}
-
-/** Its key under `paths`. */
-function writtenPathOf({ path }: Operation): string {
-  return path.replace(/:[a-z]+$/, "");
 }
 
 function signatureOf({ method, path, template = path }: Operation): string {

@@ -277,7 +277,7 @@ function accountOf(
     ...[...unlearned].slice(0, 10).map(([tool, why]) => `Not learned: ${tool}, since ${why}.`),
     ...(unlearned.size > 0
       ? [
-          `A run exits 3 while ${counted(unlearned.size, "tool")} stay unlearned. Give each an example under "tools" and run init again, or accept the gap with --update-baseline.`,
+          `A run exits 3 for as long as a tool is not learned. Give each an example under "tools" and run init again, or accept the gap with --update-baseline.`,
         ]
       : []),
     "The contract records what the server sent, which may not be what it should send. Read it before you commit it.",

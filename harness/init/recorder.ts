@@ -71,7 +71,10 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   const trial = await runTrial(options, subject, [listing, ...cases], { signal });
 
   const [events = []] = trial.logs;
-  const played = answeredCalls(events, cases);
+  const answered = answeredCalls(events, cases);
+  // A tool may take others off the list, and those get their turn on a new server.
+  const spoilt = answered.findIndex((own, index) => index > 0 && /unknown tool/i.test(own?.[0]?.result.text ?? ""));
+  const played = answered.map((own, index) => (spoilt >= 0 && index >= spoilt ? undefined : own));
   const observed = byTool.flatMap((own, index) =>
     own.flatMap((call, step) => {
       const seen = played[index]?.[step];

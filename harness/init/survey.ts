@@ -7,6 +7,7 @@ import { seemsToRead } from "../../cases/format/effects.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
+import { looksFailed } from "../judge/observe/result.ts";
 import { firstCalls, formCalls, isLocator, rescueCalls, singleCalls } from "./calls.ts";
 import { methodOf, pathOf } from "./operations.ts";
 import type { RealReplies } from "./real-replies.ts";
@@ -86,21 +87,19 @@ export async function survey(given: SurveyRequest): Promise<Survey | undefined> 
   const plain = tools.filter((tool) => !isManaging(tool));
   const seen = sweep.map(own);
   const of = ({ name }: ListedTool, calls = seen): Observed[] => calls.filter(({ tool }) => tool === name);
-  const silent = plain.filter((tool) => of(tool).length > 0 && !workingCall(of(tool)));
-  seen.push(
-    ...(await play(
-      silent.flatMap((tool) =>
-        callsOf(
-          tool,
-          rescueCalls(
-            tool,
-            of(tool).map(({ result }) => result.text),
-          ),
-        ),
-      ),
-    )),
-  );
+  const rescue = async (some: ListedTool[]): Promise<void> => {
+    const silent = some.filter((tool) => of(tool).length > 0 && !workingCall(of(tool)));
+    const refusals = (tool: ListedTool): string[] => of(tool).map(({ result }) => result.text);
+    seen.push(...(await play(silent.flatMap((tool) => callsOf(tool, rescueCalls(tool, refusals(tool)))))));
+  };
+  await rescue(plain);
   seen.push(...(await play(tools.filter(isManaging).flatMap((tool) => callsOf(tool, managingCalls(tool, places[0]))))));
+  await rescue(
+    tools.filter(
+      (tool) =>
+        isManaging(tool) && !requiredNames(tool).some(isLocator) && of(tool).every(({ result }) => looksFailed(result)),
+    ),
+  );
 
   const working = tools.flatMap((tool) => {
     const args = workingCall(of(tool))?.args;

@@ -13,6 +13,10 @@ import type { Subject } from "./subject.ts";
 const RESERVED_SIGNS = "operator/+&#?%41é";
 /** Past the round numbers at which results are usually cut. */
 const LONG_REPLY_BYTES = 120_000;
+/** The feature of a server that sends a failed request again, most likely after a pause. */
+export const RETRIES = "retries";
+/** More slow cases than this are spread over several servers. */
+export const MOST_SLOW_IN_A_ROW = 24;
 const MOST_TRIES = 5;
 const FAILED_WRITE = "A write that fails is reported, and no further change is sent for it";
 const REFUSED_WRITE = "A write that the plugin refuses is reported, and no further change is sent for it";
@@ -91,7 +95,7 @@ export function routingCases(offer: Offer): Case[] {
 
 /** One tool may hide a failure, fall back to another route or cut its result where all the others do not. */
 export function faultCases(offer: Offer): Case[] {
-  const { connectedBy = [] } = offer.target;
+  const { connectedBy = [], features = {} } = offer.target;
   // A server may rightly take a failure of these routes for the end of its connection.
   const tools = leastCalls(offer).filter(({ route }) => !connectedBy.includes(route.path));
   const postsWrites = tools.some(({ route }) => route.effect !== "read" && route.method !== "GET");
@@ -114,7 +118,10 @@ export function faultCases(offer: Offer): Case[] {
       steps,
     });
     // Servers often pause and send any GET again.
-    const pausing = route.method === "GET" && postsWrites && { slow: true, wants: ["many-requests-at-a-time"] };
+    const pausing = ((route.method === "GET" && postsWrites) || RETRIES in features) && {
+      slow: true,
+      wants: ["many-requests-at-a-time"],
+    };
     const ofWrite = [
       named("write", FAILED_WRITE, failing({ fault: "drop-after-read" }, withStatus(500))),
       named("refusal", REFUSED_WRITE, [...failing(withStatus(409), withStatus(503)), control]),

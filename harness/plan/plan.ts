@@ -6,10 +6,13 @@ import { type Manifest, type Session, type Skip, sessionName } from "../../cases
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { withRoutes } from "../../cases/format/tool-map.ts";
 import { suiteOf } from "../../reports/results.ts";
+import { MOST_SLOW_IN_A_ROW } from "./each-tool.ts";
 import { inSafeOrder } from "./live.ts";
 import { probeSessions } from "./probes.ts";
 import { type Capabilities, skipReasons } from "./skips.ts";
 import type { Subject, Variant } from "./subject.ts";
+
+const WAITING_SERVERS = 12;
 
 export type Plan = Pick<Manifest, "sessions" | "skipped">;
 
@@ -34,16 +37,25 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
     .map((variant) => ({ ...variant, testCase: withRoutes(variant.testCase, target, routes) }));
 
   const plain = runnable.filter(({ row }) => !row);
-  const sessions = [...groupBy(plain, (variant) => sharingKey(variant, target)).values()].map(
-    (group, index): Session => {
+  const sessions = [...groupBy(plain, (variant) => sharingKey(variant, target)).values()]
+    .flatMap(sideBySide)
+    .map((group, index): Session => {
       const [{ testCase, transport }] = group;
       const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
       const cases = onOneServer(group);
       refuseLostPredecessors(cases);
       return { name, transport, cases, ...(isBrief(group, subject) && { brief: true }) };
-    },
-  );
+    });
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
+}
+
+/** Many cases that each wait would take minutes on one server. */
+function sideBySide(group: [Variant, ...Variant[]]): [Variant, ...Variant[]][] {
+  const slow = group.filter(({ testCase }) => testCase.slow && testCase.id.startsWith("faults/each-"));
+  if (slow.length <= MOST_SLOW_IN_A_ROW) return [group];
+  return [
+    ...groupBy(group, (variant) => (slow.includes(variant) ? slow.indexOf(variant) % WAITING_SERVERS : -1)).values(),
+  ];
 }
 
 function refuseLostPredecessors(cases: Case[]): void {

@@ -28,6 +28,9 @@ const ROUTE_KEYS = ["call", "route", "never", "order", "only", "include", "exclu
 /** What stands under these keys is the user's data. */
 const DATA_KEYS = ["args", "query", "body", "json", "result", "reply", "send", "roles"];
 
+/** An argument of such a name takes one of a few words, even if its schema does not say which. */
+const CHOICE = /^(types?|kinds?|mode|format|action|direction)$/;
+
 let builtIn: Record<string, Role> | undefined;
 
 export function rolesOf(testCase: Pick<Case, "roles">): Record<string, Role> {
@@ -150,7 +153,8 @@ export function asOffered(route: Operation, target: Target): Operation[] {
   const params = route.params.flatMap((param) => {
     const argument = argumentIn(mapping, param.name);
     if (argument === undefined || computes.includes(param.name)) return [];
-    const isClosed = param.source === "path" && !FREE_TEXT.test(argument) && param.param_type !== "address";
+    const mayBeClosed = param.source === "path" || CHOICE.test(argument);
+    const isClosed = mayBeClosed && !FREE_TEXT.test(argument) && param.param_type !== "address" && !param.schema?.enum;
     return {
       ...param,
       // A flag or a list may travel as text.

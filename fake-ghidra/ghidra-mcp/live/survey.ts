@@ -23,7 +23,10 @@ export async function surveyPlugin(address: LiveAddress, known: Operation[], sta
     throw new InputError(`${place}: cannot be read (${describeFailure(error)}). Check that the plugin runs there.`);
   });
   if (status !== 200) {
-    const remedy = status === 401 ? "Set GHIDRA_MCP_AUTH_TOKEN to its token" : "Check that the plugin runs there";
+    const remedy =
+      status === 401
+        ? "Set GHIDRA_MCP_AUTH_TOKEN to its token"
+        : "Check that the plugin runs there, or name its OpenAPI file with --contract";
     throw new InputError(`${place}: answered ${status}. ${remedy}.`);
   }
   const { tools } = readServedTools({ file: place, text, remedy: "Check that the plugin runs there." });
