@@ -77,8 +77,11 @@ export function readCheckout(folder: string, known: Operation[]): Contract {
   }
   const serverRules = serverRulesIn(java) ?? serverRulesShownBy([...tools, ...endpoints]);
   const labelled = labelRoutes(tools, endpoints, known, serverRules);
-  // With nothing else to make a schema of, the catalog's routes are the tools.
-  const routes = tools.length > 0 ? labelled : labelled.map(({ catalog_only: _, ...route }) => route);
+  const routes = labelled.map(({ catalog_only, ...route }) => {
+    // With nothing else to make a schema of, the catalog's routes are the tools. With annotations, only theirs are.
+    const isServed = schema ? !catalog_only : tools.length === 0 || tools.some(({ path }) => path === route.path);
+    return isServed ? route : { ...route, catalog_only: true };
+  });
   return {
     source: folder,
     routes,

@@ -10,6 +10,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { loadScenarios } from "../../cases/format/load-scenarios.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
+import { readOpenApi } from "../../fake-ghidra/openapi/read.ts";
 import { selectCases } from "../plan/select.ts";
 import { loadSubject, selectionOf } from "../run/options.ts";
 import { readBaseline } from "../store/baseline-file.ts";
@@ -40,6 +41,7 @@ function checkJob(file) {
 const KINDS = [
   { keys: ["probes"], name: "example.probes.yaml", load: selectFrom },
   { keys: ["scenarios"], load: (file) => loadScenarios([file]) },
+  { keys: ["x-carrier"], partOf: "openapi: 3.1.0\npaths: { /a: { post: {} } }\n", load: (file) => readOpenApi(file) },
   { keys: ["accepted"], load: (file) => readYamlFile(file, DecisionsSchema) },
   { keys: ["known"], load: readBaseline },
   { keys: ["name"], load: loadTarget },

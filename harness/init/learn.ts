@@ -345,13 +345,20 @@ async function confirmed(
   { options, signal }: SurveyRequest,
 ): Promise<Mapping[]> {
   const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
-  const examples = mappings.flatMap((mapping) =>
-    mapping.route ? (mapping.examples ?? []).map((args) => ({ mapping, args })) : [],
-  );
+  // A tool that sends nothing may have worked only on what another had left behind, so those go first.
+  const examples = mappings
+    .filter(({ tool, route }) => route ?? !isManaging({ name: tool }))
+    .toSorted((a, b) => Number(a.route !== undefined) - Number(b.route !== undefined))
+    .flatMap((mapping) => (mapping.examples ?? []).map((args) => ({ mapping, args })));
   const exact = mappings.flatMap((mapping) => (mapping.exact ?? []).map((call) => ({ mapping, call })));
   const steps = [
     ...examples.map(
-      ({ mapping, args }): Step => ({ call: mapping.tool, route: mapping.route, args, expect: { forwarded: true } }),
+      ({ mapping, args }): Step => ({
+        call: mapping.tool,
+        route: mapping.route,
+        args,
+        expect: mapping.route ? { forwarded: true } : {},
+      }),
     ),
     ...exact.map(
       ({ mapping, call: { args, requests } }): Step => ({
@@ -387,7 +394,7 @@ async function confirmed(
     const reply = (["unchecked", "summarised", "rendered"] as const).find((kind) =>
       own.some((each) => each.kind === kind),
     );
-    if (!mapping.route) return [mapping];
+    if (!mapping.route) return reply === "unchecked" ? [] : [mapping];
     const calls = stable.flatMap((each) => (each.mapping === mapping ? each.call : []));
     return own.length > 0
       ? [

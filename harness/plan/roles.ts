@@ -158,7 +158,9 @@ export function asOffered(route: Operation, target: Target): Operation[] {
     return {
       ...param,
       // A flag or a list may travel as text.
-      type: typeOfExample(examples.find((args) => Object.hasOwn(args, argument))?.[argument]) ?? param.type,
+      type:
+        (param.type !== "any" && typeOfExample(examples.find((args) => Object.hasOwn(args, argument))?.[argument])) ||
+        param.type,
       required: Object.hasOwn(examples[0] ?? {}, argument),
       ...(isClosed && { schema: { enum: [] } }),
     };
