@@ -14,6 +14,7 @@ import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
 import { hasBindings } from "../init/bindings.ts";
 import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
+import { extendedFamily } from "../init/features.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
@@ -46,12 +47,13 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   // With no server given, a later init learns the one of the config again.
   const isGiven = options.command ?? options.url;
   const server =
-    isGiven || !(written ?? builtIn ?? (hasBindings() || undefined))
+    isGiven || !(written ?? builtIn ?? extendedFamily() ?? (hasBindings() || undefined))
       ? options
       : { command: saved.command, env: saved.env, ...options };
   if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
   const request = { mustLearn: flags.learn === true, written, builtIn, backend, replies, signal: abortOnInterrupt() };
-  const proposal = server.command || server.url ? await propose(server, request) : undefined;
+  const soFar = { used: saved.command && (saved.target ?? DEFAULT_TARGET), update: flags.update === true };
+  const proposal = server.command || server.url ? await propose(server, { ...request, ...soFar }) : undefined;
   for (const note of proposal?.notes ?? []) console.log(plain(note));
 
   const { learned, earlier } = proposal && "learned" in proposal ? proposal : {};
@@ -81,8 +83,18 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     console.log(`Wrote ${TARGET_FILE}.`);
   }
 
+  const narrowed = proposal && "narrowed" in proposal ? proposal.narrowed : undefined;
+  if (narrowed && !(isTaken(TARGET_FILE) && readFileSync(TARGET_FILE, "utf8") === narrowed)) {
+    replaceFiles({ [TARGET_FILE]: narrowed });
+    console.log(`Wrote ${TARGET_FILE}.`);
+  }
+
   const target =
-    learned || bindings ? TARGET_FILE : proposal && "builtIn" in proposal ? proposal.builtIn : options.target;
+    learned || bindings || narrowed
+      ? TARGET_FILE
+      : proposal && "builtIn" in proposal
+        ? proposal.builtIn
+        : options.target;
   const chosen = target === DEFAULT_TARGET ? {} : { target };
   const subject = loadSubject({ ...options, ...chosen });
   const source = await adoptSource(subject, { ...server, target }, configFile ? saved : undefined);
@@ -98,7 +110,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     ...chosen,
     ...source.config,
     ...(proposal?.transport && proposal.transport !== implied && { transport: [proposal.transport] }),
-    ...(hasExample && { suite: suitesThatApply(options), cases: [CASES_FOLDER] }),
+    ...(hasExample && { suite: suitesThatApply({ ...options, ...chosen }), cases: [CASES_FOLDER] }),
   };
   writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
   if (

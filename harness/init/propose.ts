@@ -16,6 +16,7 @@ import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
+import { type FitRequest, type Fitted, fitFamily } from "./features.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
 import { counterpartIn, type Earlier } from "./merge.ts";
@@ -24,15 +25,11 @@ import { RealReplies } from "./real-replies.ts";
 import { isStub } from "./stubs.ts";
 import { isToldSocket, isToldUrl, likelyPlaces, URL_PORT } from "./wire.ts";
 
-type Proposal = { notes: string[] } & (
-  | { builtIn: string }
-  | { learned: Learned; earlier: Earlier | undefined }
-  | Bindings
-);
+type Proposal = { notes: string[] } & (Fitted | { learned: Learned; earlier: Earlier | undefined } | Bindings);
 
 type Listing = Awaited<ReturnType<typeof runTrial>>;
 
-interface ProposalRequest {
+interface ProposalRequest extends FitRequest {
   /** Learn the contract of a known server too. */
   mustLearn: boolean;
   /** What an earlier `init` wrote, with the user's corrections. */
@@ -105,7 +102,7 @@ async function proposeFrom(
   listing: Listing,
   options: Options,
   usual: Subject,
-  { mustLearn, written, builtIn, backend, replies: saved, signal }: ProposalRequest,
+  { mustLearn, written, builtIn, backend, replies: saved, signal, used, update }: ProposalRequest,
   transports?: Target["transports"],
 ): Promise<Proposal> {
   const [events = []] = listing.logs;
@@ -120,7 +117,10 @@ async function proposeFrom(
     };
   }
   const family = mustLearn || written || backend || saved.length > 0 ? undefined : recognised(tools);
-  if (family) return { builtIn: family, notes: [`${lists} It is a server of the built-in target ${family}.`] };
+  if (family) {
+    const fitted = await fitFamily(family, options, events, { used, update, signal });
+    return { ...fitted, notes: [`${lists} It is a server of the built-in target ${family}.`, ...fitted.notes] };
+  }
 
   const hasGrown = !mustLearn && familyOf(tools)?.target.name === builtIn?.subject.target.name;
   const base = written ?? (hasGrown ? builtIn : undefined);
