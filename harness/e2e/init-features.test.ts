@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
-import { NODE, workspace } from "./workspace.testkit.ts";
+import { mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const FORK = [NODE, packagePath("harness/e2e/forked-bridge.testkit.js")];
 const FILE = "ghidra-target.yaml";
@@ -52,6 +52,12 @@ test("a transport that crashes stays, and fails in a run", async () => {
   const project = workspace({ lacks: "sound-sse" });
   expect((await project.cli("init", "--", ...FORK)).stdout).toContain("Kept the transport sse, though its probe");
   expect((await project.cli("run", "--grep", "http/sse/round-trip")).exitCode).toBe(1);
+});
+
+test.each(["ignores-lazy", "drops-dry-run", "token-only-on-reads"])("the broken feature of %s stays", async (name) => {
+  const project = workspace();
+  expect((await project.cli("init", "--", ...mutant(name))).stdout).toContain("built-in target ghidra-mcp");
+  expect(existsSync(project.at(FILE))).toBe(false);
 });
 
 test("a server that reads no flag has no other transport", async () => {

@@ -57,9 +57,10 @@ export function probesFile(family: string): string {
   return packagePath("cases", "families", family, "features.yaml");
 }
 
-/** The built-in target that the project's target file extends, if it has such a file. */
+/** The built-in target that the project's target file extends, if that is one with probes. */
 export function extendedFamily(): string | undefined {
-  return existsSync(TARGET_FILE) ? loadTarget(TARGET_FILE).extends : undefined;
+  const family = existsSync(TARGET_FILE) ? loadTarget(TARGET_FILE).extends : undefined;
+  return family && existsSync(probesFile(family)) ? family : undefined;
 }
 
 /** `listing` is the log of a start that has worked. */
@@ -167,10 +168,11 @@ function outcomeOf(
   if (name === transport && transport !== "stdio") return { outcome: "met", why: "" };
   const crash = findings.find(({ check }) => check === "server.survives");
   if (crash) return { outcome: "untried", why: crash.message };
-  // To show a lack, a case has to go through, though its requests may be malformed.
+  // To show a lack, a case has to go through, though a parameter may be misplaced.
   const missed = findings.find(
     ({ check, level, atStart }) =>
-      EXPECTED.test(check) || (sign === "lacks" && level === "must" && !atStart && !check.startsWith("wire.")),
+      EXPECTED.test(check) ||
+      (sign === "lacks" && level === "must" && !atStart && check !== "wire.misplaced-parameter"),
   );
   if (!missed) return { outcome: "met", why: said ?? "" };
   const unlisted = missed.check === "tool.listed" && `It does not list ${missed.tools.join(" or ")}.`;

@@ -38,10 +38,13 @@ cases:
     steps: [{ rpc: tools/list, expect: { tools: { include: [list_instances, connect_instance] } } }]
   - id: has/tool-groups
     <<: *plain
-    steps:
-      - rpc: tools/list
-        expect:
-          { tools: { include: [list_tool_groups, load_tool_group, unload_tool_group, search_tools, check_tools] } }
+    steps: [{ rpc: tools/list, expect: { tools: { include: [list_tool_groups, load_tool_group, unload_tool_group] } } }]
+  - id: has/tool-search
+    <<: *plain
+    steps: [{ rpc: tools/list, expect: { tools: { include: [search_tools] } } }]
+  - id: has/tool-check
+    <<: *plain
+    steps: [{ rpc: tools/list, expect: { tools: { include: [check_tools] } } }]
   - id: lacks/program-selectors
     title: with GHIDRA_MCP_REQUIRE_PROGRAM_SELECTORS=1, calls that name no program are still sent
     <<: *plain

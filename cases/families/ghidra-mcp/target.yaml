@@ -50,7 +50,9 @@ features:
   sockets: {} # Finds the plugin's Unix sockets.
   port-scan: {} # Looks on ports 8089 to 8104 when it has no URL.
   cancellation: {} # Honours notifications/cancelled.
-  tool-groups: {} # Has the tools that list, load, unload, search and check groups.
+  tool-groups: {} # Has the tools that list, load and unload groups.
+  tool-search: {} # Has search_tools.
+  tool-check: {} # Has check_tools.
   lazy-groups: { flags: [--lazy] }
   eager-groups: { flags: [--no-lazy] }
   default-groups: { flags: [--lazy, --default-groups, "xref, comment"] }

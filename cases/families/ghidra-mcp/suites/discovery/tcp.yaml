@@ -37,7 +37,7 @@ cases:
     steps: [*works]
   - id: discovery/tcp/starts-later
     title: With no plugin the static tools say so, and connecting works once it is there
-    needs: [tool-groups]
+    needs: [tool-groups, tool-check]
     ready: initialized
     backends: { main: { server: gui, stopped: true, only: *routes } }
     steps:

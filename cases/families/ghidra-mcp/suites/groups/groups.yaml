@@ -24,7 +24,7 @@ cases:
     expect: { listChanged: 0 }
   - id: groups/lazy
     title: A lazy start lists the default groups, and the static tools tell of the rest
-    needs: [lazy-groups]
+    needs: [lazy-groups, tool-search, tool-check]
     steps:
       - { rpc: tools/list, expect: { tools: { include: [/list_things], exclude: [/write_remark, /make_shape] } } }
       - call: list_tool_groups
@@ -47,7 +47,7 @@ cases:
     expect: { listChanged: 0 }
   - id: groups/search
     title: A search ranks all the tools before it cuts the list, and heeds neither case nor what is loaded
-    needs: [lazy-groups]
+    needs: [lazy-groups, tool-search]
     steps:
       - call: search_tools
         args: { query: DataType, limit: 1 }
@@ -103,7 +103,7 @@ cases:
     expect: { listChanged: 1 }
   - id: groups/reload
     title: The static tools know of a group that was unloaded, and it can be loaded again
-    needs: [eager-groups]
+    needs: [eager-groups, tool-check]
     steps:
       - { call: unload_tool_group, args: { group: datatype } }
       - call: check_tools
