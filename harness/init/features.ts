@@ -72,9 +72,10 @@ export async function fitFamily(
 ): Promise<Fitted> {
   if (!existsSync(probesFile(family))) return { builtIn: family, notes: [] };
   const hasFile = extendedFamily() === family;
-  const whole = loadTarget(family);
-  const subject = loadSubject({ ...given, target: hasFile ? TARGET_FILE : family });
-  const before = subject.target;
+  // The probes are written for the built-in contract, and a checkout's may lack their routes.
+  const subject = loadSubject({ target: family });
+  const whole = subject.target;
+  const before = hasFile ? loadSubject({ target: TARGET_FILE }).target : whole;
   const target: Target = {
     ...before,
     transports: { ...whole.transports, ...before.transports },

@@ -8,7 +8,7 @@ defaults:
   backends:
     main: &plugin
       server: gui
-      only: [/set_comment, /rename_function]
+      only: [/set_comment, /rename_function] # Writes that can be rolled back.
       add:
         - path: /list_things
           method: GET
