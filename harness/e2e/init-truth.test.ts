@@ -8,7 +8,7 @@ import { NODE, workspace } from "./workspace.testkit.ts";
 const BRIDGE = `import { createInterface } from "node:readline";
 const [given, ...habits] = process.argv.slice(2);
 const has = (habit) => habits.includes(habit);
-const url = has("ignores-url") ? "http://127.0.0.1:8080" : has("keeps-slash") ? given : given.replace(/\\/$/, "");
+let url = has("is-told") ? undefined : has("ignores-url") ? "http://127.0.0.1:8080" : has("keeps-slash") ? given : given.replace(/\\/$/, "");
 async function send(path, body) {
   const init = body && { method: "POST", body: JSON.stringify(body) };
   const reply = await fetch(url + (has("doubles-slash") ? "/" : "") + path, init);
@@ -24,6 +24,7 @@ const tools = {
     return said;
   }],
 };
+if (has("is-told")) tools.set_server = [["url"], async (args) => (url = args.url)];
 if (has("saves-at-start")) await send("/save", {}).catch(() => {});
 if (has("asks-for-tools")) {
   const { offered = [] } = await send("/tools").then(JSON.parse).catch(() => ({}));
@@ -87,6 +88,14 @@ describe.concurrent("init", () => {
     await project.cli("init", ...command());
     const run = async (...habits) => (await project.cli("run", "--grep", "url-slash", ...command(...habits))).exitCode;
     context.expect([await run(), await run("keeps-slash")]).toEqual([0, 1]);
+  });
+
+  test("tells a bridge its plugin's address by the tool that it has for that", async (context) => {
+    const project = workspace({ "bridge.mjs": BRIDGE }, context);
+    const { all } = await project.cli("init", "--", NODE, "bridge.mjs", "-", "is-told");
+    context.expect(all).toContain("Learned what 3 of 4 tools send");
+    const run = await project.cli("run", "--suite", "routing");
+    context.expect(run.exitCode, run.all).toBe(0);
   });
 
   test("takes a saved reply for a bridge that asks its plugin for its tools", async (context) => {

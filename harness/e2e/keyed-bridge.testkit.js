@@ -6,7 +6,8 @@ import { text as readAll } from "node:stream/consumers";
 import { onLines } from "../../dist/cases/format/io/lines.js";
 
 const { SENT_KEY, KEY_AS = "api_key", BLABS, PREFIX = "", BUG } = process.env;
-const [base, ...words] = process.argv.slice(2);
+const [url, ...words] = process.argv.slice(2);
+const base = url?.replace(/\/$/, "");
 const key = SENT_KEY ?? (existsSync("key.txt") ? readFileSync("key.txt", "utf8") : undefined);
 const text = { type: "string" };
 

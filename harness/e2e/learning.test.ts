@@ -192,6 +192,8 @@ test("a change that a bridge makes as it starts is no excuse for one during a ca
   const project = workspace();
   await project.cli("init", "--env", "HABIT=save", "--", ...TOLD);
   expect(parse(project.read("ghidra-target.yaml")).tools.save_program.route).toBe("/save");
+  const allowed = parse(project.read("ghidra-target.yaml"));
+  project.write("ghidra-target.yaml", JSON.stringify({ ...allowed, housekeeping: [...allowed.housekeeping, "/save"] }));
   expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
   const saving = await project.cli("run", "--suite", "routing", "--env", "BUG=save");
   expect(saving).toMatchObject({

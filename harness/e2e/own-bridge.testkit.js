@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { onLines } from "../../dist/cases/format/io/lines.js";
 
 const { BUG, EXTRA, FROM_PLUGIN, HABIT, HTTP_PROXY } = process.env;
-const base = process.argv[2] ?? "http://127.0.0.1:7319";
+const base = process.argv[2]?.replace(/\/$/, "") ?? "http://127.0.0.1:7319";
 const text = { type: "string" };
 
 async function send(method, path, body) {

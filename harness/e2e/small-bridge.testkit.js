@@ -14,7 +14,7 @@ const TOOLS = {
 async function call({ name, arguments: args }) {
   try {
     const [path, init] = TOOLS[name].request(args);
-    const response = await fetch(process.argv[2] + path, init);
+    const response = await fetch(process.argv[2].replace(/\/$/, "") + path, init);
     return { content: [{ type: "text", text: await response.text() }], isError: !response.ok };
   } catch (error) {
     return { content: [{ type: "text", text: String(error) }], isError: true };

@@ -8,7 +8,7 @@ import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
 import type { Step } from "../../cases/format/step.ts";
-import type { Target } from "../../cases/format/target.ts";
+import type { Target, ToolCall } from "../../cases/format/target.ts";
 import type { ListedTool, Mapping } from "../../cases/format/tool-map.ts";
 import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
@@ -32,13 +32,13 @@ import {
   withSlotsOfOthers,
 } from "./operations.ts";
 import type { Observed } from "./recorder.ts";
-import { answeredCalls, subjectOf } from "./recorder.ts";
+import { answeredCalls, connecting, subjectOf } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
 import { recordingOf, replyKindOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
 import { bestStub, isManaging, keyOf, survey } from "./survey.ts";
 import { contradiction, crossedIn, isUnasked } from "./suspects.ts";
-import { isToldUrl, URL_PORT } from "./wire.ts";
+import { addressCall, isToldUrl, URL_PORT } from "./wire.ts";
 
 /** With fewer of its tools reaching the plugin, a bridge's writes may be switched off. */
 const LEAST_SHARE = 0.85;
@@ -65,7 +65,7 @@ interface PlacedCall {
 export async function learn(request: SurveyRequest): Promise<Learned | undefined> {
   const found = await survey(request);
   if (!found) return undefined;
-  const { tools, shared, scores, places, greeting, wire, known } = found;
+  const { tools, shared, scores, places, greeting, wire, known, connect } = found;
   const unasked = found.unasked.map((request) => ({ request, when: "by itself" }));
   const calls = found.calls.map((call) => {
     const tool = tools.find(({ name }) => name === call.tool) as ListedTool;
@@ -134,6 +134,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   const base: Target = {
     ...request.target,
     listenOn: places.some((place) => place !== URL_PORT) ? places.filter((place) => place !== URL_PORT) : undefined,
+    ...(connect && { connect, listenOn: [URL_PORT] }),
     housekeeping: [...known.routes.map(({ path }) => path), ...housekeeping],
   };
   const contractWith = (replies: Map<string, Stub | Recording>): Contract => ({
@@ -196,14 +197,19 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     ),
   ];
 
-  const unlearned = tools.filter(({ name }) => !kept.some(({ tool }) => tool === name));
+  const features = [
+    ...(retries ? [RETRIES] : []),
+    ...(/\$\{url\}/.test(JSON.stringify(request.options)) ? ["given-url"] : []),
+  ];
+  const [telling, reading] = [connect && addressCall(tools, `\${url}`), firstRead(kept, routes)];
+  const unlearned = tools.filter(({ name }) => name !== telling?.call && !kept.some(({ tool }) => tool === name));
   const fromStart = known.recordings.filter((each) => !request.known.recordings.includes(each));
   return {
     target: {
       ...base,
-      ...(retries && { features: { [RETRIES]: {} } }),
-      ...(ignoresUrl && { listenOn: undefined }),
-      ...connectionOf(kept, routes),
+      ...(features.length > 0 && { features: Object.fromEntries(features.map((name) => [name, {}])) }),
+      ...((ignoresUrl || connect) && { listenOn: undefined }),
+      connect: reading && [...(telling ? [telling] : []), reading],
       ...chosenRoles(kept, routes),
       tools: toolMapOf(kept),
     },
@@ -377,7 +383,9 @@ async function confirmed(
       steps: [step],
     }),
   );
-  const { results, logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
+  const { results, logs } = await runTrial(options, subjectOf(target, contract), [...connecting(base), ...cases], {
+    signal,
+  });
   const played = answeredCalls(logs[0] ?? [], cases);
   const holds = (index: number): boolean => {
     const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
@@ -429,7 +437,10 @@ async function sendsAgain(
     within: 2,
   };
   const target = { ...base, tools: toolMapOf([write]), bootstrap: [write.tool] };
-  const cases: Case[] = [{ id: "init/failure", ready: "initialized", steps: [step] }];
+  const cases: Case[] = [
+    ...connecting(base),
+    { id: "init/failure", shared: true, ready: "initialized", steps: [step] },
+  ];
   const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
   return eventsOf(logs[0] ?? [], "request").filter(({ route }) => route === write.route).length > 1;
 }
@@ -443,14 +454,14 @@ function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {
 }
 
 /** Most bridges connect only when they are called. */
-function connectionOf(mappings: Mapping[], routes: Operation[]): Pick<Target, "connect"> {
+function firstRead(mappings: Mapping[], routes: Operation[]): ToolCall | undefined {
   const cost = ({ route, examples, also = [] }: Mapping): number =>
     (routes.find(({ path }) => path === route)?.effect === "read" ? 0 : 1000) +
     100 * also.length +
     Object.keys(examples?.[0] ?? {}).length;
   const usual = [...groupBy(mappings, ({ tool }) => tool).values()].map(([mapping]) => mapping);
   const [mapping] = usual.filter(({ route }) => route).toSorted((a, b) => cost(a) - cost(b));
-  return mapping ? { connect: [{ call: mapping.tool, args: mapping.examples?.[0] ?? {} }] } : {};
+  return mapping && { call: mapping.tool, args: mapping.examples?.[0] ?? {} };
 }
 
 function chosenRoles(mappings: Mapping[], routes: Operation[]): Pick<Target, "roles"> {

@@ -148,6 +148,12 @@ export function merged(
   const connecting = before?.connect?.[0]?.call;
   const isGone = update && !learned.tools.some(({ name }) => name === connecting);
   if (now?.connect && (!connecting || isGone)) target.set("connect", now.connect);
+  for (const feature of Object.keys(now?.features ?? {}).filter(
+    (name) => earlier.contract.learned && !before?.features?.[name],
+  )) {
+    changes.push(`added    the feature ${feature}`);
+    target.setIn(["features", feature], target.createNode({}));
+  }
   if (now?.roles && !before?.roles) target.set("roles", now.roles);
   const edited = {
     [files.target]: textOf(target, texts.target, files.target),

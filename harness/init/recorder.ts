@@ -68,7 +68,7 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
   // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
   const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
-  const trial = await runTrial(options, subject, [listing, ...cases], { signal });
+  const trial = await runTrial(options, subject, [listing, ...connecting(target), ...cases], { signal });
 
   const [events = []] = trial.logs;
   const answered = answeredCalls(events, cases);
@@ -92,8 +92,20 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   };
 }
 
+/** For a bridge that a call has to tell where its plugin is. */
+export function connecting({ connect }: Target): Case[] {
+  return connect ? [{ id: "init/connect", shared: true, ready: "initialized", steps: connect }] : [];
+}
+
 export function subjectOf(target: Target, contract: Contract): Subject {
-  return { target, backend: BACKENDS.http, contract, routes: contract.routes, fromCorpus: () => [] };
+  const bootstrap = [...(target.bootstrap ?? []), ...(target.connect ?? []).map(({ call }) => call)];
+  return {
+    target: { ...target, bootstrap },
+    backend: BACKENDS.http,
+    contract,
+    routes: contract.routes,
+    fromCorpus: () => [],
+  };
 }
 
 /** The call of each step of each case, if it was answered. Undefined for a case that was not played. */

@@ -6,6 +6,7 @@ import { ANY_REQUEST, operationId } from "../../cases/format/contract.ts";
 import { seemsToRead } from "../../cases/format/effects.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { requiredNames } from "../../cases/format/samples.ts";
+import type { Target } from "../../cases/format/target.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { looksFailed } from "../judge/observe/result.ts";
 import { firstCalls, formCalls, isLocator, rescueCalls, singleCalls } from "./calls.ts";
@@ -16,7 +17,7 @@ import { record } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
 import { GREETINGS, recordingOf, replyKindOf, STUB_NAMES, showsStub } from "./stubs.ts";
 import { isSureChange } from "./suspects.ts";
-import { likelyPlaces, type Place, placesNamedIn, wiresOf } from "./wire.ts";
+import { addressCall, likelyPlaces, type Place, placesNamedIn, URL_PORT, wiresOf } from "./wire.ts";
 
 /** A tool with such a name may change the server itself, and so spoil the calls after it. */
 const MANAGING = /instance|connect|shutdown|exit|quit|kill|restart|launch|server/i;
@@ -29,6 +30,8 @@ export interface Survey {
   /** Where its requests arrived. */
   places: Place[];
   wire: Wire;
+  /** The call that tells it where its plugin is, if it needs one. */
+  connect: Target["connect"];
   /** What it is answered as it starts. */
   known: RecorderSetup["known"];
   greeting: Stub;
@@ -142,6 +145,7 @@ export async function survey(given: SurveyRequest): Promise<Survey | undefined> 
     tools,
     places,
     wire: request.wire,
+    connect: request.target.connect,
     known: request.known,
     greeting,
     shared: harmless,
@@ -224,8 +228,11 @@ async function firstSweep(given: SurveyRequest): Promise<FirstSweep | undefined>
       const known = await withStartUpReplies(request, probed.opening);
       const hasFirstTools = probed.calls.length === 0 && probed.tools.length > tools.length;
       if (!probed.problem) tools = probed.tools;
-      if (named.length === 0 && known === request.known && !hasFirstTools) break;
-      [places, request] = [[...places, ...named], { ...request, known }];
+      const isLost = requestsIn(probed).length + named.length === 0 && !hasFirstTools && !request.target.connect;
+      const telling = isLost ? addressCall(tools, `http://127.0.0.1:${URL_PORT}`) : undefined;
+      if (named.length === 0 && known === request.known && !hasFirstTools && !telling) break;
+      places = [...places, ...named];
+      request = { ...request, known, target: { ...request.target, ...(telling && { connect: [telling] }) } };
       probed = await probe();
     }
     if (wiresIn(probed).length > 0) return outcome(probed);

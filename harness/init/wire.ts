@@ -5,6 +5,9 @@ import { resolve } from "node:path";
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Rpc, Wire } from "../../cases/format/contract.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
+import { requiredNames } from "../../cases/format/samples.ts";
+import type { ToolCall } from "../../cases/format/target.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { guessRpc } from "../../fake-ghidra/rpc.ts";
 import type { Options } from "../run/config-file.ts";
 import { unlessRefused } from "../sandbox/machine-files.ts";
@@ -47,6 +50,12 @@ export function likelyPlaces(options: Options): Place[] {
     .slice(1)
     .map((word) => `${word} ${unlessRefused(() => readFileSync(resolve(cwd, word), "utf8"))}`);
   return [URL_PORT, ...USUAL_PORTS, USUAL_SOCKET, ...placesNamedIn(texts).filter((place) => typeof place === "string")];
+}
+
+/** The call of a tool by which a client tells the bridge where its plugin is, if it has one. */
+export function addressCall(tools: ListedTool[], url: string): ToolCall | undefined {
+  const tool = tools.find((each) => /set|connect|use/i.test(each.name) && /^\w*url$/i.test(requiredNames(each).join()));
+  return tool && { call: tool.name, args: { [requiredNames(tool).join()]: url } };
 }
 
 /** A failure to connect usually says where to. */

@@ -27,6 +27,8 @@ import { withPluginSource } from "./plugin-source.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
 import { exploreFurther, saveShrunkSequences, shrinkFailures } from "./search.ts";
 
+const WITHOUT_QUICK_CASES = ["explore", "slow"];
+
 interface RunRequest {
   signal: AbortSignal;
   updateBaseline?: boolean;
@@ -82,8 +84,10 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   if (baseline) manifest.baseline = baseline;
   if (options.strict) manifest.strict = true;
   if (options.quick) manifest.quick = true;
-  // A --grep on the command line narrows the config file's suites on purpose.
-  const namedSuites = given.suite ?? (given.grep ? undefined : options.suite);
+  // A --grep or --quick narrows the config file's suites on purpose.
+  const namedSuites =
+    given.suite ??
+    (given.grep ? undefined : options.suite?.filter((name) => !(options.quick && WITHOUT_QUICK_CASES.includes(name))));
   if (namedSuites && !selection.ids) manifest.namedSuites = [...new Set(namedSuites)];
   // On a live plugin the user chooses which tools may be called, and each call that only fails is a gap of its own.
   const isWhole = [selection.suites, selection.casePaths, selection.grep, selection.ids].every(

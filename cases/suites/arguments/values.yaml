@@ -4,6 +4,7 @@ defaults: { shared: true }
 cases:
   - id: arguments/url-slash
     title: The plugin's URL works with and without a final slash
+    needs: [given-url]
     shared: false
     backends: { main: { otherSlash: true, only: [] } }
     steps: [{ call: $read, expect: { forwarded: true } }]
