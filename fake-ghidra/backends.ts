@@ -14,9 +14,9 @@ const none: BackendRules = {
   names: { inFindings: "the server" },
   variants: [],
   sweptVariants: [],
-  speaksHttp: undefined,
+  abilities: () => [],
+  runsApart: undefined,
   ports: [],
-  cannotPlay: () => undefined,
 };
 
 export const BACKENDS: Record<BackendKind, BackendRules> = { "ghidra-mcp": ghidraMcp, http, rea, none };

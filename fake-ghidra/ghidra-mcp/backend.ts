@@ -1,5 +1,5 @@
 import type { BackendRules } from "../../cases/format/backend.ts";
-import { scriptedReplies } from "../../cases/format/case-parts.ts";
+import { pluginAbilities } from "../abilities.ts";
 import { parseStructure } from "../json-text.ts";
 import { loadContract } from "./load.ts";
 import { DRY_RUN, rollsBack } from "./rules/arguments.ts";
@@ -13,7 +13,8 @@ export const ghidraMcp: BackendRules = {
   title: "the ghidra-mcp plugin",
   variants: ["gui", "headless", "socket"],
   sweptVariants: ["gui", "headless"],
-  speaksHttp: true,
+  abilities: pluginAbilities,
+  runsApart: true,
   hasOwnSchema: true,
   garblesQueryOn: ["gui"],
   programParam: "program",
@@ -31,5 +32,4 @@ export const ghidraMcp: BackendRules = {
     };
     return [comparable(saved), comparable(maskVolatile(text, masks))];
   },
-  cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
 };

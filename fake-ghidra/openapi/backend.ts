@@ -1,7 +1,7 @@
 import type { BackendRules } from "../../cases/format/backend.ts";
-import { scriptedReplies } from "../../cases/format/case-parts.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { parseJson } from "../../cases/format/io/json.ts";
+import { pluginAbilities } from "../abilities.ts";
 import { readOpenApi } from "./read.ts";
 import { likeExample } from "./reply-shape.ts";
 import { sameOnWire } from "./values.ts";
@@ -19,7 +19,8 @@ export const http: BackendRules = {
   title: "an HTTP plugin",
   variants: [],
   sweptVariants: [],
-  speaksHttp: true,
+  abilities: pluginAbilities,
+  runsApart: true,
   refusesWrongValues: true,
   ports: [],
   load(source) {
@@ -29,5 +30,4 @@ export const http: BackendRules = {
   same: sameOnWire,
   snapshotPair: ({ text: saved }, text) => [parseJson(saved) ?? saved, parseJson(text) ?? text],
   inOwnShape: likeExample,
-  cannotPlay: (testCase) => (scriptedReplies(testCase).some(({ error }) => error) ? '"error"' : undefined),
 };

@@ -1,5 +1,6 @@
 // What morluto/rea 3.1.0 (07888ec0) and its ReaGhidraBridge.java ask of each other.
 import { Type } from "@sinclair/typebox";
+import { digestOfJson } from "../../cases/format/io/digest.ts";
 import { closed, oneOf } from "../../cases/format/schema-parts.ts";
 import type { Imported, Method, ReaProfile } from "./profile.ts";
 import * as sample from "./sample.ts";
@@ -11,6 +12,7 @@ const Text = Type.String({ minLength: 1 });
 const Digits = Type.String({ pattern: "^\\d+$" });
 const AbsolutePath = Type.String({ pattern: "^/" });
 const TextOrNull = Type.Unsafe({ type: ["string", "null"], minLength: 1, default: null });
+const Address = { param_type: "address" };
 const Flag = Type.Boolean({ default: false });
 const Offset = (maximum = 2 ** 31 - 1) => Type.Integer({ minimum: 0, maximum, default: 0 });
 const Limit = (maximum: number, usual: number) => Type.Integer({ minimum: 1, maximum, default: usual });
@@ -19,8 +21,8 @@ const document = { document: TextOrNull };
 const page = { offset: Offset(), limit: Limit(500, 100) };
 const procedure = { ...document, procedure: Text };
 const OfProcedure = closed(procedure);
-const AtAddress = closed({ ...document, address: Text });
-const Filtered = closed({ ...document, address: TextOrNull, ...page });
+const AtAddress = closed({ ...document, address: { ...Text, ...Address } });
+const Filtered = closed({ ...document, address: { ...TextOrNull, ...Address }, ...page });
 const Search = closed({
   ...document,
   pattern: Type.String({ minLength: 1, maxLength: 256 }),
@@ -35,29 +37,64 @@ const COLLECTIONS = [
 ];
 const byCollection = <Value>(value: Value) => Object.fromEntries(COLLECTIONS.map((name) => [name, value]));
 
+const pageLike =
+  ([item]: object[]) =>
+  (value: string) => ({
+    items: [{ ...item, value }],
+    offset: 0,
+    limit: 1,
+    total: 1,
+    has_more: false,
+    next_offset: null,
+  });
+const aboutProcedure = <Result extends { procedure: object }>(result: Result) => ({
+  result,
+  saying: (name: string) => ({ ...result, procedure: { ...result.procedure, name } }),
+});
+
+/** Together they are about as long as the text. */
+function addressesFrom(text: string): string[] {
+  const first = Number.parseInt(digestOfJson(text).slice(0, 10), 16);
+  return Array.from({ length: 1 + (text.length >> 4) }, (_, index) => `0x${(first + index * 16).toString(16)}`);
+}
+
 const operations: Record<string, Method> = {
-  list_documents: { params: closed({}), about: ({ program }) => [program] },
-  list_procedures: { params: closed({ ...document, ...page }), listing: sample.PROCEDURES, row: sample.procedureRow },
-  list_names: { params: Filtered, listing: sample.NAMES },
-  list_strings: { params: Filtered, listing: sample.STRINGS },
-  search_procedures: { params: Search, listing: sample.FOUND_PROCEDURES },
-  search_strings: { params: Search, listing: sample.FOUND_STRINGS },
-  list_segments: { params: closed(document), result: sample.SEGMENTS },
-  address_name: { params: AtAddress, result: sample.MAIN.name },
-  procedure_address: { params: OfProcedure, result: sample.MAIN.address },
+  list_documents: { params: closed({}), about: ({ program }) => [program], saying: (text) => [text] },
+  list_procedures: {
+    params: closed({ ...document, ...page }),
+    listing: sample.PROCEDURES,
+    row: sample.procedureRow,
+    saying: pageLike(sample.PROCEDURES),
+  },
+  list_names: { params: Filtered, listing: sample.NAMES, saying: pageLike(sample.NAMES) },
+  list_strings: { params: Filtered, listing: sample.STRINGS, saying: pageLike(sample.STRINGS) },
+  search_procedures: { params: Search, listing: sample.FOUND_PROCEDURES, saying: pageLike(sample.FOUND_PROCEDURES) },
+  search_strings: { params: Search, listing: sample.FOUND_STRINGS, saying: pageLike(sample.FOUND_STRINGS) },
+  list_segments: {
+    params: closed(document),
+    result: sample.SEGMENTS,
+    saying: (name) => [{ ...sample.SEGMENTS[0], name }],
+  },
+  address_name: { params: AtAddress, result: sample.MAIN.name, saying: String },
+  procedure_address: {
+    params: OfProcedure,
+    result: sample.MAIN.address,
+    saying: (text) => addressesFrom(text)[0],
+    isShort: true,
+  },
   resolve_containing_procedure: {
     params: AtAddress,
-    result: { query_address: sample.MAIN.address, found: true, procedure: sample.MAIN },
+    ...aboutProcedure({ query_address: sample.MAIN.address, found: true, procedure: sample.MAIN }),
   },
-  procedure_pseudo_code: { params: OfProcedure, result: sample.PSEUDOCODE },
-  procedure_assembly: { params: OfProcedure, result: sample.ASSEMBLY.join("\n") },
-  procedure_callers: { params: OfProcedure, result: sample.CALLERS },
-  procedure_callees: { params: OfProcedure, result: sample.CALLEES },
-  xrefs: { params: AtAddress, result: sample.CALLERS },
-  procedure_info: { params: OfProcedure, result: sample.INFO },
+  procedure_pseudo_code: { params: OfProcedure, result: sample.PSEUDOCODE, saying: String },
+  procedure_assembly: { params: OfProcedure, result: sample.ASSEMBLY.join("\n"), saying: String },
+  procedure_callers: { params: OfProcedure, result: sample.CALLERS, saying: addressesFrom },
+  procedure_callees: { params: OfProcedure, result: sample.CALLEES, saying: addressesFrom },
+  xrefs: { params: AtAddress, result: sample.CALLERS, saying: addressesFrom },
+  procedure_info: { params: OfProcedure, result: sample.INFO, saying: (name) => ({ ...sample.INFO, name }) },
   read_function_instructions: {
     params: closed({ ...procedure, offset: Offset(100_000), limit: Limit(500, 64) }),
-    result: sample.INSTRUCTIONS,
+    ...aboutProcedure(sample.INSTRUCTIONS),
   },
   procedure_references: {
     params: closed({
@@ -66,7 +103,7 @@ const operations: Record<string, Method> = {
       ...page,
       max_instructions: Limit(5000, 500),
     }),
-    result: sample.REFERENCES,
+    ...aboutProcedure(sample.REFERENCES),
   },
   analyze_function: {
     params: closed({
@@ -79,7 +116,7 @@ const operations: Record<string, Method> = {
       assembly_offset: Offset(),
       collection_offset: closed(byCollection(Offset()), { default: byCollection(0) }),
     }),
-    result: sample.DOSSIER,
+    ...aboutProcedure(sample.DOSSIER),
   },
 };
 

@@ -27,11 +27,13 @@ export interface Listing {
 }
 
 /** Every parameter is required and no other is allowed. A `default` is what the server sends for an absent argument. */
-export type Method = { params: TObject } & (
-  | { result: unknown }
-  | { about(imported: Imported): unknown }
-  | { listing: Listing; row?(index: number): unknown }
-);
+export type Method = {
+  params: TObject;
+  /** A result in the shape that REA insists on, which holds the text, or else addresses that are made from it. */
+  saying?(text: string): unknown;
+  /** Its result cannot be long. */
+  isShort?: true;
+} & ({ result: unknown } | { about(imported: Imported): unknown } | { listing: Listing; row?(index: number): unknown });
 
 /** The private protocol between one version of REA and its script in Ghidra. */
 export interface ReaProfile {
@@ -62,11 +64,13 @@ export function routesOf({ options, greeting, farewell, operations }: ReaProfile
 }
 
 function paramsOf({ properties }: TObject): Param[] {
-  return Object.entries(properties).map(([name, { type = "string", default: fallback }]) => ({
+  return Object.entries(properties).map(([name, { type = "string", default: fallback, param_type, ...schema }]) => ({
     name,
     type: [type].flat()[0],
     source: "body",
     required: fallback === undefined,
+    ...(param_type && { param_type }),
+    schema: JSON.parse(JSON.stringify(schema)),
     ...(fallback !== undefined &&
       fallback !== null && { default: typeof fallback === "string" ? fallback : JSON.stringify(fallback) }),
   }));

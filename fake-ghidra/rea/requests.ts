@@ -4,6 +4,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import { closed, Values } from "../../cases/format/schema-parts.ts";
 import { parseStructure } from "../json-text.ts";
+import { lengthened } from "../long-reply.ts";
 import type { Imported, Listing, Method, ReaProfile } from "./profile.ts";
 import { violationsOf } from "./violations.ts";
 
@@ -13,6 +14,9 @@ const Envelope = closed({
   method: Type.String({ minLength: 1 }),
   params: Values("The method's parameters."),
 });
+
+/** What REA's script says where a plugin would give this status. */
+const ERROR_CODES: Record<number, string> = { 400: "invalid_request", 404: "not_found" };
 
 /** One line from the server, as REA's script reads it. */
 export interface Request {
@@ -54,7 +58,8 @@ export function readRequest(line: string, profile: ReaProfile, { descriptor }: I
   return { ...request, id: Number(id), method, violations, isLast };
 }
 
-export function answerTo(request: Request, imported: Imported, { text, json, rows, error }: ScriptedReply): Answer {
+export function answerTo(request: Request, imported: Imported, script: ScriptedReply): Answer {
+  const { status = 200, text, json, rows, longer, error } = script;
   const { id, method, params, violations } = request;
   const answer = (source: Answer["source"], status: number, said: unknown): Answer => ({
     source,
@@ -66,6 +71,11 @@ export function answerTo(request: Request, imported: Imported, { text, json, row
     const code = violations[0]?.code === "unknown-route" ? "method_unavailable" : "invalid_request";
     return answer("refusal", 400, { code, message: violations[0]?.message });
   }
+  if (status >= 400) {
+    const message = text || JSON.stringify(json) || "The request failed.";
+    return answer("scripted", status, error ?? { code: ERROR_CODES[status] ?? "bridge_exception", message });
+  }
+  if (longer && method.saying) return answer("scripted", 200, method.saying(lengthened("", longer)));
   if (text !== undefined) return { source: "scripted", status: 200, text, line: text };
   if (error) return answer("scripted", 500, error);
   if (json !== undefined) return answer("scripted", 200, json);

@@ -7,6 +7,8 @@ import type { Scripts } from "../scripts.ts";
 import type { Imported, ReaProfile } from "./profile.ts";
 import { answerTo, type Request, readRequest } from "./requests.ts";
 
+const NOT_JSON = "This is not JSON.\n";
+
 /** A request that is in the log, and the two ways in which it can end there. */
 export interface LoggedRequest {
   reply(reply: Pick<ReplyEvent, "source" | "status" | "text" | "fault">): void;
@@ -100,12 +102,16 @@ export class ScriptRun {
       return;
     }
     this.#waiting.shift();
-    if (script.fault) {
-      logged.reply({ source: "scripted", fault: script.fault, text: "" });
+    const { line, ...reply } = answerTo(request, this.#imported, script);
+    const { fault } = script;
+    if (fault) {
+      // Each fault is a way for Ghidra to die.
+      const text = fault === "short-body" ? line.slice(0, line.length >> 1) : fault === "bad-http" ? NOT_JSON : "";
+      logged.reply({ source: "scripted", fault, text });
+      this.#client?.write(text);
       this.#end(1);
       return;
     }
-    const { line, ...reply } = answerTo(request, this.#imported, script);
     logged.reply(reply);
     this.#client?.write(`${line}\n`);
     if (request.isLast) this.#end(0);

@@ -92,8 +92,11 @@ function plainMarker(path: string, param: Described, serial: number): unknown {
     return choices.find((choice) => choice !== null && String(choice) !== param.default) ?? choices[0];
   if (param.param_type === "address") return address;
   switch (param.type) {
-    case "integer":
-      return Math.min(Math.max(integer, Number(minimum)), Number(maximum));
+    case "integer": {
+      const allowed = Math.min(Math.max(integer, Number(minimum)), Number(maximum));
+      // The default is often the most that is allowed.
+      return String(allowed) === param.default && allowed > Number(minimum) ? allowed - 1 : allowed;
+    }
     case "number":
       return integer / 1000;
     case "boolean":

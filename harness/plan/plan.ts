@@ -82,7 +82,7 @@ function isBrief(group: Variant[], { backend }: Subject): boolean {
     !testCase.agent &&
     scriptedReplies(testCase).length === 0 &&
     suiteOf(testCase.id) !== "routing";
-  return backend.speaksHttp === true && group.every(isPlain);
+  return backend.runsApart === true && group.every(isPlain);
 }
 
 /** A server may not get over a plugin that was down, and nothing can follow its own end. */

@@ -2,12 +2,12 @@ import { relative } from "node:path";
 import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Case } from "../../cases/format/case.ts";
 import { isOnSocket, predecessorsOf, profilesOf, withScriptOpened } from "../../cases/format/case-parts.ts";
-import { routesOn } from "../../cases/format/contract.ts";
+import { routesOn, servedRoutes } from "../../cases/format/contract.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { type LoadedCase, loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
-import { backendOf } from "../../cases/format/target.ts";
+import { backendOf, hasBackend } from "../../cases/format/target.ts";
 import { PROFILES, type Profile, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 import { anyCaseOf, EVERY_TOOL, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
 import { scenariosOf, seedOf } from "./explore/generate.ts";
@@ -128,13 +128,13 @@ function allVariants(selection: Selection, subject: Subject): Variant[] {
  * case that is skipped because the target's mappings leave something out.
  */
 function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Selection, subject: Subject): Variant[] {
-  const { target, backend, routes } = subject;
+  const { target, routes } = subject;
   const { bootstrap = [], connect = [], load = [], staticTools = [], features = {} } = target;
   const isClaimed = builtIn.some(
     ({ testCase, lacks }) =>
       suiteOf(testCase.id) === "routing" || (target.tools && (lacks ?? reasonInMappings(testCase, target))),
   );
-  if (!isClaimed || !backend.speaksHttp) return [];
+  if (!isClaimed || !hasBackend(target)) return [];
   const offered = defaultSuites(target)
     .flatMap(writtenCases)
     .filter(
@@ -180,7 +180,9 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
       const own = ownSuiteFolders(target).flatMap(({ suite, path }) => (suite === name ? loadCases(path) : []));
       // A family's share of a general suite assumes its own plugin, and an HTTP plugin may be any.
       const isForeign = (writtenFor?: string): boolean =>
-        writtenFor !== undefined && name in GENERAL_SUITES && subject.contract.openApi !== undefined;
+        writtenFor !== undefined &&
+        name in GENERAL_SUITES &&
+        (subject.contract.openApi !== undefined || (hasBackend(target) && writtenFor !== backendOf(target)));
       const written = [
         ...writtenCases(name).flatMap(({ testCase, writtenFor }): Written | [] =>
           isForeign(writtenFor) ? [] : { testCase, writtenFor: writtenFor ?? "any" },
@@ -209,10 +211,15 @@ function searchOn(profile: Profile | undefined, selection: Selection, subject: S
   const { target, backend, contract } = subject;
   const socket = socketFor(selection, subject);
   const socketRoutes = socket ? routesOn(subject.routes, socket) : [];
-  const routes = routesOn(subject.routes, profile ?? profilesOf(subject.routes)[0]);
+  // Only a backend with a schema of its own can leave out a route that ought to have a tool.
+  const routes = (backend.hasOwnSchema ? routesOn : servedRoutes)(
+    subject.routes,
+    profile ?? profilesOf(subject.routes)[0],
+  );
   const garblesQuery = contract.openApi?.decodesQueryTwice;
-  const explored = quick || !backend.speaksHttp ? [] : seeds;
-  return { target, backend, routes, profile, socket, socketRoutes, garblesQuery, seeds: explored };
+  const abilities = backend.abilities(contract);
+  const explored = quick || !abilities.includes("operations") ? [] : seeds;
+  return { target, backend, abilities, routes, profile, socket, socketRoutes, garblesQuery, seeds: explored };
 }
 
 /** Refuses the mistakes that would make a case pass, or be skipped, for ever. A user's case learns where it is written. */

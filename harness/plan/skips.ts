@@ -1,22 +1,18 @@
-import type { BackendRules } from "../../cases/format/backend.ts";
+import { ABILITIES, type BackendRules } from "../../cases/format/backend.ts";
 import type { Case } from "../../cases/format/case.ts";
 import {
   backendRoutes,
   backendsOf,
-  expectedRoutes,
   firstBackend,
   isOnSocket,
   needsGhidra,
   profilesOf,
-  shapesFake,
   withScriptOpened,
 } from "../../cases/format/case-parts.ts";
 import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/contract.ts";
-import type { CatalogRule } from "../../cases/format/expectation.ts";
 import type { Skip } from "../../cases/format/manifest.ts";
 import { READS_ONLY } from "../../cases/format/permissions.ts";
 import { witnessOf } from "../../cases/format/probe.ts";
-import type { Step } from "../../cases/format/step.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { argumentForParam, argumentIn, mappingFor, mappingOfCall } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
@@ -24,6 +20,7 @@ import { suiteOf } from "../../reports/results.ts";
 import { reasonInLiveMode } from "./live.ts";
 import { missingPermission, reasonInMethods } from "./method-permissions.ts";
 import { undeclaredArgument } from "./names.ts";
+import { assumptionsOf, needsOf } from "./needs.ts";
 import type { Subject, Variant } from "./subject.ts";
 
 /** The feature of a server that asks its clients for a token. */
@@ -54,7 +51,7 @@ export interface Capabilities {
 
 /** Says of a case why it cannot run, if it cannot. */
 export function skipReasons(subject: Subject, around: Capabilities): (variant: Variant) => Reason | undefined {
-  const { target, backend, permissions = READS_ONLY } = subject;
+  const { target, permissions = READS_ONLY } = subject;
   const reasonInContract = reasonsInContract(subject);
   const because = (cause: Skip["cause"], reason: string | undefined): Reason | undefined =>
     reason === undefined ? undefined : { cause, reason };
@@ -64,8 +61,7 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
     const { testCase, row, lacks } = variant;
     const steps = [...testCase.steps, ...(row ? [witnessOf(row.probe)] : [])];
     const reasonInLive = reasonInLiveMode(variant, subject);
-    const unplayable = backend.cannotPlay(testCase);
-    const unfaked = `it uses ${unplayable}, which the fake of ${backend.title} does not have. Write the case without it`;
+    const unplayable = reasonInAbilities(variant, subject);
     // What the server does not offer comes first: only a case that applies can be untested.
     return (
       // A probe has a skip of its own only for a program that this machine lacks.
@@ -76,9 +72,10 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because("target", reasonInTarget(variant, target) ?? reasonInCommand(variant, target, around)) ??
       because("contract", lacks && unsureEffects(subject)) ??
       because("target", lacks) ??
+      because("target", variant.writtenFor && unplayable) ??
       because("target", reasonInMethods(testCase, target)) ??
       because(variant.notInProgram === reasonInLive ? "harness" : "environment", reasonInLive) ??
-      because("harness", unplayable && unfaked) ??
+      because("harness", unplayable && `${unplayable}. Write the case without that`) ??
       reasonInContract(testCase) ??
       because("environment", reasonInWayOfRunning(testCase, subject, around)) ??
       because("environment", reasonInUrls(variant, target, around)) ??
@@ -89,7 +86,7 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
 }
 
 function reasonInGhidra(testCase: Case, { backend, live }: Subject, { hasPlugin }: Capabilities): string | undefined {
-  const isLacking = needsGhidra(testCase) && backend.speaksHttp && !live && !hasPlugin;
+  const isLacking = needsGhidra(testCase) && backend.runsApart && !live && !hasPlugin;
   return isLacking ? "it needs a real Ghidra, which --backend or --plugin names" : undefined;
 }
 
@@ -134,16 +131,27 @@ function reasonInCommand({ testCase, transport }: Variant, target: Target, aroun
 
 function reasonInBackend({ testCase, writtenFor }: Variant, { target, backend }: Subject): string | undefined {
   const needs = (what: string): string => `it needs ${what}, and the target ${target.name} has ${backend.title}`;
-  const fits =
-    writtenFor === "any"
-      ? backend.speaksHttp
-      : hasBackend(target) && backendOf(target) === (writtenFor ?? backendOf(target));
-  if (!fits && needsBackend(testCase)) {
-    return needs(writtenFor && writtenFor !== "any" ? `the ${writtenFor} backend` : "a plugin that speaks HTTP");
-  }
+  const isForOne = writtenFor !== undefined && writtenFor !== "any";
+  const fits = hasBackend(target) && (!isForOne || backendOf(target) === writtenFor);
+  if (!fits && needsOf(testCase).includes("operations"))
+    return needs(isForOne ? `the ${writtenFor} backend` : ABILITIES.operations);
   if (!backend.hasBinary && testCase.steps.some(({ inspect }) => inspect === "binary"))
     return needs("a binary to open");
   return undefined;
+}
+
+function reasonInAbilities({ testCase, writtenFor }: Variant, { backend, contract }: Subject): string | undefined {
+  // The search makes its cases to fit the backend.
+  const assumes = writtenFor === "any" && suiteOf(testCase.id) !== "explore";
+  const abilities = backend.abilities(contract);
+  const lacking = [...needsOf(testCase), ...(assumes ? assumptionsOf(testCase) : [])].find(
+    (ability) => !abilities.includes(ability),
+  );
+  const { carrier = "http" } = contract.openApi ?? {};
+  const title = carrier === "http" ? backend.title : `a plugin on the carrier ${carrier}`;
+  if (lacking) return `it needs ${ABILITIES[lacking]}, which ${title} does not offer`;
+  const unplayable = backend.cannotPlay?.(testCase);
+  return unplayable && `it uses ${unplayable}, which the fake of ${title} does not have`;
 }
 
 export function reasonInTarget({ testCase, transport }: Variant, target: Target): string | undefined {
@@ -281,27 +289,4 @@ function reasonsInContract(subject: Subject): (testCase: Case) => Reason | undef
     }
     return undefined;
   };
-}
-
-const RULES_ON_ROUTES: readonly CatalogRule[] = ["routes", "parameters", "dry-run"];
-
-function needsBackend(testCase: Case): boolean {
-  const backends = backendsOf(testCase);
-  return (
-    backends.length > 1 ||
-    backends.some(([, backend]) => shapesFake(backend)) ||
-    expectedRoutes(testCase).length > 0 ||
-    testCase.agent?.killServerAt !== undefined ||
-    testCase.steps.flatMap(withScriptOpened).some(stepNeedsBackend)
-  );
-}
-
-function stepNeedsBackend({ call = "", route, replies, start, stop, release, expect = {} }: Step): boolean {
-  const { include = [], exclude = [], rules = [], calledByName } = expect.tools ?? {};
-  const { forwarded, orRefused, waits, result } = expect;
-  return (
-    [route, replies, start, stop, release, forwarded, orRefused, waits, result?.intact, calledByName].some(Boolean) ||
-    [call, ...include, ...exclude].some((name) => /^[/$]/.test(name)) ||
-    rules.some((rule) => RULES_ON_ROUTES.includes(rule))
-  );
 }

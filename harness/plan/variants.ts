@@ -7,6 +7,7 @@ import { type Operation, servedRoutes } from "../../cases/format/contract.ts";
 import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
+import { adapted } from "./adapt.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -31,7 +32,7 @@ export function variantsOf(
       const id = isFixed || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
-      const testCase = origin.writtenFor ? withRepliesInShape(cast, subject) : cast;
+      const testCase = origin.writtenFor ? adapted(cast, origin.writtenFor, subject) : cast;
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, selection, target)
         : onTransports(testCase, selection.transports);
@@ -48,24 +49,15 @@ export function onSocket({ testCase, ...rest }: Written, server: Profile | undef
   return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];
 }
 
-function forBackend(testCase: Case, { backend: { speaksHttp }, contract }: Subject): Case {
+function forBackend(testCase: Case, { backend, contract }: Subject): Case {
   const steps = testCase.steps.map(
     ({ tentative, ...step }): Step => (tentative && contract.openApi ? { ...step, level: "should" } : step),
   );
   // A short schema only makes a start cheap, so a case that needs no more of a plugin runs without one.
   const needsNone =
-    !speaksHttp &&
+    !backend.abilities(contract).includes("setup") &&
     backendsOf(testCase).every(([, { server: _, only: _only, ...rest }]) => Object.keys(rest).length === 0);
   return { ...testCase, steps, ...(needsNone && { backends: { main: {} } }) };
-}
-
-function withRepliesInShape(testCase: Case, { backend: { inOwnShape }, contract }: Subject): Case {
-  if (!inOwnShape) return testCase;
-  const steps = testCase.steps.map(({ replies, ...step }) => {
-    const example = contract.recordings.find(({ path }) => path === (step.route ?? step.call));
-    return { ...step, ...(replies && { replies: replies.map((reply) => inOwnShape(reply, example)) }) };
-  });
-  return { ...testCase, steps };
 }
 
 /** The operations of the case's first backend, before its `only` has shortened them. */

@@ -9,7 +9,7 @@ import type { RunSettings } from "../../session/settings.ts";
 /** As far as it is known beforehand. Only a server that has shown the fixture is known to have its own. */
 export function behindOf({ target, contract, plugin }: RunSettings): Behind {
   if (!hasBackend(target)) return { kind: "unknown" };
-  const isBridge = rulesOf(target).speaksHttp;
+  const isBridge = rulesOf(target).runsApart;
   if (isBridge && plugin) return { kind: "plugin", command: plugin };
   const of = !isBridge
     ? `the headless Ghidra of ${contract.source}`

@@ -179,10 +179,11 @@ export class Cast {
   }
 
   #requireScriptable(operation: Bound, replies: NonNullable<ScenarioStep["replies"]>): void {
-    const { target } = this.#environment.settings;
+    const { target, contract } = this.#environment.settings;
     const { name } = operation.tool;
     if (!this.#routeOf(operation)) throw new NotRun(`it scripts a reply, and the target knows no route for ${name}`);
-    const handsOn = rulesOf(target).speaksHttp && (mappingOfCall(target, { call: name })?.reply ?? "whole") === "whole";
+    const takesAnyResult = rulesOf(target).abilities(contract).includes("any-result");
+    const handsOn = takesAnyResult && (mappingOfCall(target, { call: name })?.reply ?? "whole") === "whole";
     if (!handsOn && replies.some(({ rows }) => rows))
       throw new NotRun(`it scripts a listing, which ${name} does not hand on whole`);
   }

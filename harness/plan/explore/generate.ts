@@ -1,6 +1,7 @@
 // The `explore` suite. Its cases are ordinary ones, and all that they expect follows from the calls that they make.
 
 import * as fc from "fast-check";
+import type { Ability } from "../../../cases/format/backend.ts";
 import type { Backend } from "../../../cases/format/case.ts";
 import { markOf } from "../../../cases/format/case-parts.ts";
 import type { Operation } from "../../../cases/format/contract.ts";
@@ -11,12 +12,14 @@ import { argumentForParam, mappingFor } from "../../../cases/format/tool-map.ts"
 import { DEFAULT_PROJECT, type Profile } from "../../../cases/format/vocabulary.ts";
 import { hasOwnRules, type Offer } from "../each-tool.ts";
 import { marker } from "../made-up.ts";
+import { needsOfReply } from "../needs.ts";
 import { asOffered, leastArguments } from "../roles.ts";
 import type { Action, Call, Scenario } from "./scenario.ts";
-import { PROGRAMS, replies, valuesOf } from "./values.ts";
+import { PROGRAMS, replies, replyText, valuesOf } from "./values.ts";
 
 /** What there is to explore. */
 export interface Space extends Offer {
+  abilities: readonly Ability[];
   profile: Profile | undefined;
   /** Its contract says that it decodes a query twice. */
   garblesQuery?: boolean | undefined;
@@ -100,7 +103,9 @@ function callTo(route: Operation, space: Space, id: string, serial: number, size
     if (!values || ((size === "least" || param.ignored) && !param.required)) return [];
     return [[param.name, size === "some" && !param.required ? fc.option(values, { freq: 2 }) : values] as const];
   });
-  const [drawn, reply] = draw(fc.tuple(fc.record(Object.fromEntries(model)), replies(mark)), id, serial);
+  const { resultWith } = backend;
+  const own = resultWith ? replyText(mark).map((text) => ({ json: resultWith(route.path, text) })) : replies(mark);
+  const [drawn, reply] = draw(fc.tuple(fc.record(Object.fromEntries(model)), own), id, serial);
   return {
     route: route.path,
     args: Object.fromEntries(Object.entries(drawn).filter(([, value]) => value !== null)),
@@ -117,7 +122,12 @@ function valueScenario(id: string, route: Operation, space: Space): Scenario {
   const isRead = route.effect === "read";
   const first = call(1, "large");
   const isLong = numberOf(id) % 16 === 1 || /decompile|script|disassemble|bulk/.test(route.path);
-  if (first.reply && isLong && !target.staticTools?.includes(route.path.slice(1))) {
+  if (
+    first.reply &&
+    isLong &&
+    space.abilities.includes("any-result") &&
+    !target.staticTools?.includes(route.path.slice(1))
+  ) {
     first.reply = { bytes: LARGE_REPLY_BYTES + (numberOf(id) % 1000) };
   }
   const again = (earlier: Call, serial: number, args = {}): Call => ({
@@ -202,9 +212,10 @@ function sequence(id: string, { space, setup, instances, routesOf }: Stage, rest
   const names = Object.keys(routesOf);
   const kinds = [
     ...["call", "call", "repeat", "repeat", "overlap", "fault"],
-    ...(restarts ? ["restart"] : []),
+    ...(restarts && space.abilities.includes("restart") ? ["restart"] : []),
     ...(instances ? ["switch", "switch-during"] : []),
   ];
+  const faults = FAULTS.filter((fault) => needsOfReply(fault).every((need) => space.abilities.includes(need)));
   const choice = fc.record({ kind: fc.constantFrom(...kinds), a: fc.nat(), b: fc.nat() });
   const at = <Item>(list: readonly Item[], index: number): Item => list[index % list.length] as Item;
   let current = at(names, numberOf(id));
@@ -225,9 +236,11 @@ function sequence(id: string, { space, setup, instances, routesOf }: Stage, rest
       );
       if (kind === "restart") return [{ kind }];
       if (kind === "fault" && writes.length > 0)
-        return [{ kind, call: { ...newCall(at(writes, a)), reply: at(FAULTS, b) } }];
+        return [{ kind, call: { ...newCall(at(writes, a)), reply: at(faults, b) } }];
       if (kind === "repeat" && made.length > 0) {
-        return [{ kind: "call", call: { ...at(made, a), reply: callTo(route, space, id, ++serial, "least").reply } }];
+        const earlier = at(made, a);
+        const shapedFor = (space.backend.resultWith && routes.find(({ path }) => path === earlier.route)) || route;
+        return [{ kind: "call", call: { ...earlier, reply: callTo(shapedFor, space, id, ++serial, "least").reply } }];
       }
       if (kind === "overlap") {
         // Calls to one route are told apart by their marks.

@@ -58,12 +58,16 @@ export function valuesOf(param: Param, style: Style): fc.Arbitrary<unknown> | un
 
 /** A success that no other request gets. */
 export function replies(mark: string): fc.Arbitrary<ScriptedReply> {
-  const body = mixed(mark, [...NAME_PIECES, ...PROSE_PIECES]);
+  const body = replyText(mark);
   return fc.oneof(
     body.map((message) => ({ json: { status: "success", message, count: 0, next: null, rows: [[], {}, ""] } })),
     body.map((message) => ({ json: { data: { message }, warnings: ["no error"], error_count: 0 } })),
     body.map((lines) => ({ text: `${lines}\n\n  indented\r\nlast` })),
   );
+}
+
+export function replyText(mark: string): fc.Arbitrary<string> {
+  return mixed(mark, [...NAME_PIECES, ...PROSE_PIECES]);
 }
 
 function text({ name, source }: Param, { mark, large, cautious, readsAnyQuery }: Style): fc.Arbitrary<string> {

@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../../../../schemas/case.json
 # A shared case here begins by closing the binary, so it does not depend on the one before.
+# It leaves the binary open, as the cases of other suites expect it.
 format: 1
 cases:
   - id: rea/handshake/launch
@@ -93,6 +94,7 @@ cases:
       - inspect: binary
       - *close
       - inspect: binary
+      - *open
 
   - id: rea/cleanup/close
     title: Closing the binary ends Ghidra and removes its project and the copy of the binary
@@ -104,6 +106,7 @@ cases:
       - { call: close_binary, expect: { result: { conforms: true } } }
       - inspect: processes
       - inspect: temporary-files
+      - *open
 
   - id: rea/cleanup/exit
     title: A server whose client leaves ends, and leaves no process and no temporary file
