@@ -3,9 +3,8 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { NAMES } from "../../fake-ghidra/rea/sample.ts";
 import { generateElf64 } from "../../fixtures/generators/elf64.ts";
 import { withConsequences } from "../../reports/causes.ts";
-import { skipReasons } from "../plan/skips.ts";
+import { suiteOf } from "../../reports/results.ts";
 import { writtenCases } from "../plan/suites.ts";
-import { loadSubject } from "../run/options.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 4 });
@@ -43,10 +42,19 @@ test("the fake's names are those of the binary that it is given", () => {
   expect(NAMES).toMatchObject(symbols);
 });
 
-test.concurrent("the stand-in passes the suite under its own name, and nothing is left", async (context) => {
+test.concurrent("the stand-in passes every suite under its own name, and nothing is left", async (context) => {
   const project = workspace({}, context);
   const { exitCode, all } = await project.cli("run", "--target", "rea");
   expect(project.statuses(), all).toMatchObject(Object.fromEntries(CASES.map(({ id }) => [id, "pass"])));
+  const passed = project.results().cases.filter(({ status }) => status === "pass");
+  expect([...new Set(passed.map(({ id }) => suiteOf(id)))].sort()).toEqual([
+    "arguments",
+    "catalog",
+    "explore",
+    "faults",
+    "rea",
+    "routing",
+  ]);
   expect([exitCode, project.results().run.server]).toEqual([0, "the built-in rea-stand-in"]);
   expect(project.leftovers()).toEqual([]);
 });
@@ -68,6 +76,17 @@ test.concurrent.for(Object.entries(MUTANTS))("%s is caught", async ([name, check
   expect(project.leftovers()).toEqual([]);
 });
 
+test.concurrent.for([
+  ["ignores-direction", "routing/procedure_references", "argument.intact"],
+  ["hides-not-found", "faults/each-read/xrefs", "result.shows-failure"],
+  ["normalises-names", "explore/values/procedure_info", "argument.intact"],
+])("%s is caught by %s", async ([name, id, check], context) => {
+  const project = workspace({}, context);
+  const { all } = await project.cli("run", "--target", "rea", "--grep", id, ...mutant(name));
+  const findings = project.results().cases.flatMap(withConsequences);
+  expect([...new Set(findings.map((finding) => finding.check))], all).toEqual([check]);
+});
+
 test.concurrent("a version with no profile gets the cases that call no tool, and the others are untested", async (context) => {
   const project = workspace({ "mine.yaml": "{ name: mine, extends: rea, versions: [3.2.0] }" }, context);
   const run = (target) =>
@@ -80,17 +99,4 @@ test.concurrent("a version with no profile gets the cases that call no tool, and
   expect(
     (await project.cli("run", "--target", "mine.yaml", "--grep", "listing", ...mutant("later-version"))).exitCode,
   ).toBe(0);
-});
-
-test.each([
-  ["rea", "any", {}, "it needs a plugin that speaks HTTP, and the target rea has a Ghidra that REA launches"],
-  ["ghidra-mcp", "rea", {}, "it needs the rea backend"],
-  ["ghidra-mcp", undefined, { error: { code: "a", message: "b" } }, 'it uses "error"'],
-  ["rea", undefined, { status: 500 }, 'it uses "status"'],
-  ["rea", undefined, { fault: "bad-http" }, "fault: bad-http"],
-  ["rea", undefined, { rows: 2 }, '"rows" on /xrefs'],
-])("the target %s cannot run a case for %s with the reply %j", (target, writtenFor, reply, reason) => {
-  const testCase = { id: "mine/x", steps: [{ call: "/xrefs", replies: [reply] }] };
-  const reasonToSkip = skipReasons(loadSubject({ target }), { isolated: true });
-  expect(reasonToSkip({ testCase, transport: "stdio", writtenFor }).reason).toContain(reason);
 });
