@@ -59,6 +59,17 @@ test.concurrent("the stand-in passes every suite under its own name, and nothing
   expect(project.leftovers()).toEqual([]);
 });
 
+test.concurrent.for([
+  ["ignores-direction", "routing/procedure_references", "argument.intact"],
+  ["hides-not-found", "faults/each-read/xrefs", "result.shows-failure"],
+  ["normalises-names", "explore/values/procedure_info", "argument.intact"],
+])("%s is caught by %s", async ([name, id, check], context) => {
+  const project = workspace({}, context);
+  const { all } = await project.cli("run", "--target", "rea", "--grep", id, ...mutant(name));
+  const findings = project.results().cases.flatMap(withConsequences);
+  expect([...new Set(findings.map((finding) => finding.check))], all).toEqual([check]);
+});
+
 test.concurrent.for(Object.entries(MUTANTS))("%s is caught", async ([name, checks], context) => {
   // There is no point in waiting for what the mutant never tidies up.
   const kept = { "cleanup.files": "temporary-files", "cleanup.processes": "processes" }[Object.values(checks)[0]];
@@ -74,17 +85,6 @@ test.concurrent.for(Object.entries(MUTANTS))("%s is caught", async ([name, check
   ]);
   expect(Object.fromEntries(found), all).toEqual(checks);
   expect(project.leftovers()).toEqual([]);
-});
-
-test.concurrent.for([
-  ["ignores-direction", "routing/procedure_references", "argument.intact"],
-  ["hides-not-found", "faults/each-read/xrefs", "result.shows-failure"],
-  ["normalises-names", "explore/values/procedure_info", "argument.intact"],
-])("%s is caught by %s", async ([name, id, check], context) => {
-  const project = workspace({}, context);
-  const { all } = await project.cli("run", "--target", "rea", "--grep", id, ...mutant(name));
-  const findings = project.results().cases.flatMap(withConsequences);
-  expect([...new Set(findings.map((finding) => finding.check))], all).toEqual([check]);
 });
 
 test.concurrent("a version with no profile gets the cases that call no tool, and the others are untested", async (context) => {

@@ -11,9 +11,9 @@ const MOST_TRIES = 5;
 export function adapted(testCase: Case, writtenFor: Variant["writtenFor"], subject: Subject): Case {
   const { target, backend, contract } = subject;
   const hasHeaders = backend.abilities(contract).includes("headers");
-  const steps = testCase.steps.map(({ replies, ...step }) => {
+  const steps = testCase.steps.map((step) => {
     const example = contract.recordings.find(({ path }) => path === (step.route ?? step.call));
-    const own = replies?.map((reply) => backend.inOwnShape?.(reply, example) ?? reply);
+    const own = step.replies?.map((reply) => backend.inOwnShape?.(reply, example) ?? reply);
     return { ...step, ...(own && { replies: hasHeaders ? own : own.map(withoutAdvice) }) };
   });
   const isLaunched = writtenFor === "any" && hasBackend(target) && !backend.runsApart;

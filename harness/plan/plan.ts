@@ -34,7 +34,7 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
     .map((variant) => ({ ...variant, testCase: withRoutes(variant.testCase, target, routes) }));
 
   const plain = runnable.filter(({ row }) => !row);
-  const sessions = [...groupBy(plain, (variant) => sharingKey(variant, target)).values()].map(
+  const sessions = [...groupBy(plain, (variant) => sharingKey(variant, subject)).values()].map(
     (group, index): Session => {
       const [{ testCase, transport }] = group;
       const name = sessionName(earlierSessions + index, group.length > 1 ? "shared" : testCase.id);
@@ -65,14 +65,17 @@ function withWanted(variant: Variant, target: Target | undefined): Variant {
 }
 
 /** Cases share a server if they allow it and would start it in just the same way. */
-function sharingKey({ testCase, transport, takesAnySchema }: Variant, target: Target): string {
+function sharingKey({ testCase, transport, takesAnySchema, writtenFor }: Variant, subject: Subject): string {
+  const { target, backend: rules } = subject;
   const { id, shared, ready = "loaded", env, flags, bind, needs = [] } = testCase;
   const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0).sort();
   const backends = backendsOf(testCase).map(([name, backend]) => [
     name,
     takesAnySchema ? { ...backend, only: undefined } : backend,
   ]);
-  return shared ? JSON.stringify([transport, ready, env, flags, bind, backends, switchedOn]) : id;
+  // A launched backend's own cases close it and wait for its deadlines, so the general ones run beside them.
+  const isApart = rules.closedBy !== undefined && writtenFor === "any";
+  return shared ? JSON.stringify([transport, ready, env, flags, bind, backends, switchedOn, isApart]) : id;
 }
 
 /** An orderly exit costs a fifth of a start. The built-in cases with faults show what a server sends as it ends. */
