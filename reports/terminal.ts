@@ -81,7 +81,7 @@ export function terminalReport(results: Results, { folder, color }: { folder: st
   return blocks.map((lines) => (lines.length > 0 ? `\n${lines.join("\n")}\n` : "")).join("");
 }
 
-function describeContract({ contract }: Results["run"]): string {
+function describeContract({ contract = "none" }: Results["run"]): string {
   return contract === "none" ? "" : `Contract: ${contract}${contract.endsWith(".") ? "" : "."}`;
 }
 
