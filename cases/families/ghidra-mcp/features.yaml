@@ -21,6 +21,9 @@ cases:
     # A server ignores a variable that it does not know, so these probes can share a start.
     <<: &plain { wants: [program-selectors, one-request-at-a-time] }
     steps: &starts [{ rpc: tools/list }]
+  - id: has/given-url
+    <<: *plain
+    steps: *starts
   - id: has/schema-tools
     <<: *plain
     steps:

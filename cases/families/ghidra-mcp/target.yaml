@@ -44,6 +44,7 @@ housekeeping:
   - /list_open_programs
   - /analysis_status
 features:
+  given-url: {} # It takes the plugin's address as a URL.
   schema-tools: {} # Builds its tools from /mcp/schema.
   dry-run: {} # Offers dry_run on writes.
   instances: {} # Has list_instances and connect_instance.

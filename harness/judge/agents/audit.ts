@@ -38,7 +38,9 @@ export function settleAudit(runs: ObservedRun[], audits: Audited[]): CaseResult[
 /** What the user has accepted is known, and with --strict a call that only waits for their approval fails. */
 export function withDecisions(results: CaseResult[], audits: Audited[]): CaseResult[] {
   return results.map((result) => {
-    const { strict } = auditOf(result.id, audits) ?? {};
+    const audited = auditOf(result.id, audits);
+    if (!audited) return result;
+    const { strict } = audited;
     const known = reasonFor(result.id, audits);
     const findings = result.findings.map((finding) => {
       const level = strict && finding.check === "audit.needs-no-approver" ? "must" : finding.level;
