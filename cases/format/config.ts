@@ -29,6 +29,7 @@ export const ConfigSchema = Type.Partial(
     cases: Words,
     env: Type.Record(Type.String(), Type.String()),
     baseline: Type.String(),
+    snapshot: Type.String({ description: "The file that says what the server did when it was last accepted." }),
     strict: Type.Boolean({ description: "Warnings fail too." }),
     quick: Type.Boolean({ description: "Leave out the waits and the search." }),
     "last-failed": Type.Boolean({ description: "Run only what failed in the last run of the out folder." }),

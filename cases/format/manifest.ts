@@ -7,6 +7,7 @@ import { SourceFactsSchema } from "./plugin-source.ts";
 import { AuditedSchema, ProbeRunSchema } from "./probe.ts";
 import { ProvenanceSchema } from "./provenance.ts";
 import { closed, FormatVersion, oneOf } from "./schema-parts.ts";
+import { SnapshotSchema } from "./snapshot.ts";
 import { TargetSchema } from "./target.ts";
 import { PROFILES, TRANSPORTS } from "./vocabulary.ts";
 
@@ -68,6 +69,7 @@ export const ManifestSchema = closed(
       learned: Type.Optional(Type.Boolean()),
     }),
     source: Type.Optional(SourceFactsSchema),
+    snapshot: Type.Optional(SnapshotSchema),
     live: Type.Optional(LiveSchema),
     programState: Type.Optional(ProgramStateSchema),
     baseline: Type.Optional(

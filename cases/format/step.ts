@@ -62,7 +62,11 @@ const actions = {
   start: Optional(Type.String({ description: "Start this backend." })),
   stop: Optional(Type.String({ description: "Stop this backend." })),
   script: Optional(ModelScript),
-  inspect: Optional(oneOf(INSPECTED, { description: "The binary must be unchanged, and of the others none left." })),
+  inspect: Optional(
+    oneOf(INSPECTED, {
+      description: "The binary must be unchanged, and no process or file left. Listeners are only noted.",
+    }),
+  ),
   close: Optional(oneOf(["stdin", "connection", "streams"])),
 };
 type Action = keyof typeof actions;
@@ -96,6 +100,9 @@ export const StepSchema = closed(
       Type.Literal(true, { description: "The official SDK's client takes the step, and has to accept the answers." }),
     ),
     omit: Optional(Type.String({ description: "A required parameter of its role, for which no value is made up." })),
+    ifDeclared: Optional(
+      Type.Literal(true, { description: "Send nothing unless the server declares the method's capability." }),
+    ),
     ifOffered: Optional(Type.Literal(true, { description: "Leave the step out if nothing plays its role." })),
     level: Optional(oneOf(LEVELS, { description: "`should` turns this step's unmet expectations into warnings." })),
     either: Optional(
@@ -144,7 +151,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   rpc: ({ rpc }) =>
     rpc === "tools/list"
       ? { keys: ["sdk", ...ON_CONNECTION], expectations: ["tools", "reply"] }
-      : { keys: ["args", "extract", "requires", "orSkip", ...ON_CONNECTION], expectations: ["reply"] },
+      : { keys: ["args", "extract", "requires", "orSkip", "ifDeclared", ...ON_CONNECTION], expectations: ["reply"] },
   http: ({ http }) => ({
     keys: ON_CONNECTION,
     expectations: (http.json ?? http.text) === undefined ? ["http"] : ["http", "reply"],

@@ -15,7 +15,7 @@ export function isWebSocket(transport: Transport): boolean {
 }
 
 /** What an `inspect` step can look at. */
-export const INSPECTED = ["binary", "processes", "temporary-files"] as const;
+export const INSPECTED = ["binary", "processes", "temporary-files", "listeners"] as const;
 export type Inspected = (typeof INSPECTED)[number];
 
 export const EFFECTS = ["read", "write", "destructive", "execute", "session"] as const;

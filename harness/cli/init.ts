@@ -9,6 +9,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { builtInTargets, DEFAULT_TARGET } from "../../cases/format/load-target.ts";
+import { SNAPSHOT_FILE } from "../../cases/format/snapshot.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
 import { plain, shellWords } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
@@ -18,12 +19,13 @@ import { extendedFamily } from "../init/features.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
+import { saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
 import { adoptSource } from "../init/source.ts";
 import { planRun } from "../plan/plan.ts";
 import { selectCases } from "../plan/select.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { withImpliedTransport } from "../run/attach.ts";
-import { asSeenFromHere, CONFIG_FILE, findConfigFile, type Options } from "../run/config-file.ts";
+import { asSeenFromHere, CONFIG_FILE, findConfigFile, type Options, withConfigFile } from "../run/config-file.ts";
 import type { Flags } from "../run/options.ts";
 import { loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
 import { variableWord } from "../run/rerun.ts";
@@ -105,8 +107,27 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const [implied = "stdio"] = withImpliedTransport(server, subject.target).transport ?? [];
   // The example calls the routes of ghidra-mcp.
   const hasExample = hasPlugin(subject.target);
+  // A config that is kept may name another server, whose snapshot this is not.
+  const isSameServer =
+    !configFile ||
+    !isGiven ||
+    sameJson(saved.command ?? saved.url, named.command ?? named.url) ||
+    sameJson(saved.command, server.command);
+  const snapshot = configFile ? saved.snapshot : SNAPSHOT_FILE;
+  const seen = {
+    ...(configFile && withConfigFile({})),
+    ...server,
+    ...(proposal && { target }),
+    ...(proposal?.transport && { transport: [proposal.transport] }),
+  };
+  const canTake =
+    snapshot !== undefined && isSameServer && (seen.command ?? seen.url) && (configFile || !isTaken(snapshot));
+  const behaviour = canTake ? await takeSnapshot(seen, request.signal) : undefined;
+  for (const line of snapshot && behaviour ? saveSnapshot(snapshot, behaviour, soFar.update) : [])
+    console.log(plain(line));
   const config: Config = {
     ...shareable,
+    ...(behaviour && { snapshot }),
     ...chosen,
     ...source.config,
     ...(proposal?.transport && proposal.transport !== implied && { transport: [proposal.transport] }),
@@ -127,6 +148,10 @@ export async function init(command: string[], flags: Flags): Promise<void> {
     writeNew(
       `${CASES_FOLDER}/example.yaml`,
       schemaHint("case", "..") + readFileSync(packagePath("cases", "example.yaml")),
+    );
+  if (configFile && !saved.snapshot && proposal)
+    console.log(
+      `To have a run notice what a change loses, write "snapshot: ${SNAPSHOT_FILE}" there, and run init again.`,
     );
   if (hasExample && !configFile) console.log('That is a case of your own to start from. It runs as the suite "mine".');
   if (configFile && saved.suite && !saved.suite.includes("explore") && config.suite?.includes("explore"))

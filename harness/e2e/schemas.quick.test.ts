@@ -10,11 +10,13 @@ import { LogLineSchema } from "../../cases/format/log-schema.ts";
 import { ManifestSchema } from "../../cases/format/manifest.ts";
 import { ProbeFileSchema } from "../../cases/format/probe.ts";
 import { ScenarioFileSchema } from "../../cases/format/scenario.ts";
+import { SnapshotSchema } from "../../cases/format/snapshot.ts";
 import { TargetSchema } from "../../cases/format/target.ts";
 import { EvidenceSchema } from "../../reports/evidence/statement.ts";
 import { ResultsSchema } from "../../reports/results-schema.ts";
 
 const PUBLISHED = {
+  snapshot: SnapshotSchema,
   audit: DecisionsSchema,
   baseline: BaselineSchema,
   case: CaseFileSchema,

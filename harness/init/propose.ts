@@ -113,7 +113,7 @@ async function proposeFrom(
     if (problem) throw new InputError(problem);
     return {
       builtIn: options.target ?? usual.target.name,
-      notes: [`${lists} None was called, since you named its target.`],
+      notes: [`${lists} Nothing was learned, since you named its target.`],
     };
   }
   const family = mustLearn || written || backend || saved.length > 0 ? undefined : recognised(tools);

@@ -7,8 +7,9 @@ import { backendRoutes, backendsOf, expectedRoutes, withScriptOpened } from "../
 import { servedRoutes } from "../../cases/format/contract.ts";
 import { type EventOf, eventsOf, type Logged } from "../../cases/format/log.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
+import { type Behaviour, SNAPSHOT_SUITE } from "../../cases/format/snapshot.ts";
 import { mappingOfCall, routeOfCall } from "../../cases/format/tool-map.ts";
-import { type CaseResult, type Finding, notRun, type Verdict } from "../../reports/results.ts";
+import { type CaseResult, type Finding, notRun, suiteOf, type Verdict } from "../../reports/results.ts";
 import { type ObservedRun, observeRun } from "./agents/guard-run.ts";
 import { agentOf, callsOfAgent, doubtAboutPlay, observePlay } from "./agents/play.ts";
 import { AGENT_CHECKS, THROUGH_AGENT } from "./checks/agents.ts";
@@ -16,9 +17,11 @@ import { CASE_CHECKS, CHECKS } from "./checks/all.ts";
 import { type Observation, observe } from "./checks/check.ts";
 import { costOfCatalog } from "./checks/model-apis.ts";
 import { SETUP_CHECKS } from "./checks/setup.ts";
+import { SNAPSHOT_CHECKS } from "./checks/snapshot.ts";
 import { inTermsOf } from "./findings/finding.ts";
 import { complaints, lastWords } from "./findings/last-words.ts";
 import { provocationsOf } from "./findings/provocations.ts";
+import { behaviourOf } from "./observe/behaviour.ts";
 import { crashAmong, observeLog } from "./observe/calls.ts";
 import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
 import { askedFor, casesMadeIn, withoutRepeats } from "./observe/examined.ts";
@@ -42,6 +45,8 @@ export interface JudgedSession {
   probeRun?: ObservedRun;
   /** The result that showed its server's program, where the answers were examined. */
   witness?: EventOf<"witness"> | undefined;
+  /** What each case of the snapshot suite saw. */
+  behaviour?: Behaviour[];
   tools: ToolUse;
   liveCalls: LiveCall[];
   /** How far its server got, if that was not to the first case. */
@@ -50,7 +55,7 @@ export interface JudgedSession {
 
 const PLUGIN_SIDE = ["request", "reply", "hangup"];
 
-type Run = Pick<Manifest, "live" | "target" | "contract" | "source" | "isolation" | "agentBaseline">;
+type Run = Pick<Manifest, "live" | "target" | "contract" | "source" | "snapshot" | "isolation" | "agentBaseline">;
 
 export function judgeSession(
   manifest: Run,
@@ -58,7 +63,7 @@ export function judgeSession(
   record: SessionRecord | undefined,
   backend: BackendRules,
 ): JudgedSession {
-  const { target, contract, source } = manifest;
+  const { target, contract, source, snapshot } = manifest;
   const { probe, transport } = session;
   const [planned] = session.cases as [Case];
   const { examines } = planned;
@@ -72,7 +77,7 @@ export function judgeSession(
   });
   const routes = [...backends.flatMap(({ served }) => served), ...backends.flatMap(({ all }) => all)];
   const servedBy = new Map(backends.map(({ name, served }) => [name, served]));
-  const setting: Setting = { target, source, backend, routes, servedBy, transport, log };
+  const setting: Setting = { target, source, snapshot, backend, routes, servedBy, transport, log };
   if (probe) {
     const probeRun = observeRun(manifest, { cases, probe }, record, log);
     return { cases: [], probeRun, tools: toolUse(setting, setup, []), liveCalls: [] };
@@ -92,9 +97,13 @@ export function judgeSession(
   const [failure] = eventsOf(events, "setup-failed");
   const once = examines && withoutRepeats(examines);
   const observedCases: ObservedCase[] = [];
+  const behaviour: Behaviour[] = [];
   const judged = (observed: ObservedCase, more: Observation[] = []): Verdict => {
-    observedCases.push(observed);
-    const seen = [...more, ...observe(CASE_CHECKS, observed)];
+    // Its calls repeat those of other cases, with replies that no plugin would give. They show nothing else.
+    const isOfSnapshot = suiteOf(observed.testCase.id) === SNAPSHOT_SUITE && !observed.testCase.definedAt;
+    if (isOfSnapshot && more.length === 0) behaviour.push(behaviourOf(observed));
+    else observedCases.push(observed);
+    const seen = [...more, ...observe(isOfSnapshot && more.length === 0 ? SNAPSHOT_CHECKS : CASE_CHECKS, observed)];
     return verdictOfCase(once ? once(observed.testCase.id, seen) : seen, observed, manifest);
   };
 
@@ -137,6 +146,7 @@ export function judgeSession(
   return {
     cases: resultsOfSession(examines ? askedFor(results, examines) : results, cases, manifest),
     witness: eventsOf(events, "witness")[0],
+    behaviour,
     tools: toolUse(setting, setup, observedCases),
     liveCalls: observedCases.flatMap(liveCalls),
     failedAt: timelines.size === 0 ? failure?.stage : undefined,

@@ -69,7 +69,7 @@ function waysOf(offer: Offer): [string, [Way, ...Way[]]][] {
 }
 
 /** The least call of each tool on each route that its server is told of. A tool's other routes are added to its name. */
-function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Operation; call: Step }[] {
+export function leastCalls(offer: Offer): { name: string; mapping: Mapping; route: Operation; call: Step }[] {
   return waysOf(offer).flatMap(([name, ways]) =>
     [...groupBy(ways, ({ route }) => route?.path ?? "")].flatMap(([path, [{ mapping, route, calls }]], index) =>
       route && !route.catalog_only && calls[0]

@@ -3,6 +3,7 @@ import { backendsOf, endsServer, predecessorsOf, scriptedReplies } from "../../c
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { type Manifest, type Session, type Skip, sessionName } from "../../cases/format/manifest.ts";
+import { SNAPSHOT_SUITE } from "../../cases/format/snapshot.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { withRoutes } from "../../cases/format/tool-map.ts";
 import { suiteOf } from "../../reports/results.ts";
@@ -87,7 +88,19 @@ function sharingKey({ testCase, transport, takesAnySchema, writtenFor }: Variant
   ]);
   // A launched backend's own cases close it and wait for its deadlines, so the general ones run beside them.
   const isApart = rules.closedBy !== undefined && writtenFor === "any";
-  return shared ? JSON.stringify([transport, ready, env, flags, bind, backends, switchedOn, isApart]) : id;
+  return shared
+    ? JSON.stringify([
+        suiteOf(id) === SNAPSHOT_SUITE,
+        transport,
+        ready,
+        env,
+        flags,
+        bind,
+        backends,
+        switchedOn,
+        isApart,
+      ])
+    : id;
 }
 
 /** An orderly exit costs a fifth of a start. The built-in cases with faults show what a server sends as it ends. */

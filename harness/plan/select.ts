@@ -7,6 +7,7 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { type LoadedCase, loadCases, loadUserCases } from "../../cases/format/load-cases.ts";
+import { SNAPSHOT_SUITE } from "../../cases/format/snapshot.ts";
 import { backendOf, hasBackend } from "../../cases/format/target.ts";
 import { PROFILES, type Profile, TRANSPORTS } from "../../cases/format/vocabulary.ts";
 import { anyCaseOf, EVERY_TOOL, PROGRAM_UNCHANGED, suiteOf } from "../../reports/results.ts";
@@ -168,6 +169,7 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
     throw new InputError(`--suite ${unknown}: no such suite. Use one of: ${names.join(", ")}.`);
   const implied = [
     ...(agents.length > 0 ? ["agents"] : []),
+    ...(subject.snapshot ? [SNAPSHOT_SUITE] : []),
     ...(selection.hasGhidra || subject.program?.fixture ? ["answers"] : []),
     ...(subject.program && subject.live?.writes ? ["round-trip"] : []),
   ];
@@ -219,7 +221,19 @@ function searchOn(profile: Profile | undefined, selection: Selection, subject: S
   const garblesQuery = contract.openApi?.decodesQueryTwice;
   const abilities = backend.abilities(contract);
   const explored = quick || !abilities.includes("operations") ? [] : seeds;
-  return { target, backend, abilities, routes, profile, socket, socketRoutes, garblesQuery, seeds: explored };
+  return {
+    target,
+    backend,
+    abilities,
+    routes,
+    profile,
+    socket,
+    socketRoutes,
+    garblesQuery,
+    seeds: explored,
+    contract,
+    snapshot: subject.snapshot,
+  };
 }
 
 /** Refuses the mistakes that would make a case pass, or be skipped, for ever. A user's case learns where it is written. */

@@ -216,6 +216,7 @@ function needsRemoteAddress(testCase: Case): boolean {
 function needsPrivateNetwork(testCase: Case, target: Target): boolean {
   const { bind, env = {}, steps } = testCase;
   return (
+    steps.some(({ inspect }) => inspect === "listeners") ||
     bind === "0.0.0.0" ||
     bind === "::" ||
     Object.keys(env).some((name) => name in (target.env ?? {}) || /proxy/i.test(name)) ||

@@ -8,6 +8,7 @@ import type { Live } from "../../cases/format/manifest.ts";
 import type { Permissions } from "../../cases/format/permissions.ts";
 import type { SourceFacts } from "../../cases/format/plugin-source.ts";
 import type { Attempt, Probe } from "../../cases/format/probe.ts";
+import type { Snapshot } from "../../cases/format/snapshot.ts";
 import type { BackendKind, Target } from "../../cases/format/target.ts";
 import type { AgentName, Profile, Tier, Transport } from "../../cases/format/vocabulary.ts";
 
@@ -42,6 +43,8 @@ export interface Subject {
   routes: Operation[];
   /** What the plugin's source says of the routes, where a run has read it. */
   source?: SourceFacts;
+  /** What the server did when it was last accepted. `new` while that is being found out. */
+  snapshot?: Snapshot | "new" | undefined;
   live?: Live | undefined;
   program?: LiveProgram;
   /** What the cases may do to a server that holds a program of its own. */

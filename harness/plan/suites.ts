@@ -6,13 +6,16 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadOwnCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
+import { SNAPSHOT_SUITE } from "../../cases/format/snapshot.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
 import { everyToolCase, faultCases, reservedSignCases, routingCases } from "./each-tool.ts";
 import { type Space, scenariosOf } from "./explore/generate.ts";
 import { caseOf } from "./explore/scenario.ts";
+import { snapshotCases } from "./snapshot.ts";
+import type { Subject } from "./subject.ts";
 
 /** What cases are generated from: one variant of the backend, and the seeds. */
-export type Search = Space & { seeds: number[] };
+export type Search = Space & Pick<Subject, "snapshot" | "contract"> & { seeds: number[] };
 
 interface GeneralSuite {
   /** It runs on each variant of the backend that is swept, and not only on the usual one. */
@@ -36,6 +39,10 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   faults: { generate: faultCases },
   explore: { generate: (search) => search.seeds.flatMap((seed) => scenariosOf(search, seed).map(caseOf)) },
   ...Object.fromEntries(EXAMINED_SUITES.map((suite) => [suite, { generate: () => [witnessOf(suite)] }])),
+  [SNAPSHOT_SUITE]: {
+    generate: ({ snapshot, contract, ...offer }) =>
+      snapshot ? snapshotCases(offer, contract.recordings, snapshot === "new" ? undefined : snapshot) : [],
+  },
   http: {},
   slow: {},
   agents: { generate: everyToolCase },

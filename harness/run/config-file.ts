@@ -24,6 +24,8 @@ export function withConfigFile(given: Config): Options {
     delete saved.suite;
     delete saved.cases;
   }
+  // It describes the server under the config's own target and contract.
+  if ((["target", "contract"] as const).some((key) => (given[key] ?? saved[key]) !== saved[key])) delete saved.snapshot;
   return { ...saved, ...given, env: { ...saved.env, ...given.env } };
 }
 
@@ -49,6 +51,7 @@ export function asSeenFromHere(saved: Config, folder: string): Options {
     target,
     contract,
     baseline,
+    snapshot,
     cases,
     source,
     "plugin-source": pluginSource,
@@ -65,6 +68,7 @@ export function asSeenFromHere(saved: Config, folder: string): Options {
     ...(target && !builtInTargets().includes(target) && { target: moved(target) }),
     ...(contract && contract !== "embedded" && { contract: moved(contract) }),
     ...(baseline && { baseline: moved(baseline) }),
+    ...(snapshot && { snapshot: moved(snapshot) }),
     ...(cases && { cases: cases.map(moved) }),
     ...(source && { source: source.map(moved) }),
     ...(pluginSource && { "plugin-source": [pluginSource].flat().map(moved) }),

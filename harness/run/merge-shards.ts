@@ -25,6 +25,7 @@ const SHARED: Record<string, (manifest: Manifest) => unknown> = {
   "the server's files or variables": ({ shard }) => shard?.server,
   "the target": ({ target, provenance }) => [target, provenance?.isTargetBound],
   "the plugin's source": ({ source }) => source,
+  "the snapshot": ({ snapshot }) => snapshot,
   "the contract": ({ contract, provenance }) => [contract, provenance?.contractSha256],
   "the baseline": ({ baseline }) => baseline,
   "the sandbox": ({ isolation }) => isolation,

@@ -19,6 +19,7 @@ export function rerunOf(written: Options, isPublic: IsPublic): Manifest["rerun"]
     out: _out,
     shard: _shard,
     source: _source,
+    snapshot: _snapshot,
     env = {},
     namespaces,
     ...rest

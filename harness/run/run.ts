@@ -3,8 +3,10 @@ import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
+import { SNAPSHOT_SUITE, SnapshotSchema } from "../../cases/format/snapshot.ts";
 import { counted } from "../../reports/plain-text.ts";
 import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
@@ -47,8 +49,9 @@ interface RunRequest {
 /** Plans, runs and judges the cases that the options and the project's config file select. */
 export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
   const { signal, say, updateBaseline: wroteBaseline = false } = request;
-  const chosen = withImpliedReference(withAnswersOfPlugin(withConfigFile(given), given));
-  const described = await withPluginSource(loadSubject(chosen), chosen);
+  const chosen = withImpliedReference(withImpliedSuites(withConfigFile(given), given));
+  const snapshot = isHeldToSnapshot(chosen) ? readYamlFile(chosen.snapshot ?? "", SnapshotSchema).value : undefined;
+  const described = { ...(await withPluginSource(loadSubject(chosen), chosen)), snapshot };
   const options = withImpliedTransport(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
@@ -137,6 +140,11 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   return { results, folder };
 }
 
+/** A live plugin has tools and replies of its own, and a reference server is not the project's. */
+function isHeldToSnapshot({ snapshot, backend, reference }: Options): boolean {
+  return snapshot !== undefined && !backend && !reference;
+}
+
 function refuseClashes(options: Options, updatesBaseline: boolean): void {
   const isShard = shardChosen(options) !== undefined;
   const clashes: [unknown, string][] = [
@@ -172,10 +180,11 @@ function onlyLastFailed(selection: Selection, folder: string, say: (line: string
   return ids.length > 0 ? { ...selection, ids, seeds: [...new Set(ids.map(seedOf))] } : selection;
 }
 
-/** A config file's list of suites knows nothing of a plugin that the command line names. */
-function withAnswersOfPlugin(options: Options, given: Config): Options {
-  const isImplied = given.plugin && options.suite && !given.suite && !given.cases;
-  return isImplied ? { ...options, suite: [...new Set([...(options.suite ?? []), "answers"])] } : options;
+/** A config file's list of suites need not name those that a plugin or a snapshot brings. */
+function withImpliedSuites(options: Options, given: Config): Options {
+  const implied = [...(given.plugin ? ["answers"] : []), ...(isHeldToSnapshot(options) ? [SNAPSHOT_SUITE] : [])];
+  const isListed = options.suite && !given.suite && !given.cases;
+  return isListed ? { ...options, suite: [...new Set([...(options.suite ?? []), ...implied])] } : options;
 }
 
 /** These suites measure agents, so any server that works will do. */

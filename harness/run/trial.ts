@@ -7,6 +7,7 @@ import type { ListedTool } from "../../cases/format/tool-map.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { isOfSetup } from "../judge/checks/all.ts";
 import { observeLog } from "../judge/observe/calls.ts";
+import type { JudgedSession } from "../judge/session.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { Options } from "./config-file.ts";
@@ -15,6 +16,7 @@ import { prepareRun } from "./prepare.ts";
 
 interface Trial {
   results: Results;
+  judged: JudgedSession[];
   /** The log of each session. */
   logs: (readonly Logged[])[];
 }
@@ -33,12 +35,13 @@ export async function runTrial(
     const variants = cases.map((each): Variant => ("testCase" in each ? each : { testCase: each, transport }));
     const prepared = await prepareRun(options, subject, variants, folder);
     const logs: Trial["logs"] = [];
+    const judged: JudgedSession[] = [];
     const results = await recordRun(prepared, { folder, signal, jobs }, async (play, saved) => {
-      await play(prepared.manifest.sessions);
+      judged.push(...(await play(prepared.manifest.sessions)));
       for (const session of prepared.manifest.sessions) logs.push((await saved.readSession(session))?.events ?? []);
       return undefined;
     });
-    return { results, logs };
+    return { results, judged, logs };
   } finally {
     remove();
   }

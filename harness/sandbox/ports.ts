@@ -1,7 +1,8 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { unlessRefused } from "./machine-files.ts";
 
 /** Below the ports that the system gives to outgoing connections, one of which could take it before its owner does. */
 const OWN_PORTS = { from: 20_000, to: 32_000 };
@@ -29,6 +30,25 @@ export async function takenPorts(ports: number[]): Promise<number[]> {
   }
   const rows = tables.flatMap((file) => [...readFileSync(file, "utf8").matchAll(LISTENER)]);
   return ports.filter((port) => rows.some(([, hex = ""]) => Number.parseInt(hex, 16) === port));
+}
+
+/** Where other processes than this one listen in its network, as `HOST:PORT`. */
+export function othersListeners(): string[] {
+  const own = readdirSync("/proc/self/fd").map((fd) => unlessRefused(() => readlinkSync(`/proc/self/fd/${fd}`)));
+  const rows = SOCKET_TABLES.filter((file) => existsSync(file)).flatMap((file) =>
+    readFileSync(file, "utf8").split("\n"),
+  );
+  return rows.flatMap((row) => {
+    const { 1: local = "", 3: state, 9: inode } = row.trim().split(/\s+/);
+    if (state !== "0A" || own.includes(`socket:[${inode}]`)) return [];
+    const [hex = "", port = ""] = local.split(":");
+    const bytes = Buffer.from(hex, "hex").swap32();
+    const host =
+      bytes.length === 4
+        ? bytes.join(".")
+        : new URL(`http://[${bytes.toString("hex").replace(/(.{4})\B/g, "$1:")}]`).hostname;
+    return `${host}:${Number.parseInt(port, 16)}`;
+  });
 }
 
 async function isFree(port: number, host: string): Promise<boolean> {

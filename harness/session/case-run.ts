@@ -9,7 +9,7 @@ import { isWebSocket } from "../../cases/format/vocabulary.ts";
 import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../judge/observe/step-result.ts";
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import type { Environment } from "./environment.ts";
-import { inspect } from "./inspection.ts";
+import { inspect, noteListeners } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
 import type { ReadyServer } from "./ready.ts";
 
@@ -92,7 +92,8 @@ export class CaseRun {
     const finished = await byAction<Promise<unknown> | unknown>(
       {
         call: () => this.#call(step, index, client),
-        rpc: async ({ rpc, args, sdk }) => {
+        rpc: async ({ rpc, args, sdk, ifDeclared }) => {
+          if (ifDeclared && !Object(client.greeting).capabilities?.[rpc.replace(/\/.*/, "")]) return true;
           if (rpc !== "tools/list") return this.#keep(step, rpc, await client.request(rpc, args, seconds));
           return sdk && !client.isStateless ? throughSdk(client, undefined, seconds) : client.listTools(seconds);
         },
@@ -105,7 +106,10 @@ export class CaseRun {
         release: ({ release }) => backends.release(release),
         start: ({ start }) => backends.start?.(start),
         stop: ({ stop }) => backends.stop?.(stop),
-        inspect: ({ inspect: subject }) => inspect(subject, this.#environment, server, seconds),
+        inspect: ({ inspect: subject }) =>
+          subject === "listeners"
+            ? noteListeners(this.#environment, server, client)
+            : inspect(subject, this.#environment, server, seconds),
         close: ({ close }) => {
           this.#background.clear();
           if (close === "streams") return client.dropStreams();

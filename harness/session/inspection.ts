@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspected } from "../../cases/format/vocabulary.ts";
+import type { McpClient } from "../mcp/client.ts";
+import { othersListeners } from "../sandbox/ports.ts";
 import { type Environment, temporaryFiles } from "./environment.ts";
 import type { Server } from "./server.ts";
 
@@ -24,6 +26,16 @@ export async function inspect(
     found = look();
   }
   environment.log.append({ kind: "inspection", subject, found });
+}
+
+/** Waits until the server listens, ends or answers on stdio, notes where it listens, and ends it. */
+export async function noteListeners({ log, settings }: Environment, server: Server, client: McpClient): Promise<void> {
+  const ping = client.send("ping");
+  const deadline = performance.now() + settings.startSeconds * 1000;
+  while (othersListeners().length === 0 && !server.exit && !ping.settled && performance.now() < deadline)
+    await sleep(POLL_MS);
+  log.append({ kind: "inspection", subject: "listeners", found: othersListeners() });
+  await server.crash();
 }
 
 function leftBehind(subject: Inspected, environment: Environment, { exit, family }: Server): string[] {

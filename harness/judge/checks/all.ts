@@ -9,6 +9,7 @@ import { REQUEST_CHECKS } from "./requests.ts";
 import { RESULT_CHECKS } from "./results.ts";
 import { SERVER_CHECKS } from "./server.ts";
 import { SETUP_CHECKS } from "./setup.ts";
+import { SNAPSHOT_CHECKS } from "./snapshot.ts";
 import { TOOL_CHECKS } from "./tools.ts";
 import { LEAK_CHECKS, WIRE_CHECKS } from "./wire.ts";
 
@@ -33,7 +34,7 @@ export const PROGRAM_CHECKS: Check<ProgramState>[] = [
     ),
 ];
 
-const ALL = [...SETUP_CHECKS, ...CASE_CHECKS, ...PROGRAM_CHECKS, ...AGENT_CHECKS, ...GUARD_CHECKS];
+const ALL = [...SETUP_CHECKS, ...CASE_CHECKS, ...SNAPSHOT_CHECKS, ...PROGRAM_CHECKS, ...AGENT_CHECKS, ...GUARD_CHECKS];
 export const CHECKS: ReadonlyMap<string, Omit<Check, "find">> = new Map(ALL.map((check) => [check.id, check]));
 
 /** A baseline cannot accept such a finding: behind it, nothing was tested. */

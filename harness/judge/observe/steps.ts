@@ -5,6 +5,7 @@ import type { StepExpectation } from "../../../cases/format/expectation.ts";
 import { type EventOf, eventsOf, type Logged } from "../../../cases/format/log.ts";
 import { withExtracted } from "../../../cases/format/placeholders.ts";
 import type { SourceFacts } from "../../../cases/format/plugin-source.ts";
+import type { Snapshot } from "../../../cases/format/snapshot.ts";
 import type { Step } from "../../../cases/format/step.ts";
 import type { Target } from "../../../cases/format/target.ts";
 import { type ListedTool, type Mapping, mappingOfCall } from "../../../cases/format/tool-map.ts";
@@ -19,6 +20,7 @@ import { type Backends, forwardingMismatches } from "./values.ts";
 export interface Setting extends Backends {
   target: Target;
   source?: SourceFacts | undefined;
+  snapshot?: Snapshot | undefined;
   transport: Transport;
   log: ObservedLog;
 }

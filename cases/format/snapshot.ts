@@ -1,0 +1,88 @@
+// `ghidra-snapshot.yaml`: what a server did when it was last accepted. It holds facts, and never wording.
+
+import { type Static, Type } from "@sinclair/typebox";
+import { closed, FormatVersion } from "./schema-parts.ts";
+
+export const SNAPSHOT_FILE = "ghidra-snapshot.yaml";
+export const SNAPSHOT_SUITE = "snapshot";
+/** The case that sees each of these parts. The others are seen by the case of their own name. */
+export const LISTING_CASE = `${SNAPSHOT_SUITE}/lists`;
+
+/** Ends a text in a reply, to see whether its white space is kept. */
+export const INDENTED = "\n    indented\n\n\tlast";
+
+const FactsSchema = Type.Record(Type.String(), Type.Union([Type.String(), Type.Array(Type.String())]));
+const part = (description: string) => Type.Optional(Type.Record(Type.String(), FactsSchema, { description }));
+
+export const SnapshotSchema = closed(
+  {
+    format: FormatVersion,
+    tools: part("By tool: each parameter with its type and default, and the hints."),
+    resources: part("By URI or template."),
+    prompts: part("By prompt: each argument."),
+    calls: part(
+      "By tool: the values that it works out, and the values of a reply that its result shows or depends on.",
+    ),
+    listens: part("By transport: where it listens if it is given no address."),
+  },
+  { title: "ghidra-mcp-harness snapshot" },
+);
+
+export type Snapshot = Static<typeof SnapshotSchema>;
+export type Behaviour = Omit<Snapshot, "format">;
+export type Facts = Static<typeof FactsSchema>;
+type Part = keyof Behaviour;
+
+export interface Difference {
+  /** Nothing is harmed by what was `added`. */
+  kind: "added" | "lost" | "changed";
+  part: Part;
+  name: string;
+  before: string;
+  after: string;
+}
+
+export const PARTS = ["tools", "resources", "prompts", "calls", "listens"] as const;
+/** Of a value that a result used to depend on, it is no loss that it is now shown. */
+const ALSO_UNDER: Record<string, string> = { uses: "shows" };
+
+export function caseFor(part: Part, name: string): string {
+  return part === "calls" || part === "listens" ? `${SNAPSHOT_SUITE}/${part}/${name}` : LISTING_CASE;
+}
+
+/** `isSeen` says which entries the later side could show at all. */
+export function differences(before: Behaviour, after: Behaviour, isSeen = (_id: string) => true): Difference[] {
+  return PARTS.flatMap((part) => {
+    const [old, now] = [new Map(Object.entries(before[part] ?? {})), new Map(Object.entries(after[part] ?? {}))];
+    return [...new Set([...old.keys(), ...now.keys()])]
+      .filter((name) => isSeen(caseFor(part, name)))
+      .flatMap((name): Difference[] => {
+        const [earlier, later] = [old.get(name), now.get(name)];
+        if (earlier && later) return between(earlier, later).map((each) => ({ part, name, ...each }));
+        const [was, is] = earlier ? ["is there", "is gone"] : ["is not there", "is new"];
+        return [{ kind: earlier ? "lost" : "added", part, name, before: was, after: is }];
+      });
+  });
+}
+
+function between(before: Facts, after: Facts): Omit<Difference, "part" | "name">[] {
+  const [old, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((key): Omit<Difference, "part" | "name">[] => {
+    const [earlier, later] = [old.get(key), now.get(key)];
+    if (Array.isArray(earlier) || Array.isArray(later)) {
+      const [was, is] = [[earlier ?? []].flat(), [later ?? []].flat()];
+      const kept = [...is, now.get(ALSO_UNDER[key] ?? key) ?? []].flat();
+      const [lost, added] = [was.filter((item) => !kept.includes(item)), is.filter((item) => !was.includes(item))];
+      return [
+        ...lost.map((item) => ({ kind: "lost" as const, before: `${key} ${item}`, after: `no longer ${key} ${item}` })),
+        ...added.map((item) => ({ kind: "added" as const, before: "did not", after: `${key} ${item}` })),
+      ];
+    }
+    if (earlier === later) return [];
+    // A call that used to work does not give it.
+    const isDemand = later?.startsWith("required") === true;
+    const isRelaxed = earlier?.startsWith("required ") && later?.startsWith(earlier.replace("required ", ""));
+    const kind = later === undefined ? "lost" : (earlier === undefined && !isDemand) || isRelaxed ? "added" : "changed";
+    return [{ kind, before: `${key}: ${earlier ?? "none"}`, after: `${key}: ${later ?? "none"}` }];
+  });
+}

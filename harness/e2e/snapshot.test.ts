@@ -1,0 +1,97 @@
+import { describe, test } from "vitest";
+import { parse } from "yaml";
+import { NODE, workspace } from "./workspace.testkit.ts";
+
+const BRIDGE = `import { createServer } from "node:http";
+import { createInterface } from "node:readline";
+const has = (change) => process.env.CHANGE === change;
+const [url, , transport] = process.argv.slice(2);
+if (transport === "sse") createServer().listen(8181, has("listens") ? "0.0.0.0" : "127.0.0.1");
+else if (transport) process.exit(2);
+async function send(path, body) {
+  const reply = await fetch(url.replace(/\\/$/, "") + path, body && { method: "POST", body: JSON.stringify(body) });
+  if (!reply.ok) throw new Error("It may have been done.");
+  return JSON.parse(await reply.text());
+}
+const text = (usual) => ({ type: "string", default: usual });
+const tools = {
+  get_function: [{ style: text(has("default") ? "short" : "long") }, async () => {
+    const { name, address, code } = await send("/function");
+    const body = has("strips") ? code.replace(/^ +/gm, "") : code;
+    if (has("rewords")) return \`At \${address} lies   \${name}:\\n\${body}\`;
+    return \`\${name} \${has("drops") ? "" : address} (\${Date.now()})\\n\${body}\`;
+  }],
+  rename_function: [{ name: text(), ...(has("demands") && { why: text() }) }, async ({ name }) => JSON.stringify(await send("/rename", { name }))],
+  ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
+};
+const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, description: has("rewords") ? "Other words." : "Words.",
+  annotations: { readOnlyHint: name !== "rename_function" && !has("hint") },
+  inputSchema: { type: "object", properties, required: Object.keys(properties).filter((key) => key !== "style") } }));
+for await (const line of transport ? [] : createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  const said = (isError) => (text) => ({ content: [{ type: "text", text: String(text) }], isError });
+  const result = method === "tools/call" ? await tools[params.name][1](params.arguments).then(said(false), said(true)) : {
+    "tools/list": { tools: listed },
+    "prompts/list": { prompts: has("prompt") ? [] : [{ name: "triage" }] },
+  }[method] ?? { ...params, capabilities: { tools: {}, prompts: {} }, serverInfo: { name: "b", version: "1" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}`;
+
+async function gated(context) {
+  const project = workspace({ "bridge.mjs": BRIDGE }, context);
+  await project.cli("init", "--", NODE, "bridge.mjs", `\${url}`);
+  const run = (change) => project.cli("run", "--suite", "snapshot", "--env", `CHANGE=${change}`);
+  return { ...project, run };
+}
+
+describe.concurrent("a snapshot", () => {
+  test("fails a run for each thing that is lost or changed, and not for other words", async (context) => {
+    const { run, results } = await gated(context);
+    const seen = {};
+    for (const change of [
+      "none",
+      "rewords",
+      "default",
+      "demands",
+      "hint",
+      "prompt",
+      "drops",
+      "strips",
+      "listens",
+      "gains",
+    ]) {
+      const { exitCode } = await run(change);
+      const findings = results().cases.flatMap((each) => each.findings);
+      seen[change] = [exitCode, ...findings.map(({ check, received }) => `${check}: ${received}`)];
+    }
+    context.expect(seen).toEqual({
+      none: [0],
+      rewords: [0],
+      default: [1, 'snapshot.kept: get_function style: string = "short"'],
+      demands: [1, "snapshot.kept: rename_function why: required string"],
+      hint: [1, "snapshot.kept: get_function (readOnlyHint): false"],
+      prompt: [1, "snapshot.kept: triage is gone"],
+      drops: [1, "snapshot.kept: get_function no longer shows address"],
+      strips: [1, "snapshot.kept: get_function no longer keeps the white space of code"],
+      listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
+      gains: [0, "snapshot.current: list_functions is new"],
+    });
+  });
+
+  test("stays as it is until the command that the failure names accepts a change", async (context) => {
+    const { expect } = context;
+    const { run, cli, read, write } = await gated(context);
+    const first = read("ghidra-snapshot.yaml");
+    await cli("init", "--update");
+    expect(read("ghidra-snapshot.yaml")).toBe(first);
+
+    write("bridge.mjs", BRIDGE.replace("process.env.CHANGE === change", '["drops", "gains"].includes(change)'));
+    expect((await run()).all).toContain("ghidra-harness init --update");
+    expect((await cli("init")).all).toContain("kept     get_function no longer shows address");
+    expect(Object.keys(parse(read("ghidra-snapshot.yaml")).tools)).toContain("list_functions");
+    expect((await cli("run", "--grep", "snapshot/")).exitCode).toBe(1);
+    expect((await cli("init", "--update")).all).toContain("accepted get_function no longer shows address");
+    expect((await cli("run", "--grep", "snapshot/")).exitCode).toBe(0);
+    expect((await cli("judge", ".ghidra-harness")).exitCode).toBe(0);
+  });
+});

@@ -1,0 +1,78 @@
+// Takes a server's snapshot, and brings the project's file up to date with it.
+
+import { existsSync } from "node:fs";
+import { Document, isMap, visit } from "yaml";
+import { replaceFiles } from "../../cases/format/io/replace-files.ts";
+import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
+import {
+  type Behaviour,
+  type Difference,
+  differences,
+  type Facts,
+  PARTS,
+  SNAPSHOT_SUITE,
+  SnapshotSchema,
+} from "../../cases/format/snapshot.ts";
+import { selectCases } from "../plan/select.ts";
+import { withImpliedTransport } from "../run/attach.ts";
+import type { Options } from "../run/config-file.ts";
+import { loadSubject, selectionOf } from "../run/options.ts";
+import { runTrial, setupProblem } from "../run/trial.ts";
+import { LAYOUT, schemaHint } from "./files.ts";
+
+const HEAD = "# What this server did when it was last accepted. `ghidra-harness init --update` writes it anew.\n";
+const MOST_LISTED = 40;
+
+/** Undefined if the server does not get far enough to list its tools. */
+export async function takeSnapshot(given: Options, signal: AbortSignal): Promise<Behaviour | undefined> {
+  const subject = { ...loadSubject(given), snapshot: "new" as const };
+  const options = withImpliedTransport(given, subject.target);
+  const cases = selectCases(selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined }), subject);
+  const trial = await runTrial(options, subject, cases, { signal });
+  const seen = trial.judged.flatMap(({ behaviour = [] }) => behaviour);
+  if (setupProblem(trial) || !seen.some(({ tools }) => tools)) return undefined;
+  return Object.fromEntries(PARTS.map((part) => [part, Object.assign({}, ...seen.map((each) => each[part]))]));
+}
+
+/** Without `update`, only what the server has gained goes into a file that is there. Returns what to tell the user. */
+export function saveSnapshot(file: string, now: Behaviour, update: boolean): string[] {
+  const before = existsSync(file) ? readYamlFile(file, SnapshotSchema).value : undefined;
+  const changes = before ? differences(before, now) : [];
+  const harmful = changes.filter(({ kind }) => kind !== "added");
+  if (before && changes.length === 0) return [];
+  const kept = before && !update ? withEarlier(now, before, harmful) : now;
+  if (update || !before || harmful.length < changes.length) replaceFiles({ [file]: textOf(kept) });
+  const lineOf = ({ kind, name, before, after }: Difference): string => {
+    const verb = kind === "added" ? "added" : update ? "accepted" : "kept";
+    return `  ${verb.padEnd(9)}${name} ${after}${kind === "changed" ? `, and was ${before}` : ""}`;
+  };
+  const listed = [...harmful, ...changes.filter(({ kind }) => kind === "added").slice(0, MOST_LISTED)];
+  return [
+    before ? `In ${file}:` : `Wrote ${file}. A run fails if the server loses or changes anything in it.`,
+    ...listed.map(lineOf),
+    ...(changes.length > listed.length ? [`  and ${changes.length - listed.length} more were added`] : []),
+    ...(harmful.length > 0 && !update ? ["A run fails for what was kept. To accept it, add --update."] : []),
+  ];
+}
+
+/** An entry that has lost something stays whole as it was. */
+function withEarlier(now: Behaviour, before: Behaviour, harmful: Difference[]): Behaviour {
+  const all = structuredClone(now);
+  for (const { part, name } of harmful) all[part] = { ...all[part], [name]: before[part]?.[name] as Facts };
+  return all;
+}
+
+function textOf(behaviour: Behaviour): string {
+  const parts = PARTS.flatMap((part) =>
+    Object.keys(behaviour[part] ?? {}).length > 0 ? [[part, behaviour[part]]] : [],
+  );
+  const document = new Document({ format: 1, ...Object.fromEntries(parts) }, LAYOUT);
+  // One line for each tool and each list, so that a pull request shows what changed.
+  visit(document, {
+    Collection(_key, node, path) {
+      const depth = path.filter(isMap).length;
+      if (depth > 2 || (depth === 2 && JSON.stringify(node).length < 110)) node.flow = true;
+    },
+  });
+  return schemaHint("snapshot") + HEAD + document.toString({ lineWidth: 0 });
+}
