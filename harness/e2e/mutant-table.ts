@@ -153,6 +153,8 @@ export const SHOWN_ELSEWHERE: Record<string, string> = {
   "catalog.size": "harness/e2e/explore.test.ts",
   "pages.exact": "harness/judge/checks/content.test.ts",
   "program.unchanged": "harness/e2e/live-program.test.ts",
+  "snapshot.kept": "harness/e2e/snapshot.test.ts",
+  "snapshot.current": "harness/e2e/snapshot.test.ts",
   "binary.unchanged": "harness/judge/checks/server.test.ts",
   "cleanup.processes": "harness/judge/checks/server.test.ts",
   "cleanup.files": "harness/judge/checks/server.test.ts",
