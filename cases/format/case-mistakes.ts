@@ -16,7 +16,7 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
   if (
     !testCase.expect &&
     !testCase.steps.some(
-      (step) => step.expect ?? step.until ?? step.notified ?? step.rpc ?? step.script ?? step.inspect,
+      (step) => step.expect ?? step.until ?? step.notified ?? step.rpc ?? step.survey ?? step.script ?? step.inspect,
     )
   ) {
     yield { path: [], message: `${testCase.id} expects nothing, so it could never fail. Add "expect"` };
@@ -24,6 +24,12 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
   for (const message of agentMistakesIn(testCase)) yield { path: [], message };
   if (testCase.ready === "listening" && !testCase.steps.every(({ http }) => http)) {
     yield { path: ["ready"], message: 'a server that only listens has no session, so each step has to be "http"' };
+  }
+  if (testCase.opening && (testCase.shared || testCase.ready === "listening" || testCase.steps[0]?.script)) {
+    yield {
+      path: ["opening"],
+      message: '"opening" needs a connection of its own. Remove "shared", "ready: listening" or the script',
+    };
   }
   const backends = backendsOf(testCase);
   for (const [index, [name, { replaces }]] of backends.entries()) {

@@ -79,6 +79,11 @@ const settings = {
       description: "How far the server is taken before the first step. Default: loaded. `opened` needs a real Ghidra.",
     }),
   ),
+  opening: Optional(
+    Type.Literal("discover", {
+      description: "The client asks server/discover first, and uses MCP 2026-07-28 if it is offered.",
+    }),
+  ),
   env: Optional(
     Type.Record(Type.String(), Type.Unsafe<string | null>({ type: ["string", "null"] }), {
       description: "Variables for the server. Null removes one.",

@@ -52,6 +52,8 @@ const CATALOG_RULES = [
   "parameters",
   "names",
   "schemas",
+  "types",
+  "hints",
   "defaults",
   "descriptions",
   "dry-run",

@@ -44,6 +44,7 @@ const TAP_EVENTS = [
     notice: Optional(Type.String({ description: "The method of the notification that the client posted." })),
     status: Optional(Integer({ description: "Absent when no response came." })),
     headers: Headers,
+    hasBody: Optional(Literal(true, { description: "A body of unannounced length came with a notification's 202." })),
     error: Optional(Text),
   }),
   event("junk", "The server sent something other than JSON-RPC.", { ...onConnection, text: Text }),

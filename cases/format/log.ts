@@ -1,6 +1,9 @@
 import type { Static } from "@sinclair/typebox";
 import type { EVENT_SCHEMAS, JsonRpcMessageSchema, StoredFieldSchema } from "./log-schema.ts";
 
+/** The connection on which the harness ends a session that a refused request was given. */
+export const LEFTOVER_CONNECTION = "leftover";
+
 export type JsonRpcMessage = Static<typeof JsonRpcMessageSchema>;
 export type StoredField = Static<typeof StoredFieldSchema>;
 export type LogEvent = Static<(typeof EVENT_SCHEMAS)[number]>;

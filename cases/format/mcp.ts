@@ -29,6 +29,27 @@ export function isStateless({ params }: JsonRpcMessage): boolean {
   return isRecord(params) && isRecord(params._meta) && `${META}protocolVersion` in params._meta;
 }
 
+/** Whether this result of `server/discover` makes a client use 2026-07-28. */
+export function offersStateless(result: unknown): boolean {
+  return (
+    isRecord(result) && Array.isArray(result.supportedVersions) && result.supportedVersions.includes(STATELESS_VERSION)
+  );
+}
+
+/** What a client declares in this request, if it is one that says so. */
+export function clientCapabilitiesIn({ method, params }: JsonRpcMessage): unknown {
+  if (!isRecord(params)) return undefined;
+  if (method === "initialize") return params.capabilities;
+  return isRecord(params._meta) ? params._meta[`${META}clientCapabilities`] : undefined;
+}
+
+/** For each capability beside tools: its lists, and the method and the key by which a listed item is fetched. */
+export const SURVEYS = {
+  resources: { lists: ["resources/list", "resources/templates/list"], fetch: "resources/read", by: "uri" },
+  prompts: { lists: ["prompts/list"], fetch: "prompts/get", by: "name" },
+} as const;
+export type Surveyed = keyof typeof SURVEYS;
+
 /** The name and version that a server gives in the result of `initialize` or `server/discover`. */
 export function serverInfoIn(result: unknown): Record<string, unknown> | undefined {
   if (!isRecord(result)) return undefined;

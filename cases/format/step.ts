@@ -48,6 +48,9 @@ const PagingSchema = closed(
 const actions = {
   call: Optional(Type.String({ minLength: 1, description: "A tool's name, or a route or method for it to run." })),
   rpc: Optional(Type.String({ description: "Send this JSON-RPC method, such as ping or tools/list." })),
+  survey: Optional(
+    oneOf(["resources", "prompts"], { description: "If the server declares them, list them and fetch the first ten." }),
+  ),
   http: Optional(HttpRequestSchema),
   send: Optional(
     Type.Unknown({
@@ -78,6 +81,10 @@ export const StepSchema = closed(
       }),
     ),
     defaults: Optional(Type.Literal(true, { description: "Also pass every default that the tool advertises." })),
+    progress: Optional(Type.Literal(true, { description: "Give the call a progress token." })),
+    asText: Optional(
+      Type.Literal(true, { description: "Write each list and object among the arguments as JSON text." }),
+    ),
     extract: Optional(
       Type.Record(Type.String(), Type.String({ minLength: 1 }), {
         description: "Names for values of the result, each with its path, such as items.0.id. Later steps use them.",
@@ -135,7 +142,8 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   call: ({ pages, background, extract, requires }) => ({
     keys: [
       ...["args", "exact", "defaults", "extract", "requires", "pages", "background", "replies", "route"],
-      ...["omit", "ifOffered"],
+      ...["omit", "ifOffered", "asText"],
+      ...(pages ? [] : ["progress"]),
       ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
       ...ON_CONNECTION,
     ],
@@ -149,6 +157,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
     keys: ON_CONNECTION,
     expectations: (http.json ?? http.text) === undefined ? ["http"] : ["http", "reply"],
   }),
+  survey: () => ({ keys: ON_CONNECTION }),
   send: () => ({ keys: ON_CONNECTION, expectations: ["reply"] }),
   notified: () => ({ keys: ON_CONNECTION, expectations: ["reply"] }),
   until: ({ until }) => ({

@@ -28,13 +28,12 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
     step.defaults && "default" in schema ? [[argument, schema.default]] : [],
   );
   const given = Object.entries(args).map(([key, value]) => {
-    if (!byRoute) return [key, value];
+    if (!byRoute) return [key, step.asText ? structureAsText(value) : value];
     // A tool need not offer a parameter's aliases.
     const param = (!schemas.has(key) && route?.params.find(({ aliases }) => aliases?.includes(key))?.name) || key;
     const argument = argumentForParam(target, call, param) ?? key;
     // As a model would, write a structure as JSON text where the tool asks for text.
-    const asText = typeof value === "object" && value !== null && takesOnlyText(schemas.get(argument));
-    return [argument, asText ? JSON.stringify(value) : value];
+    return [argument, step.asText || takesOnlyText(schemas.get(argument)) ? structureAsText(value) : value];
   });
   // A tool may require an argument that never travels, and that no parameter therefore names.
   const {
@@ -53,6 +52,10 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
     return text.replace(`${member}"${args[key]}"`, () => `${member}${args[key]}`);
   }, JSON.stringify(made));
   return parseExact(json) as ToolCallParams;
+}
+
+function structureAsText(value: unknown): unknown {
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : value;
 }
 
 function takesOnlyText(schema: unknown): boolean {

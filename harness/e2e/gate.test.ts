@@ -16,7 +16,10 @@ test("the reference bridge passes the default suites, and judging again gives th
   const results = project.results();
   expect(
     results.cases.filter(({ status, skipCause }) => status !== "pass" && skipCause !== "environment"),
-  ).toMatchObject([{ id: "catalog/size", status: "warn" }]);
+  ).toMatchObject([
+    { id: "catalog/size", status: "warn" },
+    { id: "catalog/read-hints", status: "warn" },
+  ]);
   expect(results.cases.filter(({ id }) => id.startsWith("routing/"))).toHaveLength(238 + 225 + 1);
   expect(project.leftovers()).toEqual([]);
 

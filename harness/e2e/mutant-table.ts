@@ -86,6 +86,8 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["tool.name", "slash-in-names", "catalog/names"],
   ["tool.distinct", "lists-import-twice", "catalog/names"],
   ["tool.schema", "java-type-names", "catalog/schemas"],
+  ["tool.type", "untyped-integers", "catalog/types"],
+  ["tool.structure-as-text", "refuses-structures-as-text", "catalog/structure-as-text"],
   ["tool.default", "defaults-as-text", "catalog/defaults"],
   ["tool.description", "drops-descriptions", "catalog/descriptions"],
   ["tool.provider", "arrays-without-items", "catalog/providers"],
@@ -103,6 +105,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["http.refuses", "lends-token", "http/wildcard/token"],
   ["http.refuses", "listens-everywhere", "http/loopback/address"],
   ["http.transport", "answers-notifications-200", "http/handshake/initialized"],
+  ["http.transport", "chunks-a-body-for-notifications", "http/handshake/initialized", { level: "should" }],
 
   ["token.kept", "token-in-errors", "faults/write/dropped"],
   ["token.kept", "token-in-debug-log", "arguments/auth-token"],
@@ -145,6 +148,19 @@ function because(reason: string, ...mutants: string[]) {
 export const SHOWN_ELSEWHERE: Record<string, string> = {
   ...Object.fromEntries([...ANSWER_RULES, "result.valid"].map((check) => [check, "harness/e2e/answers.quick.test.ts"])),
   "result.snapshot": "harness/judge/checks/content.test.ts",
+  ...Object.fromEntries(
+    [
+      "mcp.discovery",
+      "mcp.fields",
+      "mcp.progress",
+      "mcp.client-capability",
+      "mcp.resources",
+      "mcp.prompts",
+      "rpc.id",
+      "tool.read-hint",
+      "http.leftover-session",
+    ].map((check) => [check, "harness/e2e/protocol.test.ts"]),
+  ),
   "rpc.envelope": "harness/e2e/ghidra-bridge.test.ts",
   "rpc.notifies": "harness/e2e/ghidra-bridge.test.ts",
   "tool.prefix": "harness/e2e/ghidra-bridge.test.ts",

@@ -54,7 +54,7 @@ function resultOf({ method, params = {} }) {
 
 function answer(message) {
   const result = resultOf(message);
-  const complete = isStateless && { resultType: "complete" };
+  const complete = isStateless && { resultType: "complete", ttlMs: 0, cacheScope: "private" };
   const outcome = result
     ? { result: { ...result, ...complete } }
     : { error: { code: -32601, message: "No such method" } };

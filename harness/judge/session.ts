@@ -23,7 +23,7 @@ import { crashAmong, observeLog } from "./observe/calls.ts";
 import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
 import { askedFor, casesMadeIn, withoutRepeats } from "./observe/examined.ts";
 import type { Setting } from "./observe/steps.ts";
-import { splitByCase, type Timeline, withoutConnectReads } from "./observe/timeline.ts";
+import { splitByCase, type Timeline, withoutConnectReads, withoutSurveyReads } from "./observe/timeline.ts";
 import { resultsOfSession, verdictOfCase } from "./passes.ts";
 import { type ToolUse, toolUse } from "./policy/coverage.ts";
 import { type LiveCall, liveCalls } from "./policy/live.ts";
@@ -87,7 +87,13 @@ export function judgeSession(
     return [...used, ...polled];
   };
   const played = setup.agent && new Set(callsOfAgent(setting, setup).later.map(({ asked }) => asked.seq));
-  const events = withoutConnectReads(log.events, target, routes, new Set(cases.flatMap(routesOf)), played);
+  const events = withoutConnectReads(
+    withoutSurveyReads(log.events, cases),
+    target,
+    routes,
+    new Set(cases.flatMap(routesOf)),
+    played,
+  );
   const timelines = splitByCase(events, cases, routesOf);
   const [failure] = eventsOf(events, "setup-failed");
   const once = examines && withoutRepeats(examines);

@@ -1,14 +1,20 @@
 import { isRecord, withExactMember } from "../../cases/format/io/json.ts";
 import { DEFAULT_STEP_SECONDS, MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { HttpEvent, JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
-import { HANDSHAKE_VERSIONS, INITIALIZE_PARAMS, statelessParams, withPage } from "../../cases/format/mcp.ts";
+import {
+  HANDSHAKE_VERSIONS,
+  INITIALIZE_PARAMS,
+  offersStateless,
+  statelessParams,
+  withPage,
+} from "../../cases/format/mcp.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { isWebSocket, type Transport } from "../../cases/format/vocabulary.ts";
 import type { Channel, ConnectionTap } from "./connection-tap.ts";
 import { argumentHeaders } from "./request-headers.ts";
 
 /** For what a server need not answer: the headers of an idle stream, or a request of a revision that it may not know. */
-const COURTESY_SECONDS = 2;
+export const COURTESY_SECONDS = 2;
 /** How often a server may ask for one request to be made again. */
 const MAX_ROUNDS = 10;
 
@@ -51,8 +57,12 @@ export class McpClient {
   readonly #pending = new Map<unknown, PendingRequest>();
   readonly #unsubscribe: () => void;
   #renewal: Promise<unknown> | undefined;
+  #discovery: PendingRequest | undefined;
   #lastId = 0;
+  #lastToken = 0;
   #answers = 0;
+  /** Replies whose id is that of no open request. */
+  #strays = 0;
   #serverEnded = false;
 
   constructor(channel: Channel, tap: ConnectionTap, transport: Transport = "stdio") {
@@ -65,6 +75,16 @@ export class McpClient {
 
   get sessionId(): string | undefined {
     return this.#channel.sessionId;
+  }
+
+  /** The server offered 2026-07-28 only when the client had given up waiting and made the handshake. */
+  get missedOffer(): boolean {
+    return !this.isStateless && offersStateless(this.#discovery?.response?.result);
+  }
+
+  withProgress(params: object): object {
+    this.#lastToken += 1;
+    return { ...params, _meta: { progressToken: `progress-${this.#lastToken}` } };
   }
 
   send(method: string, params?: unknown): PendingRequest {
@@ -120,10 +140,14 @@ export class McpClient {
     return this.#answers > before;
   }
 
-  /** Does what the transport needs before the first request. Undefined if all went well. */
-  async open(seconds: number): Promise<Unopened | undefined> {
+  /**
+   * Does what the transport needs before the first request. Undefined if all went well.
+   * With `discoverySeconds` it first asks for 2026-07-28, as Claude Code and Codex do, and waits so long for an offer.
+   */
+  async open(seconds: number, discoverySeconds?: number): Promise<Unopened | undefined> {
     if (isWebSocket(this.transport)) return this.#openSocket(seconds);
     if (this.isStateless) return this.#greet("server/discover", {}, seconds);
+    if (discoverySeconds && this.transport !== "sse" && (await this.#discover(discoverySeconds))) return undefined;
     const unopened = await this.#greet("initialize", INITIALIZE_PARAMS, seconds);
     if (unopened?.refusal === undefined || this.transport === "sse") return unopened;
     // A server that speaks only 2026-07-28 refuses the handshake. For any other, that refusal is the news.
@@ -131,7 +155,18 @@ export class McpClient {
     return (await this.#greet("server/discover", {}, Math.min(seconds, COURTESY_SECONDS))) && unopened;
   }
 
+  async #discover(seconds: number): Promise<boolean> {
+    this.#discovery = this.send("server/discover", statelessParams({}));
+    const { result } = (await this.wait(this.#discovery, seconds)) ?? {};
+    if (!offersStateless(result)) return false;
+    this.isStateless = true;
+    this.greeting = result;
+    await this.#subscribe();
+    return true;
+  }
+
   async #greet(opener: string, params: object, seconds: number): Promise<Unopened | undefined> {
+    const before = this.#strays;
     const request = this.send(opener, params);
     const { result, error } = (await this.wait(request, seconds)) ?? {};
     const supported = isRecord(error?.data) && Array.isArray(error.data.supported) ? error.data.supported : [];
@@ -141,7 +176,7 @@ export class McpClient {
     }
     const refusal = error?.message ?? (request.refusedWith && `HTTP ${request.refusedWith}`);
     if (refusal || error) return { task: opener, refusal: String(refusal) };
-    if (!request.response) return { task: `answer ${opener}` };
+    if (!request.response) return { task: `answer ${opener}${this.#strays > before ? " under its id" : ""}` };
     this.greeting = result;
     await (this.isStateless ? this.#subscribe() : this.#confirmOpening());
     return undefined;
@@ -232,7 +267,10 @@ export class McpClient {
     const { id, method } = message;
     if (method === undefined) {
       this.#answers += 1;
-      if (!this.#repeatIfAsked(message)) this.#settle(id, { response: message });
+      if (!this.#pending.has(id)) this.#strays += 1;
+      // The request's id came back as text, so no better answer will follow.
+      if (typeof id === "string" && `${Number(id)}` === id) this.#settle(Number(id));
+      else if (!this.#repeatIfAsked(message)) this.#settle(id, { response: message });
       return;
     }
     this.notifications.add(method);

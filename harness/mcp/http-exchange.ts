@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { stringifyExact } from "../../cases/format/io/json.ts";
+import { isRecord, parseJson, stringifyExact } from "../../cases/format/io/json.ts";
 import { LIMITS, MIB } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage } from "../../cases/format/log.ts";
 import type { ConnectionTap } from "./connection-tap.ts";
@@ -13,6 +13,9 @@ export const POST_HEADERS = { "content-type": "application/json", accept: "appli
 const EVENT_FRAMING_BYTES = MIB;
 
 const MAX_REDIRECTS = 5;
+
+/** How long an empty response that stays open is watched for a body. */
+const BODY_MS = 500;
 
 interface Exchange {
   method: string;
@@ -58,13 +61,28 @@ export async function exchange(
     }
     // The client takes the status for the end of its request, so the error has to be logged in the same turn.
     const refusal = readsRefusal && status >= 400 && (await jsonBody(response, tap));
-    tap.http({ ...sent, status, headers: Object.fromEntries(received) });
-    if (refusal) tap.messageOrFrame("server", refusal);
+    const hasBody = "notice" in sent && status === 202 && (await hasUnannouncedBody(response));
+    tap.http({ ...sent, status, headers: Object.fromEntries(received), ...(hasBody && { hasBody }) });
+    if (refusal) {
+      // A transport that refuses a request unread gives its error no id, or one of its own.
+      const reply = parseJson(refusal);
+      if (isRecord(reply) && reply.id === message?.id) tap.messageOrFrame("server", refusal);
+      else tap.frame("server", refusal);
+    }
     return response;
   } catch (error) {
     if (!signal.aborted) tap.http({ ...sent, headers: {}, error: (error as Error).message });
     return undefined;
   }
+}
+
+/** A chunked response may be empty too, so only its bytes tell. */
+function hasUnannouncedBody(response: IncomingMessage): Promise<boolean> | boolean {
+  if (response.headers["content-length"] !== undefined) return false;
+  return new Promise((resolve) => {
+    setTimeout(resolve, BODY_MS, false).unref();
+    response.once("data", () => resolve(true)).once("close", () => resolve(false));
+  });
 }
 
 /** Undefined for another type of body, such as a stream that has no end, and for one that is cut or too large. */

@@ -8,6 +8,7 @@ import { type ToolCallParams, toolCallFor } from "../../cases/format/tool-call.t
 import { isWebSocket } from "../../cases/format/vocabulary.ts";
 import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../judge/observe/step-result.ts";
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
+import { survey } from "../mcp/survey.ts";
 import type { Environment } from "./environment.ts";
 import { inspect } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
@@ -96,6 +97,7 @@ export class CaseRun {
           if (rpc !== "tools/list") return this.#keep(step, rpc, await client.request(rpc, args, seconds));
           return sdk && !client.isStateless ? throughSdk(client, undefined, seconds) : client.listTools(seconds);
         },
+        survey: ({ survey: kind }) => survey(client, kind, seconds),
         http: ({ http }) => this.#http(http, client, seconds),
         send: ({ send }) => client.sendText(typeof send === "string" ? send : JSON.stringify(send), seconds),
         await: ({ await: name }) => this.#await(name, seconds),
@@ -175,7 +177,7 @@ export class CaseRun {
     if (step.sdk && !client.isStateless) return throughSdk(client, call, this.#seconds(index));
     if (step.pages) return this.#page(step, step.pages, client, this.#seconds(index));
     const [method, params] = this.#requestFor(step, client, call);
-    const request = client.send(method, params);
+    const request = client.send(method, step.progress && method === "tools/call" ? client.withProgress(call) : params);
     if (step.background === undefined)
       return this.#keep(step, method, await client.wait(request, this.#seconds(index)));
     this.#background.set(step.background, { client, request, index });

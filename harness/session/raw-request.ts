@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord } from "../../cases/format/io/json.ts";
-import type { JsonRpcMessage } from "../../cases/format/log.ts";
+import { type JsonRpcMessage, LEFTOVER_CONNECTION } from "../../cases/format/log.ts";
 import { INITIALIZE_PARAMS, statelessParams } from "../../cases/format/mcp.ts";
 import type { HttpRequest } from "../../cases/format/step.ts";
 import type { McpClient } from "../mcp/client.ts";
-import type { ConnectionTap } from "../mcp/connection-tap.ts";
+import { ConnectionTap } from "../mcp/connection-tap.ts";
 import { bearerHeader, exchange, jsonBody, POST_HEADERS } from "../mcp/http-exchange.ts";
 import { statelessHeaders } from "../mcp/request-headers.ts";
 import { dial, hangUp, VACATE_MS } from "../mcp/websocket.ts";
@@ -52,7 +52,18 @@ export async function sendRawRequest(request: HttpRequest, context: Context): Pr
   const body = response && text !== undefined ? await jsonBody(response, tap) : undefined;
   if (body) tap.frame("server", body);
   response?.destroy();
+  const given = response?.headers["mcp-session-id"];
+  if (typeof given === "string" && Number(response?.statusCode) >= 400 && !("mcp-session-id" in headers)) {
+    await endLeftover(given, context, signal);
+  }
   return response !== undefined || (remote === true && !signal.aborted);
+}
+
+/** A refusal named a new session. The answer to ending it shows whether the server had kept it. */
+async function endLeftover(id: string, { url, launch, tap }: Context, signal: AbortSignal): Promise<void> {
+  const headers = { accept: POST_HEADERS.accept, "mcp-session-id": id, ...bearerHeader(launch.bearer) };
+  const own = new ConnectionTap(tap.log, tap.process, LEFTOVER_CONNECTION);
+  (await exchange(url, { method: "DELETE", headers, signal }, own))?.destroy();
 }
 
 /** 2026-07-28 has neither of the two, and one request that stands for both. */

@@ -5,7 +5,7 @@ import { routeOfCall } from "../../cases/format/tool-map.ts";
 import { Examiner, Unanswered } from "../answers/examiner.ts";
 import { showProgram } from "../answers/setup.ts";
 import type { Venue } from "../answers/venue.ts";
-import type { McpClient } from "../mcp/client.ts";
+import { COURTESY_SECONDS, type McpClient } from "../mcp/client.ts";
 import { namesBinary, placeFixture } from "./backends/real-ghidra.ts";
 import type { Environment } from "./environment.ts";
 import type { Server } from "./server.ts";
@@ -23,11 +23,15 @@ export interface ReadyServer {
 
 /** Starts a server and takes it as far as the session's cases ask, or says why it did not get there. */
 export async function readyServer(environment: Environment): Promise<ReadyServer | SetupFailedEvent> {
-  const { startSeconds, target } = environment.settings;
-  const { ready = "loaded" } = environment.setup;
   const { backends, launch, diagnose } = environment;
   const trouble = needsGhidra(environment.setup) && (await backends.startPlugin?.({ ...launch, diagnose }));
   if (trouble) return { kind: "setup-failed", stage: "start", reason: trouble };
+  return fromStart(environment, environment.setup.opening && COURTESY_SECONDS);
+}
+
+async function fromStart(environment: Environment, discoverySeconds?: number): Promise<ReadyServer | SetupFailedEvent> {
+  const { startSeconds, target } = environment.settings;
+  const { ready = "loaded" } = environment.setup;
   const server = environment.startServer();
   const notStarted = (task: string): SetupFailedEvent => ({
     kind: "setup-failed",
@@ -41,7 +45,12 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
   }
   const client = server.connect("main");
   if (ready === "listening") return { server, client };
-  const { task, refusal } = (await client.open(startSeconds)) ?? {};
+  const { task, refusal } = (await client.open(startSeconds, discoverySeconds)) ?? {};
+  // The log shows what the question did to the server. One that was only slow to start gets the time to answer it.
+  if (discoverySeconds && (task || (client.missedOffer && discoverySeconds < startSeconds))) {
+    await server.stop();
+    return fromStart(environment, task ? undefined : startSeconds);
+  }
   if (refusal !== undefined) return { ...notStarted(""), reason: `it refused ${task}: ${refusal}` };
   if (task) return notStarted(task);
   const connectedAtOnce = environment.connected;

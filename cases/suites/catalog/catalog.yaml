@@ -44,6 +44,68 @@ cases:
     title: The server declares that it has tools
     backends: *once
     steps: [{ rpc: tools/list, expect: { tools: { rules: [capability] } } }]
+  - id: catalog/types
+    title: Each parameter has a type
+    backends: *once
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [types] } } }]
+  - id: catalog/structure-as-text
+    title: A tool that takes a list or an object also takes it as JSON text
+    level: should
+    backends: *once
+    roles:
+      lister: { description: operation that takes a list, effect: [read, write], params: { list: { type: [array] } } }
+      mapper:
+        { description: operation that takes an object, effect: [read, write], params: { map: { type: [object] } } }
+    steps:
+      - &list {
+          call: $lister,
+          args: { $list: [a] },
+          ifOffered: true,
+          expect: { requests: [{ route: $lister, ifAny: true }] },
+        }
+      - { <<: *list, asText: true }
+      - &map {
+          call: $mapper,
+          args: { $map: { a: b } },
+          ifOffered: true,
+          expect: { requests: [{ route: $mapper, ifAny: true }] },
+        }
+      - { <<: *map, asText: true }
+  - id: catalog/read-hints
+    title: Tools that only read say so
+    backends: *once
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [hints] } } }]
+  - id: catalog/resources
+    title: If the server declares resources, they can be listed and read
+    backends: *once
+    steps: [{ survey: resources }]
+  - id: catalog/prompts
+    title: If the server declares prompts, they can be listed and got
+    backends: *once
+    steps: [{ survey: prompts }]
+  - id: catalog/progress
+    title: A call may carry a progress token, and any progress rises and ends with the answer
+    backends: *once
+    steps: [{ call: $read, progress: true, expect: { forwarded: true, result: { intact: true } } }, { rpc: ping }]
+  - id: catalog/discover
+    title: A client that asks server/discover first is served, in MCP 2026-07-28 if that is offered
+    shared: false
+    opening: discover
+    transports: [stdio, http]
+    backends: &small { main: { server: gui, only: [$read] } }
+    steps:
+      - { rpc: tools/list, expect: { tools: { rules: [capability] } } }
+      - survey: resources
+      - survey: prompts
+  - id: catalog/discover-call
+    title: Such a client's calls work, whether the plugin answers or fails
+    shared: false
+    opening: discover
+    transports: [stdio, http]
+    backends: *small
+    steps:
+      - { call: $read, progress: true, expect: { forwarded: true, result: { intact: true } } }
+      - { call: $read, replies: [{ status: 404, text: not here }] }
   - id: catalog/sdk-client
     title: The official SDK's client connects and lists the tools
     steps: [{ rpc: tools/list, sdk: true }]

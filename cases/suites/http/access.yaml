@@ -98,6 +98,11 @@ cases:
     title: A new client's initialized notification gets status 202 and no body
     covers: [GhidraMCP#42]
     steps: [{ rpc: ping, client: new }]
+  - id: http/handshake/discover
+    title: A client that asks server/discover first is served, in MCP 2026-07-28 if that is offered
+    shared: false
+    opening: discover
+    steps: [{ rpc: tools/list, expect: { tools: { rules: [capability] } } }]
   - id: http/handshake/negotiation
     title: A client that asks for an older or an unknown version of MCP is offered one
     steps:

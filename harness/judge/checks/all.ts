@@ -5,16 +5,20 @@ import { type Check, must } from "./check.ts";
 import { CONTENT_CHECKS } from "./content.ts";
 import { GUARD_CHECKS } from "./guards.ts";
 import { HTTP_CHECKS } from "./http.ts";
+import { PROTOCOL_CHECKS } from "./protocol.ts";
 import { REQUEST_CHECKS } from "./requests.ts";
 import { RESULT_CHECKS } from "./results.ts";
 import { SERVER_CHECKS } from "./server.ts";
 import { SETUP_CHECKS } from "./setup.ts";
+import { SURVEY_CHECKS } from "./surveys.ts";
 import { TOOL_CHECKS } from "./tools.ts";
 import { LEAK_CHECKS, WIRE_CHECKS } from "./wire.ts";
 
 /** What runs on every case, whichever client played it and whatever stands behind the server. */
 export const CASE_CHECKS: Check[] = [
   SERVER_CHECKS,
+  PROTOCOL_CHECKS,
+  SURVEY_CHECKS,
   WIRE_CHECKS,
   REQUEST_CHECKS,
   RESULT_CHECKS,

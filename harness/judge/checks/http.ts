@@ -1,7 +1,7 @@
 // The server's own HTTP side.
 
 import type { HttpExpectation } from "../../../cases/format/expectation.ts";
-import { type EventOf, eventsOf } from "../../../cases/format/log.ts";
+import { type EventOf, eventsOf, LEFTOVER_CONNECTION } from "../../../cases/format/log.ts";
 import type { Level } from "../../../cases/format/vocabulary.ts";
 import { show, showWhole } from "../findings/show.ts";
 import { type Check, must, onEachStep, type Sighting, should, type Traits } from "./check.ts";
@@ -56,6 +56,14 @@ export const HTTP_CHECKS: Check[] = [
         ? eventsOf(events.slice(events.findIndex(({ kind }) => kind === "case")), "http").flatMap(breachesOfTransport)
         : [],
     ),
+  should("http.leftover-session", { rank: "other" })
+    .orElse("A refused request leaves a session behind, so the server's memory grows with each one.")
+    .where(onEachStep, ({ http, events }) => {
+      const ending = eventsOf(events, "http").find(({ connection }) => connection === LEFTOVER_CONNECTION);
+      // A server that lets no client end a session has said only that it made one.
+      const isKept = isSuccess(ending?.status) || ending?.status === 405;
+      return isKept && { expected: "no session after a refusal", received: "a new session", events: [http, ending] };
+    }),
   should("http.preflight", ON_HTTP)
     .orElse("Preflight and the request disagree about an Origin, so a browser client fails late.")
     .where(onEachAnswer, ({ agreesWithPreflight }, { previous, isAccepted, ...answer }) => {
@@ -77,7 +85,7 @@ export const HTTP_CHECKS: Check[] = [
 function onEachAnswer(find: (expectation: HttpExpectation, answer: Answer) => Sighting[]): Check["find"] {
   return onEachStep(({ step, index = 0, http, unanswered }, { steps }) => {
     if (!step.expect?.http || !http || unanswered) return undefined;
-    const previous = eventsOf(steps[index - 1]?.events ?? [], "http").at(-1);
+    const previous = steps[index - 1]?.http;
     const answer = { ...http, previous, isAccepted: isSuccess(http.status) || http.status === 101 };
     return find(step.expect.http, answer).map((each) => ({
       received: http.error ?? `status ${http.status ?? 0}`,
@@ -89,7 +97,7 @@ function onEachAnswer(find: (expectation: HttpExpectation, answer: Answer) => Si
 
 /** What MCP's streamable HTTP asks of every exchange of a session. A server may refuse any notification but the first. */
 function breachesOfTransport(exchange: EventOf<"http">): Sighting[] {
-  const { connection, method, notice, rpcId, status = 0, headers } = exchange;
+  const { connection, method, notice, rpcId, status = 0, headers, hasBody } = exchange;
   const { "content-type": type = "no Content-Type", "mcp-session-id": id } = headers;
   const isFirstRefused = notice === "notifications/initialized" && status >= 400 && status !== 404;
   const isNotice = notice !== undefined && (isSuccess(status) || isFirstRefused);
@@ -97,7 +105,7 @@ function breachesOfTransport(exchange: EventOf<"http">): Sighting[] {
   const rules: [isBroken: boolean, expected: string, received: string, level?: Level][] = [
     // The clients that insist on 202 also take 204.
     [isNotice && status !== 202, quietly, `status ${status}`, status === 204 ? "should" : "must"],
-    [isNotice && status === 202 && Number(headers["content-length"]) > 0, quietly, "a body", "should"],
+    [isNotice && status === 202 && (hasBody || Number(headers["content-length"]) > 0), quietly, "a body", "should"],
     [
       method === "GET" && isSuccess(status) && !/^text\/event-stream/i.test(type),
       "an event stream or status 405 for a GET",

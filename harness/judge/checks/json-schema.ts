@@ -60,6 +60,30 @@ export function schemaBreach(schema: unknown, value: unknown): string | undefine
   return `${error?.instancePath} ${error?.message}`.trim();
 }
 
+/** The path of each named property, at any depth, that may be a value of any type. */
+export function untypedProperties(schema: unknown, path: string[] = []): string[] {
+  if (!isRecord(schema)) return [];
+  const membersOf = (value: unknown) => Object.entries(isRecord(value) ? value : {});
+  const inner = [schema.items, schema.prefixItems, schema.anyOf, schema.oneOf, schema.allOf].flat();
+  return [
+    ...membersOf(schema.properties).flatMap(([name, member]) =>
+      isTyped(member) ? untypedProperties(member, [...path, name]) : [...path, name].join("."),
+    ),
+    ...inner.flatMap((each) => untypedProperties(each, path)),
+    ...membersOf(schema.$defs ?? schema.definitions).flatMap(([name, each]) => untypedProperties(each, [name])),
+  ];
+}
+
+function isTyped(schema: unknown): boolean {
+  if (!isRecord(schema)) return schema === false;
+  const { anyOf, oneOf, allOf } = schema;
+  return (
+    ["type", "enum", "const", "$ref"].some((key) => key in schema) ||
+    [anyOf, oneOf].some((choices) => Array.isArray(choices) && choices.every(isTyped)) ||
+    (Array.isArray(allOf) && allOf.some(isTyped))
+  );
+}
+
 function compileIn(dialect: Dialect, rules: string): ValidateFunction | string {
   const ajv = validators.get(dialect) ?? DIALECTS[dialect]();
   validators.set(dialect, ajv);

@@ -12,6 +12,7 @@ import { requestsIn } from "../observe/calls.ts";
 import { type ObservedCase, stepAt, toolOf } from "../observe/case.ts";
 import { holds } from "../observe/result.ts";
 import { type ObservedStep, rawReplyIn } from "../observe/steps.ts";
+import { wrongIds } from "../observe/wrong-ids.ts";
 import { type Check, must, onEachStep, type Sighting, should } from "./check.ts";
 
 export const SERVER_CHECKS: Check[] = [
@@ -48,9 +49,10 @@ export const SERVER_CHECKS: Check[] = [
     ),
   must("rpc.answered", { rank: "hang", explainedBy: "complaints" })
     .orElse("A request is left unanswered, so the client hangs.")
-    .where(onEachStep, ({ unanswered, deadline, events }, { hasCrashed }) => {
-      if (!unanswered || (hasCrashed && events.length > 0)) return undefined;
+    .where(onEachStep, ({ unanswered, deadline, events }, observed) => {
+      if (!unanswered || (observed.hasCrashed && events.length > 0)) return undefined;
       const call = unanswered === true ? undefined : unanswered;
+      if (call && wrongIds(observed).has(call)) return undefined;
       const refusal = eventsOf(events, "http").findLast(({ status = 500 }) => status >= 300);
       return {
         tool: call?.method === "tools/call" ? call.tool : undefined,
@@ -59,11 +61,22 @@ export const SERVER_CHECKS: Check[] = [
         events: [call?.asked, refusal, deadline],
       };
     }),
+  must("rpc.id", { rank: "hang", isFirm: true })
+    .orElse("A reply does not carry the id of its request, so the client never gets it.")
+    .where((observed) =>
+      [...wrongIds(observed)].map(([{ asked }, reply]) => ({
+        expected: `the id ${show(asked.message.id)}`,
+        received: reply.message.id === undefined ? "no id" : `the id ${showWhole(reply.message.id)}`,
+        fact: "another id",
+        during: stepAt(observed, asked),
+        events: [asked, reply],
+      })),
+    ),
   must("rpc.one-reply", { rank: "hang", isFirm: true })
     .orElse("A reply is sent that no open request asked for, so the client may take the wrong one.")
-    .where(({ events, log }) =>
-      eventsOf(events, "mcp")
-        .filter(({ seq }) => log.unasked.has(seq))
+    .where((observed) =>
+      eventsOf(observed.events, "mcp")
+        .filter((reply) => observed.log.unasked.has(reply.seq) && ![...wrongIds(observed).values()].includes(reply))
         .map((reply) => ({
           expected: "one reply for each request",
           received: `another for id ${showWhole(reply.message.id)}`,

@@ -1,8 +1,9 @@
 // The list of tools: against the plugin's routes, against MCP, and against what model APIs take.
 
 import type { Operation } from "../../../cases/format/contract.ts";
+import { hintOf, seemsToRead } from "../../../cases/format/effects.ts";
 import type { CatalogRule, ToolsExpectation } from "../../../cases/format/expectation.ts";
-import { isRecord } from "../../../cases/format/io/json.ts";
+import { isRecord, sameJson } from "../../../cases/format/io/json.ts";
 import { groupBy } from "../../../cases/format/io/lists.ts";
 import { isStateless } from "../../../cases/format/mcp.ts";
 import { toolPrefix } from "../../../cases/format/methods.ts";
@@ -18,9 +19,9 @@ import {
 import { show, showWhole } from "../findings/show.ts";
 import { capabilitiesOf } from "../observe/calls.ts";
 import type { ObservedCase } from "../observe/case.ts";
-import { needsRequest } from "../observe/steps.ts";
+import { needsRequest, type StepCall } from "../observe/steps.ts";
 import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
-import { compileSchema, schemaBreach } from "./json-schema.ts";
+import { compileSchema, schemaBreach, untypedProperties } from "./json-schema.ts";
 import { overTheCap, refusedByProviders } from "./model-apis.ts";
 import { disagreementsOfList, disagreementsOfResult } from "./offers.ts";
 import { announcementsIn } from "./server.ts";
@@ -111,6 +112,37 @@ export const TOOL_CHECKS: Check[] = [
       const flaw = expect.result?.conforms && compileSchema(outputSchema);
       const received = outputSchema === undefined ? "none" : `${flaw}`;
       return typeof flaw === "string" && { expected: "a valid outputSchema", received };
+    }),
+  should("tool.type", OTHER)
+    .orElse("A parameter has no type, so models guess one and some clients send its value as text or drop the tool.")
+    .where(onEachListing("types"), ({ tools }) =>
+      tools.flatMap(({ name, inputSchema }) =>
+        untypedProperties(inputSchema).map((path) => ({
+          tool: name,
+          expected: `a type for ${name}.${path}`,
+          received: "none",
+          fact: `no type for ${path}`,
+        })),
+      ),
+    ),
+  should("tool.read-hint", OTHER)
+    .orElse("No read has readOnlyHint, so agents ask before each one, or refuse it in a read-only mode.")
+    .where(onEachListing("hints"), ({ tools }) => {
+      // Some libraries write false for every tool, so the name has to say what a read is.
+      const read = tools.find(({ name, description }) => seemsToRead({ name, description }));
+      const isHinted = tools.some((tool) => hintOf(tool) === "read");
+      return read && !isHinted
+        ? [{ expected: `readOnlyHint: true on reads such as ${read.name}`, received: "no tool has it" }]
+        : [];
+    }),
+  should("tool.structure-as-text", OTHER)
+    .orElse("A list or an object is refused when it comes as JSON text, which is how some agents send it.")
+    .where(onEachResult, ({ step, wasRefused, tool }, { calls }) => {
+      // Only a value that it takes as a structure shows that the text is what it refuses.
+      const isControl = (other: StepCall): boolean =>
+        other.tool === tool && other.own.length > 0 && !other.step.asText && sameJson(other.step.args, step.args);
+      const isRefused = step.asText && wasRefused && calls.some(isControl);
+      return isRefused && { expected: "a request, as for the structure itself", received: "an error, and no request" };
     }),
   should("tool.default", OTHER)
     .orElse("An advertised default does not fit its own type, so a client that sends it may be refused.")

@@ -3,6 +3,7 @@
 import type { Case } from "../../../cases/format/case.ts";
 import type { StepExpectation } from "../../../cases/format/expectation.ts";
 import { type EventOf, eventsOf, type Logged } from "../../../cases/format/log.ts";
+import { SURVEYS } from "../../../cases/format/mcp.ts";
 import { withExtracted } from "../../../cases/format/placeholders.ts";
 import type { SourceFacts } from "../../../cases/format/plugin-source.ts";
 import type { Step } from "../../../cases/format/step.ts";
@@ -63,10 +64,11 @@ export function observeSteps(setting: Setting, { steps: written }: Case, timelin
   for (const [index, each] of written.slice(0, Math.max(begun, 0)).entries()) {
     const step = withExtracted(each, extracted);
     const events = timeline.steps[index] ?? [];
-    const { call, rpc, http: request, send, background } = step;
+    const { call, rpc, http: request, send, background, survey } = step;
     // On a WebSocket a call goes out under its own name, and 2026-07-28 has another ping.
     const methods = rpc === undefined ? ["tools/call", call ?? ""] : [rpc, rpc === "ping" ? "server/discover" : ""];
-    const made = (call ?? rpc) === undefined ? [] : callsIn(setting.log, methods, events);
+    const surveyed = survey ? [...SURVEYS[survey].lists, SURVEYS[survey].fetch] : [];
+    const made = callsIn(setting.log, (call ?? rpc) === undefined ? surveyed : methods, events);
     const calls = made.map((one) => stepCall(setting, one, step, written, timeline));
     for (const page of calls.slice(0, -1))
       page.expect = step.expect?.result?.intact ? { result: { intact: true } } : {};

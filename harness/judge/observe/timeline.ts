@@ -60,6 +60,18 @@ export function splitByCase(
   return timelines;
 }
 
+/** No mapping says what a resource or a prompt reads from the plugin, so only a change is held against it. */
+export function withoutSurveyReads(events: Logged[], cases: readonly Case[]): Logged[] {
+  let steps: Case["steps"] = [];
+  let isSurveying = false;
+  return events.filter((event) => {
+    if (event.kind === "case") steps = cases.find(({ id }) => id === event.id)?.steps ?? [];
+    if (event.kind === "step") isSurveying = steps[event.index]?.survey !== undefined;
+    if (event.kind === "case-end") isSurveying = false;
+    return !isSurveying || event.kind !== "request" || event.holdsToken || (event.effect ?? "read") !== "read";
+  });
+}
+
 function marksIn(value: unknown): string[] {
   return JSON.stringify(value).match(CASE_MARK) ?? [];
 }
