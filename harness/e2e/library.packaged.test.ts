@@ -110,8 +110,12 @@ describe("with vitest and msw", () => {
     writeExamples("examples", { broken: false });
     const { exitCode, all, files } = await vitest("examples");
     const outcomes = Object.values(files).flatMap(({ error, tests }) => error ?? Object.values(tests));
-    // The reference bridge lists more tools than some model APIs take, which is a warning.
-    expect([...new Set(outcomes)]).toEqual(["passed", expect.stringMatching(/^passed \[catalog\.size\]/)]);
+    // The reference bridge lists more tools than some model APIs take and gives no hints, which are warnings.
+    expect([...new Set(outcomes)]).toEqual([
+      "passed",
+      expect.stringMatching(/^passed \[catalog\.size\]/),
+      expect.stringMatching(/^passed \[tool\.read-hint\]/),
+    ]);
     expect(exitCode, all).toBe(0);
     expect(Object.keys(files).sort()).toEqual(Object.keys(EXAMPLES).sort());
     expect(files["conformance.test.ts"].tests).toMatchObject({ "catalog/routes": "passed" });
