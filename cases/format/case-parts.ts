@@ -91,6 +91,11 @@ export function onlyLooks(testCase: Case): boolean {
   return !callsTools(testCase) && (testCase.steps[0]?.script ?? []).some((step) => "offered" in step);
 }
 
+/** No plugin is up when its server starts. */
+export function startsWithoutPlugin(testCase: Case): boolean {
+  return backendsOf(testCase).every(([, { stopped }]) => stopped);
+}
+
 export function endsServer({ steps }: Case): boolean {
   return steps.some(({ close }) => close === "stdin");
 }

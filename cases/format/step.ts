@@ -72,6 +72,10 @@ export const StepSchema = closed(
   {
     ...actions,
     args: Optional(Values("The tool's arguments, or the method's params.")),
+    select: Optional(Values("More arguments, which choose the instance and do not travel to it.")),
+    connect: Optional(
+      Type.Literal(true, { description: "After a `start`, make the target's connect and load calls." }),
+    ),
     exact: Optional(
       Type.Array(Type.String(), {
         description: "Integer arguments that are written as text, and are sent as JSON numbers with every digit.",
@@ -135,7 +139,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   call: ({ pages, background, extract, requires }) => ({
     keys: [
       ...["args", "exact", "defaults", "extract", "requires", "pages", "background", "replies", "route"],
-      ...["omit", "ifOffered"],
+      ...["omit", "ifOffered", "select"],
       ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
       ...ON_CONNECTION,
     ],
@@ -164,7 +168,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   script: () => ({ keys: ["within"] }),
   cancel: () => ({}),
   release: () => ({}),
-  start: () => ({}),
+  start: () => ({ keys: ["connect"] }),
   stop: () => ({}),
 };
 

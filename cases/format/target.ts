@@ -20,6 +20,20 @@ const switches = {
 const HttpTransportSchema = closed({ ...switches, path: Type.String({ pattern: "^/" }) });
 const ToolCallSchema = closed({ call: Type.String(), args: Optional(Values("The tool's arguments.")) });
 
+const InstancesSchema = closed(
+  {
+    choose: Optional(
+      Type.Array(ToolCallSchema, { minItems: 1, description: "After these calls, later ones go to that instance." }),
+    ),
+    argument: Optional(Values("What sends one call to that instance, and leaves the choice as it is.")),
+    without: Optional(Type.Array(Type.String(), { description: "The tools that do not take that argument." })),
+  },
+  {
+    minProperties: 1,
+    description: `How it is told which Ghidra to use. A value may hold \${project}, \${port}, \${portText} or \${url}.`,
+  },
+);
+
 const Renames = Type.Record(
   Type.String(),
   Type.Unsafe<string | string[]>({ type: ["string", "array"], items: { type: "string" }, minItems: 1 }),
@@ -142,6 +156,7 @@ export const TargetSchema = closed(
       Type.Array(RoutePath, { description: "A request to one of these shows that it connected. Empty: any request." }),
     ),
     connect: Optional(Type.Array(ToolCallSchema, { description: "Called if the server has not connected itself." })),
+    instances: Optional(InstancesSchema),
     load: Optional(Type.Array(ToolCallSchema, { description: "Called, where listed, to load every tool." })),
     signature: Optional(
       Type.Array(Type.String(), { description: "A server that lists all of these is of this family." }),
@@ -163,6 +178,7 @@ export const TargetSchema = closed(
 
 export type Target = Static<typeof TargetSchema>;
 export type WrittenMapping = Static<typeof MappingSchema>;
+export type Instances = Static<typeof InstancesSchema>;
 export type ToolCall = Static<typeof ToolCallSchema>;
 
 export function backendOf({ backend = "ghidra-mcp" }: Target): BackendKind {

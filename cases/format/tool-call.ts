@@ -46,7 +46,7 @@ export function toolCallFor(step: Step, target: Target, routes: Operation[], too
   const own = Object.entries(least).filter(
     ([argument]) => !declared.some(({ name }) => [renames[argument]].flat().includes(name)),
   );
-  const made = { name, arguments: Object.fromEntries([...defaults, ...own, ...given]) };
+  const made = { name, arguments: { ...Object.fromEntries([...defaults, ...own, ...given]), ...step.select } };
   if (!step.exact) return made;
   const json = step.exact.reduce((text, key) => {
     const member = `${JSON.stringify((byRoute && argumentForParam(target, call, key)) || key)}:`;

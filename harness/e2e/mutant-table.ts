@@ -40,6 +40,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
 
   ["request.arrives", "drops-writes", "arguments/program/in-query", { quick: true }],
   ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
+  ["request.arrives", "sends-no-address-map", "discovery/debugger/each-write"],
   ["request.once", "retries-writes", "mine/rename-once", { quick: true }],
   ["request.once", "retries-later", "faults/write/late-retry", { watches: true }],
   ["request.once", "sends-after-refusing", "arguments/program/refused-for-good"],
@@ -81,6 +82,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["result.schema", "promises-structure", "arguments/zero"],
 
   ["tool.listed", "skips-nested-routes", "catalog/routes"],
+  ["tool.listed", "forgets-groups", "groups/restart"],
   ["tool.hidden", "ignores-lazy", "groups/default-groups"],
   ["tool.parameters", "hides-program", "catalog/parameters"],
   ["tool.name", "slash-in-names", "catalog/names"],
@@ -97,6 +99,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
 
   ["http.refuses", "ignores-origin", "http/loopback/origin"],
   ["http.accepts", "refuses-every-page", "http/loopback/origin", { level: "should" }],
+  ["http.accepts", "allows-hosts-only-on-wildcard", "http/loopback/allowed-host"],
   ["http.status", "refuses-with-500", "http/loopback/host"],
   ["http.header", "hides-session-id", "http/preflight/local"],
   ["http.preflight", "passes-every-preflight", "http/preflight/agrees"],
@@ -133,6 +136,9 @@ export const ON_OPENAPI: Record<string, string | { id?: string; check?: string }
   ...because("the bridge has no program selectors", "sends-after-refusing", "ignores-required-selectors"),
   ...because("the bridge has no groups", "ignores-lazy", "never-announces", "always-announces"),
   ...because("the bridge has no debugger", "token-to-debugger"),
+  ...because("the bridge has no debugger", "sends-no-address-map"),
+  ...because("the bridge has no groups", "forgets-groups"),
+  ...because("the bridge has no list of hosts", "allows-hosts-only-on-wildcard"),
   ...because("the plugin has no socket", "finds-no-sockets", "opens-up-socket"),
   ...because("the bridge chooses no instance", "any-host", "guesses-project", "reconnects-to-any-project"),
 };

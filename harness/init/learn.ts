@@ -20,6 +20,7 @@ import { looksFailed } from "../judge/observe/result.ts";
 import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
 import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
+import { learnInstances } from "./instances.ts";
 import { isAddressValue, mappingOf } from "./mappings.ts";
 import type { Placed } from "./operations.ts";
 import {
@@ -204,14 +205,23 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   const [telling, reading] = [connect && addressCall(tools, `\${url}`), firstRead(kept, routes)];
   const unlearned = tools.filter(({ name }) => name !== telling?.call && !kept.some(({ tool }) => tool === name));
   const fromStart = known.recordings.filter((each) => !request.known.recordings.includes(each));
+  const target: Target = {
+    ...base,
+    ...(features.length > 0 && { features: Object.fromEntries(features.map((name) => [name, {}])) }),
+    ...((ignoresUrl || connect) && { listenOn: undefined }),
+    connect: reading && [...(telling ? [telling] : []), reading],
+    ...chosenRoles(kept, routes),
+    tools: toolMapOf(kept),
+  };
   return {
     target: {
-      ...base,
-      ...(features.length > 0 && { features: Object.fromEntries(features.map((name) => [name, {}])) }),
-      ...((ignoresUrl || connect) && { listenOn: undefined }),
-      connect: reading && [...(telling ? [telling] : []), reading],
-      ...chosenRoles(kept, routes),
-      tools: toolMapOf(kept),
+      ...target,
+      ...(await learnInstances(
+        tools,
+        target,
+        contractWith(new Map<string, Stub | Recording>([...stubs, ...real])),
+        request,
+      )),
     },
     routes: routes.map((route) =>
       route.template ? { ...route, template: withoutEmptySegments(route.template) } : route,

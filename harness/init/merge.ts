@@ -154,6 +154,7 @@ export function merged(
     changes.push(`added    the feature ${feature}`);
     target.setIn(["features", feature], target.createNode({}));
   }
+  if (now?.instances && !before?.instances) target.set("instances", now.instances);
   if (now?.roles && !before?.roles) target.set("roles", now.roles);
   const edited = {
     [files.target]: textOf(target, texts.target, files.target),

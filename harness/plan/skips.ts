@@ -7,6 +7,7 @@ import {
   isOnSocket,
   needsGhidra,
   profilesOf,
+  startsWithoutPlugin,
   withScriptOpened,
 } from "../../cases/format/case-parts.ts";
 import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/contract.ts";
@@ -220,6 +221,7 @@ function needsPrivateNetwork(testCase: Case, target: Target): boolean {
     bind === "::" ||
     Object.keys(env).some((name) => name in (target.env ?? {}) || /proxy/i.test(name)) ||
     steps.some(({ stop }) => stop !== undefined) ||
+    startsWithoutPlugin(testCase) ||
     backendsOf(testCase).some(([, { port, folder }]) => port !== undefined || folder === "run-user")
   );
 }

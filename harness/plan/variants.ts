@@ -8,6 +8,7 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
 import { adapted } from "./adapt.ts";
+import { withConnectCalls, withoutEarlyTools } from "./plugin-down.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -32,7 +33,7 @@ export function variantsOf(
       const id = isFixed || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
-      const testCase = origin.writtenFor ? adapted(cast, origin.writtenFor, subject) : cast;
+      const testCase = origin.writtenFor ? adapted(withoutEarlyTools(cast, subject), origin.writtenFor, subject) : cast;
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, selection, target)
         : onTransports(testCase, selection.transports);
@@ -49,8 +50,9 @@ export function onSocket({ testCase, ...rest }: Written, server: Profile | undef
   return [{ ...rest, testCase: { ...testCase, id: `${id}@socket`, needs: [...needs, "sockets"], backends } }];
 }
 
-function forBackend(testCase: Case, { backend, contract }: Subject): Case {
-  const steps = testCase.steps.map(
+function forBackend(testCase: Case, subject: Subject): Case {
+  const { backend, contract } = subject;
+  const steps = withConnectCalls(testCase.steps, subject).map(
     ({ tentative, ...step }): Step => (tentative && contract.openApi ? { ...step, level: "should" } : step),
   );
   // A short schema only makes a start cheap, so a case that needs no more of a plugin runs without one.

@@ -1,5 +1,5 @@
 import type { Case } from "../../cases/format/case.ts";
-import { callsTools, scriptedReplies } from "../../cases/format/case-parts.ts";
+import { callsTools, scriptedReplies, startsWithoutPlugin } from "../../cases/format/case-parts.ts";
 import { MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
 import { BINARY, PROGRAM, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
@@ -11,7 +11,7 @@ import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import type { Environment } from "./environment.ts";
 import { inspect } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
-import type { ReadyServer } from "./ready.ts";
+import { BACKGROUND_CONNECT_SECONDS, type ReadyServer } from "./ready.ts";
 
 /** Ends a case with no verdict, because a step could not be taken. */
 class Abandoned extends Error {}
@@ -125,7 +125,10 @@ export class CaseRun {
     const lacking = placeholdersIn(step).find((name) => promised.includes(name) && !this.#extracted.has(name));
     if (lacking !== undefined)
       throw new Abandoned(`a step was not taken, because no result gave a value for ${lacking}`);
-    return withExtracted(step, this.#extracted);
+    const { settings, launch } = this.#environment;
+    const connects = settings.target.connect?.some(({ call }) => call === step.call);
+    const filled = withExtracted(step, this.#extracted);
+    return connects ? { ...filled, args: launch.expandArguments(filled.args) } : filled;
   }
 
   #keep(step: Step, method: string, response: JsonRpcMessage | undefined): boolean {
@@ -155,15 +158,21 @@ export class CaseRun {
   }
 
   async #call(step: Step, index: number, client: McpClient): Promise<boolean> {
-    const { settings, backends, connected, routes } = this.#environment;
+    const { settings, backends, routes } = this.#environment;
     const { target } = settings;
+    const { connect = [], instances: { choose = [] } = {} } = target;
+    const bootstrap = [...(target.bootstrap ?? []), ...[...connect, ...choose].map(({ call }) => call)];
+    // In the sandbox's own network there is no real Ghidra that it could have found instead.
+    const mayBeUnconnected = settings.isolated && startsWithoutPlugin(this.#case);
+    const isUp = this.#case.steps.slice(0, index).some(({ start }) => start);
+    if (mayBeUnconnected && isUp && !bootstrap.includes(step.call ?? ""))
+      await this.#environment.log.until(() => this.#environment.connected, BACKGROUND_CONNECT_SECONDS);
     let call = toolCallFor(step, target, routes, client.tools);
     if (client.toolsChanged || !client.tools.some(({ name }) => name === call.name)) {
       if (!(await client.listTools(settings.stepSeconds))) return false;
       call = toolCallFor(step, target, routes, client.tools);
     }
-    const bootstrap = [...(target.bootstrap ?? []), ...(target.connect ?? []).map((connect) => connect.call)];
-    if (!connected && !bootstrap.includes(call.name)) {
+    if (!this.#environment.connected && !mayBeUnconnected && !bootstrap.includes(call.name)) {
       throw new Abandoned(`${call.name} was not called, because the server had not connected to the fake plugin`);
     }
 

@@ -25,6 +25,8 @@ export interface Launch {
   token: string | undefined;
   /** Fills in `${url}`, `${port}` and the like. */
   expand(text: string): string;
+  /** The same for each text among a call's arguments. */
+  expandArguments(args?: Record<string, unknown>): Record<string, unknown>;
 }
 
 /** It begins and ends with what a careless trim of "Bearer " or of padding would eat, and has both cases. */
@@ -70,7 +72,22 @@ export async function planLaunch(
   const bearer = attached ? attached.bearer : target.bearer && used.has("token") ? given.token : undefined;
   const token = used.has("token") ? given.token : env[rulesOf(target).tokenVariable ?? ""]?.trim() || undefined;
   const cwd = "cwd" in server ? server.cwd : undefined;
-  return { transport, cwd, env, token, bearer, endpoints, expand, ...(command && { command }), ...(url && { url }) };
+  const expandArguments: Launch["expandArguments"] = (args = {}) =>
+    Object.fromEntries(
+      Object.entries(args).map(([name, value]) => [name, typeof value === "string" ? expand(value) : value]),
+    );
+  return {
+    transport,
+    cwd,
+    env,
+    token,
+    bearer,
+    endpoints,
+    expand,
+    expandArguments,
+    ...(command && { command }),
+    ...(url && { url }),
+  };
 }
 
 function otherEnding(url: string): string {

@@ -1,4 +1,4 @@
-import { needsGhidra } from "../../cases/format/case-parts.ts";
+import { needsGhidra, startsWithoutPlugin } from "../../cases/format/case-parts.ts";
 import type { SetupFailedEvent } from "../../cases/format/log.ts";
 import type { ToolCall } from "../../cases/format/target.ts";
 import { routeOfCall } from "../../cases/format/tool-map.ts";
@@ -11,7 +11,7 @@ import type { Environment } from "./environment.ts";
 import type { Server } from "./server.ts";
 
 /** How long a server that connects in the background may take to do so, and then to announce its tools. */
-const BACKGROUND_CONNECT_SECONDS = 3;
+export const BACKGROUND_CONNECT_SECONDS = 3;
 const ANNOUNCE_SECONDS = 1;
 
 export interface ReadyServer {
@@ -42,6 +42,8 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
   const client = server.connect("main");
   if (ready === "listening") return { server, client };
   const { task, refusal } = (await client.open(startSeconds)) ?? {};
+  // It may start well with its plugin. So this is for the case to report, and a baseline can accept it.
+  if (startsWithoutPlugin(environment.setup) && ready === "initialized") return { server, client };
   if (refusal !== undefined) return { ...notStarted(""), reason: `it refused ${task}: ${refusal}` };
   if (task) return notStarted(task);
   const connectedAtOnce = environment.connected;
@@ -50,11 +52,7 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
 
   const callWhereListed = async ({ call, args = {} }: ToolCall): Promise<boolean> => {
     if (!client.tools.some(({ name }) => name === call)) return true;
-    const filled = Object.entries(args).map(([name, value]) => [
-      name,
-      typeof value === "string" ? environment.launch.expand(value) : value,
-    ]);
-    const params = { name: call, arguments: Object.fromEntries(filled) };
+    const params = { name: call, arguments: environment.launch.expandArguments(args) };
     return (await client.request("tools/call", params, startSeconds)) !== undefined;
   };
 

@@ -21,6 +21,8 @@ connect:
     args: { project: "${url}" }
   - call: connect_instance # A later bridge refuses any name that /mcp/instance_info does not confirm.
     args: { project: "" }
+instances:
+  choose: [{ call: connect_instance, args: { project: "${project}" } }]
 load:
   - call: load_tool_group
     args: { group: all }

@@ -36,6 +36,9 @@ transports:
 signature: [instances_use, functions_rename, structs_add_field]
 connectedBy: [/plugin-version]
 housekeeping: [/plugin-version, /program]
+instances:
+  choose: [{ call: instances_use, args: { port: "${port}" } }]
+  argument: { port: "${port}" }
 effects:
   instances_list: read
   instances_discover: read

@@ -8,12 +8,13 @@ import type { Operation } from "../../../cases/format/contract.ts";
 import { digestOfJson } from "../../../cases/format/io/digest.ts";
 import type { ScriptedReply } from "../../../cases/format/reply.ts";
 import type { Target } from "../../../cases/format/target.ts";
-import { argumentForParam, mappingFor } from "../../../cases/format/tool-map.ts";
-import { DEFAULT_PROJECT, type Profile } from "../../../cases/format/vocabulary.ts";
+import { argumentForParam, mappingFor, writtenMappings } from "../../../cases/format/tool-map.ts";
+import type { Profile } from "../../../cases/format/vocabulary.ts";
 import { hasOwnRules, type Offer } from "../each-tool.ts";
 import { marker } from "../made-up.ts";
 import { needsOfReply } from "../needs.ts";
 import { asOffered, leastArguments } from "../roles.ts";
+import { castOf, instanceOf, instanceScenarios, isChosenByName } from "./instances.ts";
 import type { Action, Call, Scenario } from "./scenario.ts";
 import { PROGRAMS, replies, replyText, valuesOf } from "./values.ts";
 
@@ -30,6 +31,7 @@ export interface Space extends Offer {
 
 const SEQUENCES = 10;
 const ACTIONS = 14;
+const INSTANCE_WRITES = 4;
 const LATE_SECONDS = 10.3;
 const LARGE_REPLY_BYTES = 120_000;
 const SECRETS = ["auth-token"];
@@ -55,7 +57,45 @@ export function scenariosOf(space: Space, seed: number): Scenario[] {
   const sequences = Array.from({ length: SEQUENCES }, (_, index) =>
     sequence(`explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`, stage, index % 2 === 1),
   );
-  return [...values, ...sequences];
+  return [...values, ...sequences, ...amongInstances(space, routes, [...onSocket.values()], suffix)];
+}
+
+function amongInstances(space: Space, onPorts: Operation[], onSocket: Operation[], suffix: string): Scenario[] {
+  const { target, socket, abilities } = space;
+  // Only the fake of ghidra-mcp's plugin says which project it has.
+  const byName = isChosenByName(target);
+  if (!target.instances || !abilities.includes("restart") || (byName && !target.features?.instances)) return [];
+  const mappings = writtenMappings(target);
+  const calls = (byName ? onSocket : target.tools ? space.routes : onPorts)
+    .filter(({ path }) => !target.housekeeping?.includes(path) && !target.staticTools?.includes(path.slice(1)))
+    .flatMap((route) => {
+      const own = target.tools ? mappings.filter((mapping) => mapping.route === route.path) : [undefined];
+      return own.flatMap((mapping) => {
+        const [example] = mapping?.examples ?? [];
+        const [offered] = callable([route], target);
+        const args =
+          example ?? (offered && mapping === mappingFor(target, route.path) && leastArguments(offered, target));
+        if (!args) return [];
+        const also = mapping?.also?.filter((path) => !target.housekeeping?.includes(path));
+        const call: Call = { route: route.path, args, required: Object.keys(args), also, anyResult: true };
+        const { effect, effect_unsure, method, params } = route;
+        const isPlain = !also?.length && mapping?.reply !== "unchecked" && params.every(({ type }) => type !== "any");
+        const isWrite = effect === "write" && !effect_unsure && method !== "GET";
+        return {
+          call: { ...call, tool: mapping?.tool, byName: example !== undefined },
+          rank: isPlain ? Number(!isWrite) : 2,
+        };
+      });
+    });
+  const best = Math.min(...calls.map(({ rank }) => rank));
+  const writes = calls.flatMap(({ call, rank }) => (rank === best ? call : [])).slice(0, INSTANCE_WRITES);
+  const cast = castOf(target, byName ? { server: socket, only: writes.map(({ route }) => route) } : undefined);
+  const idOf = (name: string): string => `explore/instances/${name}${suffix}`;
+  return instanceScenarios(target, cast, {
+    calls: calls.map(({ call }) => call),
+    writes,
+    draw: (arbitrary, name) => draw(arbitrary, idOf(name)),
+  }).map((scenario) => ({ ...scenario, setup: { ...scenario.setup, id: idOf(scenario.setup.id) } }));
 }
 
 export function seedOf(id: string): number {
@@ -176,8 +216,12 @@ function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operat
     const most = Math.min(length, among.length);
     return draw(fc.shuffledSubarray(among, { minLength: most, maxLength: most }), key);
   };
-  const [connect] = target.connect ?? [];
-  if (everywhere.length < 2 || !connect || !target.features?.instances || !target.features["schema-tools"]) {
+  if (
+    everywhere.length < 2 ||
+    !isChosenByName(target) ||
+    !target.features?.instances ||
+    !target.features["schema-tools"]
+  ) {
     const chosen = some(plain.length > 0 ? plain : routes, 16);
     const main = { only: chosen.map(({ path }) => path) };
     return { space, setup: { ...setup, backends: { main } }, routesOf: { main: chosen } };
@@ -195,13 +239,8 @@ function stageOf(space: Space, routes: Operation[], onSocket: Map<string, Operat
     const source = index === 1 ? "query" : "body";
     const note = { path: "/note", method: "POST", params: [{ name: "label", type: "string", source, required: true }] };
     backends[project] = { server, project, only: own.map(({ path }) => path), add: [note] } as Backend;
-    const args = Object.entries(connect.args ?? {}).map(([name, value]) => [
-      name,
-      value === DEFAULT_PROJECT ? project : value,
-    ]);
-    const connecting = { call: connect.call, args: Object.fromEntries(args), expect: { result: { error: false } } };
     const served = [...own, { ...note, effect: "write" } as Operation];
-    instances[project] = { choose: [connecting, ...(target.load ?? [])], routes: served.map(({ path }) => path) };
+    instances[project] = { ...instanceOf(target, { project }), routes: served.map(({ path }) => path) };
     routesOf[project] = served;
   }
   const needs = ["sockets", "instances"];

@@ -70,12 +70,12 @@ export class Plugins implements Backends {
     return [...this.#addresses.keys()][0];
   }
 
-  /** Where the target has the first plugin listen, beside its own port. */
-  #otherPlaces(ownPort?: number): ListenOn[] {
+  /** Where the target has the first plugin listen, beside the ports that it and the other plugins have. */
+  #otherPlaces(): ListenOn[] {
     const { settings, home } = this.#context;
     const known: Record<string, string> = { ...home.env, pid: String(process.pid) };
     return (settings.target.listenOn ?? [])
-      .filter((place) => place !== ownPort)
+      .filter((place) => ![...this.#addresses.values()].some(({ port }) => port === place))
       .map((place) =>
         typeof place === "number"
           ? { port: place }
@@ -102,7 +102,7 @@ export class Plugins implements Backends {
       profile: backend.server ?? PROFILES[0],
       contract: { ...settings.contract, routes: backendRoutes(settings.contract.routes, backend) },
       listen,
-      also: name === this.#first ? this.#otherPlaces(address?.port) : [],
+      also: name === this.#first ? this.#otherPlaces() : [],
       pid,
       ...(isForeign(backend) ? { foreignToken: this.#token } : { token: this.#token }),
       project: backend.project,

@@ -159,7 +159,6 @@ cases:
           <<: *whole
           requests:
             - route: /debugger/sync_modules
-              ifAny: true
               args: { ghidra_bases: { /1.0/Game.dll: "6f8c0000", /1.1/Game.dll: "180000000" } }
       - call: debugger_set_breakpoint
         args: { ghidra_address: "0x140001000", module: Game.exe, bp_type: hardware, oneshot: true }

@@ -132,3 +132,19 @@ cases:
       - *announced
       - { <<: *announced, client: second }
       - { <<: *write, client: second }
+  - id: groups/restart
+    title: A restart of Ghidra leaves loaded the groups that the client loaded, and unloaded those that it unloaded
+    costly: true
+    needs: [lazy-groups, sockets]
+    backends:
+      before: { <<: *plugin, server: socket }
+      after: { <<: *plugin, server: socket, stopped: true }
+    steps:
+      - *load
+      - { call: load_tool_group, args: { group: datatype } }
+      - { call: unload_tool_group, args: { group: datatype } }
+      - *write
+      - stop: before
+      - start: after
+      - { call: /list_things, expect: { forwarded: true } }
+      - { rpc: tools/list, expect: { tools: { include: [/write_remark], exclude: [/make_shape, /find_datatype] } } }

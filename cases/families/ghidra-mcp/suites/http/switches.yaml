@@ -18,3 +18,19 @@ cases:
       - { rpc: tools/list, expect: { tools: { exclude: [debugger_attach] } } }
       - { http: { send: initialize }, expect: { http: { accepted: true } } }
       - { http: { send: initialize, headers: { Host: "other.test:${port}" } }, expect: { http: { accepted: false } } }
+  - id: http/loopback/allowed-host
+    title: On a loopback bind, as behind a proxy, each host that the user allowed is accepted, and no other
+    costly: true
+    needs: [allowed-hosts]
+    transports: [http]
+    ready: listening
+    backends: { main: { server: gui, only: [$read] } }
+    steps:
+      - { http: { send: initialize }, expect: &ok { http: { accepted: true } } }
+      - { http: { send: initialize, headers: { Host: "first.test:${port}" } }, expect: *ok }
+      - { http: { send: initialize, headers: { Host: "allowed.test:${port}" } }, expect: *ok }
+      - {
+          http: { send: initialize, headers: { Host: "not-allowed.test:${port}" } },
+          expect: &no { http: { accepted: false } },
+        }
+      - { http: { send: initialize, headers: { Origin: "http://other.test" } }, expect: *no }
