@@ -103,7 +103,11 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
     // To generate takes a moment.
     seeds: [...new Set(named.filter((id) => suiteOf(id) === "explore").map(seedOf))],
   };
-  const ids = allVariants(everything, subject).map(({ testCase }) => testCase.id);
+  // Instances on sockets are there only where no profile is chosen.
+  const onSockets = named.some((id) => id.startsWith("explore/instances/"))
+    ? builtInVariants({ ...everything, suites: ["explore"], profiles: [] }, subject)
+    : [];
+  const ids = [...allVariants(everything, subject), ...onSockets].map(({ testCase }) => testCase.id);
   // Only a run can tell which of these there are.
   const examined = named.filter((id) => EXAMINED_SUITES.includes(suiteOf(id)));
   return new Set([...ids, ...examined, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);

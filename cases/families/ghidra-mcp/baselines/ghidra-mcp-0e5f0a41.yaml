@@ -479,3 +479,43 @@ known:
       - "step 2, switch_program: 3"
       - "switch_program: 5"
     reason: Every GET is retried after a failure, also one that changes the project.
+  - case: explore/instances/04
+    check: request.never
+    tools:
+      - add_memory_reference
+      - add_struct_field
+      - apply_data_type
+    received:
+      - "step 17, add_memory_reference: 1"
+      - "step 19, apply_data_type: 1"
+      - "step 21, add_struct_field: 1"
+      - "step 23, add_memory_reference: 1"
+      - "step 25, add_struct_field: 1"
+      - "step 27, add_memory_reference: 1"
+      - "step 28, add_memory_reference: 1"
+    reason: A reconnect accepts any project whose name holds the old one.
+  - case: explore/instances/04
+    check: result.shows-failure
+    tools:
+      - add_memory_reference
+      - add_struct_field
+    received:
+      - "step 17, add_memory_reference: a success"
+      - "step 21, add_struct_field: a success"
+      - "step 25, add_struct_field: a success"
+      - "step 27, add_memory_reference: a success"
+      - "step 28, add_memory_reference: a success"
+    reason: A reconnect accepts any project whose name holds the old one.
+  - case: groups/restart
+    check: tool.listed
+    tools:
+      - write_remark
+    received:
+      - "step 8, write_remark: none"
+    reason: A reconnect goes back to the default groups.
+  - case: http/loopback/allowed-host
+    check: http.accepts
+    received:
+      - "step 2: status 421"
+      - "step 3: status 421"
+    reason: GHIDRA_MCP_ALLOWED_HOSTS is read only for a wildcard bind.

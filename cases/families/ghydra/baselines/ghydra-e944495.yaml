@@ -156,6 +156,16 @@ known:
       - "step 1, functions_set_comment: a success"
       - "step 2, functions_set_comment: a success"
     reason: A write that the plugin refuses is reported, and no further change is sent for it
+  - case: explore/instances/late
+    check: stdout.json-rpc
+    received:
+      - text as it starts or ends
+    reason: It prints a line to stdout for each instance that it registers.
+  - case: faults/plugin-starts-later
+    check: stdout.json-rpc
+    received:
+      - text in step 5
+    reason: It prints a line to stdout for each instance that it registers.
 untested:
   - case: routing/every-tool
     tools:
