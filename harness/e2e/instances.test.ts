@@ -46,7 +46,8 @@ test("init learns how a bridge chooses a port, and each way to reach the wrong o
 
 test("init leaves out a way to choose that leads to no second instance", async () => {
   const project = workspace();
-  await project.cli("init", "--env", "BUG=never-switches", ...ON_PORTS);
+  const { stdout } = await project.cli("init", "--env", "BUG=never-switches", ...ON_PORTS);
+  expect(stdout).toContain("No call reached a second fake plugin through use_instance");
   expect(parse(project.read("ghidra-target.yaml")).instances).toEqual({ argument: PORT, without: ["list_strings"] });
   const { all } = await project.cli("run", "--grep", "explore/instances/");
   expect(new Set(Object.values(project.statuses())), all).toEqual(new Set(["pass"]));

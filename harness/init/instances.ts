@@ -77,3 +77,17 @@ export async function learnInstances(
   };
   return Object.keys(shown).length > 0 ? { instances: shown } : {};
 }
+
+/** Says so where the tools suggest a way to choose that the target does not have. */
+export function untriedInstances(tools: ListedTool[], { instances = {} }: Target): string[] {
+  const { choose, argument } = proposeInstances(tools) ?? {};
+  const ways = [
+    !instances.choose && choose?.at(-1)?.call,
+    !instances.argument && argument && `the argument ${Object.keys(argument)}`,
+  ];
+  return ways.flatMap((way) =>
+    way
+      ? `No call reached a second fake plugin through ${way}, so that is not tested. If it chooses a Ghidra, describe it under "instances".`
+      : [],
+  );
+}

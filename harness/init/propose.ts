@@ -17,6 +17,7 @@ import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
 import { type FitRequest, type Fitted, fitFamily } from "./features.ts";
+import { untriedInstances } from "./instances.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
 import { counterpartIn, type Earlier } from "./merge.ts";
@@ -271,6 +272,7 @@ function accountOf(
     ...suspects.map((text) => `Likely a bug, on which a run will fail: ${text}`),
     ...listed("The contract holds the plugin's own replies to these, so read them before you share it", real),
     ...listed("These tools send no request of their own", local),
+    ...untriedInstances(tools, { ...earlier?.target, ...target }),
     ...listed("These arguments were not found on the wire, so check that none is lost", unseen),
     ...listed("No made-up reply satisfied these tools, so their results are not checked", unchecked),
     ...listed("The effect of these is unsure, so they count as changes until you correct their x-effect", unsure),

@@ -1,5 +1,6 @@
 import type { Case } from "../../cases/format/case.ts";
 import { callsTools, scriptedReplies, startsWithoutPlugin } from "../../cases/format/case-parts.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { MAX_PAGES } from "../../cases/format/io/limits.ts";
 import type { JsonRpcMessage, LogEvent } from "../../cases/format/log.ts";
 import { BINARY, PROGRAM, placeholdersIn, withExtracted, withValueAt } from "../../cases/format/placeholders.ts";
@@ -126,7 +127,7 @@ export class CaseRun {
     if (lacking !== undefined)
       throw new Abandoned(`a step was not taken, because no result gave a value for ${lacking}`);
     const { settings, launch } = this.#environment;
-    const connects = settings.target.connect?.some(({ call }) => call === step.call);
+    const connects = settings.target.connect?.some(({ call, args }) => call === step.call && sameJson(args, step.args));
     const filled = withExtracted(step, this.#extracted);
     return connects ? { ...filled, args: launch.expandArguments(filled.args) } : filled;
   }
