@@ -231,6 +231,8 @@ test("a bridge that wants its tools from the plugin is learned once the user giv
   project.write("ghidra-openapi.yaml", project.read("ghidra-openapi.yaml").replace("status: ok", "status: v7"));
   expect((await project.cli("init")).stdout).toContain("Learned what 9 of 9 tools send");
   expect((await project.cli("run", "--suite", "routing")).exitCode).toBe(0);
+  const { all } = await project.cli("run", "--grep", "faults/plugin-starts-later");
+  expect(project.statuses(), all).toEqual({ "faults/plugin-starts-later": "pass" });
 });
 
 test("a server that sends no request is tested without a backend, and no write of it is called", async () => {

@@ -115,7 +115,8 @@ async function answer(method, params) {
     return { ...params, capabilities: { tools: {} }, serverInfo: { name: "own", version: "1" } };
   if (method === "ping") return {};
   if (method === "tools/list") {
-    const isOffered = BUG !== "no-tools" && (!FROM_PLUGIN || (await send("GET", "/version")).includes(FROM_PLUGIN));
+    const isOffered =
+      BUG !== "no-tools" && (!FROM_PLUGIN || (await send("GET", "/version").catch(() => "")).includes(FROM_PLUGIN));
     const tools = Object.entries(isOffered ? TOOLS : {}).map(([name, { required = {}, optional }]) => ({
       name,
       description: "A tool.",

@@ -17,6 +17,6 @@ export function withoutEarlyTools(testCase: Case, { target, contract }: Subject)
   const mayAsk = "schema-tools" in features || (housekeeping.length > 0 && (contract.learned || !tools));
   if (!mayAsk || !startsWithoutPlugin(testCase)) return testCase;
   const up = testCase.steps.findIndex(({ start }) => start);
-  const steps = testCase.steps.map((step, index) => (index < up && step.expect?.tools ? { rpc: "tools/list" } : step));
+  const steps = testCase.steps.filter(({ expect }, index) => index > up || !expect?.tools);
   return { ...testCase, steps };
 }
