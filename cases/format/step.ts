@@ -79,6 +79,10 @@ export const StepSchema = closed(
   {
     ...actions,
     args: Optional(Values("The tool's arguments, or the method's params.")),
+    select: Optional(Values("More arguments, which choose the instance and do not travel to it.")),
+    connect: Optional(
+      Type.Literal(true, { description: "After a `start`, make the target's connect and load calls." }),
+    ),
     exact: Optional(
       Type.Array(Type.String(), {
         description: "Integer arguments that are written as text, and are sent as JSON numbers with every digit.",
@@ -149,7 +153,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   call: ({ pages, background, extract, requires }) => ({
     keys: [
       ...["args", "exact", "defaults", "extract", "requires", "pages", "background", "replies", "route"],
-      ...["omit", "ifOffered", "asText"],
+      ...["omit", "ifOffered", "asText", "select"],
       ...(pages ? [] : ["progress"]),
       ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
       ...ON_CONNECTION,
@@ -180,7 +184,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
   script: () => ({ keys: ["within"] }),
   cancel: () => ({}),
   release: () => ({}),
-  start: () => ({}),
+  start: () => ({ keys: ["connect"] }),
   stop: () => ({}),
 };
 
