@@ -12,7 +12,7 @@ export function lengthened(reply: string, chars: number): string {
   const rowsOf = (share: number): string[] =>
     Array.from({ length: Math.ceil(chars / ROW_CHARS) }, (_, row) => rowMark(row).padEnd(ROW_CHARS / share, "x"));
   const json = parseJson(reply);
-  if (typeof json !== "object" || json === null) return [reply.trimEnd(), ...rowsOf(1)].join("\n").trimStart();
+  if (typeof json !== "object" || json === null) return [reply.trimEnd(), ...laidOut(rowsOf(1))].join("\n").trimStart();
 
   let places = 0;
   withRows(json, "", () => {
@@ -24,6 +24,12 @@ export function lengthened(reply: string, chars: number): string {
   return JSON.stringify(Array.isArray(json) ? rows : { ...json, rows });
 }
 
+/** As in code, some lines are indented and one is blank. The indented ones come early, for a tool that shows one page. */
+function laidOut(rows: string[]): string[] {
+  const indents = ["", "    ", "\t"];
+  return rows.flatMap((row, index) => (index === rows.length - 1 ? ["", row] : (indents[index] ?? "") + row));
+}
+
 function withRows(value: unknown, key: string, rows: () => string[]): unknown {
   // An empty list does not say what its items look like, and one of errors has to stay empty.
   if (Array.isArray(value))
@@ -32,7 +38,7 @@ function withRows(value: unknown, key: string, rows: () => string[]): unknown {
     return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, withRows(child, name, rows)]));
   }
   const isLong = typeof value === "string" && (value.includes("\n") || LONG_TEXT.test(key));
-  return isLong ? [value, ...rows()].join("\n") : value;
+  return isLong ? [value, ...laidOut(rows())].join("\n") : value;
 }
 
 /** The row takes the place of the item's name, or else of its first text that is no address. */

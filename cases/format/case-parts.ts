@@ -62,8 +62,8 @@ export function backendRoutes(contractRoutes: readonly Operation[], { only, add 
       category: "listing",
       effect: "write",
       params: [],
-      ...route,
       description: `Calls ${route.method} ${route.path} on the plugin.`,
+      ...route,
     }),
   );
   const kept = contractRoutes

@@ -16,6 +16,8 @@ const AddedRouteSchema = closed({
   method: oneOf(["GET", "POST", "DELETE"]),
   category: Optional(Type.String()),
   effect: Optional(oneOf(EFFECTS, { description: "Default: write." })),
+  description: Optional(Type.String()),
+  read_only: Optional(Type.Boolean({ description: "With it, the schema also shows the aliases of its parameters." })),
   params: Optional(Type.Array(ParamSchema)),
 });
 

@@ -224,6 +224,11 @@ export function jsonSchemaOf({ type, schema = {} }: Pick<Param, "type" | "schema
   return type === "any" || type === "json" || schema.anyOf || schema.oneOf ? schema : { type, ...schema };
 }
 
+/** The contract says that an empty text is a value of its own, and no way to leave the parameter out. */
+export function takesEmpty({ allow_empty, schema }: Param): boolean {
+  return allow_empty === true || schema?.minLength === 0;
+}
+
 /** The path of a request to an operation. */
 export function urlPathOf({ path, template = path }: Operation, values: Record<string, string> = {}): string {
   return template.replace(/\{([^}]+)\}/g, (_, name) => encodeURIComponent(values[name] ?? "").replaceAll("%3A", ":"));

@@ -13,6 +13,9 @@ const { Optional } = Type;
 const BACKENDS = ["ghidra-mcp", "http", "rea", "none"] as const;
 export type BackendKind = (typeof BACKENDS)[number];
 
+/** The feature of a server that answers a repeated read from memory. */
+export const CACHE = "cache";
+
 const switches = {
   env: Optional(Type.Record(Type.String(), Type.String())),
   flags: Optional(Type.Array(Type.String())),

@@ -5,7 +5,7 @@ import { parseJson, sameJson } from "../../cases/format/io/json.ts";
 
 export const FLAGS: Record<string, boolean> = { true: true, false: false, 1: true, 0: false };
 export const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
-const HEX = /^(?:0x)?0*([\da-f]+)$/i;
+const HEX = /^(?:([^:]+)::?)?(?:0x)?0*([\da-f]+)$/i;
 
 /** Whether an argument and the value that arrived for it mean the same. `undefined` is "left out". */
 export function sameOnWire(param: Param, sent: unknown, arrived: unknown): boolean {
@@ -15,8 +15,8 @@ export function sameOnWire(param: Param, sent: unknown, arrived: unknown): boole
   return sameValue(meant, got) || (param.param_type === "address" && sameAddress(meant, got));
 }
 
-function isLeftOut({ required }: Param, value: unknown): boolean {
-  const isEmpty = value === "" || (Array.isArray(value) && value.length === 0);
+function isLeftOut({ required, schema }: Param, value: unknown): boolean {
+  const isEmpty = (value === "" && schema?.minLength !== 0) || (Array.isArray(value) && value.length === 0);
   return value === undefined || value === null || (isEmpty && !required);
 }
 
@@ -36,6 +36,9 @@ export function sameValue(a: unknown, b: unknown): boolean {
 }
 
 export function sameAddress(a: unknown, b: unknown): boolean {
-  const digits = (value: unknown) => HEX.exec(typeof value === "number" ? value.toString(16) : String(value))?.[1];
-  return digits(a) !== undefined && digits(a)?.toLowerCase() === digits(b)?.toLowerCase();
+  const plain = (value: unknown): string | undefined => {
+    const [, space = "", digits] = HEX.exec(typeof value === "number" ? value.toString(16) : String(value)) ?? [];
+    return digits && `${space}:${digits.toLowerCase()}`;
+  };
+  return plain(a) !== undefined && plain(a) === plain(b);
 }

@@ -54,7 +54,7 @@ async function withBoth(context, { first, second }, ids) {
 
 test.for([
   ["stale-replies", "rounds-large-numbers", "faults/result/odd-shapes", "faults/result/long-numbers"],
-  ["caches-reads", "rounds-large-numbers", "faults/result/odd-shapes", "faults/result/long-numbers"],
+  ["caches-reads", "rounds-large-numbers", "arguments/repeated-read/after-write", "faults/result/long-numbers"],
   ["shares-replies", "shares-a-buffer", "explore/sequence/02", "explore/sequence/02"],
 ])("with %s accepted, %s still fails", async ([name, other, id, otherId], context) => {
   const both = { first: { name, id }, second: { name: other, id: otherId } };

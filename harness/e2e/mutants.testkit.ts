@@ -14,7 +14,7 @@ vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
 const suites = suiteNames().filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
-const routesOfRows = ROWS.flatMap(([, , id]) => /^(?:routing|explore\/values)(\/.*)/.exec(id)?.[1] ?? []);
+const routesOfRows = ROWS.flatMap(([, , id]) => /^(?:routing|explore\/values|\w+\/each-\w+)(\/.*)/.exec(id)?.[1] ?? []);
 
 function targetWith(files, target, choice) {
   const removals = [];

@@ -1,16 +1,23 @@
 // The cases that are made for each tool from its mapping, so that every tool meets every rule.
 
 import type { Case } from "../../cases/format/case.ts";
-import type { Operation } from "../../cases/format/contract.ts";
+import { jsonSchemaOf, type Operation, type Param, takesEmpty } from "../../cases/format/contract.ts";
+import { sameJson } from "../../cases/format/io/json.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
 import type { Step } from "../../cases/format/step.ts";
+import { CACHE } from "../../cases/format/target.ts";
 import { argumentIn, type Mapping, mappingFor, mappingsOn } from "../../cases/format/tool-map.ts";
+import { fitting } from "./fitting.ts";
 import { FREE_TEXT, routingSteps, takesAnyValue } from "./made-up.ts";
+import { plainWrites } from "./roles.ts";
 import type { Subject } from "./subject.ts";
 
 /** C++ has functions of such names, and each sign means something in a URL or a form. */
 const RESERVED_SIGNS = "operator/+&#?%41é";
+/** An ordinary space and an overlay. */
+const SPACED_ADDRESSES = ["ram:00401000", "overlay1::00401000"];
+const PAGE_SIZE = /^(limit|page_?size|max_?results)$/i;
 /** Past the round numbers at which results are usually cut. */
 const LONG_REPLY_BYTES = 120_000;
 /** The feature of a server that sends a failed request again, most likely after a pause. */
@@ -21,6 +28,7 @@ const MOST_TRIES = 5;
 const FAILED_WRITE = "A write that fails is reported, and no further change is sent for it";
 const REFUSED_WRITE = "A write that the plugin refuses is reported, and no further change is sent for it";
 const REFUSED_READ = "A read that the plugin refuses is reported";
+const ARRIVES_OR_REFUSED = { forwarded: true, orRefused: true } as const;
 const WHOLE = { forwarded: true, result: { intact: true } } as const;
 
 /** `routes` are those of one variant of the backend. */
@@ -159,8 +167,80 @@ export function faultCases(offer: Offer): Case[] {
   return [...ofEach, ...(reads.size > 0 ? together : [])];
 }
 
+export function argumentCases(offer: Offer): Case[] {
+  return [
+    ...reservedSignCases(offer),
+    ...valueCases(offer, "edge", "Zero, false and empty arrive, or the call is refused", edgeValues),
+    ...valueCases(offer, "address", "An address keeps its address space, or the call is refused", spacedAddresses),
+    ...afterEachWrite(offer),
+  ];
+}
+
+/** The values to try for a parameter, in the place of one that works. */
+type Trial = (param: Param, usual: unknown) => unknown[];
+
+const edgeValues: Trial = (param, usual) => {
+  // A bridge may keep a timeout within its own bounds.
+  if (typeof usual === "number") return /timeout/.test(param.name) ? [] : [0];
+  if (typeof usual === "boolean") return [false];
+  // To take an empty value for none is the usual convention. That leaves nothing to judge where none is no option.
+  const differsFromNone = param.required || Boolean(param.default);
+  if (param.source === "path" || (differsFromNone && !takesEmpty(param))) return [];
+  return typeof usual === "string" ? [""] : Array.isArray(usual) ? [[]] : [];
+};
+
+const spacedAddresses: Trial = ({ param_type }, usual) =>
+  param_type === "address" && typeof usual === "string" ? SPACED_ADDRESSES : [];
+
+/** Each call changes one argument, so that the refusal of one value hides no other. */
+function valueCases(offer: Offer, kind: string, title: string, trial: Trial): Case[] {
+  return waysOf(offer).flatMap(([name, ways]) => {
+    const steps = ways.flatMap(({ mapping, route, calls }) => {
+      if (!route || route.catalog_only) return [];
+      const keyOf = ({ name }: Param): string =>
+        calls[0]?.call === route.path ? name : (argumentIn(mapping, name) ?? "");
+      const tried = [...groupBy(route.params, keyOf)].flatMap(([key, params]) => {
+        const call = calls.find(({ args = {} }) => Object.hasOwn(args, key));
+        if (!call || params.some(({ name, ignored }) => ignored || mapping.computes?.includes(name))) return [];
+        const usual = call.args?.[key];
+        // A call that the contract forbids would fail a correct bridge.
+        const suits = (value: unknown) => (param: Param) =>
+          trial(param, usual).some((each) => sameJson(each, value)) &&
+          (!param.schema || sameJson(fitting(jsonSchemaOf(param), value, 0), value));
+        // Many plugins read a page size of 0 as none, and a contract has no way to say so.
+        const isSoft = route.effect === "read" && hasOwnRules(mapping, offer) && PAGE_SIZE.test(key);
+        const step: Step = { ...call, ...(isSoft && { level: "should" }), expect: ARRIVES_OR_REFUSED };
+        return trial(params[0], usual)
+          .filter((value) => params.every(suits(value)))
+          .map((value): Step => ({ ...step, args: { ...call.args, [key]: value } }));
+      });
+      // The first call shows that calls arrive. The routing suite judges it.
+      const { expect: _, ...control } = calls[0] ?? {};
+      return tried.length > 0 ? [control, ...tried] : [];
+    });
+    return steps.length > 0 ? { id: `arguments/each-${kind}/${name}`, title, shared: true, steps } : [];
+  });
+}
+
+/** One write may leave a cache as it is where all the others empty it. */
+function afterEachWrite(offer: Offer): Case[] {
+  const { target, routes } = offer;
+  if (!target.features?.[CACHE]) return [];
+  const reads = ["$read", "$decompile"].map((call): Step => ({ call, ifOffered: true }));
+  const title = "A read that is repeated after this write is sent again";
+  return plainWrites(
+    routes.filter(({ catalog_only }) => !catalog_only),
+    target,
+  ).map((write) => ({
+    id: `arguments/each-change${write.call}`,
+    title,
+    shared: true,
+    steps: [...reads, write, ...reads],
+  }));
+}
+
 /** `explore` gives such signs to the other tools. */
-export function reservedSignCases(offer: Offer): Case[] {
+function reservedSignCases(offer: Offer): Case[] {
   return waysOf(offer).flatMap(([name, ways]) => {
     const steps = ways.flatMap(({ mapping, route, calls }) => {
       const free = (hasOwnRules(mapping, offer) && route ? route.params : [])
@@ -178,7 +258,7 @@ export function reservedSignCases(offer: Offer): Case[] {
       if (freeIn(call).length === 0) return [];
       return [
         { ...call, expect: { forwarded: true } },
-        { ...call, args: { ...call.args, ...odd }, expect: { forwarded: true, orRefused: true } },
+        { ...call, args: { ...call.args, ...odd }, expect: ARRIVES_OR_REFUSED },
       ] satisfies Step[];
     });
     const title = "A name with signs that mean something in a URL arrives whole";

@@ -181,6 +181,13 @@ export function leastArguments(route: Operation, target: Target): Record<string,
   return Object.fromEntries(required.map(({ name }) => [name, least[argumentIn(mapping, name) ?? ""]]));
 }
 
+/** The least call of each operation that surely changes the program, the simplest first. */
+export function plainWrites(routes: readonly Operation[], target: Target): (Step & { call: string })[] {
+  const offered = routes.filter(({ method }) => method !== "GET").flatMap((route) => asOffered(route, target));
+  const players = playersOf({ effect: ["write"] }, [], offered, { target, choice: target.roles?.write });
+  return players.map(({ route, least }) => ({ call: route.path, args: least }));
+}
+
 /** The target's choice if the server has it, and then the others that fit: the simplest first, and else by id. */
 function playersOf(
   role: Role,

@@ -7,7 +7,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadOwnCases } from "../../cases/format/load-cases.ts";
 import { builtInTargets, DEFAULT_TARGET, loadTarget } from "../../cases/format/load-target.ts";
 import { type BackendKind, backendOf, type Target } from "../../cases/format/target.ts";
-import { everyToolCase, faultCases, reservedSignCases, routingCases } from "./each-tool.ts";
+import { argumentCases, everyToolCase, faultCases, routingCases } from "./each-tool.ts";
 import { type Space, scenariosOf } from "./explore/generate.ts";
 import { caseOf } from "./explore/scenario.ts";
 
@@ -32,7 +32,7 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
       ),
   },
   routing: { sweeps: true, generate: routingCases },
-  arguments: { generate: reservedSignCases },
+  arguments: { generate: argumentCases },
   faults: { generate: faultCases },
   explore: { generate: (search) => search.seeds.flatMap((seed) => scenariosOf(search, seed).map(caseOf)) },
   ...Object.fromEntries(EXAMINED_SUITES.map((suite) => [suite, { generate: () => [witnessOf(suite)] }])),

@@ -8,6 +8,7 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
 import { adapted } from "./adapt.ts";
+import { pastCache } from "./past-cache.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -32,7 +33,9 @@ export function variantsOf(
       const id = isFixed || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
-      const testCase = origin.writtenFor ? adapted(cast, origin.writtenFor, subject) : cast;
+      const testCase = origin.writtenFor
+        ? pastCache(adapted(cast, origin.writtenFor, subject), () => playable(located, routes), target)
+        : cast;
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, selection, target)
         : onTransports(testCase, selection.transports);

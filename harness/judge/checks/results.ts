@@ -10,6 +10,7 @@ import {
   apartFrom,
   carries,
   jsonOf,
+  linesIn,
   looksFailed,
   mayHaveFailed,
   readToolResult,
@@ -60,6 +61,22 @@ export const RESULT_CHECKS: Check[] = [
       if (isRendered || !carries(structured, reply.text)) return { ...wrong, fact: whatIsLeft(result, reply.text) };
       const harm = "The reply is only in structuredContent, so an agent that shows the text loses it.";
       return { ...wrong, level: "should", harm, fact: "the reply only as structure" };
+    }),
+  must("result.fresh", { rank: "result" })
+    .orElse("A read is answered from a cache although that answer no longer holds.")
+    .where(onEachResult, ({ memory, step, asked, answer }) => {
+      if (!memory?.flaw) return undefined;
+      const { request, flaw } = memory;
+      const seen = { expected: `a new request to ${step.route}`, received: flaw.fact, signature: flaw.fact };
+      return { ...seen, events: [request, request.outcome, flaw.change, asked, answer] };
+    }),
+  must("result.indentation", { rank: "result", follows: ["result.intact"], disproves: "whole" })
+    .orElse("The lines of a reply lose their indentation, so code no longer shows its structure.")
+    .where(onEachResult, (call) => {
+      const reply = call.expect.result?.intact && call.mapping?.reply === "rendered" && successfulReply(call);
+      const line = reply && strippedLine(call.result, reply);
+      const fact = "an indented line without its indentation";
+      return line ? { expected: show(line), received: show(line.trimStart()), fact } : undefined;
     }),
   must("result.succeeds", { rank: "unusable", follows: CAUSES, disproves: "success", splitBy: "case" })
     .orElse("A valid call is refused, so the tool cannot be used this way.")
@@ -202,6 +219,12 @@ function namesBeforeAddedRows(json: unknown): string[][] {
   const [key = ""] = Object.entries(isRecord(json.at(-1)) ? json.at(-1) : {}).find(([, value]) => isRow(value)) ?? [];
   const names = json.map((item) => String(isRecord(item) ? item[key] : item));
   return isRow(names.at(-1)) ? [names.filter((name) => !isRow(name))] : [];
+}
+
+/** An added row that is handed on as a line, less its indentation. One that is set among other words is rendered. */
+function strippedLine({ text }: ToolResult, reply: string): string | undefined {
+  const shown = new Set(linesIn(text));
+  return linesIn(reply).find((line) => /^\s/.test(line) && addedRowsIn(line) > 0 && shown.has(line.trimStart()));
 }
 
 function addedRowsIn(text: string): number {

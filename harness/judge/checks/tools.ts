@@ -20,6 +20,7 @@ import { capabilitiesOf } from "../observe/calls.ts";
 import type { ObservedCase } from "../observe/case.ts";
 import { needsRequest } from "../observe/steps.ts";
 import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
+import { cutDescriptions } from "./descriptions.ts";
 import { compileSchema, schemaBreach } from "./json-schema.ts";
 import { overTheCap, refusedByProviders } from "./model-apis.ts";
 import { disagreementsOfList, disagreementsOfResult } from "./offers.ts";
@@ -145,7 +146,10 @@ export const TOOL_CHECKS: Check[] = [
           yield { harm, tool: name, expected: `${name}.${param}: ${show(description)}`, received: "no description" };
         }
       }
-    }),
+    })
+    .where(onEachListing("descriptions"), (listing) =>
+      offersIn(listing).flatMap((offer) => cutDescriptions(offer, listing.observed.target)),
+    ),
   must("tool.dry-run", { rank: "repeat" })
     .orElse("A dry run is offered where the plugin ignores it, so the trial makes the change.")
     .where(onEachListing("dry-run"), (listing) => {

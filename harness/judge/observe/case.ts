@@ -5,6 +5,7 @@ import type { TrafficExpectation } from "../../../cases/format/expectation.ts";
 import { eventsOf, type Logged } from "../../../cases/format/log.ts";
 import type { Skip } from "../../../cases/format/manifest.ts";
 import { isStateless, STATELESS_VERSION } from "../../../cases/format/mcp.ts";
+import { CACHE } from "../../../cases/format/target.ts";
 import { conventionalName, mappingFor } from "../../../cases/format/tool-map.ts";
 import { crashAmong, type Request, requestsIn } from "./calls.ts";
 import { unmetRequirement } from "./step-result.ts";
@@ -36,7 +37,11 @@ export function observeCase(setting: Setting, testCase: Case, timeline: Timeline
   const hasCrashed = crashAmong(timeline.events) !== undefined;
   const absences = begun.map((step) => notOffered(step, hasCrashed));
   const absence = absences.find(Boolean);
-  const steps = absence ? begun.slice(0, absences.indexOf(absence)) : begun;
+  const offered = absence ? begun.slice(0, absences.indexOf(absence)) : begun;
+  // The steps after such a call would wait for its request.
+  const unsent = offered.findIndex(({ step, calls }) => step.background !== undefined && calls[0]?.memory?.missesStep);
+  const steps =
+    unsent >= 0 && offered.slice(unsent).some(({ step }) => step.until) ? offered.slice(0, unsent + 1) : offered;
   const isComplete = steps.length === testCase.steps.length && eventsOf(timeline.events, "deadline").length === 0;
   const lacking = steps.map(({ step, calls }) => unmetRequirement(step, calls.at(-1)?.result)).find(Boolean);
   // The user wrote their own case's `orSkip`, and did not choose that of a built-in one.
@@ -50,7 +55,17 @@ export function observeCase(setting: Setting, testCase: Case, timeline: Timeline
     .map(({ step: { expect: _, ...step } }) => ({ step, events: [], calls: [] }));
   const { expect } = testCase;
   const observed = caseOf(setting, testCase, timeline, [...steps, ...unjudged], { expect, isComplete });
-  return { ...observed, steps, stop: gap ?? (stop || undefined) };
+  return { ...observed, steps, stop: gap ?? (stop || missedByCache(observed)) };
+}
+
+/** A right answer from memory is no defect, and no test of what the step had set up either. */
+function missedByCache({ calls, target }: ObservedCase): ObservedCase["stop"] {
+  const call = calls.find(({ memory }) => memory?.missesStep && !memory.flaw);
+  const remedy = target.features?.[CACHE]
+    ? "Put a write before the call, or give it other arguments"
+    : `Declare the feature ${CACHE} in the target, which puts a write before such reads`;
+  const reason = `${call?.tool} answered from its cache, so it never met what the case had set up. ${remedy}`;
+  return call && { cause: "harness", reason };
 }
 
 export function caseOf(
@@ -117,7 +132,9 @@ export function missingProofOfAbsence({ testCase, steps }: ObservedCase): string
 
   const called = new Set(testCase.steps.map(({ call, route }) => call && route));
   const arrived = new Set([
-    ...steps.flatMap(({ step, calls }) => (step.route && calls.some(({ own }) => own.length > 0) ? step.route : [])),
+    ...steps.flatMap(({ step, calls }) =>
+      step.route && calls.some(({ own, memory }) => own.length > 0 || memory) ? step.route : [],
+    ),
     ...requestsIn(steps.flatMap(({ events }) => events)).flatMap(({ route, isHousekeeping }) =>
       isHousekeeping ? [] : route,
     ),

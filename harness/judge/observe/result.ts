@@ -154,10 +154,14 @@ export function showsPartOf({ text }: ToolResult, reply: string): boolean {
 }
 
 /** The lines of a text, or those of each value if it is JSON. */
-export function valuesIn(text: string): string[] {
+export function linesIn(text: string): string[] {
   const leaves = (json: unknown): string[] =>
     typeof json === "object" && json !== null ? Object.values(json).flatMap(leaves) : String(json).split(/\r?\n/);
-  return leaves(parseJson(text) ?? text).map((value) => value.trim());
+  return leaves(parseJson(text) ?? text);
+}
+
+export function valuesIn(text: string): string[] {
+  return linesIn(text).map((line) => line.trim());
 }
 
 /** Whether a value has every key of the pattern. Each item of a list must be matched by some item; `[]` means empty. */

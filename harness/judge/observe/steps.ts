@@ -10,6 +10,7 @@ import type { Target } from "../../../cases/format/target.ts";
 import { type ListedTool, type Mapping, mappingOfCall } from "../../../cases/format/tool-map.ts";
 import type { Transport } from "../../../cases/format/vocabulary.ts";
 import { callsIn, type ObservedCall, type ObservedLog, type Request, requestsIn, violates } from "./calls.ts";
+import { type Memory, memoryOf } from "./memory.ts";
 import { showsFailure } from "./result.ts";
 import { extractedFrom, resultOfStep } from "./step-result.ts";
 import { isSameRequest, type Timeline } from "./timeline.ts";
@@ -36,6 +37,8 @@ export interface StepCall extends ObservedCall {
   last: Request | undefined;
   /** It sent no request of its own, and its result says that it failed. */
   wasRefused: boolean;
+  /** It sent no request of its own, and repeats the answer to an earlier one. */
+  memory?: Memory | undefined;
   /** For an agent's call: the patterns of what the model reads out of its result. */
   keeps?: string[];
 }
@@ -121,11 +124,18 @@ export function stepCall(
   // A list of tools is large, and is read as a result only if a step takes a value from it.
   const isRead = call.answer && (step.call ?? step.extract ?? step.requires);
   const result = isRead && call.answer ? resultOfStep(target, step, call.method, call.answer.message) : undefined;
-  const wasRefused = own.length === 0 && result !== undefined && showsFailure(result);
   const mapping = mappingOfCall(target, step);
+  const memory = own.length === 0 ? memoryOf(setting, { ...call, result, step, mapping, listed }) : undefined;
+  const wasRefused = !memory && own.length === 0 && result !== undefined && showsFailure(result);
   const last = own.findLast(({ seq }) => seq < Number(call.answer?.seq)) ?? own[0];
-  const held = wasRefused && expect.orRefused ? {} : expect;
-  return { ...call, requests, result, step, expect: held, mapping, listed, own, last, wasRefused };
+  const held = memory ? fromMemory(expect, memory) : wasRefused && expect.orRefused ? {} : expect;
+  return { ...call, requests, result, step, expect: held, mapping, listed, own, last, wasRefused, memory };
+}
+
+/** What can still be expected of a call that was answered from memory. */
+function fromMemory({ never, result = {} }: StepExpectation, { flaw, missesStep }: Memory): StepExpectation {
+  const { intact: _, ...content } = result;
+  return { ...(never && { never }), ...(!flaw && !missesStep && { result: content }) };
 }
 
 /** The plugin would not take it for what it was meant to be. */

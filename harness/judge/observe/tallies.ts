@@ -45,12 +45,12 @@ export function talliesOf({ target }: Setting, steps: ObservedStep[], whole: Who
     steps.flatMap(({ step, calls }) => calls.flatMap(({ own }) => own.map((each) => [each, step.route]))),
   );
   const routeOf = (request: Request): string => meant.get(request) ?? request.route;
-  const tally = (expected: RequestExpectation, among: Request[], isDue: boolean): Tally => {
+  const tally = (expected: RequestExpectation, among: Request[], isDue: boolean, remembered = 0): Tally => {
     const { route, backend, ifAny, atMost, times = 1 } = expected;
     const arrived = among.filter(
       (request) => routeOf(request) === route && request.backend === (backend ?? request.backend),
     );
-    const isTooFew = isDue && !ifAny && arrived.length < (atMost === undefined ? times : 1);
+    const isTooFew = isDue && !ifAny && arrived.length + remembered < (atMost === undefined ? times : 1);
     return { expected, arrived, isTooFew, isTooMany: arrived.length > mostOf(expected) };
   };
 
@@ -74,9 +74,11 @@ export function talliesOf({ target }: Setting, steps: ObservedStep[], whole: Who
       ...(hasOne && call && route ? [{ ...tally({ route, atMost }, own, isDue), isForwarding }] : []),
     ].map((each) => ({ ...each, step: index, call }));
   });
+  const rememberedOn = ({ route }: RequestExpectation): number =>
+    steps.flatMap(({ calls }) => calls).filter(({ memory }) => memory?.request.route === route).length;
   const expected = [
     ...ofSteps,
-    ...expectedRequests(whole.expect).map((each) => tally(each, whole.requests, whole.isComplete)),
+    ...expectedRequests(whole.expect).map((each) => tally(each, whole.requests, whole.isComplete, rememberedOn(each))),
   ];
 
   const mostOn = (route: string, expect: TrafficExpectation | undefined): number => {

@@ -2,7 +2,7 @@
 
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import type { BackendRules } from "../../../cases/format/backend.ts";
-import type { Operation, Param } from "../../../cases/format/contract.ts";
+import { type Operation, type Param, takesEmpty } from "../../../cases/format/contract.ts";
 import type { RequestExpectation } from "../../../cases/format/expectation.ts";
 import { parseJson, sameJson, stringifyExact } from "../../../cases/format/io/json.ts";
 import { valueAt } from "../../../cases/format/placeholders.ts";
@@ -91,7 +91,7 @@ function acceptable(param: Param, given: unknown, usual: unknown, { sends = {} }
   const defaults = usual === undefined || usual === null ? [] : [usual];
   const own = Object.hasOwn(sends, param.name) ? [sends[param.name]] : [];
   if (given === undefined) return own.length > 0 ? own : [given, ...defaults];
-  if (given === null || given === "") return [given, ...own, ...defaults];
+  if (given === null || (given === "" && !takesEmpty(param))) return [given, ...own, ...defaults];
   return sameJson(given, usual ?? false) && param.default === undefined ? [given, undefined] : [given];
 }
 
@@ -105,7 +105,8 @@ export function mismatchOf(backend: BackendRules, param: Param, meant: unknown[]
   if (isUnread || code === "missing-parameter") return [];
   const places = code === "misplaced-parameter" ? { ...request.query, ...request.body } : (request[param.source] ?? {});
   // A name with dots may lead into a JSON body.
-  const arrived = Object.hasOwn(places, param.name) ? places[param.name] : valueAt(places, param.name);
+  const spelling = [param.name, ...(param.aliases ?? [])].find((name) => Object.hasOwn(places, name));
+  const arrived = spelling !== undefined ? places[spelling] : valueAt(places, param.name);
   const readings = code && typeof arrived === "string" ? [arrived, parseJson(arrived) ?? arrived] : [arrived];
   if (meant.some((value) => readings.some((reading) => backend.same(param, value, reading)))) return [];
   return [{ param, sent: JSON.stringify(meant[0]), arrived: JSON.stringify(arrived) }];

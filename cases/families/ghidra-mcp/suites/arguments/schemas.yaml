@@ -84,3 +84,50 @@ cases:
     backends: *awkward
     # The first connect takes away the tool that the case before has left.
     steps: [*connect, { stop: main }, { start: nameless }, *connect, { call: $read, expect: *arrives }]
+
+  - id: arguments/schema/aliases
+    title: An argument under an alias that the schema publishes arrives, or is refused
+    covers: [ghidra-mcp#470]
+    backends: &published
+      main:
+        only: []
+        add:
+          - path: /find_things
+            method: GET
+            effect: read
+            read_only: true
+            params:
+              - { name: function, type: string, source: query, required: true, aliases: [name] }
+              - { name: pattern, type: string, source: query, required: false, default: "", aliases: [filter] }
+          - path: /explained
+            method: GET
+            effect: read
+            description: &long >-
+              Note 1 on the route says one more thing that a model has to know before it makes this call.
+              Note 2 on the route says one more thing that a model has to know before it makes this call.
+              Note 3 on the route says one more thing that a model has to know before it makes this call.
+              Note 4 on the route says one more thing that a model has to know before it makes this call.
+              Note 5 on the route says one more thing that a model has to know before it makes this call.
+              Note 6 on the route says one more thing that a model has to know before it makes this call.
+              Note 7 on the route says one more thing that a model has to know before it makes this call.
+              Note 8 on the route says one more thing that a model has to know before it makes this call.
+              Note 9 on the route says one more thing that a model has to know before it makes this call.
+              Note 10 on the route says one more thing that a model has to know before it makes this call.
+              Note 11 on the route says one more thing that a model has to know before it makes this call.
+              Note 12 on the route says one more thing that a model has to know before it makes this call.
+              Note 13 on the route says one more thing that a model has to know before it makes this call.
+            params: [{ name: how, type: string, source: query, required: true, description: *long }]
+    steps:
+      - { call: /find_things, args: { function: a }, expect: *arrives }
+      # By its name, the tool gets the arguments just as they are written.
+      - { call: find_things, args: { function: b, filter: c }, expect: { forwarded: true, orRefused: true } }
+  - id: arguments/schema/required-alias
+    title: A required argument may be given under an alias that the schema publishes
+    covers: [ghidra-mcp#470]
+    level: should # A refusal does no harm but a second call.
+    backends: *published
+    steps: [{ call: find_things, args: { name: d }, expect: *arrives }]
+  - id: arguments/schema/long-descriptions
+    title: A long description of a route or a parameter is kept to its end
+    backends: *published
+    steps: [{ rpc: tools/list, expect: { tools: { include: [/explained], rules: [descriptions] } } }]
