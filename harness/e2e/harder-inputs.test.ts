@@ -22,7 +22,7 @@ async function run(context, files, flags, server) {
   return { exitCode, all, cases, checks };
 }
 
-test.concurrent.for([["--quick"], ["--suite", "explore"]])("a correct cache passes %s %s", async (flags, context) => {
+test.concurrent.for([["--quick"], ["--suite", "explore"]])("a correct cache passes with %s", async (flags, context) => {
   const { exitCode, all } = await run(context, WITH_CACHE, flags, CACHED);
   expect(exitCode, all).toBe(0);
 });

@@ -203,9 +203,11 @@ function valueCases(offer: Offer, kind: string, title: string, trial: Trial): Ca
         const call = calls.find(({ args = {} }) => Object.hasOwn(args, key));
         if (!call || params.some(({ name, ignored }) => ignored || mapping.computes?.includes(name))) return [];
         const usual = call.args?.[key];
+        // Without an argument of its least call, a tool may well take another route.
+        const required = call === calls[0];
         // A call that the contract forbids would fail a correct bridge.
         const suits = (value: unknown) => (param: Param) =>
-          trial(param, usual).some((each) => sameJson(each, value)) &&
+          trial({ ...param, required: required || param.required }, usual).some((each) => sameJson(each, value)) &&
           (!param.schema || sameJson(fitting(jsonSchemaOf(param), value, 0), value));
         // Many plugins read a page size of 0 as none, and a contract has no way to say so.
         const isSoft = route.effect === "read" && hasOwnRules(mapping, offer) && PAGE_SIZE.test(key);

@@ -18,6 +18,7 @@ export interface Memory {
 
 interface Unsent extends ObservedCall {
   step: Step;
+  hasToArrive: boolean;
   mapping: Mapping | undefined;
   listed: ObservedCall["tools"][number] | undefined;
 }
@@ -58,7 +59,9 @@ export function memoryOf(setting: Backends & { log: ObservedLog }, call: Unsent)
   );
   const missesStep = hasRestarted || (step.replies ?? []).some((reply) => !sameJson(reply, {}));
   const memory = { request, missesStep };
-  if (isFailure(request)) return { ...memory, flaw: { fact: "an earlier failure" } };
+  // A server may have the same words for a plugin that is down, or for a call that it rightly refuses.
+  const mayFailAnew = hasRestarted || !call.hasToArrive;
+  if (isFailure(request)) return mayFailAnew ? undefined : { ...memory, flaw: { fact: "an earlier failure" } };
   if (change) return { ...memory, flaw: { fact: "the answer from before a change", change } };
   return isElsewhere && !hasRestarted ? { ...memory, flaw: { fact: "the answer of another instance" } } : memory;
 }

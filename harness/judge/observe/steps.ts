@@ -125,7 +125,9 @@ export function stepCall(
   const isRead = call.answer && (step.call ?? step.extract ?? step.requires);
   const result = isRead && call.answer ? resultOfStep(target, step, call.method, call.answer.message) : undefined;
   const mapping = mappingOfCall(target, step);
-  const memory = own.length === 0 ? memoryOf(setting, { ...call, result, step, mapping, listed }) : undefined;
+  const hasToArrive = (needsRequest(expect) || step.replies !== undefined) && !expect.orRefused;
+  const memory =
+    own.length === 0 ? memoryOf(setting, { ...call, result, step, mapping, listed, hasToArrive }) : undefined;
   const wasRefused = !memory && own.length === 0 && result !== undefined && showsFailure(result);
   const last = own.findLast(({ seq }) => seq < Number(call.answer?.seq)) ?? own[0];
   const held = memory ? fromMemory(expect, memory) : wasRefused && expect.orRefused ? {} : expect;

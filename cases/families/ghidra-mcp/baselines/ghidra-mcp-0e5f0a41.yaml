@@ -479,3 +479,39 @@ known:
       - "step 2, switch_program: 3"
       - "switch_program: 5"
     reason: Every GET is retried after a failure, also one that changes the project.
+  - case: arguments/each-address/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: arguments/each-edge/apply_data_classification
+    check: wire.misread-value
+    tools:
+      - apply_data_classification
+    received:
+      - "apply_data_classification: type_definition is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: arguments/each-edge/get_assembly_context
+    check: wire.misread-value
+    tools:
+      - get_assembly_context
+    received:
+      - "get_assembly_context: include_patterns is JSON inside a string, and the plugin does not parse it."
+      - "get_assembly_context: xref_sources is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: arguments/each-edge/get_bulk_xrefs
+    check: wire.misread-value
+    tools:
+      - get_bulk_xrefs
+    received:
+      - "get_bulk_xrefs: addresses is JSON inside a string, and the plugin does not parse it."
+    reason: A parameter of type any is offered as a string, so a list or an object is sent as JSON text.
+  - case: arguments/schema/aliases
+    check: argument.arrives
+    tools:
+      - find_things
+    received:
+      - "step 2, find_things: pattern in the query: nothing"
+    reason: The schema's aliases are not read, and an unknown argument is dropped.

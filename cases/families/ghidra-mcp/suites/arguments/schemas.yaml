@@ -115,7 +115,7 @@ cases:
               Note 10 on the route says one more thing that a model has to know before it makes this call.
               Note 11 on the route says one more thing that a model has to know before it makes this call.
               Note 12 on the route says one more thing that a model has to know before it makes this call.
-              Note 13 on the route says one more thing that a model has to know before it makes this call.
+              The last note matters most: nothing that this call does to a program can be undone.
             params: [{ name: how, type: string, source: query, required: true, description: *long }]
     steps:
       - { call: /find_things, args: { function: a }, expect: *arrives }
