@@ -76,7 +76,14 @@ describe("where the target connects by a tool that the script calls too", () => 
 
   test("their requests do not stand in for one that the script's call lacks", () => {
     const unsent = call("get_function_by_address", READ, "FUN_1");
-    expect(judged([spawn, both(), ...opening(), unsent, rename()])).toEqual(["fail", "request.arrives"]);
+    const other = () =>
+      call("get_function_by_address", READ, "FUN_0", plugin("/get_function_by_address", READ, "FUN_0"));
+    expect(judged([spawn, both(), other(), other(), unsent, rename()])).toEqual(["fail", "request.arrives"]);
+  });
+
+  test("a cache may repeat their answer", () => {
+    const cached = call("get_function_by_address", READ, "FUN_1");
+    expect(judged([spawn, both(), ...opening(), cached, rename()])).toEqual(["pass"]);
   });
 });
 
