@@ -39,8 +39,8 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["wire.foreign-host", "names-another-host", "arguments/zero"],
 
   ["request.arrives", "drops-writes", "arguments/program/in-query", { quick: true }],
-  ["request.arrives", "caches-reads", "faults/result/odd-shapes"],
   ["request.arrives", "sends-no-address-map", "discovery/debugger/each-write"],
+  ["request.arrives", "caches-by-path", "routing/list_methods"],
   ["request.once", "retries-writes", "mine/rename-once", { quick: true }],
   ["request.once", "retries-later", "faults/write/late-retry", { watches: true }],
   ["request.once", "sends-after-refusing", "arguments/program/refused-for-good"],
@@ -57,6 +57,9 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["request.cancelled", "ignores-cancellation", "faults/cancel/hangs-up"],
 
   ["argument.arrives", "drops-zero", "arguments/zero"],
+  ["argument.arrives", "drops-one-zero", "arguments/each-edge/add_struct_field"],
+  ["argument.arrives", "drops-aliases", "arguments/schema/aliases"],
+  ["argument.intact", "drops-one-space", "arguments/each-address/set_function_no_return"],
   ["argument.intact", "lower-cases-addresses", "arguments/address/name", { quick: true }],
   ["argument.intact", "swaps-flags", "routing/search_functions_enhanced"],
   ["argument.intact", "cuts-long-texts", "explore/values/set_comment"],
@@ -69,7 +72,11 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["result.intact", "rounds-large-numbers", "faults/result/odd-shapes"],
   ["result.intact", "stale-replies", "faults/result/odd-shapes", { quick: true }],
   ["result.intact", "shares-replies", "faults/overlap/own-replies"],
+  ["result.intact", "strips-lines", "faults/each-result/decompile_function"],
+  ["result.fresh", "caches-reads", "arguments/repeated-read/after-write"],
+  ["result.fresh", "caches-errors", "faults/each-read/list_functions"],
   ["result.succeeds", "refuses-names", "arguments/address/name"],
+  ["result.succeeds", "drops-aliases", "arguments/schema/required-alias", { level: "should" }],
   ["result.succeeds", "prose-is-an-error", "faults/result/odd-shapes"],
   ["result.shows-failure", "ignores-status", "faults/write/status-5xx", { quick: true }],
   ["result.shows-failure", "accepts-half-a-reply", "faults/read/short-body"],
@@ -92,6 +99,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["tool.structure-as-text", "refuses-structures-as-text", "catalog/structure-as-text"],
   ["tool.default", "defaults-as-text", "catalog/defaults"],
   ["tool.description", "drops-descriptions", "catalog/descriptions"],
+  ["tool.description", "cuts-descriptions", "arguments/schema/long-descriptions"],
   ["tool.provider", "arrays-without-items", "catalog/providers"],
   ["tool.dry-run", "dry-run-everywhere", "arguments/dry-run/no-transaction"],
   ["catalog.capability", "declares-no-tools", "catalog/capability"],
@@ -135,6 +143,7 @@ export const ON_OPENAPI: Record<string, string | { id?: string; check?: string }
   ...because("OpenAPI has no parameter that takes an address or a name", "lower-cases-addresses", "refuses-names"),
   ...because("only ghidra-mcp's plugin is known to refuse these headers", "sends-origin", "names-another-host"),
   ...because("only a served schema can add a route with a 64-bit integer", "rounds-long-integers"),
+  ...because("only a served schema can add a route with these", "drops-aliases", "cuts-descriptions"),
   ...because("only ghidra-mcp gives this route a meaning", "impatient", "polls-current-program"),
   ...because("the bridge has no program selectors", "sends-after-refusing", "ignores-required-selectors"),
   ...because("the bridge has no groups", "ignores-lazy", "never-announces", "always-announces"),
@@ -153,6 +162,7 @@ function because(reason: string, ...mutants: string[]) {
 /** A check that no mutant of the reference bridge can reach names the test file that shows it failing. */
 export const SHOWN_ELSEWHERE: Record<string, string> = {
   ...Object.fromEntries([...ANSWER_RULES, "result.valid"].map((check) => [check, "harness/e2e/answers.quick.test.ts"])),
+  "result.indentation": "harness/e2e/harder-inputs.test.ts",
   "result.snapshot": "harness/judge/checks/content.test.ts",
   ...Object.fromEntries(
     [

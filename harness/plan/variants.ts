@@ -9,6 +9,7 @@ import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
 import { adapted } from "./adapt.ts";
 import { withConnectCalls, withoutEarlyTools } from "./plugin-down.ts";
+import { pastCache } from "./past-cache.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -33,7 +34,9 @@ export function variantsOf(
       const id = isFixed || profile === rules.variants[0] ? written.id : `${written.id}@${profile}`;
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
-      const testCase = origin.writtenFor ? adapted(withoutEarlyTools(cast, subject), origin.writtenFor, subject) : cast;
+      const testCase = origin.writtenFor
+        ? pastCache(adapted(withoutEarlyTools(cast, subject), origin.writtenFor, subject), () => playable(located, routes), target)
+        : cast;
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, selection, target)
         : onTransports(testCase, selection.transports);

@@ -22,6 +22,7 @@ import type { ObservedCase } from "../observe/case.ts";
 import { needsRequest, type StepCall } from "../observe/steps.ts";
 import { type Check, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
 import { compileSchema, schemaBreach, untypedProperties } from "./json-schema.ts";
+import { cutDescriptions } from "./descriptions.ts";
 import { overTheCap, refusedByProviders } from "./model-apis.ts";
 import { disagreementsOfList, disagreementsOfResult } from "./offers.ts";
 import { announcementsIn } from "./server.ts";
@@ -177,7 +178,10 @@ export const TOOL_CHECKS: Check[] = [
           yield { harm, tool: name, expected: `${name}.${param}: ${show(description)}`, received: "no description" };
         }
       }
-    }),
+    })
+    .where(onEachListing("descriptions"), (listing) =>
+      offersIn(listing).flatMap((offer) => cutDescriptions(offer, listing.observed.target)),
+    ),
   must("tool.dry-run", { rank: "repeat" })
     .orElse("A dry run is offered where the plugin ignores it, so the trial makes the change.")
     .where(onEachListing("dry-run"), (listing) => {
