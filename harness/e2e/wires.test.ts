@@ -23,7 +23,9 @@ describe.concurrent("a bridge whose calls name their operation in a field", () =
     const clean = await project.cli("run", "--quick");
     expect(clean.exitCode, clean.all).toBe(0);
     expect(project.statuses()).toMatchObject({
-      "faults/write/broken-reply": "pass",
+      // It has bytes that are no UTF-8, which a WebSocket's text cannot hold.
+      "faults/write/broken-reply": carrier === "websocket" ? "skip" : "pass",
+      "faults/each-write/delete_function": "pass",
       "routing/delete_function": "pass",
     });
     await project.cli("run", "--quick", "--grep", "faults/each-write", "--", ...BRIDGE, ...args, "repeats");

@@ -64,7 +64,10 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   };
   const byTool = [...groupBy(calls, ({ tool }) => tool).values()];
   const base = { shared: true, ready: "initialized" } as const;
-  const cases = byTool.map((own, index): Case => ({ ...base, id: `init/${index}`, steps: own.map(stepOf) }));
+  const hasHeaders = BACKENDS.http.abilities(contract).includes("headers");
+  const cases = byTool.map(
+    (own, index): Case => ({ ...base, id: `init/${index}`, steps: own.map((call) => stepOf(call, hasHeaders)) }),
+  );
   const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
   // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
   const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
@@ -120,8 +123,8 @@ export function answeredCalls(logged: readonly Logged[], cases: Case[]): ((Answe
   );
 }
 
-function stepOf({ tool, args, stub }: Call): Step {
+function stepOf({ tool, args, stub }: Call, hasHeaders: boolean): Step {
   const { response: text, contentType = "" } = stub ? recordingOf(stub, ANY_REQUEST) : {};
-  const replies = stub && [{ text, headers: { "Content-Type": contentType } }];
+  const replies = stub && [{ text, ...(hasHeaders && { headers: { "Content-Type": contentType } }) }];
   return { call: tool, route: ANY_REQUEST, args, within: CALL_SECONDS, ...(replies && { replies }) };
 }
