@@ -8,8 +8,8 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Target } from "../../cases/format/target.ts";
 import { MCP_TRANSPORTS, type Profile, type Transport } from "../../cases/format/vocabulary.ts";
 import { adapted } from "./adapt.ts";
-import { withConnectCalls, withoutEarlyTools } from "./plugin-down.ts";
 import { pastCache } from "./past-cache.ts";
+import { withConnectCalls, withoutEarlyTools } from "./plugin-down.ts";
 import { bindRoles } from "./roles.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 
@@ -35,7 +35,11 @@ export function variantsOf(
       const located = forBackend({ ...unplaced, backends, id }, subject);
       const { testCase: cast, ...bound } = bindRoles(located, () => playable(located, routes), target);
       const testCase = origin.writtenFor
-        ? pastCache(adapted(withoutEarlyTools(cast, subject), origin.writtenFor, subject), () => playable(located, routes), target)
+        ? pastCache(
+            adapted(withoutEarlyTools(cast, subject), origin.writtenFor, subject),
+            () => playable(located, routes),
+            target,
+          )
         : cast;
       const variants = testCase.steps[0]?.script
         ? agentVariants(testCase, selection, target)
