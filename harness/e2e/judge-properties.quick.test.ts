@@ -14,9 +14,9 @@ import { workspace } from "./workspace.testkit.ts";
 
 const RUNS = { seed: 1, numRuns: 120 };
 
-/** These cases expect each request once, with its values. Others allow a retry, or ask only where a request went. */
+/** These cases expect each request once, with its values. Others allow a retry, repeat a read, or ask only where a request went. */
 const CHOSEN =
-  /^(catalog\/(?!stdout|discover-call|structure-as-text|read-hints)|routing\/rename_|faults\/(write\/get-status-5xx|overlap\/own-replies)|http\/round-trip)/;
+  /^(catalog\/(?!stdout|progress|discover-call|structure-as-text|read-hints)|routing\/rename_|faults\/(write\/get-status-5xx|overlap\/own-replies)|http\/round-trip)/;
 
 const project = workspace({}, { onTestFinished: afterAll });
 const folder = new RunFolder(project.at(".ghidra-harness"));

@@ -1,6 +1,9 @@
 import { describe, test } from "vitest";
 import { parse } from "yaml";
+import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
+
+showsItsChecks(import.meta.url);
 
 const BRIDGE = `import { createServer } from "node:http";
 import { createInterface } from "node:readline";
@@ -61,7 +64,7 @@ describe.concurrent("a snapshot", () => {
       "gains",
     ]) {
       const { exitCode } = await run(change);
-      const findings = results().cases.flatMap((each) => each.findings);
+      const findings = shown(results().cases.flatMap((each) => each.findings));
       seen[change] = [exitCode, ...findings.map(({ check, received }) => `${check}: ${received}`)];
     }
     context.expect(seen).toEqual({

@@ -11,6 +11,12 @@ test("a server may ask a client for just what that one has declared", () => {
   expect(judged("sampling/createMessage")).toEqual(["mcp.client-capability"]);
 });
 
+test("a client that reports a change of its roots may be asked for them", () => {
+  const asking = (...said) => rpc("ping", {}, {}, [...said, mcp("server", { id: "a", method: "roots/list" })]);
+  expect(checksOf({ rpc: "ping" }, asking())).toEqual(["mcp.client-capability"]);
+  expect(checksOf({ rpc: "ping" }, asking(mcp("client", { method: "notifications/roots/list_changed" })))).toEqual([]);
+});
+
 test("a request inside a result needs its capability too", () => {
   const result = { resultType: "input_required", inputRequests: { a: { method: "elicitation/create" } } };
   expect(checksOf({ rpc: "prompts/get" }, rpc("prompts/get", {}, result))).toEqual(["mcp.client-capability"]);

@@ -166,6 +166,15 @@ function undeclaredRequests(event: EventOf<"mcp">, { log }: ObservedCase): Sight
   const declared = [...log.calls.values()].map(
     ({ asked }) => asked.process === event.process && clientCapabilitiesIn(asked.message),
   );
+  // A client that says that its roots have changed invites the question.
+  const isInvited = eventsOf(log.events, "mcp").some(
+    ({ from, process, seq, message }) =>
+      from === "client" &&
+      process === event.process &&
+      seq < event.seq &&
+      message.method === "notifications/roots/list_changed",
+  );
+  if (isInvited) declared.push({ roots: {} });
   return wanted.flatMap((received) => {
     const [capability = ""] = received.split("/");
     const isDeclared = declared.some((each) => isRecord(each) && Object.hasOwn(each, capability));
