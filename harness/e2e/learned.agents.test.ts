@@ -10,7 +10,7 @@ beforeAll(async () => {
   const bridge = [NODE, packagePath("harness/e2e/own-bridge.testkit.js"), `\${url}`];
   const { exitCode, all } = await project.cli("init", "--learn", "--", ...bridge);
   expect(exitCode, all).toBe(0);
-  const names = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml"];
+  const names = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml", "ghidra-snapshot.yaml"];
   files = Object.fromEntries(names.map((name) => [name, project.read(name)]));
   return removals[0];
 });

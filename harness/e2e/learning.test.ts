@@ -7,7 +7,7 @@ import { NODE, workspace } from "./workspace.testkit.ts";
 
 const BRIDGE = [NODE, packagePath("harness/e2e/own-bridge.testkit.js")];
 const TOLD = [...BRIDGE, `\${url}`];
-const FILES = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml"];
+const FILES = ["ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml", "ghidra-snapshot.yaml"];
 
 describe("a bridge that was never seen", () => {
   let files = {};

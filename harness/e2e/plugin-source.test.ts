@@ -23,7 +23,7 @@ beforeAll(async () => {
   const project = workspace({ [FILE]: SOUND }, { onTestFinished: (remove) => removals.push(remove) });
   said = await project.cli("init", ...BRIDGE);
   expect(said.exitCode, said.all).toBe(0);
-  const names = [FILE, "ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml"];
+  const names = [FILE, "ghidra-harness.yaml", "ghidra-target.yaml", "ghidra-openapi.yaml", "ghidra-snapshot.yaml"];
   files = Object.fromEntries(names.map((name) => [name, project.read(name)]));
   return removals[0];
 });
