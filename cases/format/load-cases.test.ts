@@ -48,6 +48,7 @@ test.each([
   ["a repeated key", `${CLEAN}    id: mine/two\n`, /:5: this is not valid YAML/],
   ["tabs", "cases:\n\t- id: a/b\n", /:2: this is not valid YAML/],
   ["an empty file", "", /:1: the file is empty/],
+  ["lines that end in CR after a comment", `# Mine\n${CLEAN}`.replaceAll("\n", "\r"), /:1: Its lines end in CR alone/],
   ["a no-break space", CLEAN.replace("id: ", "id:\u00a0"), /no-break spaces/],
   ["a newer format", `format: 2\n${CLEAN}`, /:1: format 2 is newer/],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), /Save it as UTF-8/],

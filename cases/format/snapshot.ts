@@ -11,7 +11,10 @@ export const LISTING_CASE = `${SNAPSHOT_SUITE}/lists`;
 /** Ends a text in a reply, to see whether its white space is kept. */
 export const INDENTED = "\n    indented\n\n\tlast";
 
-const FactsSchema = Type.Record(Type.String(), Type.Union([Type.String(), Type.Array(Type.String())]));
+const FactsSchema = Type.Record(
+  Type.String(),
+  Type.Union([Type.String(), Type.Array(Type.String())], { errorText: "must be text or a list of texts" }),
+);
 const part = (description: string) => Type.Optional(Type.Record(Type.String(), FactsSchema, { description }));
 
 export const SnapshotSchema = closed(

@@ -10,11 +10,13 @@ const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 const BOUND = /^(exclusive)?m(in|ax)(imum|Length|Items)$/i;
 
+const ONLY_CR = " Its lines end in CR alone: save it with LF or CRLF.";
+
 /** Causes that the parser's own message does not point to. */
 const HARD_TO_SEE = [
   { pattern: /^```/m, hint: " Remove the Markdown fence (```) around it." },
   { pattern: /^[ \t]*\/[/*] /m, hint: " Remove its // or /* comments, or start them with #." },
-  { pattern: /\r(?!\n)/, hint: " Its lines end in CR alone: save it with LF or CRLF." },
+  { pattern: /\r(?!\n)/, hint: ONLY_CR },
   { pattern: /\u00a0/, hint: " It has no-break spaces, as text from a web page does: replace them with plain ones." },
 ];
 
@@ -54,6 +56,9 @@ export function readYamlFile<Schema extends TSchema>(
     const hint = HARD_TO_SEE.find(({ pattern }) => pattern.test(text))?.hint ?? "";
     throw new InputError(`${at(problem.pos[0])}: this is not valid YAML. ${remedy}.${hint}`);
   }
+  // The parser reads such lines as the rest of the comment.
+  const swallowed = text.search(/^#[^\n]*\r[^\n]/m);
+  if (swallowed >= 0) throw new InputError(`${at(swallowed)}:${ONLY_CR}`);
   refuseRepeatedKeys(document, at);
   refuseDisguisedNumbers(document, at, takesJsonNumbers);
 
