@@ -18,7 +18,7 @@ async function send(path, body) {
 }
 const text = (usual) => ({ type: "string", default: usual });
 const tools = {
-  get_function: [{ style: text(has("default") ? "short" : "long") }, async () => {
+  get_function: [{ style: text(has("default") ? "short" : "long"), api_key: text("Zq8xW3mK9pL2vB7nT4") }, async () => {
     const { name, address, code } = await send("/function");
     const body = has("strips") ? code.replace(/^ +/gm, "") : code;
     if (has("rewords")) return \`At \${address} lies   \${name}:\\n\${body}\`;
@@ -29,7 +29,7 @@ const tools = {
 };
 const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, description: has("rewords") ? "Other words." : "Words.",
   annotations: { readOnlyHint: name !== "rename_function" && !has("hint") },
-  inputSchema: { type: "object", properties, required: Object.keys(properties).filter((key) => key !== "style") } }));
+  inputSchema: { type: "object", properties, required: Object.keys(properties).filter((key) => !properties[key].default) } }));
 for await (const line of transport ? [] : createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
   const said = (isError) => (text) => ({ content: [{ type: "text", text: String(text) }], isError });
@@ -85,6 +85,8 @@ describe.concurrent("a snapshot", () => {
     const { expect } = context;
     const { run, cli, read, write } = await gated(context);
     const first = read("ghidra-snapshot.yaml");
+    expect(first).toContain("api_key: string");
+    expect(first).not.toContain("Zq8xW3mK9pL2vB7nT4");
     await cli("init", "--update");
     expect(read("ghidra-snapshot.yaml")).toBe(first);
 

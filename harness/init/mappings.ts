@@ -2,6 +2,7 @@
 
 import type { Operation } from "../../cases/format/contract.ts";
 import type { RequestExpectation } from "../../cases/format/expectation.ts";
+import { holdsKey } from "../../cases/format/io/find-secrets.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
@@ -10,7 +11,7 @@ import type { ListedTool, Mapping } from "../../cases/format/tool-map.ts";
 import { argumentSchemas } from "../../cases/format/tool-map.ts";
 import { sameAddress, sameValue } from "../../fake-ghidra/openapi/values.ts";
 import { schemaOf } from "./calls.ts";
-import { holdsKey, holdsMarker } from "./operations.ts";
+import { holdsMarker } from "./operations.ts";
 
 type Args = Record<string, unknown>;
 

@@ -3,6 +3,7 @@
 import { type Document, isMap, parseDocument, visit } from "yaml";
 import type { Operation } from "../../cases/format/contract.ts";
 import { operationId } from "../../cases/format/contract.ts";
+import { holdsKey } from "../../cases/format/io/find-secrets.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { LIMITS } from "../../cases/format/io/limits.ts";
@@ -17,7 +18,6 @@ import { writtenPathOf } from "../../fake-ghidra/openapi/save.ts";
 import type { Subject } from "../plan/subject.ts";
 import { contractText, LAYOUT, parameterObject, schemaObject, targetText } from "./files.ts";
 import type { Learned } from "./learn.ts";
-import { holdsKey } from "./operations.ts";
 import { isStub } from "./stubs.ts";
 
 /** What a learning is merged into: a target and its contract, with the files that they are saved in. */

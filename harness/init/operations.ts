@@ -2,9 +2,8 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { RequestEvent } from "../../cases/format/backend-events.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { CALL, operationId } from "../../cases/format/contract.ts";
-import { keysAmong } from "../../cases/format/io/find-secrets.ts";
+import { holdsKey } from "../../cases/format/io/find-secrets.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
-import { looksRandom } from "../../cases/format/io/plain-values.ts";
 import { MASK } from "../../cases/format/io/secrets.ts";
 import { isMadeUpKey } from "../../cases/format/samples.ts";
 import { sameValue } from "../../fake-ghidra/openapi/values.ts";
@@ -88,13 +87,6 @@ export function withSlotsOfOthers(own: Placed, all: Placed[]): Placed {
   const values = segments.filter((_, index) => wider.shape.split("/")[index] === "{}");
   const slots = wider.slots.map(({ argument }, index) => ({ argument, value: percentDecoded(values[index] ?? "") }));
   return { ...own, shape: wider.shape, slots };
-}
-
-/** Whether a value that the server adds by itself is a key, by its name or its form. */
-export function holdsKey(name: string, value: unknown): boolean {
-  const words = (JSON.stringify(value) ?? "").split(/["\s]/);
-  const isKey = (word: string): boolean => looksRandom(word) && !/mark\d+q/.test(word);
-  return words.some(isKey) || keysAmong({ [name]: value }).length > 0;
 }
 
 export function holdsMarker(text: string, marker: unknown): boolean {

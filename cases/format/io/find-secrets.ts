@@ -145,6 +145,13 @@ export function keysAmong(parameters: object): [name: string, key: string][] {
   });
 }
 
+/** Whether a value that the server adds by itself is a key, by its name or its form. */
+export function holdsKey(name: string, value: unknown): boolean {
+  const words = (JSON.stringify(value) ?? "").split(/["\s]/);
+  const isKey = (word: string): boolean => looksRandom(word) && !/mark\d+q/.test(word);
+  return words.some(isKey) || keysAmong({ [name]: value }).length > 0;
+}
+
 /**
  * What has to be masked to hide these secrets. A value that is very short, or `isCommon`, would garble every message
  * and hide nothing, so it is masked only with what stands before it.

@@ -1,5 +1,6 @@
 // What a case of the snapshot suite has shown of the server.
 
+import { holdsKey } from "../../../cases/format/io/find-secrets.ts";
 import { isRecord, parseJson, sameJson } from "../../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../../cases/format/io/lists.ts";
 import { eventsOf } from "../../../cases/format/log.ts";
@@ -66,7 +67,8 @@ function listed({ log, events }: ObservedCase): Behaviour {
 function toolFacts(tool: ListedTool): Facts {
   const parameters = [...argumentSchemas(tool)].flatMap(([name, written]) => {
     const { type = "any", default: usual, enum: choices } = plainSchema(written, tool.inputSchema);
-    const fact = `${requiredNames(tool).includes(name) ? "required " : ""}${type}${(usual ?? null) === null ? "" : ` = ${JSON.stringify(usual)}`}`;
+    const isShown = (usual ?? null) !== null && !holdsKey(name, usual);
+    const fact = `${requiredNames(tool).includes(name) ? "required " : ""}${type}${isShown ? ` = ${JSON.stringify(usual)}` : ""}`;
     return [[name, fact], ...(Array.isArray(choices) ? [[`${name} takes`, choices.map(String)]] : [])];
   });
   const hints = Object.entries("annotations" in tool && isRecord(tool.annotations) ? tool.annotations : {})
@@ -87,7 +89,7 @@ function workedOut(calls: StepCall[]): Facts {
       const [value = "", other] = distinct(values);
       const isSteady =
         value !== "" && other === undefined && value.replace(MOMENT, "") === value && !value.includes("[redacted]");
-      return isSteady ? `${param} = ${value} for ${JSON.stringify(args)}` : [];
+      return isSteady && !holdsKey(param, parseJson(value)) ? `${param} = ${value} for ${JSON.stringify(args)}` : [];
     });
   });
   return sends.length > 0 ? { sends } : {};
