@@ -10,7 +10,7 @@ export function withConnectCalls(steps: Step[], { target: { connect: calls = [],
   return steps.flatMap(({ connect, ...step }) => (connect ? [step, ...calls, ...load] : step));
 }
 
-/** Until the plugin is up, no tool is expected of a server that may take its tools from there. */
+/** A server that may take its tools from the plugin need have none until that is up and a client has connected. */
 export function withoutEarlyTools(testCase: Case, { target, contract }: Subject): Case {
   const { features = {}, housekeeping = [], tools } = target;
   // A mapping that somebody wrote shows that the tools are the server's own. A learned one does not.
@@ -18,5 +18,9 @@ export function withoutEarlyTools(testCase: Case, { target, contract }: Subject)
   if (!mayAsk || !startsWithoutPlugin(testCase)) return testCase;
   const up = testCase.steps.findIndex(({ start }) => start);
   const steps = testCase.steps.filter(({ expect }, index) => index > up || !expect?.tools);
-  return { ...testCase, steps };
+  // A target's `connect` has only what the server needs when the plugin is there first.
+  const connecting = Object.entries(tools ?? {}).flatMap(([call, { route, examples }]): Step[] =>
+    !route && examples?.[0] && /^(re)?connect/i.test(call) ? [{ call, args: examples[0] }] : [],
+  );
+  return { ...testCase, steps: steps.flatMap((step) => (step.start ? [step, ...connecting] : step)) };
 }
