@@ -3,6 +3,7 @@
 import { holdsKey } from "../../../cases/format/io/find-secrets.ts";
 import { isRecord, parseJson, sameJson } from "../../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../../cases/format/io/lists.ts";
+import { MASK } from "../../../cases/format/io/secrets.ts";
 import { eventsOf } from "../../../cases/format/log.ts";
 import { plainSchema, requiredNames } from "../../../cases/format/samples.ts";
 import { type Behaviour, type Facts, INDENTED, LISTING_CASE } from "../../../cases/format/snapshot.ts";
@@ -88,7 +89,7 @@ function workedOut(calls: StepCall[]): Facts {
       );
       const [value = "", other] = distinct(values);
       const isSteady =
-        value !== "" && other === undefined && value.replace(MOMENT, "") === value && !value.includes("[redacted]");
+        value !== "" && other === undefined && value.replace(MOMENT, "") === value && !value.includes(MASK);
       return isSteady && !holdsKey(param, parseJson(value)) ? `${param} = ${value} for ${JSON.stringify(args)}` : [];
     });
   });
