@@ -7,6 +7,9 @@ import { hasFailed, type ObservedCall, type ObservedLog, type Request, requestsI
 import { carries, reportsFailure, type ToolResult } from "./result.ts";
 import { type Backends, forwardingMismatches } from "./values.ts";
 
+/** How long a caller will wait does not change the answer. */
+const TIMEOUT = /timeout/i;
+
 export interface Memory {
   /** The earlier request whose answer the call repeats. */
   request: Request;
@@ -32,14 +35,14 @@ export function memoryOf(setting: Backends & { log: ObservedLog }, call: Unsent)
   const isOpaque = mapping.computes !== undefined;
   const request = [...setting.log.calls.values()]
     .filter((other) => other.asked.process === asked.process && other.asked !== asked)
-    .filter((other) => !isOpaque || (other.tool === call.tool && sameJson(other.args, call.args)))
+    .filter((other) => !isOpaque || (other.tool === call.tool && sameJson(question(other), question(call))))
     .flatMap((other) =>
       other.requests.filter(
         (each) =>
           each.route === step.route &&
           each.seq < answer.seq &&
           each.violations.length === 0 &&
-          forwardingMismatches(setting, call, each).length === 0 &&
+          forwardingMismatches(setting, call, each).every(({ param }) => TIMEOUT.test(param.name)) &&
           repeats(result, other, each),
       ),
     )
@@ -64,6 +67,10 @@ export function memoryOf(setting: Backends & { log: ObservedLog }, call: Unsent)
   if (isFailure(request)) return mayFailAnew ? undefined : { ...memory, flaw: { fact: "an earlier failure" } };
   if (change) return { ...memory, flaw: { fact: "the answer from before a change", change } };
   return isElsewhere && !hasRestarted ? { ...memory, flaw: { fact: "the answer of another instance" } } : memory;
+}
+
+function question({ args }: ObservedCall): [string, unknown][] {
+  return Object.entries(args).filter(([name]) => !TIMEOUT.test(name));
 }
 
 function repeats(result: ToolResult, earlier: ObservedCall, request: Request): boolean {
