@@ -84,7 +84,7 @@ const RUNNER_EVENTS = [
   }),
   event("claim", "What has to be true of some results.", CLAIM),
   event("shrunk", "The fewest steps that fail as the case did.", { steps: Type.Array(MadeStep) }),
-  event("inspection", "What a step found amiss.", { subject: oneOf(INSPECTED), found: Type.Array(Text) }),
+  event("inspection", "What a step found.", { subject: oneOf([...INSPECTED, "timeout"]), found: Type.Array(Text) }),
   event("rejected", "The official SDK's client did not accept what the server had sent.", {
     ...onConnection,
     reason: Text,

@@ -8,6 +8,13 @@ export const SNAPSHOT_SUITE = "snapshot";
 /** The case that sees each of these parts. The others are seen by the case of their own name. */
 export const LISTING_CASE = `${SNAPSHOT_SUITE}/lists`;
 
+export const TIMEOUTS_CASE = `${SNAPSHOT_SUITE}/timeouts`;
+
+/** Ends a fact in the place of a value that is a secret, or differs from one start or machine to the next. */
+export const VARIES = "(varies)";
+/** The value of a parameter that is not sent. */
+export const NOTHING = "nothing";
+export const FOR_EVER = "for ever";
 /** Ends a text in a reply, to see whether its white space is kept. */
 export const INDENTED = "\n    indented\n\n\tlast";
 
@@ -26,6 +33,7 @@ export const SnapshotSchema = closed(
     calls: part(
       "By tool: the values that it works out, and the values of a reply that its result shows or depends on.",
     ),
+    timeouts: part("By tool: how long it waits for the plugin's reply."),
     listens: part("By transport: where it listens if it is given no address."),
   },
   { title: "ghidra-mcp-harness snapshot" },
@@ -45,11 +53,14 @@ export interface Difference {
   after: string;
 }
 
-export const PARTS = ["tools", "resources", "prompts", "calls", "listens"] as const;
+type Change = Omit<Difference, "part" | "name">;
+
+export const PARTS = ["tools", "resources", "prompts", "calls", "timeouts", "listens"] as const;
 /** Of a value that a result used to depend on, it is no loss that it is now shown. */
 const ALSO_UNDER: Record<string, string> = { uses: "shows" };
 
 export function caseFor(part: Part, name: string): string {
+  if (part === "timeouts") return TIMEOUTS_CASE;
   return part === "calls" || part === "listens" ? `${SNAPSHOT_SUITE}/${part}/${name}` : LISTING_CASE;
 }
 
@@ -61,6 +72,8 @@ export function differences(before: Behaviour, after: Behaviour, isSeen = (_id: 
       .filter((name) => isSeen(caseFor(part, name)))
       .flatMap((name): Difference[] => {
         const [earlier, later] = [old.get(name), now.get(name)];
+        if (part === "timeouts")
+          return betweenTimeouts(earlier?.waits, later?.waits).map((each) => ({ part, name, ...each }));
         if (earlier && later) return between(earlier, later).map((each) => ({ part, name, ...each }));
         const [was, is] = earlier ? ["is there", "is gone"] : ["is not there", "is new"];
         return [{ kind: earlier ? "lost" : "added", part, name, before: was, after: is }];
@@ -68,9 +81,18 @@ export function differences(before: Behaviour, after: Behaviour, isSeen = (_id: 
   });
 }
 
-function between(before: Facts, after: Facts): Omit<Difference, "part" | "name">[] {
+/** A timeout that no longer shows may well be there still, so only one that is shorter or gone is a harm. */
+function betweenTimeouts(earlier: unknown, later: unknown): Change[] {
+  if (earlier === later) return [];
+  const isShorter = Number.parseFloat(String(later)) < Number.parseFloat(String(earlier));
+  const isHarm = isShorter || (later === FOR_EVER && earlier !== undefined);
+  const [before = "", after = ""] = [earlier, later].map((time) => `waits ${time ?? "for a time that does not show"}`);
+  return [{ kind: isHarm ? "changed" : "added", before, after }];
+}
+
+function between(before: Facts, after: Facts): Change[] {
   const [old, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-  return [...new Set([...old.keys(), ...now.keys()])].flatMap((key): Omit<Difference, "part" | "name">[] => {
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((key): Change[] => {
     const [earlier, later] = [old.get(key), now.get(key)];
     if (Array.isArray(earlier) || Array.isArray(later)) {
       const [was, is] = [[earlier ?? []].flat(), [later ?? []].flat()];
@@ -81,7 +103,8 @@ function between(before: Facts, after: Facts): Omit<Difference, "part" | "name">
         ...added.map((item) => ({ kind: "added" as const, before: "did not", after: `${key} ${item}` })),
       ];
     }
-    if (earlier === later) return [];
+    const isAnyValue = earlier?.endsWith(VARIES) && later !== NOTHING && later?.startsWith(earlier.replace(VARIES, ""));
+    if (earlier === later || isAnyValue) return [];
     // A call that used to work does not give it.
     const isDemand = later?.startsWith("required") === true;
     const isRelaxed = earlier?.startsWith("required ") && later?.startsWith(earlier.replace("required ", ""));

@@ -90,6 +90,9 @@ export const StepSchema = closed(
     ),
     defaults: Optional(Type.Literal(true, { description: "Also pass every default that the tool advertises." })),
     progress: Optional(Type.Literal(true, { description: "Give the call a progress token." })),
+    timed: Optional(
+      Type.Literal(true, { description: "Hold its reply until the log has the timeout with which the server waits." }),
+    ),
     asText: Optional(
       Type.Literal(true, { description: "Write each list and object among the arguments as JSON text." }),
     ),
@@ -155,7 +158,7 @@ const USAGE: { [Name in Action]: (step: StepOf<Name>) => Usage } = {
       ...["args", "exact", "defaults", "extract", "requires", "pages", "background", "replies", "route"],
       ...["omit", "ifOffered", "asText", "select"],
       ...(pages ? [] : ["progress"]),
-      ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk"] : []),
+      ...((pages ?? background ?? extract ?? requires) === undefined ? ["sdk", "timed"] : []),
       ...ON_CONNECTION,
     ],
     expectations: ["forwarded", "orRefused", "waits", "result", "pages"],

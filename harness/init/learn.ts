@@ -1,27 +1,19 @@
-// Turns a survey into a contract and a target, and keeps of them what holds on the strict fake.
-
-import type { Case } from "../../cases/format/case.ts";
-import type { Contract, Operation, Param, Recording, Wire } from "../../cases/format/contract.ts";
+import type { Contract, Operation, Recording, Wire } from "../../cases/format/contract.ts";
 import { jointLabel, labelOf, seemsToRead } from "../../cases/format/effects.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
-import { eventsOf } from "../../cases/format/log.ts";
-import { requiredNames } from "../../cases/format/samples.ts";
-import type { Step } from "../../cases/format/step.ts";
 import type { Target, ToolCall } from "../../cases/format/target.ts";
 import type { ListedTool, Mapping } from "../../cases/format/tool-map.ts";
-import { argumentIn, argumentSchemas } from "../../cases/format/tool-map.ts";
+import { argumentSchemas } from "../../cases/format/tool-map.ts";
 import type { Effect } from "../../cases/format/vocabulary.ts";
 import { recordReads } from "../../fake-ghidra/openapi/record.ts";
 import { someOf } from "../../reports/plain-text.ts";
-import { CHECKS } from "../judge/checks/all.ts";
 import { show } from "../judge/findings/show.ts";
 import { looksFailed } from "../judge/observe/result.ts";
 import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
-import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { learnInstances } from "./instances.ts";
-import { isAddressValue, mappingOf } from "./mappings.ts";
+import { mappingOf } from "./mappings.ts";
 import type { Placed } from "./operations.ts";
 import {
   holdsMarker,
@@ -32,13 +24,14 @@ import {
   withoutEmptySegments,
   withSlotsOfOthers,
 } from "./operations.ts";
+import { describedBy } from "./parameters.ts";
 import type { Observed } from "./recorder.ts";
-import { answeredCalls, connecting, subjectOf } from "./recorder.ts";
 import type { Stub } from "./stubs.ts";
-import { recordingOf, replyKindOf } from "./stubs.ts";
+import { recordingOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
 import { bestStub, isManaging, keyOf, survey } from "./survey.ts";
 import { contradiction, crossedIn, isUnasked } from "./suspects.ts";
+import { confirmed, sendsAgain, toolMapOf } from "./trials.ts";
 import { addressCall, isToldUrl, URL_PORT } from "./wire.ts";
 
 /** With fewer of its tools reaching the plugin, a bridge's writes may be switched off. */
@@ -98,7 +91,6 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
         others: others.map((each) => ({
           route: operationOf(each).path,
           isChange: each.request.method !== "GET",
-          values: valuesIn(each, operationOf(each)),
         })),
       }));
       return { tool: tool.name, ...mappingOf(tool, route, samples) };
@@ -285,182 +277,10 @@ function placeCalls(tool: ListedTool, calls: Observed[]): PlacedCall[] {
   });
 }
 
-/** Gives each parameter what the arguments that travel in it say of it. */
-function describedBy(route: Operation, mappings: Mapping[], tools: ListedTool[], sent: Placed[]): Operation {
-  const leftOut = new Set(
-    route.params.flatMap(({ name }) => (sent.some((each) => !(name in valuesIn(each, route))) ? name : [])),
-  );
-  const own = mappings.filter((mapping) => mapping.route === route.path);
-  const isOnlyMain = own.length > 0 && !mappings.some(({ also }) => also?.includes(route.path));
-  const params = route.params.map((param): Param => {
-    const sources = own.map((mapping) => {
-      const tool = tools.find(({ name }) => name === mapping.tool) as ListedTool;
-      const argument = argumentIn(mapping, param.name) ?? "";
-      const value = mapping.examples?.find((args) => Object.hasOwn(args, argument))?.[argument];
-      const { type, $ref, anyOf = [], oneOf = [] } = Object(argumentSchemas(tool).get(argument) ?? { type: "" });
-      const types = [type ?? $ref ?? [], anyOf, oneOf].flat().filter((each) => (each.type ?? each) !== "null");
-      return {
-        value,
-        isRequired: requiredNames(tool).includes(argument),
-        schema: schemaOf(tool, argument),
-        isUntyped: types.length !== 1,
-        isFilledIn: param.name in (mapping.sends ?? {}) || mapping.computes?.includes(param.name),
-      };
-    });
-    const [{ schema: { enum: choices, minimum, maximum } = {}, value } = {}, second] = sources.filter(
-      (each) => each.value !== undefined,
-    );
-    const isText = param.source !== "body" || route.body !== "json";
-    const spelt =
-      typeof value === "boolean"
-        ? "boolean"
-        : Number.isInteger(value) && sources[0]?.schema.type === "integer"
-          ? "integer"
-          : undefined;
-    const isClosed = typeof value === "string" && !isAddressValue(value) && !/^mark\d+q/.test(value);
-    const limits = {
-      ...(Array.isArray(choices) ? { enum: choices } : isClosed && { pattern: "." }),
-      ...(typeof minimum === "number" && { minimum }),
-      ...(typeof maximum === "number" && { maximum }),
-    };
-    // A tool that leaves its default to the plugin says that the plugin has the same.
-    const [usual, other] = distinct(sources.map(({ schema }) => ({ of: schema.default })));
-    const isLeftOut = isOnlyMain && !other && sources.every(({ isFilledIn }) => !isFilledIn) && leftOut.has(param.name);
-    return {
-      ...param,
-      ...(isLeftOut && typeof (usual?.of ?? {}) !== "object" && usual?.of !== "" && { default: String(usual?.of) }),
-      ...(!isText && sources.some(({ isUntyped }) => isUntyped) && { type: "any" }),
-      ...(spelt &&
-        isOnlyMain &&
-        (isText || param.type === "number") &&
-        sources.every((each) => each.value === undefined || typeof each.value === typeof value) && { type: spelt }),
-      required:
-        param.required ||
-        (isOnlyMain &&
-          sources.every(({ isRequired }) => isRequired) &&
-          param.type !== "boolean" &&
-          spelt !== "boolean"),
-      ...(isAddressValue(value) && { param_type: "address" }),
-      ...(isOnlyMain && !second && own.length === 1 && Object.keys(limits).length > 0 && { schema: limits }),
-    };
-  });
-  return { ...route, params };
-}
-
 /** A write that succeeds and sends nothing is not mapped, since that would make its silence the rule. */
 function localMapping(tool: ListedTool, calls: Observed[]): Mapping[] {
   const good = calls.find((call) => call.tool === tool.name && !looksFailed(call.result));
   return good && (isManaging(tool) || seemsToRead(tool)) ? [{ tool: tool.name, examples: [good.args] }] : [];
-}
-
-/** Plays each example on the strict fake. One that does not hold there is dropped, and each mapping learns its kind of reply. */
-async function confirmed(
-  mappings: Mapping[],
-  base: Target,
-  contract: Contract,
-  { options, signal }: SurveyRequest,
-): Promise<Mapping[]> {
-  const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
-  // A tool that sends nothing may have worked only on what another had left behind, so those go first.
-  const examples = mappings
-    .filter(({ tool, route }) => route ?? !isManaging({ name: tool }))
-    .toSorted((a, b) => Number(a.route !== undefined) - Number(b.route !== undefined))
-    .flatMap((mapping) => (mapping.examples ?? []).map((args) => ({ mapping, args })));
-  const exact = mappings.flatMap((mapping) => (mapping.exact ?? []).map((call) => ({ mapping, call })));
-  const steps = [
-    ...examples.map(
-      ({ mapping, args }): Step => ({
-        call: mapping.tool,
-        route: mapping.route,
-        args,
-        expect: mapping.route ? { forwarded: true } : {},
-      }),
-    ),
-    ...exact.map(
-      ({ mapping, call: { args, requests } }): Step => ({
-        call: mapping.tool,
-        route: mapping.route,
-        args,
-        expect: { requests },
-      }),
-    ),
-  ];
-  const cases = steps.map(
-    (step, index): Case => ({
-      id: `init/${index}`,
-      shared: true,
-      ready: "initialized",
-      steps: [step],
-    }),
-  );
-  const { results, logs } = await runTrial(options, subjectOf(target, contract), [...connecting(base), ...cases], {
-    signal,
-  });
-  const played = answeredCalls(logs[0] ?? [], cases);
-  const holds = (index: number): boolean => {
-    const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
-    return !findings.some(({ check }) => ["arguments", "success"].includes(CHECKS.get(check)?.disproves ?? ""));
-  };
-  const stable = exact.filter((_, index) => holds(examples.length + index));
-  const good = examples.flatMap((example, index) => {
-    const seen = played[index]?.[0];
-    const reply = contract.recordings.find(({ path }) => path === example.mapping.route)?.response ?? "";
-    return seen && holds(index) ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
-  });
-  return mappings.flatMap((mapping): Mapping[] => {
-    const own = good.filter((each) => each.mapping === mapping);
-    const reply = (["unchecked", "summarised", "rendered"] as const).find((kind) =>
-      own.some((each) => each.kind === kind),
-    );
-    if (!mapping.route) return reply === "unchecked" ? [] : [mapping];
-    const calls = stable.flatMap((each) => (each.mapping === mapping ? each.call : []));
-    return own.length > 0
-      ? [
-          {
-            ...mapping,
-            examples: own.map(({ args }) => args),
-            exact: calls.length > 0 ? calls : undefined,
-            ...(reply && { reply }),
-          },
-        ]
-      : [];
-  });
-}
-
-/** Whether a write that fails is sent again. Most such servers pause first, so a run lets their failures wait side by side. */
-async function sendsAgain(
-  mappings: Mapping[],
-  base: Target,
-  contract: Contract,
-  { options, signal }: SurveyRequest,
-): Promise<boolean> {
-  const write = mappings.find(
-    ({ route, also }) =>
-      !also && contract.routes.some((each) => each.path === route && each.effect === "write" && each.method !== "GET"),
-  );
-  if (!write) return false;
-  const step: Step = {
-    call: write.tool,
-    route: write.route,
-    args: write.examples?.[0],
-    replies: [{ status: 500, text: "broken" }],
-    within: 2,
-  };
-  const target = { ...base, tools: toolMapOf([write]), bootstrap: [write.tool] };
-  const cases: Case[] = [
-    ...connecting(base),
-    { id: "init/failure", shared: true, ready: "initialized", steps: [step] },
-  ];
-  const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
-  return eventsOf(logs[0] ?? [], "request").filter(({ route }) => route === write.route).length > 1;
-}
-
-function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {
-  const tools = [...groupBy(mappings, ({ tool }) => tool)].map(([tool, own]) => {
-    const [usual, ...or] = own.map(({ tool: _, ...mapping }) => mapping);
-    return [tool, { ...usual, ...(or.length > 0 && { or }) }];
-  });
-  return Object.fromEntries(tools);
 }
 
 /** Most bridges connect only when they are called. */

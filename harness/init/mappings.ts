@@ -1,7 +1,6 @@
 // Works out from a tool's calls in which parameter each of its arguments travels.
 
 import type { Operation } from "../../cases/format/contract.ts";
-import type { RequestExpectation } from "../../cases/format/expectation.ts";
 import { holdsKey } from "../../cases/format/io/find-secrets.ts";
 import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../cases/format/io/lists.ts";
@@ -20,7 +19,7 @@ export interface Sample {
   args: Args;
   /** What its main request carried. */
   values: Args;
-  others: { route: string; isChange: boolean; values: Args }[];
+  others: { route: string; isChange: boolean }[];
 }
 
 export function mappingOf(tool: ListedTool, route: Operation, samples: Sample[]): Omit<Mapping, "tool"> {
@@ -57,62 +56,19 @@ export function mappingOf(tool: ListedTool, route: Operation, samples: Sample[])
     ])
     .sort((a, b) => a.length - b.length);
   const also = [...new Map(counts.map((ids) => [ids[0], ids])).values()].flat();
-  const exact = exactCalls(route, usable, links, computes);
+  // The snapshot holds what a mapping leaves open, for each example. So one of them has all the arguments.
+  const isOpen = computes.length > 0 || usable.some(({ others }) => others.some(({ isChange }) => isChange));
+  const [fullest] = usable.map(({ args }) => args).sort((a, b) => Object.keys(b).length - Object.keys(a).length);
   return {
     route: route.path,
     arguments: Object.fromEntries(
       [...links].map(([argument, params]) => [argument, params[1] ? params : (params[0] ?? "")]),
     ),
-    examples: examplesAmong(tool, usable, links),
+    examples: distinct([...examplesAmong(tool, usable, links), ...(isOpen && fullest ? [fullest] : [])]),
     ...(Object.keys(sends).length > 0 && { sends }),
     ...(computes.length > 0 && { computes }),
     ...(also.length > 0 && { also }),
-    ...(exact.length > 0 && { exact }),
   };
-}
-
-/** Fixes, for the shortest and the longest call, the values that follow from arguments and that no link explains. */
-function exactCalls(route: Operation, samples: Sample[], links: Map<string, string[]>, computes: string[]) {
-  const linked = [...links.values()].flat();
-  const bySize = samples.toSorted((a, b) => Object.keys(a.args).length - Object.keys(b.args).length);
-  const hasFreeNumber = samples.some(({ args }) =>
-    Object.entries(args).some(([name, value]) => typeof value === "number" && !links.has(name)),
-  );
-  const calls = [...bySize.slice(0, 1), ...bySize.slice(-1)].map(({ args, values, others }) => {
-    const markers = Object.values(args).flatMap(leavesOf);
-    // A key may lie beside a marker, inside one value.
-    const isMarked = ([name, value]: [string, unknown]): boolean =>
-      !holdsKey(typeof value === "string" ? "" : name, value) &&
-      leavesOf(value).some((leaf) => markers.some((marker) => holdsMarker(String(leaf), marker)));
-    const worked = Object.entries(values).filter(
-      (entry) =>
-        computes.includes(entry[0]) &&
-        !linked.some((param) => param.startsWith(`${entry[0]}.`)) &&
-        (isMarked(entry) || (hasFreeNumber && !holdsKey(...entry) && /^-?\d{1,9}$/.test(String(entry[1])))),
-    );
-    const changes = groupBy(
-      others.filter(({ isChange }) => isChange),
-      (other) => other.route,
-    );
-    const expecting = (id: string, entries: [string, unknown][]) => ({
-      route: id,
-      ...(entries.length > 0 && { args: Object.fromEntries(entries) }),
-    });
-    const isAlone = !others.some((other) => other.route === route.path);
-    const requests: RequestExpectation[] = [
-      ...(isAlone && worked.length > 0 ? [expecting(route.path, worked)] : []),
-      ...[...changes].map(([id, sent]) => {
-        const times = sent.length + Number(id === route.path);
-        return times > 1 ? { route: id, times } : expecting(id, Object.entries(sent[0].values).filter(isMarked));
-      }),
-    ];
-    return { args, requests };
-  });
-  return distinct(calls).filter(({ requests }) => requests.length > 0);
-}
-
-function leavesOf(value: unknown): unknown[] {
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
 }
 
 /** An argument travels in a parameter that has one of its values only when the argument has that value. */

@@ -1,6 +1,7 @@
 // Takes a server's snapshot, and brings the project's file up to date with it.
 
 import { existsSync } from "node:fs";
+import { homedir, hostname } from "node:os";
 import { Document, isMap, visit } from "yaml";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
@@ -12,6 +13,7 @@ import {
   PARTS,
   SNAPSHOT_SUITE,
   SnapshotSchema,
+  VARIES,
 } from "../../cases/format/snapshot.ts";
 import { selectCases } from "../plan/select.ts";
 import { withImpliedTransport } from "../run/attach.ts";
@@ -28,10 +30,36 @@ export async function takeSnapshot(given: Options, signal: AbortSignal): Promise
   const subject = { ...loadSubject(given), snapshot: "new" as const };
   const options = withImpliedTransport(given, subject.target);
   const cases = selectCases(selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined }), subject);
-  const trial = await runTrial(options, subject, cases, { signal });
-  const seen = trial.judged.flatMap(({ behaviour = [] }) => behaviour);
-  if (setupProblem(trial) || !seen.some(({ tools }) => tools)) return undefined;
-  return Object.fromEntries(PARTS.map((part) => [part, Object.assign({}, ...seen.map((each) => each[part]))]));
+  // A second start shows which values are made up anew, such as a port or a session's id.
+  const again = cases.flatMap(({ testCase, ...variant }) => {
+    const steps = testCase.steps.filter(({ replies, timed, inspect }) => !(replies ?? timed ?? inspect));
+    return steps.length > 0 ? { ...variant, testCase: { ...testCase, steps } } : [];
+  });
+  const [first, second] = await Promise.all(
+    [cases, again].map(async (some): Promise<Behaviour | undefined> => {
+      const trial = await runTrial(options, subject, some, { signal });
+      const seen = trial.judged.flatMap(({ behaviour = [] }) => behaviour);
+      if (setupProblem(trial) || !seen.some(({ tools }) => tools)) return undefined;
+      return Object.fromEntries(PARTS.map((part) => [part, Object.assign({}, ...seen.map((each) => each[part]))]));
+    }),
+  );
+  return first && second && withoutAccidents(first, second);
+}
+
+/** Leaves open each value that the second start did not repeat, or that names a place on this machine. */
+function withoutAccidents(behaviour: Behaviour, second: Behaviour): Behaviour {
+  const places = [process.cwd(), homedir(), `"${hostname()}"`].filter(({ length }) => length > 1);
+  const steady = structuredClone(behaviour);
+  for (const part of ["tools", "calls"] as const) {
+    for (const [name, facts] of Object.entries(steady[part] ?? {})) {
+      for (const [key, fact] of Object.entries(facts)) {
+        const other = second[part]?.[name]?.[key] ?? fact;
+        if (typeof fact === "string" && (other !== fact || places.some((place) => fact.includes(place))))
+          facts[key] = part === "calls" ? VARIES : fact.replace(/ = .*/s, ` = ${VARIES}`);
+      }
+    }
+  }
+  return steady;
 }
 
 /** Without `update`, only what the server has gained goes into a file that is there. Returns what to tell the user. */

@@ -4,7 +4,7 @@ import type { Case } from "../../cases/format/case.ts";
 import type { Recording } from "../../cases/format/contract.ts";
 import { isRecord, parseJson } from "../../cases/format/io/json.ts";
 import type { ScriptedReply } from "../../cases/format/reply.ts";
-import { caseFor, INDENTED, LISTING_CASE, type Snapshot } from "../../cases/format/snapshot.ts";
+import { caseFor, INDENTED, LISTING_CASE, type Snapshot, TIMEOUTS_CASE } from "../../cases/format/snapshot.ts";
 import type { Step } from "../../cases/format/step.ts";
 import { hasOwnRules, leastCalls, type Offer } from "./each-tool.ts";
 
@@ -36,15 +36,23 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
     const example = recordings.find(({ path }) => path === route.path);
     // A result that holds the whole reply is held to that by the other suites.
     const replies = (mapping.reply ?? "whole") === "whole" ? [] : variations(example?.response ?? "{}");
-    const worked = mapping.computes?.length ? (mapping.examples ?? [call.args]) : [];
+    const worked = (mapping.computes ?? mapping.also) ? (mapping.examples ?? [call.args]) : [];
     const steps: Step[] = [
       ...replies.map((reply) => ({ ...call, replies: [reply] })),
-      // Twice, to tell a value that is worked out from one that is made up anew.
-      ...worked.flatMap((args) => [args, args]).map((args) => ({ ...call, args })),
+      ...worked.map((args) => ({ ...call, args })),
     ];
     const title = "It still sends what it works out, and its result still shows what it showed";
     return steps.length > 0 ? [{ id: caseFor("calls", name), title, shared: true, backends, steps }] : [];
   });
+  const timed = leastCalls(offer).map(({ call }): Step => ({ ...call, timed: true }));
+  const timeouts: Case = {
+    id: TIMEOUTS_CASE,
+    title: "Each tool still waits as long for the plugin as it did",
+    shared: true,
+    costly: true,
+    backends,
+    steps: timed,
+  };
   const listens = (snapshot ? Object.keys(snapshot.listens ?? {}) : offer.target.answers ? [] : TRANSPORTS).map(
     (transport): Case => ({
       id: caseFor("listens", transport),
@@ -56,7 +64,7 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
       steps: [{ inspect: "listeners" }],
     }),
   );
-  return [listing, ...calls, ...listens];
+  return [listing, ...calls, ...(timed.length > 0 && (!snapshot || snapshot.timeouts) ? [timeouts] : []), ...listens];
 }
 
 /** The example with values that all differ, twice, and then with each value changed in turn. */

@@ -11,7 +11,7 @@ import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../ju
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import { survey } from "../mcp/survey.ts";
 import type { Environment } from "./environment.ts";
-import { inspect, noteListeners } from "./inspection.ts";
+import { inspect, noteListeners, noteTimeout } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
 import { BACKGROUND_CONNECT_SECONDS, type ReadyServer } from "./ready.ts";
 
@@ -191,11 +191,30 @@ export class CaseRun {
     if (step.sdk && !client.isStateless) return throughSdk(client, call, this.#seconds(index));
     if (step.pages) return this.#page(step, step.pages, client, this.#seconds(index));
     const [method, params] = this.#requestFor(step, client, call);
+    if (step.timed && route !== undefined) return this.#time(route, client, () => client.send(method, params), index);
     const request = client.send(method, step.progress && method === "tools/call" ? client.withProgress(call) : params);
     if (step.background === undefined)
       return this.#keep(step, method, await client.wait(request, this.#seconds(index)));
     this.#background.set(step.background, { client, request, index });
     return true;
+  }
+
+  async #time(route: string, client: McpClient, send: () => PendingRequest, index: number): Promise<boolean> {
+    const { backends, log } = this.#environment;
+    const [hold, seconds] = [`${this.#case.id} ${index}`, this.#seconds(index)];
+    const earlier = this.#traffic.count("request", route);
+    const isHeld = (): boolean => this.#traffic.count("request", route) > earlier;
+    let request: PendingRequest | undefined;
+    this.#scriptedRoutes.add(route);
+    backends.script(route, [{ hold }]);
+    await noteTimeout(this.#environment, this.#ready.server, async () => {
+      const sent = send();
+      request = sent;
+      await log.until(() => isHeld() || sent.settled, seconds);
+      return isHeld();
+    });
+    backends.release(hold);
+    return request !== undefined && (await client.wait(request, seconds)) !== undefined;
   }
 
   async #page(step: Step, paging: Paging, client: McpClient, seconds: number): Promise<boolean> {

@@ -6,21 +6,31 @@ import { distinct, groupBy } from "../../../cases/format/io/lists.ts";
 import { MASK } from "../../../cases/format/io/secrets.ts";
 import { eventsOf } from "../../../cases/format/log.ts";
 import { plainSchema, requiredNames } from "../../../cases/format/samples.ts";
-import { type Behaviour, type Facts, INDENTED, LISTING_CASE } from "../../../cases/format/snapshot.ts";
+import {
+  type Behaviour,
+  type Facts,
+  FOR_EVER,
+  INDENTED,
+  LISTING_CASE,
+  NOTHING,
+  TIMEOUTS_CASE,
+  VARIES,
+} from "../../../cases/format/snapshot.ts";
 import { argumentSchemas, type ListedTool } from "../../../cases/format/tool-map.ts";
-import { callsIn } from "./calls.ts";
+import { callsIn, type Request } from "./calls.ts";
 import type { ObservedCase } from "./case.ts";
 import type { StepCall } from "./steps.ts";
 
 /** Dates, times, durations and the numbers that count them. */
 const MOMENT =
-  /\d{4}-\d\d-\d\d[T ][\d:.,]+\S*|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b\d{10,13}(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
+  /\d{4}-\d\d-\d\d(?:[T ][\d:.,]+\S*)?|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b\d{10,13}(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
 const FIRST_EPHEMERAL_PORT = 32_768;
 
 export function behaviourOf(observed: ObservedCase): Behaviour {
   const { testCase, events, calls } = observed;
   const [, part, name = ""] = /^[^/]+\/([^/]+)\/([^@]+)/.exec(testCase.id) ?? [];
   if (testCase.id.startsWith(LISTING_CASE)) return listed(observed);
+  if (testCase.id.startsWith(TIMEOUTS_CASE)) return { timeouts: timeoutsIn(observed) };
   if (part === "calls") {
     const facts = {
       ...workedOut(calls.filter(({ step }) => !step.replies)),
@@ -68,8 +78,8 @@ function listed({ log, events }: ObservedCase): Behaviour {
 function toolFacts(tool: ListedTool): Facts {
   const parameters = [...argumentSchemas(tool)].flatMap(([name, written]) => {
     const { type = "any", default: usual, enum: choices } = plainSchema(written, tool.inputSchema);
-    const isShown = (usual ?? null) !== null && !holdsKey(name, usual);
-    const fact = `${requiredNames(tool).includes(name) ? "required " : ""}${type}${isShown ? ` = ${JSON.stringify(usual)}` : ""}`;
+    const given = (usual ?? null) === null ? "" : ` = ${steady(name, usual)}`;
+    const fact = `${requiredNames(tool).includes(name) ? "required " : ""}${type}${given}`;
     return [[name, fact], ...(Array.isArray(choices) ? [[`${name} takes`, choices.map(String)]] : [])];
   });
   const hints = Object.entries("annotations" in tool && isRecord(tool.annotations) ? tool.annotations : {})
@@ -78,22 +88,49 @@ function toolFacts(tool: ListedTool): Facts {
   return Object.fromEntries([...parameters, ...hints]);
 }
 
-/** The parameters that a mapping leaves open, where two equal calls gave them equal values. */
-function workedOut(calls: StepCall[]): Facts {
-  const pairs = [...groupBy(calls, ({ args }) => JSON.stringify(args))];
-  const sends = pairs.flatMap(([, pair]) => {
-    const [{ mapping, args }] = pair;
-    return (mapping?.computes ?? []).flatMap((param) => {
-      const values = pair.flatMap(({ last }) =>
-        last ? (JSON.stringify({ ...last.path, ...last.query, ...last.body }[param]) ?? []) : [],
-      );
-      const [value = "", other] = distinct(values);
-      const isSteady =
-        value !== "" && other === undefined && value.replace(MOMENT, "") === value && !value.includes(MASK);
-      return isSteady && !holdsKey(param, parseJson(value)) ? `${param} = ${value} for ${JSON.stringify(args)}` : [];
-    });
+/** A tool's first route stands for its others. */
+function timeoutsIn({ steps }: ObservedCase): Record<string, Facts> {
+  const seen = steps.flatMap(({ calls: [call], events }) => {
+    const [seconds] = eventsOf(events, "inspection").flatMap(({ found }) => found);
+    const waits = Number.isFinite(Number(seconds)) ? `${seconds} s` : FOR_EVER;
+    return call && seconds ? [[call.tool, { waits }] as const] : [];
   });
-  return sends.length > 0 ? { sends } : {};
+  return Object.fromEntries([...groupBy(seen, ([tool]) => tool).values()].map(([first]) => first));
+}
+
+/** What a mapping leaves open: the parameters that the tool works out, and the changes that it makes on the side. */
+function workedOut(calls: StepCall[]): Facts {
+  const valuesOf = ({ path, query, body }: Request): Record<string, unknown> => ({ ...path, ...query, ...body });
+  const facts = calls.flatMap(({ mapping: { computes = [], also = [] } = {}, args, last, requests }) => {
+    const sentTo = (route: string): string[] =>
+      requests
+        .filter((each) => each.route === route && each.effect !== "read")
+        .map((each) => steady("", valuesOf(each)));
+    const changing = distinct(also).filter((route) => sentTo(route).length > 0);
+    const sent = [
+      ...computes.map((param) => [param, last ? steady(param, valuesOf(last)[param]) : NOTHING]),
+      ...changing.map((route) => [route, sentTo(route).includes(VARIES) ? VARIES : sentTo(route).join(", then ")]),
+    ];
+    return sent.map(([what, value]) => [`sends ${what} for ${JSON.stringify(args)}`, value]);
+  });
+  return Object.fromEntries(facts);
+}
+
+function steady(name: string, value: unknown): string {
+  const text = JSON.stringify(inKeyOrder(value)) ?? NOTHING;
+  return holdsKey(name, value) || text.includes(MASK) || text.replace(MOMENT, "") !== text ? VARIES : text;
+}
+
+/** The order of an object's keys is layout, and so is that of JSON inside a text. */
+function inKeyOrder(value: unknown): unknown {
+  if (typeof value === "string" && /^[[{]/.test(value)) return JSON.stringify(inKeyOrder(parseJson(value))) ?? value;
+  if (Array.isArray(value)) return value.map(inKeyOrder);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, inKeyOrder(value[key])]),
+  );
 }
 
 /** The first two calls had one reply. Each later one differs from it in one value. */
@@ -104,8 +141,8 @@ function taken([first, again, ...varied]: StepCall[]): Facts {
     return json ?? parseJson(text) ?? text;
   };
   if (!first) return {};
-  const steady = (call: StepCall | undefined): string => textOf(call).replace(MOMENT, "");
-  const isSteady = steady(first) === steady(again);
+  const timeless = (call: StepCall | undefined): string => textOf(call).replace(MOMENT, "");
+  const isSteady = timeless(first) === timeless(again);
   const facts: Record<string, string[]> = { shows: [], uses: [], "keeps the white space of": [] };
   for (const call of varied) {
     const [path, value] = changeBetween(replyTo(first), replyTo(call), "") ?? [];
@@ -126,7 +163,7 @@ function taken([first, again, ...varied]: StepCall[]): Facts {
           ];
     if (isIndented && has("    indented")) facts["keeps the white space of"]?.push(path);
     else if (!isIndented && typeof value !== "boolean" && mark.some(has)) facts.shows?.push(path);
-    else if (!isIndented && isSteady && steady(call) !== steady(first)) facts.uses?.push(path);
+    else if (!isIndented && isSteady && timeless(call) !== timeless(first)) facts.uses?.push(path);
   }
   return Object.fromEntries(Object.entries(facts).filter(([, paths]) => paths.length > 0));
 }

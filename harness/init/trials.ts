@@ -1,0 +1,103 @@
+// Tries what was learned on the strict fake, before it is written down.
+
+import type { Case } from "../../cases/format/case.ts";
+import type { Contract } from "../../cases/format/contract.ts";
+import { groupBy } from "../../cases/format/io/lists.ts";
+import { eventsOf } from "../../cases/format/log.ts";
+import type { Step } from "../../cases/format/step.ts";
+import type { Target } from "../../cases/format/target.ts";
+import type { Mapping } from "../../cases/format/tool-map.ts";
+import { CHECKS } from "../judge/checks/all.ts";
+import { runTrial } from "../run/trial.ts";
+import { answeredCalls, connecting, subjectOf } from "./recorder.ts";
+import { replyKindOf } from "./stubs.ts";
+import type { SurveyRequest } from "./survey.ts";
+import { isManaging } from "./survey.ts";
+
+/** Plays each example on the strict fake. One that does not hold there is dropped, and each mapping learns its kind of reply. */
+export async function confirmed(
+  mappings: Mapping[],
+  base: Target,
+  contract: Contract,
+  { options, signal }: SurveyRequest,
+): Promise<Mapping[]> {
+  const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
+  // A tool that sends nothing may have worked only on what another had left behind, so those go first.
+  const examples = mappings
+    .filter(({ tool, route }) => route ?? !isManaging({ name: tool }))
+    .toSorted((a, b) => Number(a.route !== undefined) - Number(b.route !== undefined))
+    .flatMap((mapping) => (mapping.examples ?? []).map((args) => ({ mapping, args })));
+  const steps = examples.map(
+    ({ mapping: { tool, route }, args }): Step => ({
+      call: tool,
+      route,
+      args,
+      expect: route ? { forwarded: true } : {},
+    }),
+  );
+  const cases = steps.map(
+    (step, index): Case => ({
+      id: `init/${index}`,
+      shared: true,
+      ready: "initialized",
+      steps: [step],
+    }),
+  );
+  const { results, logs } = await runTrial(options, subjectOf(target, contract), [...connecting(base), ...cases], {
+    signal,
+  });
+  const played = answeredCalls(logs[0] ?? [], cases);
+  const holds = (index: number): boolean => {
+    const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
+    return !findings.some(({ check }) => ["arguments", "success"].includes(CHECKS.get(check)?.disproves ?? ""));
+  };
+  const good = examples.flatMap((example, index) => {
+    const seen = played[index]?.[0];
+    const reply = contract.recordings.find(({ path }) => path === example.mapping.route)?.response ?? "";
+    return seen && holds(index) ? { ...example, kind: replyKindOf(seen.result, reply) } : [];
+  });
+  return mappings.flatMap((mapping): Mapping[] => {
+    const own = good.filter((each) => each.mapping === mapping);
+    const reply = (["unchecked", "summarised", "rendered"] as const).find((kind) =>
+      own.some((each) => each.kind === kind),
+    );
+    if (!mapping.route) return reply === "unchecked" ? [] : [mapping];
+    return own.length > 0 ? [{ ...mapping, examples: own.map(({ args }) => args), ...(reply && { reply }) }] : [];
+  });
+}
+
+/** Whether a write that fails is sent again. Most such servers pause first, so a run lets their failures wait side by side. */
+export async function sendsAgain(
+  mappings: Mapping[],
+  base: Target,
+  contract: Contract,
+  { options, signal }: SurveyRequest,
+): Promise<boolean> {
+  const write = mappings.find(
+    ({ route, also }) =>
+      !also && contract.routes.some((each) => each.path === route && each.effect === "write" && each.method !== "GET"),
+  );
+  if (!write) return false;
+  const step: Step = {
+    call: write.tool,
+    route: write.route,
+    args: write.examples?.[0],
+    replies: [{ status: 500, text: "broken" }],
+    within: 2,
+  };
+  const target = { ...base, tools: toolMapOf([write]), bootstrap: [write.tool] };
+  const cases: Case[] = [
+    ...connecting(base),
+    { id: "init/failure", shared: true, ready: "initialized", steps: [step] },
+  ];
+  const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
+  return eventsOf(logs[0] ?? [], "request").filter(({ route }) => route === write.route).length > 1;
+}
+
+export function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {
+  const tools = [...groupBy(mappings, ({ tool }) => tool)].map(([tool, own]) => {
+    const [usual, ...or] = own.map(({ tool: _, ...mapping }) => mapping);
+    return [tool, { ...usual, ...(or.length > 0 && { or }) }];
+  });
+  return Object.fromEntries(tools);
+}
