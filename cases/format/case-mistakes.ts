@@ -25,10 +25,10 @@ export function* mistakesIn(testCase: Case): Generator<Mistake> {
   if (testCase.ready === "listening" && !testCase.steps.every(({ http }) => http)) {
     yield { path: ["ready"], message: 'a server that only listens has no session, so each step has to be "http"' };
   }
-  if (testCase.opening && (testCase.shared || testCase.ready === "listening" || testCase.steps[0]?.script)) {
+  if (testCase.opening && (testCase.ready === "listening" || testCase.steps[0]?.script)) {
     yield {
       path: ["opening"],
-      message: '"opening" needs a connection of its own. Remove "shared", "ready: listening" or the script',
+      message: '"opening" is for the harness\'s own client. Remove "ready: listening" or the script',
     };
   }
   const backends = backendsOf(testCase);

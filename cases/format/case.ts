@@ -58,6 +58,11 @@ const settings = {
   wants: Optional(Type.Array(Type.String(), { description: "Features that are switched on where they can be." })),
   transports: Optional(Type.Array(oneOf(TRANSPORTS), { minItems: 1, description: "The first is the default." })),
   everyTransport: Optional(Type.Boolean({ description: "By default it runs on each of them, not just the first." })),
+  everyRevision: Optional(
+    Type.Boolean({
+      description: "It runs again in MCP 2026-07-28, if the server speaks that beside an older revision.",
+    }),
+  ),
   alsoOnSocket: Optional(
     Type.Boolean({ description: "By default it also runs over the plugin's Unix socket, if the target uses that." }),
   ),
@@ -82,8 +87,9 @@ const settings = {
     }),
   ),
   opening: Optional(
-    Type.Literal("discover", {
-      description: "The client asks server/discover first, and uses MCP 2026-07-28 if it is offered.",
+    oneOf(["discover", "stateless"], {
+      description:
+        "`discover`: the client asks server/discover first, and uses MCP 2026-07-28 if it is offered. `stateless`: it uses no other.",
     }),
   ),
   env: Optional(

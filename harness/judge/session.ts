@@ -25,6 +25,7 @@ import { behaviourOf } from "./observe/behaviour.ts";
 import { crashAmong, observeLog } from "./observe/calls.ts";
 import { caseOf, type ObservedCase, observeCase } from "./observe/case.ts";
 import { askedFor, casesMadeIn, withoutRepeats } from "./observe/examined.ts";
+import { type NewerRevision, newerRevisionIn } from "./observe/revisions.ts";
 import type { Setting } from "./observe/steps.ts";
 import { splitByCase, type Timeline, withoutConnectReads, withoutSurveyReads } from "./observe/timeline.ts";
 import { resultsOfSession, verdictOfCase } from "./passes.ts";
@@ -47,6 +48,7 @@ export interface JudgedSession {
   witness?: EventOf<"witness"> | undefined;
   /** What each case of the snapshot suite saw. */
   behaviour?: Behaviour[];
+  newerRevision?: NewerRevision | undefined;
   tools: ToolUse;
   liveCalls: LiveCall[];
   /** How far its server got, if that was not to the first case. */
@@ -153,6 +155,7 @@ export function judgeSession(
     cases: resultsOfSession(examines ? askedFor(results, examines) : results, cases, manifest),
     witness: eventsOf(events, "witness")[0],
     behaviour,
+    newerRevision: newerRevisionIn(session, log),
     tools: toolUse(setting, setup, observedCases),
     liveCalls: observedCases.flatMap(liveCalls),
     failedAt: timelines.size === 0 ? failure?.stage : undefined,

@@ -92,6 +92,7 @@ export function routingCases(offer: Offer): Case[] {
   const callable = waysOf(offer).filter(([, ways]) => ways.some(({ calls, mapping }) => calls[0] ?? mapping.exact));
   return callable.map(([name, ways]) => ({
     id: `routing/${name}`,
+    everyRevision: true,
     // A tool that sends nothing may change the server itself, as by choosing another instance.
     shared: ways.every(({ mapping }) => mapping.route),
     steps: ways.flatMap(({ mapping: { tool, route, exact = [] }, calls }) => [

@@ -80,7 +80,7 @@ function withWanted(variant: Variant, target: Target | undefined): Variant {
 /** Cases share a server if they allow it and would start it in just the same way. */
 function sharingKey({ testCase, transport, takesAnySchema, writtenFor }: Variant, subject: Subject): string {
   const { target, backend: rules } = subject;
-  const { id, shared, ready = "loaded", env, flags, bind, needs = [] } = testCase;
+  const { id, shared, ready = "loaded", opening, env, flags, bind, needs = [] } = testCase;
   const switchedOn = needs.filter((name) => Object.keys(target.features?.[name] ?? {}).length > 0).sort();
   const backends = backendsOf(testCase).map(([name, backend]) => [
     name,
@@ -93,6 +93,7 @@ function sharingKey({ testCase, transport, takesAnySchema, writtenFor }: Variant
         suiteOf(id) === SNAPSHOT_SUITE,
         transport,
         ready,
+        opening,
         env,
         flags,
         bind,

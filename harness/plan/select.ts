@@ -16,6 +16,7 @@ import type { Scenario } from "./explore/scenario.ts";
 import { forLivePlugin } from "./live.ts";
 import { refuseMistakes } from "./names.ts";
 import { probeVariants } from "./probes.ts";
+import { inNewerRevision, namesRevision } from "./revisions.ts";
 import { reasonInMappings, reasonInTarget } from "./skips.ts";
 import type { Selection, Subject, Variant } from "./subject.ts";
 import { defaultSuites, GENERAL_SUITES, ownSuiteFolders, type Search, suiteNames, writtenCases } from "./suites.ts";
@@ -23,13 +24,15 @@ import { onSocket, variantsOf, type Written } from "./variants.ts";
 
 export function selectCases(selection: Selection, subject: Subject): Variant[] {
   refuseUndescribedProfile(selection, subject);
-  const variants = allVariants(selection, subject);
+  const { grep = [], ids: wanted, quick } = selection;
+  const usual = allVariants(selection, subject);
+  // Unless they are asked for by name, a run adds these once the server has offered that revision.
+  const variants = [...grep, ...(wanted ?? [])].some(namesRevision) ? [...usual, ...inNewerRevision(usual)] : usual;
   const ids = new Set<string>();
   for (const { testCase } of variants) {
     if (ids.has(testCase.id)) throw new InputError(`Two cases have the id ${testCase.id}. Rename yours.`);
     ids.add(testCase.id);
   }
-  const { grep = [], ids: wanted, quick } = selection;
   const isAsked = (id: string): boolean =>
     (grep.length === 0 || grep.some((text) => id.includes(text))) && (wanted?.includes(id) ?? true);
   // A case cannot run without those that it builds on.
@@ -59,9 +62,12 @@ function narrowed({ testCase, ...variant }: Variant, { grep = [], ids }: Selecti
   const isOfSuite = (text: string): boolean => `${text}/`.startsWith(`${suiteOf(testCase.id)}/`);
   const isOfOther = (text: string): boolean =>
     all.some((each) => !each.testCase.examines && each.testCase.id.includes(text));
+  const isOfRevision = (text: string): boolean => namesRevision(text) === namesRevision(testCase.id);
   const examines = {
-    ...(grep.length > 0 && { grep: grep.filter((text) => isOfSuite(text) || !isOfOther(text)) }),
-    ...(ids && { ids: ids.filter(isOfSuite) }),
+    ...(grep.length > 0 && {
+      grep: grep.filter((text) => isOfRevision(text) && (isOfSuite(text) || !isOfOther(text))),
+    }),
+    ...(ids && { ids: ids.filter((id) => isOfRevision(id) && isOfSuite(id)) }),
   };
   return Object.values(examines).some(({ length }) => length === 0)
     ? []
@@ -108,7 +114,8 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
   const onSockets = named.some((id) => id.startsWith("explore/instances/"))
     ? builtInVariants({ ...everything, suites: ["explore"], profiles: [] }, subject)
     : [];
-  const ids = [...allVariants(everything, subject), ...onSockets].map(({ testCase }) => testCase.id);
+  const usual = allVariants(everything, subject);
+  const ids = [...usual, ...inNewerRevision(usual), ...onSockets].map(({ testCase }) => testCase.id);
   // Only a run can tell which of these there are.
   const examined = named.filter((id) => EXAMINED_SUITES.includes(suiteOf(id)));
   return new Set([...ids, ...examined, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);

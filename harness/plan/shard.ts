@@ -2,6 +2,7 @@ import { digestOfJson } from "../../cases/format/io/digest.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Plan } from "./plan.ts";
+import { namesRevision } from "./revisions.ts";
 
 /** Rough costs in milliseconds. Only their ratios matter. Slow sessions wait side by side, so they add little. */
 const COST = { server: 170, step: 5, agent: 5000, slow: 500 };
@@ -35,8 +36,9 @@ export function joinShards(parts: readonly Plan[]): Plan {
   };
 }
 
+/** It leaves out the cases that a shard adds once it has seen which revisions the server speaks. */
 export function digestOfPlan({ sessions, skipped }: Plan): string {
-  return digestOfJson({ sessions, skipped });
+  return digestOfJson({ sessions: sessions.filter(({ cases }) => !namesRevision(cases[0]?.id ?? "")), skipped });
 }
 
 /** A guard's probes have no verdict without their control, so they go where it goes. */

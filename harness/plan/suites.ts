@@ -51,7 +51,8 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
 
 /** It stands for its whole suite, whose other cases depend on what the server lists. */
 function witnessOf(suite: string): Case {
-  return { id: `${suite}/witness`, title: "The server shows a program", examines: {}, steps: [{ rpc: "tools/list" }] };
+  const title = "The server shows a program";
+  return { id: `${suite}/witness`, title, everyRevision: true, examines: {}, steps: [{ rpc: "tools/list" }] };
 }
 
 interface SuiteFolder {

@@ -109,6 +109,8 @@ export async function prepareRun(
     ...(live && { live }),
     ...plan(variants, 0),
   };
+  // A shard keeps only some of these, and their names.
+  const { length: inWholeRun } = manifest.sessions;
   const isThrownAway = !live && (around.isBuiltIn || (around.isolated && !options.writable?.length));
   const settings: RunSettings = {
     server,
@@ -134,7 +136,7 @@ export async function prepareRun(
     secrets,
     hidden,
     variants,
-    planMore: (more) => plan(more, manifest.sessions.length),
+    planMore: (more) => plan(more, Math.max(inWholeRun, manifest.sessions.length)),
   };
 }
 

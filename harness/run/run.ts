@@ -28,6 +28,7 @@ import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { withPluginSource } from "./plugin-source.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
 import { exploreFurther, saveShrunkSequences, shrinkFailures } from "./search.ts";
+import { playNewerRevision } from "./second-revision.ts";
 
 const WITHOUT_QUICK_CASES = ["explore", "slow"];
 
@@ -114,6 +115,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
         probeRun || EXAMINED_SUITES.includes(suiteOf(cases[0]?.id ?? "")) ? 1 : cases.length,
       );
     const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
+    judged.push(...(await playNewerRevision(judged, prepared, play, say)));
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
     await relay?.conclude();

@@ -7,7 +7,7 @@ import { isRecord } from "../../cases/format/io/json.ts";
 import { SHORTEST_UNMISTAKABLE } from "../../cases/format/io/plain-values.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { type Session, sessionFiles } from "../../cases/format/manifest.ts";
-import { serverInfoIn } from "../../cases/format/mcp.ts";
+import { offersStateless, serverInfoIn } from "../../cases/format/mcp.ts";
 import { BINARY } from "../../cases/format/placeholders.ts";
 import { type BackendKind, backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { show } from "../judge/findings/show.ts";
@@ -116,7 +116,7 @@ export async function withEnvironment<Result>(
       if (event.kind === "request")
         environment.connected ||= connectedBy.length === 0 || connectedBy.includes(event.route);
       const result = event.kind === "mcp" && event.from === "server" && event.message.result;
-      if (!isRecord(result) || !("protocolVersion" in result)) return;
+      if (!isRecord(result) || !("protocolVersion" in result || (!greeting && offersStateless(result)))) return;
       greeting = result;
       environment.filesOfStart = temporaryFiles(environment);
       // An agent would go on to call its tools.

@@ -26,7 +26,7 @@ export async function readyServer(environment: Environment): Promise<ReadyServer
   const { backends, launch, diagnose } = environment;
   const trouble = needsGhidra(environment.setup) && (await backends.startPlugin?.({ ...launch, diagnose }));
   if (trouble) return { kind: "setup-failed", stage: "start", reason: trouble };
-  return fromStart(environment, environment.setup.opening && COURTESY_SECONDS);
+  return fromStart(environment, environment.setup.opening === "discover" ? COURTESY_SECONDS : undefined);
 }
 
 async function fromStart(environment: Environment, discoverySeconds?: number): Promise<ReadyServer | SetupFailedEvent> {
@@ -45,6 +45,7 @@ async function fromStart(environment: Environment, discoverySeconds?: number): P
   }
   const client = server.connect("main");
   if (ready === "listening") return { server, client };
+  client.isStateless ||= environment.setup.opening === "stateless";
   const { task, refusal } = (await client.open(startSeconds, discoverySeconds)) ?? {};
   // The log shows what the question did to the server. One that was only slow to start gets the time to answer it.
   if (discoverySeconds && (task || (client.missedOffer && discoverySeconds < startSeconds))) {

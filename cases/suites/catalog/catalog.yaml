@@ -89,7 +89,6 @@ cases:
     steps: [{ call: $read, progress: true, expect: { forwarded: true, result: { intact: true } } }, { rpc: ping }]
   - id: catalog/discover
     title: A client that asks server/discover first is served, in MCP 2026-07-28 if that is offered
-    shared: false
     opening: discover
     transports: [stdio, http]
     backends: &small { main: { server: gui, only: [$read] } }
@@ -99,7 +98,6 @@ cases:
       - survey: prompts
   - id: catalog/discover-call
     title: Such a client's calls work, whether the plugin answers or fails
-    shared: false
     opening: discover
     transports: [stdio, http]
     backends: *small

@@ -28,6 +28,7 @@ cases:
       - release: stall
   - id: faults/overlap/own-replies
     title: Overlapping calls that finish in another order each get their own reply
+    everyRevision: true
     covers: [ghidra-mcp#91]
     alsoOnSocket: true
     steps:
@@ -62,8 +63,18 @@ cases:
       - rpc: ping
       - release: stall
     expect: { order: [$write, $other-write] }
+  - id: faults/cancel/survives
+    title: A server outlives a cancelled call, whether or not it honours that, and the next call gets its own reply
+    everyRevision: true
+    steps:
+      - { <<: *stalled, expect: { forwarded: true } }
+      - *arrived
+      - cancel: stalled
+      - release: stall
+      - { call: $other-read, expect: *whole }
   - id: faults/cancel/hangs-up
     title: Cancelling a call closes its connection to the plugin
+    everyRevision: true
     needs: [cancellation]
     slow: true
     steps:
@@ -73,6 +84,7 @@ cases:
       - { until: hangup, route: $read, within: 3 }
   - id: faults/cancel/queued
     title: A write that is cancelled while it waits its turn never arrives
+    everyRevision: true
     needs: [cancellation, one-request-at-a-time]
     steps:
       - *stalled

@@ -10,6 +10,7 @@ defaults:
 cases:
   - id: faults/write/status-5xx
     title: A write answered with a server error is not sent again
+    everyRevision: true
     covers: [write-retried-on-5xx]
     steps:
       - &write
@@ -31,6 +32,7 @@ cases:
       - *works
   - id: faults/write/dropped
     title: A write whose connection drops after it was read is not sent again
+    everyRevision: true
     covers: [write-resent-after-drop-tcp]
     steps:
       - { <<: *write, replies: [{ fault: drop-after-read }] }
@@ -58,6 +60,7 @@ cases:
       - *works
   - id: faults/write/status-4xx
     title: A write that is refused is reported, and not sent again
+    everyRevision: true
     steps:
       - { <<: *write, replies: [{ status: 401, json: { error: Unauthorized } }] }
       - { <<: *write, replies: [{ status: 404, text: "<h1>404 Not Found</h1>" }] }
@@ -96,6 +99,7 @@ cases:
       - *works
   - id: faults/read/short-body
     title: Half a reply is not passed off as the whole
+    everyRevision: true
     steps:
       - call: $read
         replies: [{ fault: short-body }]

@@ -7,6 +7,7 @@ defaults:
 cases:
   - id: faults/result/flagged
     title: A failure carries isError
+    everyRevision: true
     alsoOnSocket: true
     steps:
       - call: $write
@@ -47,6 +48,7 @@ cases:
       - { call: $read, replies: [{ bytes: 26000000 }], within: 60, expect: *whole }
   - id: faults/result/large-write
     title: A result of more than a megabyte arrives whole, from a write as from a read
+    everyRevision: true
     alsoOnSocket: true
     steps:
       - { call: $write, replies: [{ bytes: 1200000 }], expect: *whole }

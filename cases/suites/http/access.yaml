@@ -100,9 +100,18 @@ cases:
     steps: [{ rpc: ping, client: new }]
   - id: http/handshake/discover
     title: A client that asks server/discover first is served, in MCP 2026-07-28 if that is offered
-    shared: false
     opening: discover
     steps: [{ rpc: tools/list, expect: { tools: { rules: [capability] } } }]
+  - id: http/handshake/discover-call
+    title: Such a client's calls work, whether the plugin answers or fails, and after one that was cancelled
+    opening: discover
+    steps:
+      - { call: $read, background: cancelled, replies: [{ hold: stall }], expect: { forwarded: true } }
+      - { until: request, route: $read }
+      - cancel: cancelled
+      - release: stall
+      - { call: $read, replies: [{ status: 404, text: not here }] }
+      - { call: $read, expect: { forwarded: true, result: { intact: true } } }
   - id: http/handshake/negotiation
     title: A client that asks for an older or an unknown version of MCP is offered one
     steps:

@@ -71,6 +71,7 @@ cases:
     steps: [{ rpc: tools/list, expect: { tools: { include: [/write_remark], exclude: [/list_things] } } }]
   - id: groups/load
     title: Loading a group is announced once, and its tools can be called
+    everyRevision: true
     covers: [ghidra-mcp#153]
     needs: [lazy-groups]
     steps:
