@@ -3,6 +3,7 @@
 import type { AnswerRole, Claim } from "../../cases/format/answers.ts";
 import { crashIn, factsIn } from "../judge/observe/answer.ts";
 import { type Answer, type Examiner, inWords, isDeclined } from "./examiner.ts";
+import { HARDER_WRITES } from "./harder-writes.ts";
 import { askKnownAnswers, NEED_ANALYSIS, questionsFor } from "./known-answers.ts";
 import type { Values } from "./operations.ts";
 import { at, nowhere, type Place } from "./program.ts";
@@ -15,6 +16,8 @@ import { type Gap, notOffered, untested } from "./venue.ts";
 /** More than the workers of a small pool. */
 const OVERLAPPING = 5;
 const MOST_LEFTOVERS = 100;
+/** With no more, a write that is not taken back would spoil a function that later cases use. */
+const FEWEST_SPARES = 12;
 /** These need a function or bytes. Ghidra keeps comments, labels and references at any address, so others only warn. */
 const NEEDS_A_PLACE = /^(decompile|disassemble|variables|callers|callees|bytes)$|function$|variable$|prototype|storage/;
 const UNDOES: Partial<Record<AnswerRole, AnswerRole>> = {
@@ -173,8 +176,10 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
       await askAboutNowhere(turn, written, { ...exam.around(place), ...change.values, ...exam.mark(write.words) }),
     );
   const undo = await takeBack(exam, write, change, place, showing ?? [], write === operation ? undefined : operation);
-  await state.refresh();
   for (const { read } of showing ?? []) if (read.role === "type") exam.worked.add(read);
+  if (write === operation && exam.venue.reach === "everything" && exam.program.spares.length > FEWEST_SPARES)
+    await HARDER_WRITES[write.role ?? "open"]?.(exam, write);
+  await state.refresh();
   if (write !== operation && undo?.failed) return neverWorked(exam, undo);
   if (undo?.failed && exam.venue.reach !== "everything")
     return untested(`its change could not be taken back. ${inWords(undo)}`);

@@ -1,12 +1,13 @@
 // What shows only when a program is opened once more: a call that lands in the wrong one, and a write that is not kept.
 
 import { writeFileSync } from "node:fs";
-import { type Examiner, inWords } from "./examiner.ts";
-import { chainIn, knownFiles, type Place, programOf, signsOf } from "./program.ts";
+import { type Answer, type Examiner, inWords } from "./examiner.ts";
+import { at, chainIn, knownFiles, nowhere, type Place, programOf, signsOf } from "./program.ts";
 import { isSureRead } from "./reach.ts";
-import { look, type Mark, makeMark, readersOf } from "./read-backs.ts";
-import { type Bound, isRead, takes, termsOf } from "./roles.ts";
+import { changeBy, look, type Mark, makeMark, readersOf } from "./read-backs.ts";
+import { type Bound, isAimed, isRead, takes, termsOf } from "./roles.ts";
 import { awaitProgram, lookForProgram, openProgram, type Witness } from "./setup.ts";
+import { stageOf } from "./stages.ts";
 import { type Gap, notOffered, untested } from "./venue.ts";
 
 const MARKING = [
@@ -48,7 +49,46 @@ export async function examineTwoPrograms(exam: Examiner): Promise<Gap | undefine
   const isOfOne = (words: string[]): boolean => !termsOf(words).some((term) => /^(program|project)$/.test(term));
   for (const read of naming.filter((each) => (isRead(each.role) || isSureRead(each)) && isOfOne(each.words)))
     exam.claim("program.named", [await exam.call(read, values)], { lacks: signsOf(other) });
+  for (const runner of naming) await examineScript(exam, runner, other.name);
+  await examineOtherWrites(exam, naming, second);
   return examineWritesToFirst(exam, naming, second);
+}
+
+/** A script says which program it runs on, in capitals, since the result may name the current one for other reasons. */
+async function examineScript(exam: Examiner, runner: Bound, unwanted: string): Promise<void> {
+  const [template = {}] = runner.templates;
+  const { path } = runner.params.find(({ name, path }) => /^(code|script)$/.test(name) && path in template) ?? {};
+  if (path === undefined) return;
+  const code = `${template[path]}`.endsWith(";")
+    ? "println(currentProgram.getName().toUpperCase());"
+    : "print(currentProgram.getName().upper())";
+  const answer = await exam.call(runner, exam.mark(runner.words), { ...template, [path]: code });
+  exam.claim("program.named", [answer], { lacks: [unwanted.toUpperCase()] });
+}
+
+/** What a write without a role does is not known, but the name or text that it was given must not be in the second. */
+async function examineOtherWrites(exam: Examiner, naming: Bound[], second: Witness): Promise<void> {
+  const writes = naming.filter(
+    (each) =>
+      !each.role &&
+      /^(adds|changes)$/.test(stageOf(each)) &&
+      isAimed(each) &&
+      (takes(each, "new") || takes(each, "text")),
+  );
+  const place = writes[0] && exam.takeSpare();
+  if (!place) return;
+  const made: [mark: string, cause: Answer][] = [];
+  for (const write of writes) {
+    const marks = exam.mark(write.words);
+    made.push([marks.mark, await exam.call(write, { ...exam.around(place), ...marks })]);
+  }
+  const there: Answer[] = [];
+  for (const read of exam.playing("function", "decompile", "comments", "labels", "bookmarks", "variables"))
+    if (naming.includes(read)) there.push(await exam.call(read, { ...at(place), program: second.handle }));
+  for (const [mark, cause] of made) {
+    const showing = there.filter((answer) => !exam.holds([answer], { lacks: [mark] }));
+    exam.claim("program.named", showing, { lacks: [mark], cause });
+  }
 }
 
 /** No write to the first program may show in the second, which has the same spare functions. */
@@ -84,7 +124,9 @@ export async function examineSaving(exam: Examiner): Promise<Gap | undefined> {
   const marks: Mark[] = [];
   for (const role of ["set-comment", "rename-function"] as const) {
     const write = exam.playing(role).find((each) => exam.worked.has(each));
-    const mark = write && (await makeMark(exam, write, place));
+    if (!write) continue;
+    await provokeRefusals(exam, write, place);
+    const mark = await makeMark(exam, write, place);
     if (mark?.reader) marks.push(mark);
   }
   if (marks.length === 0) return notOffered("no write can be read back");
@@ -117,6 +159,13 @@ export async function examineSaving(exam: Examiner): Promise<Gap | undefined> {
   return isKept === undefined
     ? untested("the saved program could not be opened again, by a tool or by a new start")
     : undefined;
+}
+
+/** An aborted transaction inside an open one may cost writes that every read still shows, once the program is saved. */
+async function provokeRefusals(exam: Examiner, write: Bound, place: Place): Promise<void> {
+  await exam.call(write, { ...changeBy(exam, write, place)?.values, ...nowhere(exam.answers.length) });
+  const declare = exam.playing("set-prototype").find((each) => exam.worked.has(each));
+  if (declare) await exam.call(declare, { ...exam.around(place), ...changeBy(exam, declare, place)?.invalid });
 }
 
 async function reopen(exam: Examiner): Promise<Witness | undefined> {

@@ -11,7 +11,7 @@ test.each(Object.keys(STYLES))("a correct server passes every case in the %s sty
   const { exitCode, all, cases, project } = await answersOf(inMemory(undefined, style));
   expect(exitCode, all).toBe(0);
   expect(cases.filter(({ status }) => status !== "pass")).toEqual([]);
-  expect(cases.filter(({ id }) => id.startsWith("answers/tools/"))).toHaveLength(39);
+  expect(cases.filter(({ id }) => id.startsWith("answers/tools/"))).toHaveLength(40);
   expect(project.results().run.note).toContain("the fixture answers.elf");
 });
 

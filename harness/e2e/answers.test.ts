@@ -77,7 +77,7 @@ describe("init and then run", () => {
     );
     const run = await project.cli("run");
     expect(run.exitCode, run.all).toBe(0);
-    expect(project.results().tools).toMatchObject({ listed: 39, shown: { success: 39 } });
+    expect(project.results().tools).toMatchObject({ listed: 40, shown: { success: 40 } });
   });
 
   test.each([
