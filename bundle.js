@@ -1,5 +1,5 @@
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "rolldown";
 
 /** The bundle holds other packages' code, so their licences travel with it. */
@@ -34,14 +34,25 @@ await build({
   output: { dir: "dist", chunkFileNames: "fixtures/bundled/[name].js" },
 });
 
-// The command and each of its workers load some 600 small modules, most of them TypeBox's and YAML's.
-await build({
-  input: { "harness/cli/main": "harness/cli/main.ts", "harness/run/worker": "harness/run/worker.ts" },
-  platform: "node",
-  external: (id) => /^[^./]/.test(id) && !/^(@sinclair\/typebox|yaml|fast-check|pure-rand)\b/.test(id),
-  plugins: [licencesIn("harness/bundled")],
-  output: { dir: "dist", chunkFileNames: "harness/bundled/[name].js" },
-});
+// The command and each of its workers would load some 800 small modules. Each has a bundle of its own, so that a worker
+// loads no planner and builds no schema. The packages that stay outside are loaded only by the few runs that use them.
+for (const entry of ["harness/cli/main", "harness/run/worker"]) {
+  const folder = `harness/bundled/${basename(entry)}`;
+  rmSync(join("dist", folder), { recursive: true, force: true });
+  await build({
+    input: { [entry]: `${entry}.ts` },
+    platform: "node",
+    external: /^(@modelcontextprotocol\/sdk|execa|jstat|tinybench|toml-eslint-parser|web-tree-sitter|ws)(\/|$)/,
+    resolve: { mainFields: ["module", "main"] },
+    treeshake: { manualPureFunctions: ["Type"] },
+    plugins: [licencesIn(folder)],
+    output: { dir: "dist", chunkFileNames: `${folder}/[name].js` },
+  });
+}
+
+// To parse the built-in suites took a fifth of a second at each start.
+const { parseAhead } = await import("./dist/cases/format/io/own-yaml.js");
+for (const name of readdirSync("cases", { recursive: true })) if (name.endsWith(".yaml")) parseAhead(name);
 
 // The grammar's package would also install a native addon, so only its WebAssembly is shipped.
 copyFileSync("node_modules/tree-sitter-java/tree-sitter-java.wasm", "dist/harness/source/java/grammar.wasm");

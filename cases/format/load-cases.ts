@@ -6,6 +6,7 @@ import { mistakesIn } from "./case-mistakes.ts";
 import { type CorpusCase, readCorpus } from "./corpus.ts";
 import { InputError } from "./io/input-error.ts";
 import { isRecord } from "./io/json.ts";
+import { readOwnYaml } from "./io/own-yaml.ts";
 import { type Locate, validated } from "./io/validate.ts";
 import { readYamlFile } from "./io/yaml-file.ts";
 import { checkScript } from "./model-script.ts";
@@ -22,11 +23,9 @@ export function loadCases(path: string): LoadedCase[] {
   return caseFilesAt(path).flatMap((file) => casesIn(readYamlFile(file, CaseFileSchema)));
 }
 
-/** The same for the package's own cases. A test checks those, so that no run has to compile their schema. */
+/** The same for the package's own cases. */
 export function loadOwnCases(path: string): LoadedCase[] {
-  return caseFilesAt(path).flatMap((file) =>
-    casesIn(readYamlFile(file, Type.Unsafe<Static<typeof CaseFileSchema>>({}))),
-  );
+  return caseFilesAt(path).flatMap((file) => casesIn(readOwnYaml(file, CaseFileSchema)));
 }
 
 /** A user may also name ghidra-mcp's own case files, which are known by their `tool_cases`. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { InputError } from "./io/input-error.ts";
+import { readOwnYaml } from "./io/own-yaml.ts";
 import { packagePath } from "./io/package-path.ts";
 import { readYamlFile } from "./io/yaml-file.ts";
 import { type Target, TargetSchema } from "./target.ts";
@@ -19,7 +20,7 @@ export function loadTarget(nameOrFile: string): Target {
     );
   }
   const file = isBuiltIn ? packagePath("cases", "families", nameOrFile, "target.yaml") : nameOrFile;
-  const { value, locate } = readYamlFile(file, TargetSchema);
+  const { value, locate } = (isBuiltIn ? readOwnYaml : readYamlFile)(file, TargetSchema);
   const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   const target: Target = {
     ...value,

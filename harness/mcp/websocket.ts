@@ -1,6 +1,7 @@
 import { once } from "node:events";
+import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WebSocket, WebSocketServer } from "ws";
+import type { WebSocket } from "ws";
 import { LIMITS } from "../../cases/format/io/limits.ts";
 import type { HttpEvent } from "../../cases/format/log.ts";
 import { addressOf } from "../sandbox/ports.ts";
@@ -11,6 +12,11 @@ const LISTEN_POLL_MS = 25;
 const CLOSE_GRACE_MS = 2000;
 /** A server that takes one client at a time may free its place only after it has closed the socket. */
 export const VACATE_MS = 100;
+
+/** Few servers need it. An `import()` would let the server dial before anything listens. */
+function ws(): typeof import("ws") {
+  return createRequire(import.meta.url)("ws");
+}
 
 /** An open socket, or why there is none. */
 type Opening = WebSocket | string;
@@ -23,7 +29,7 @@ export async function dial(
   tap: ConnectionTap,
   { signal, isStarting = () => false }: { signal: AbortSignal; isStarting?: () => boolean },
 ): Promise<Opening> {
-  const socket = new WebSocket(url, { ...OPTIONS, headers });
+  const socket = new (ws().WebSocket)(url, { ...OPTIONS, headers });
   const abort = (): void => socket.terminate();
   signal.addEventListener("abort", abort);
   const answer = await new Promise<Answer>((resolve) => {
@@ -53,7 +59,7 @@ export async function awaitDial(
   tap: ConnectionTap,
   signal: AbortSignal,
 ): Promise<Opening> {
-  const listener = new WebSocketServer({ ...OPTIONS, ...addressOf(url) });
+  const listener = new (ws().WebSocketServer)({ ...OPTIONS, ...addressOf(url) });
   listener.once("connection", (socket) => socket.pause());
   try {
     const [socket, { headers }] = await once(listener, "connection", { signal });
@@ -101,7 +107,7 @@ export function webSocketChannel(open: (signal: AbortSignal) => Promise<Opening>
 }
 
 export async function hangUp(socket: WebSocket): Promise<void> {
-  if (socket.readyState === WebSocket.CLOSED) return;
+  if (socket.readyState === socket.CLOSED) return;
   const closed = new Promise((resolve) => socket.once("close", resolve));
   const timer = setTimeout(() => socket.terminate(), CLOSE_GRACE_MS);
   socket.resume();

@@ -31,10 +31,10 @@ export function publicWords(
   };
 }
 
-/** The built-in cases and formats, and then the code, which has the words of MCP and HTTP. */
+/** The built-in cases and formats, and then the code, which has the words of MCP and HTTP. Bundles hold those of others. */
 const OWN_TEXTS = [
   once(() => textsUnder(packagePath("cases"), /\.(yaml|json)$/)),
-  once(() => textsUnder(packagePath("dist"), /^(?!.*bundled).*\.js$/)),
+  once(() => textsUnder(packagePath("dist"), /^(?!.*bundled|harness.cli.main|harness.run.worker).*\.js$/)),
 ];
 
 function textsUnder(folder: string, wanted: RegExp): string {

@@ -1,7 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { execaSync } from "execa";
 import { cleanUpOnExit } from "./cleanup.ts";
 import { unlessRefused } from "./machine-files.ts";
 
@@ -98,7 +98,9 @@ export function withCachedCommit(word: string): string {
       .map(
         (name) =>
           clone &&
-          execaSync("git", ["-C", clone, "rev-parse", "-q", "--verify", `${name}^{commit}`], { reject: false }).stdout,
+          spawnSync("git", ["-C", clone, "rev-parse", "-q", "--verify", `${name}^{commit}`])
+            .stdout?.toString()
+            .trim(),
       )
       .find(Boolean);
     return commit ? `git+${url}@${commit}` : whole;
