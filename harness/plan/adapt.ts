@@ -12,9 +12,10 @@ export function adapted(testCase: Case, writtenFor: Variant["writtenFor"], subje
   const { target, backend, contract } = subject;
   const hasHeaders = backend.abilities(contract).includes("headers");
   const steps = testCase.steps.map((step) => {
+    if (!step.replies) return step;
     const example = contract.recordings.find(({ path }) => path === (step.route ?? step.call));
-    const own = step.replies?.map((reply) => backend.inOwnShape?.(reply, example) ?? reply);
-    return { ...step, ...(own && { replies: hasHeaders ? own : own.map(withoutAdvice) }) };
+    const own = step.replies.map((reply) => backend.inOwnShape?.(reply, example) ?? reply);
+    return { ...step, replies: hasHeaders ? own : own.map(withoutAdvice) };
   });
   const isLaunched = writtenFor === "any" && hasBackend(target) && !backend.runsApart;
   return isLaunched ? onLaunchedBackend({ ...testCase, steps }, subject) : { ...testCase, steps };

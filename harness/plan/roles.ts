@@ -5,8 +5,8 @@ import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, markOf, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Operation, Param } from "../../cases/format/contract.ts";
 import { isRecord } from "../../cases/format/io/json.ts";
+import { readOwnYaml } from "../../cases/format/io/own-yaml.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
-import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { isOwnSuccess } from "../../cases/format/reply.ts";
 import { type ParamRole, type Role, RolesSchema } from "../../cases/format/role.ts";
 import type { Step } from "../../cases/format/step.ts";
@@ -34,13 +34,15 @@ const CHOICE = /^(types?|kinds?|mode|format|action|direction)$/;
 let builtIn: Record<string, Role> | undefined;
 
 export function rolesOf(testCase: Pick<Case, "roles">): Record<string, Role> {
-  builtIn ??= readYamlFile(packagePath("cases", "roles.yaml"), RolesSchema).value;
+  builtIn ??= readOwnYaml(packagePath("cases", "roles.yaml"), RolesSchema).value;
   return { ...builtIn, ...testCase.roles };
 }
 
 /** Each role that a case names, with the parameters of it that the case uses. */
 export function rolesUsed(testCase: unknown): Map<string, Set<string>> {
   const used = new Map<string, Set<string>>();
+  // Most cases are generated, and name none.
+  if (!JSON.stringify(testCase).includes('"$')) return used;
   rewritten(testCase, (name, keys) => {
     used.set(name, new Set([...(used.get(name) ?? []), ...keys.flatMap((key) => roleName(key) ?? [])]));
     return undefined;
@@ -57,7 +59,7 @@ export function bindRoles(
   const used = rolesUsed(testCase);
   if (used.size === 0) return { testCase };
   const roles = rolesOf(testCase);
-  const offered = routes().flatMap((route) => asOffered(route, target));
+  const offered = allOffered(routes(), target);
   const rendersReplies = (route: string | undefined): boolean =>
     (mappingFor(target, route ?? "")?.reply ?? "whole") !== "whole";
   const needsWhole = scriptedReplies(testCase).some(isOwnSuccess);
@@ -71,7 +73,10 @@ export function bindRoles(
     const free = role.each ? offered : offered.filter((route) => !taken.has(route));
     const players = playersOf(role, [...(used.get(name) ?? [])], free, { target, choice: target.roles?.[name] });
     if (needsWhole) players.sort((a, b) => Number(rendersReplies(a.route.path)) - Number(rendersReplies(b.route.path)));
-    const cast = role.each ? players : players.slice(0, 1);
+    const cast = (role.each ? players : players.slice(0, 1)).map((player) => ({
+      ...player,
+      least: leastArguments(player.route, target),
+    }));
     bindings.set(name, testCase.watch === undefined ? cast : cast.map((each) => withMark(each, testCase.id, target)));
     if (players[0]) taken.add(players[0].route);
   }
@@ -141,6 +146,16 @@ function withMark(binding: Binding, id: string, target: Target): Binding {
   return { ...binding, least: Object.fromEntries(marked) };
 }
 
+const offers = new WeakMap<readonly Operation[], { target: Target; offered: Operation[] }>();
+
+function allOffered(routes: readonly Operation[], target: Target): Operation[] {
+  const known = offers.get(routes);
+  if (known?.target === target) return known.offered;
+  const offered = routes.flatMap((route) => asOffered(route, target));
+  offers.set(routes, { target, offered });
+  return offered;
+}
+
 /** An operation as its tool offers it. A tool whose arguments exclude each other plays no role. */
 export function asOffered(route: Operation, target: Target): Operation[] {
   const mapping = target.tools && mappingFor(target, route.path);
@@ -183,9 +198,9 @@ export function leastArguments(route: Operation, target: Target): Record<string,
 
 /** The least call of each operation that surely changes the program, the simplest first. */
 export function plainWrites(routes: readonly Operation[], target: Target): (Step & { call: string })[] {
-  const offered = routes.filter(({ method }) => method !== "GET").flatMap((route) => asOffered(route, target));
+  const offered = allOffered(routes, target).filter(({ method }) => method !== "GET");
   const players = playersOf({ effect: ["write"] }, [], offered, { target, choice: target.roles?.write });
-  return players.map(({ route, least }) => ({ call: route.path, args: least }));
+  return players.map(({ route }) => ({ call: route.path, args: leastArguments(route, target) }));
 }
 
 /** The target's choice if the server has it, and then the others that fit: the simplest first, and else by id. */
@@ -194,7 +209,7 @@ function playersOf(
   used: string[],
   routes: readonly Operation[],
   { target, choice }: { target: Target; choice: NonNullable<Target["roles"]>[string] | undefined },
-): Binding[] {
+): Omit<Binding, "least">[] {
   const { route: preferred = [], params: chosenParams = {} } =
     typeof choice === "object" && "route" in choice ? choice : { route: choice };
   const chosen = [preferred].flat().find((id) => routes.some(({ path }) => path === id));
@@ -213,8 +228,9 @@ function playersOf(
 
   return routes
     .filter((route) => route.path === chosen || fits(route))
-    .sort((a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1))
-    .flatMap((route) => {
+    .map((route) => ({ route, rank: rank(route) }))
+    .sort((a, b) => a.rank - b.rank || (a.route.path < b.route.path ? -1 : 1))
+    .flatMap(({ route }) => {
       const params = new Map<string, string[]>();
       for (const name of used) {
         const wanted = role.params?.[name] ?? {};
@@ -228,7 +244,7 @@ function playersOf(
         if (matching.length === 0) return [];
         params.set(name, wanted.each ? matching : matching.slice(0, 1));
       }
-      return { route, params, least: leastArguments(route, target) };
+      return { route, params };
     });
 }
 

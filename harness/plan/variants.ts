@@ -69,10 +69,17 @@ function forBackend(testCase: Case, subject: Subject): Case {
   return { ...testCase, steps, ...(needsNone && { backends: { main: {} } }) };
 }
 
+/** Hundreds of cases have the same few backends. */
+const playableByContract = new WeakMap<Operation[], Map<string, Operation[]>>();
+
 /** The operations of the case's first backend, before its `only` has shortened them. */
 function playable(testCase: Case, routes: Operation[]): Operation[] {
   const { server, add } = firstBackend(testCase);
-  return servedRoutes(backendRoutes(routes, { server, add }), server);
+  const known = playableByContract.get(routes) ?? new Map<string, Operation[]>();
+  const key = JSON.stringify([server, add]);
+  const served = known.get(key) ?? servedRoutes(backendRoutes(routes, { server, add }), server);
+  playableByContract.set(routes, known.set(key, served));
+  return served;
 }
 
 function onTransports(testCase: Case, chosen: Transport[]): Variant[] {

@@ -22,7 +22,7 @@ export const KNOWN_FORM = new RegExp(
 
 /** A piece of each of those forms. To look for these first is ten times as fast. */
 const SIGN_OF_FORM =
-  /Bearer |Authorization|sk-|gh[pousr]_|github_pat_|glpat-|xox|hf_|npm_|AIza|A[KS]IA|eyJ|PRIVATE KEY/;
+  /Bearer |Authorization|sk-|gh[pousr]_|github_pat_|glpat-|ox[abprs]-|hf_|npm_|AIza|A[KS]IA|eyJ|PRIVATE KEY/;
 
 const JSON_STRING = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g;
 const SHORT_ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t" };
