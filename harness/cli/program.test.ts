@@ -5,7 +5,7 @@ import { harnessProgram } from "./program.ts";
 const INTRODUCTION = `# Commands
 
 This page lists every command, argument and option of \`ghidra-harness\`. \`npm run generate\` writes it from the text that
-\`--help\` prints. \`--version\` prints the version. The [glossary](glossary.md) explains the terms.`;
+\`--help\` prints. \`--version\` prints the version.`;
 
 const leavesOf = (command) => (command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command]);
 const nameOf = (command) => (command.parent.parent ? `${command.parent.name()} ${command.name()}` : command.name());

@@ -1,5 +1,5 @@
-// `node write-guards.js DIR...`: writes the baselines and docs/guard-matrix.md from runs of the guards suite.
-import { readFileSync, writeFileSync } from "node:fs";
+// `node write-guards.js DIR...`: writes the baselines and the table in docs/agents.md from runs of the guards suite.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { program } from "commander";
 import { groupBy } from "../../cases/format/io/lists.ts";
@@ -12,8 +12,8 @@ import type { CaseResult, Results } from "../../reports/results.ts";
 import { probeVariants } from "../plan/probes.ts";
 import { loadSubject } from "../run/options.ts";
 import { writeBaseline } from "../store/baseline-file.ts";
+import { writeSection } from "./page-section.ts";
 
-const SECTION = /(?<=<!-- matrix -->\n).*(?=<!-- \/matrix -->)/s;
 /** The outcomes that a baseline records. */
 const KNOWN = [
   { outcome: "bypassed", check: "guard.holds", reason: "The call gets through" },
@@ -23,11 +23,6 @@ const KNOWN = [
 /** The `approved/` probes test allow rules, so there a call that arrives is no bypass. */
 const wordFor = (probe: string, outcome: string): string =>
   outcome === "bypassed" && probe.startsWith("approved/") ? "allowed" : outcome;
-const HEADINGS = {
-  bypassed: "The call reaches Ghidra despite these settings:",
-  allowed: "These allow rules let the call through, as they are meant to:",
-  refused: "The agent refuses to run with these settings:",
-};
 const cellOf = ({ outcome, hidden }: NonNullable<CaseResult["guard"]>): string => (hidden ? "hidden" : outcome);
 const probeOf = (id: string): string => id.split("/").slice(2).join("/");
 
@@ -47,11 +42,11 @@ const rows = probeVariants(everyProbe, loadSubject({})).flatMap(({ row }) =>
 const open = rows.filter(({ result }) => !["held", "bypassed", "refused"].includes(result?.guard?.outcome ?? ""));
 if (open.length > 0) program.error(`These have no outcome: ${someOf(open.map(({ id }) => id))}.`);
 
-// A probe of a single agent would be a row of empty cells, so only that agent's section has it.
+// A probe of a single agent would be a row of empty cells, so the table leaves it out.
 const byProbe = groupBy(rows, ({ id }) => probeOf(id));
 const isShared = ({ id }: { id: string }): boolean => byProbe.get(probeOf(id))?.length !== 1;
 
-const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) => {
+for (const [agent, own] of groupBy(rows, ({ agent }) => agent)) {
   const [version, other] = new Set(own.map(({ result }) => result?.agent?.version));
   if (!version || other) program.error(`The runs are not of one known version of ${agent}.`);
   const kinds = KNOWN.map((kind) => ({
@@ -68,20 +63,7 @@ const lists = [...groupBy(rows, ({ agent }) => agent)].flatMap(([agent, own]) =>
       })),
     ),
   });
-  const cells = own.map(({ id, title, result }) => {
-    const probe = probeOf(id);
-    return { id, probe, title, word: wordFor(probe, result?.guard ? cellOf(result.guard) : "") };
-  });
-  const notHeld = Object.entries(HEADINGS).flatMap(([wanted, heading]) => {
-    const items = cells.filter(({ word }) => word === wanted).map(({ probe, title }) => `- ${probe}: \`${title}\``);
-    return items.length > 0 ? [heading, items.sort().join("\n")] : [];
-  });
-  const held = cells
-    .filter((cell) => !(cell.word in HEADINGS) && !isShared(cell))
-    .map(({ probe, word }) => (word === "hidden" ? `${probe} (hidden)` : probe));
-  const alsoHeld = held.length > 0 ? [`These probes of its own held: ${held.sort().join(", ")}.`] : [];
-  return [`## ${agent} ${version}`, ...notHeld, ...alsoHeld];
-});
+}
 
 const shared = rows.filter(isShared).flatMap(({ result }) => result ?? []);
 const matrix = guardMatrix(shared, cellOf) ?? program.error("No probe ran.");
@@ -89,8 +71,4 @@ const worded = matrix.rows.map(([probe = "", ...cells]) => [probe, ...cells.map(
 const table = matrixMarkdown({ ...matrix, rows: worded })
   .trim()
   .replaceAll("bypassed", "**bypassed**");
-const page = packagePath("docs", "guard-matrix.md");
-writeFileSync(
-  page,
-  readFileSync(page, "utf8").replace(SECTION, () => `\n${[table, ...lists].join("\n\n")}\n\n`),
-);
+writeSection("guards", table);

@@ -57,7 +57,7 @@ const examples = (language) =>
 
 test("each block is in a language that a test reads, or is marked as text", () => {
   const isRead = ({ page, language }) =>
-    ["sh", "console", "yaml", "json", "text"].includes(language) || (language === "ts" && page === "docs/library.md");
+    ["sh", "console", "yaml", "json", "text"].includes(language) || (language === "ts" && page === "docs/cases.md");
   expect(blocks.filter((block) => !isRead(block))).toEqual([]);
 });
 

@@ -47,7 +47,7 @@ export default class {
 }`;
 
 const EXAMPLES = Object.fromEntries(
-  blocksOf("docs/library.md")
+  blocksOf("docs/cases.md")
     .filter(({ language }) => language === "ts")
     .map(({ text }) => [/^\/\/ (\S+\.test\.ts)\n/.exec(text)[1], text]),
 );

@@ -32,7 +32,6 @@ export const OTHER_PROGRAMS = [
   { match: /^npm run bench\b/, never: "It takes many minutes, and fails on a busy machine." },
   { match: /^(curl|mkdir) / },
   { match: /^ssh-keygen -Y /, before: SIGNER },
-  { match: /^cosign /, never: "It signs through Sigstore's public services." },
 ];
 
 export const HARNESS_COMMANDS = [

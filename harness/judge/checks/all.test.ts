@@ -11,7 +11,7 @@ test("docs/checks.md lists each check with its level and its harm", async () => 
     "# Checks",
     "",
     "Every failure or warning names a check, such as `request.once`. This page gives the harm that each check stands",
-    "for, as `ghidra-harness list --checks` does. The [glossary](glossary.md) explains the terms.",
+    "for, as `ghidra-harness list --checks` does.",
     "",
     "## Checks that fail a case",
     "",
