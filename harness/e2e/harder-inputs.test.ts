@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { parse } from "yaml";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadTarget } from "../../cases/format/load-target.ts";
 import { twinFiles } from "./openapi-twin.testkit.ts";
@@ -61,3 +62,47 @@ test.concurrent.for([
     expect(checks, all).toEqual(found);
   },
 );
+
+const CACHING = `import { createInterface } from "node:readline";
+let kept = new Map();
+async function send(path, body) {
+  const reply = await fetch(new URL(path, process.argv[2]), body && { method: "POST", body: JSON.stringify(body) });
+  if (!reply.ok) throw new Error("It may have been done.");
+  return reply.text();
+}
+const tools = {
+  decompile_function: [{ timeout: { type: "integer", default: 30 } }, async ({ timeout = 30 }) => {
+    if (!kept.has("code")) kept.set("code", await send("/decompile?timeout=" + timeout));
+    return kept.get("code");
+  }],
+  list_functions: [{ as_json: { type: "boolean", default: false } }, async ({ as_json }) =>
+    as_json ? JSON.stringify(JSON.parse(await send("/functions?json=true"))) : send("/functions")],
+  rename_function: [{ name: { type: "string" } }, (args) => send("/rename", args).finally(() => kept.clear())],
+};
+const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, inputSchema: { type: "object", properties } }));
+for await (const line of createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  const said = (isError) => (text) => ({ content: [{ type: "text", text: String(text) }], isError });
+  const result = method === "tools/call" ? await tools[params.name][1](params.arguments).then(said(false), said(true))
+    : method === "tools/list" ? { tools: listed } : { ...params, capabilities: { tools: {} }, serverInfo: { name: "b", version: "1" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}`;
+
+test.concurrent("init finds a cache, and a reply that suits each option of a tool", async (context) => {
+  const { cli, read, write } = workspace({ "bridge.mjs": CACHING }, context);
+  await cli("init", "--", NODE, "bridge.mjs", `\${url}`);
+  const { features, tools } = parse(read("ghidra-target.yaml"));
+  expect(features).toHaveProperty("cache");
+  expect(tools.list_functions).toMatchObject({ arguments: { as_json: "json" } });
+  expect(tools.list_functions).not.toHaveProperty("reply");
+
+  // The cache rightly leaves the timeout out of its key.
+  const steps = [5, 9].map((timeout) => ({
+    call: "decompile_function",
+    args: { timeout },
+    expect: { forwarded: true },
+  }));
+  write("mine.yaml", JSON.stringify({ format: 1, cases: [{ id: "mine/again", steps }] }));
+  const { exitCode, all } = await cli("run", "--cases", "mine.yaml", "--grep", "mine/again");
+  expect(exitCode, all).toBe(0);
+});

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { describe, test } from "vitest";
 import { parse } from "yaml";
 import { shown, showsItsChecks } from "./shown.testkit.ts";
@@ -16,19 +17,21 @@ async function send(path, body) {
   if (!reply.ok) throw new Error("It may have been done.");
   return JSON.parse(await reply.text());
 }
+const started = process.hrtime.bigint().toString(36);
 const text = (usual) => ({ type: "string", default: usual });
 const tools = {
-  get_function: [{ style: text(has("default") ? "short" : "long"), api_key: text("Zq8xW3mK9pL2vB7nT4") }, async () => {
+  get_function: [{ style: text(has("default") ? "short" : "long"), api_key: text("Zq8xW3mK9pL2vB7nT4"), folder: text(process.cwd()), session: text("s" + process.hrtime.bigint().toString(36)) }, async () => {
     const { name, address, code } = await send("/function");
     const body = has("strips") ? code.replace(/^ +/gm, "") : code;
     if (has("rewords")) return \`At \${address} lies   \${name}:\\n\${body}\`;
     return \`\${name} \${has("drops") ? "" : address} (\${Date.now()})\\n\${body}\`;
   }],
   rename_function: [{ name: text(), ...(has("demands") && { why: text() }) }, async ({ name }) => JSON.stringify(await send("/rename", { name }))],
+  set_comment: [{ text: text() }, async ({ text }) => JSON.stringify(await send("/comment", { body: (has("computes") ? "# " : "// ") + text, by: text + started }))],
   ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
 };
 const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, description: has("rewords") ? "Other words." : "Words.",
-  annotations: { readOnlyHint: name !== "rename_function" && !has("hint") },
+  annotations: { readOnlyHint: /^(get|list)/.test(name) && !has("hint") },
   inputSchema: { type: "object", properties, required: Object.keys(properties).filter((key) => !properties[key].default) } }));
 for await (const line of transport ? [] : createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
@@ -60,6 +63,7 @@ describe.concurrent("a snapshot", () => {
       "prompt",
       "drops",
       "strips",
+      "computes",
       "listens",
       "gains",
     ]) {
@@ -76,6 +80,7 @@ describe.concurrent("a snapshot", () => {
       prompt: [1, "snapshot.kept: triage is gone"],
       drops: [1, "snapshot.kept: get_function no longer shows address"],
       strips: [1, "snapshot.kept: get_function no longer keeps the white space of code"],
+      computes: [1, context.expect.stringMatching(/^snapshot.kept: set_comment sends body for .*: "# mark/)],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
       gains: [0, "snapshot.current: list_functions is new"],
     });
@@ -83,9 +88,12 @@ describe.concurrent("a snapshot", () => {
 
   test("stays as it is until the command that the failure names accepts a change", async (context) => {
     const { expect } = context;
-    const { run, cli, read, write } = await gated(context);
+    const { run, cli, read, write, at } = await gated(context);
     const first = read("ghidra-snapshot.yaml");
-    expect(first).toContain("api_key: string");
+    const { tools, calls } = parse(first);
+    const open = "string = (varies)";
+    expect(tools.get_function).toMatchObject({ api_key: open, folder: open, session: open });
+    expect(Object.values(calls.set_comment)).toEqual([expect.stringMatching(/^"\/\/ mark/), "(varies)"]);
     expect(first).not.toContain("Zq8xW3mK9pL2vB7nT4");
     await cli("init", "--update");
     expect(read("ghidra-snapshot.yaml")).toBe(first);
@@ -98,5 +106,8 @@ describe.concurrent("a snapshot", () => {
     expect((await cli("init", "--update")).all).toContain("accepted get_function no longer shows address");
     expect((await cli("run", "--grep", "snapshot/")).exitCode).toBe(0);
     expect((await cli("judge", ".ghidra-harness")).exitCode).toBe(0);
+
+    rmSync(at("ghidra-snapshot.yaml"));
+    expect(await cli("run")).toMatchObject({ exitCode: 2, all: expect.stringContaining("ghidra-harness init") });
   });
 });

@@ -10,7 +10,6 @@ import { recordReads } from "../../fake-ghidra/openapi/record.ts";
 import { someOf } from "../../reports/plain-text.ts";
 import { show } from "../judge/findings/show.ts";
 import { looksFailed } from "../judge/observe/result.ts";
-import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
 import { schemaOf } from "./calls.ts";
 import { learnInstances } from "./instances.ts";
 import { mappingOf } from "./mappings.ts";
@@ -31,7 +30,7 @@ import { recordingOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
 import { bestStub, isManaging, keyOf, survey } from "./survey.ts";
 import { contradiction, crossedIn, isUnasked } from "./suspects.ts";
-import { confirmed, sendsAgain, toolMapOf } from "./trials.ts";
+import { confirmed, habitsOf, toolMapOf } from "./trials.ts";
 import { addressCall, isToldUrl, URL_PORT } from "./wire.ts";
 
 /** With fewer of its tools reaching the plugin, a bridge's writes may be switched off. */
@@ -165,7 +164,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   for (const mapping of withStubs) if (!asReal(mapping)) real.delete(mapping.route ?? "");
   const kept = withStubs.map((mapping) => (real.has(mapping.route ?? "") && asReal(mapping)) || mapping);
 
-  const retries = kept.length > MOST_SLOW_IN_A_ROW && (await sendsAgain(kept, base, contractWith(stubs), request));
+  const habits = await habitsOf(kept, base, contractWith(stubs), request);
   const crossed = kept.flatMap((mapping) => {
     const [one, other] = crossedIn(mapping) ?? [];
     const { arguments: links } = mapping;
@@ -190,10 +189,7 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
     ),
   ];
 
-  const features = [
-    ...(retries ? [RETRIES] : []),
-    ...(/\$\{url\}/.test(JSON.stringify(request.options)) ? ["given-url"] : []),
-  ];
+  const features = [...habits, ...(/\$\{url\}/.test(JSON.stringify(request.options)) ? ["given-url"] : [])];
   const [telling, reading] = [connect && addressCall(tools, `\${url}`), firstRead(kept, routes)];
   const unlearned = tools.filter(({ name }) => name !== telling?.call && !kept.some(({ tool }) => tool === name));
   const fromStart = known.recordings.filter((each) => !request.known.recordings.includes(each));

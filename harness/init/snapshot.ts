@@ -24,26 +24,29 @@ import { LAYOUT, schemaHint } from "./files.ts";
 
 const HEAD = "# What this server did when it was last accepted. `ghidra-harness init --update` writes it anew.\n";
 const MOST_LISTED = 40;
+const AGAIN = "@again";
 
 /** Undefined if the server does not get far enough to list its tools. */
 export async function takeSnapshot(given: Options, signal: AbortSignal): Promise<Behaviour | undefined> {
   const subject = { ...loadSubject(given), snapshot: "new" as const };
   const options = withImpliedTransport(given, subject.target);
   const cases = selectCases(selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined }), subject);
-  // A second start shows which values are made up anew, such as a port or a session's id.
+  // A second start, in another time zone, shows which values are made up anew, such as a port or a session's id.
   const again = cases.flatMap(({ testCase, ...variant }) => {
     const steps = testCase.steps.filter(({ replies, timed, inspect }) => !(replies ?? timed ?? inspect));
-    return steps.length > 0 ? { ...variant, testCase: { ...testCase, steps } } : [];
+    const apart = { id: testCase.id + AGAIN, env: { ...testCase.env, TZ: "UTC-14" }, steps };
+    return steps.length > 0 ? { ...variant, testCase: { ...testCase, ...apart } } : [];
   });
-  const [first, second] = await Promise.all(
-    [cases, again].map(async (some): Promise<Behaviour | undefined> => {
-      const trial = await runTrial(options, subject, some, { signal });
-      const seen = trial.judged.flatMap(({ behaviour = [] }) => behaviour);
-      if (setupProblem(trial) || !seen.some(({ tools }) => tools)) return undefined;
-      return Object.fromEntries(PARTS.map((part) => [part, Object.assign({}, ...seen.map((each) => each[part]))]));
-    }),
-  );
-  return first && second && withoutAccidents(first, second);
+  const trial = await runTrial(options, subject, [...cases, ...again], { signal });
+  const seenAt = (isAgain: boolean): Behaviour => {
+    const seen = trial.judged
+      .filter((session) => session.cases.some(({ id }) => id.includes(AGAIN)) === isAgain)
+      .flatMap(({ behaviour = [] }) => behaviour);
+    return Object.fromEntries(PARTS.map((part) => [part, Object.assign({}, ...seen.map((each) => each[part]))]));
+  };
+  const first = seenAt(false);
+  const hasListed = trial.judged.some(({ behaviour = [] }) => behaviour.some(({ tools }) => tools));
+  return hasListed && !setupProblem(trial) ? withoutAccidents(first, seenAt(true)) : undefined;
 }
 
 /** Leaves open each value that the second start did not repeat, or that names a place on this machine. */

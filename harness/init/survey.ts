@@ -140,6 +140,16 @@ export async function survey(given: SurveyRequest): Promise<Survey | undefined> 
       ? [...of(tool, tried).filter(({ stub }) => stub === stubFor(tool)), ...of(tool, forms)]
       : of(tool),
   );
+  // An option may ask for another kind of reply, such as JSON in place of lines. The stub has to suit both.
+  const choosy = working.flatMap(({ tool }) => {
+    const [usual, ...others] = of(tool, calls).filter(({ requests }) => requests.length > 0);
+    const other = usual && !looksFailed(usual.result) && others.find(({ result }) => looksFailed(result));
+    return other ? STUB_NAMES.map((stub) => ({ tool: tool.name, args: other.args, stub })) : [];
+  });
+  for (const call of await play(choosy)) {
+    const [own, stub] = [scores.get(call.tool), call.stub as Stub];
+    own?.set(stub, (own.get(stub) ?? 0) + scoreOf(call, stub));
+  }
   const [unasked, harmless] = [shared.filter(isSureChange), shared.filter((each) => !isSureChange(each))];
   return {
     tools,

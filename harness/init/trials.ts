@@ -5,9 +5,11 @@ import type { Contract } from "../../cases/format/contract.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { eventsOf } from "../../cases/format/log.ts";
 import type { Step } from "../../cases/format/step.ts";
-import type { Target } from "../../cases/format/target.ts";
+import { CACHE, type Target } from "../../cases/format/target.ts";
 import type { Mapping } from "../../cases/format/tool-map.ts";
 import { CHECKS } from "../judge/checks/all.ts";
+import { looksFailed } from "../judge/observe/result.ts";
+import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
 import { runTrial } from "../run/trial.ts";
 import { answeredCalls, connecting, subjectOf } from "./recorder.ts";
 import { replyKindOf } from "./stubs.ts";
@@ -66,32 +68,35 @@ export async function confirmed(
   });
 }
 
-/** Whether a write that fails is sent again. Most such servers pause first, so a run lets their failures wait side by side. */
-export async function sendsAgain(
+/** The features that a run has to allow for: a cache of reads, and pauses before a failed write is sent again. */
+export async function habitsOf(
   mappings: Mapping[],
   base: Target,
   contract: Contract,
   { options, signal }: SurveyRequest,
-): Promise<boolean> {
-  const write = mappings.find(
-    ({ route, also }) =>
-      !also && contract.routes.some((each) => each.path === route && each.effect === "write" && each.method !== "GET"),
+): Promise<string[]> {
+  const operationOf = ({ route }: Mapping) => contract.routes.find(({ path }) => path === route);
+  const callOf = ({ tool, route, examples }: Mapping): Step => ({ call: tool, route, args: examples?.[0], within: 2 });
+  const caseOf = (id: string, steps: Step[]): Case => ({ id: `init/${id}`, shared: true, ready: "initialized", steps });
+  const repeats = mappings
+    .filter((mapping) => operationOf(mapping)?.effect === "read" && !isManaging({ name: mapping.tool }))
+    .map((mapping, index) => caseOf(`${index}`, [callOf(mapping), callOf(mapping)]));
+  // With few tools, a run can wait out the pauses one after another.
+  const write = (mappings.length > MOST_SLOW_IN_A_ROW ? mappings : []).find(
+    (mapping) => !mapping.also && operationOf(mapping)?.effect === "write" && operationOf(mapping)?.method !== "GET",
   );
-  if (!write) return false;
-  const step: Step = {
-    call: write.tool,
-    route: write.route,
-    args: write.examples?.[0],
-    replies: [{ status: 500, text: "broken" }],
-    within: 2,
-  };
-  const target = { ...base, tools: toolMapOf([write]), bootstrap: [write.tool] };
-  const cases: Case[] = [
-    ...connecting(base),
-    { id: "init/failure", shared: true, ready: "initialized", steps: [step] },
-  ];
+  const failure = write ? [caseOf("failure", [{ ...callOf(write), replies: [{ status: 500, text: "broken" }] }])] : [];
+  if (repeats.length + failure.length === 0) return [];
+
+  const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
+  const cases = [...connecting(base), ...repeats, ...failure];
   const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
-  return eventsOf(logs[0] ?? [], "request").filter(({ route }) => route === write.route).length > 1;
+  const log = logs[0] ?? [];
+  const caches = answeredCalls(log, repeats).some(
+    ([first, again] = []) => first?.requests[0] && again?.requests.length === 0 && !looksFailed(again.result),
+  );
+  const retries = write && eventsOf(log, "request").filter(({ route }) => route === write.route).length > 1;
+  return [...(retries ? [RETRIES] : []), ...(caches ? [CACHE] : [])];
 }
 
 export function toolMapOf(mappings: Mapping[]): NonNullable<Target["tools"]> {

@@ -45,10 +45,13 @@ interface Recording extends Pick<Manifest, "shard"> {
 /** The life of every run: it locks and clears its folder, lets `conduct` play sessions, and seals and judges them. */
 export async function recordRun(
   prepared: PreparedRun,
-  { folder: path, jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), signal, shard }: Recording,
+  { folder: path, jobs: wanted = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), signal, shard }: Recording,
   conduct: (play: Play, folder: RunFolder) => Promise<Provenance | undefined>,
 ): Promise<Results> {
   const { manifest, settings, isolation, secrets, hidden } = prepared;
+  // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
+  const sharesPort = "url" in settings.server || (settings.target.listenOn && isolation.kind === "none");
+  const jobs = sharesPort || manifest.live ? 1 : wanted;
   // Digests are added after masking, since a short secret can be a piece of one.
   const masked = (): Manifest => ({ ...maskedCopy(manifest, secrets), shard });
   const folder = new RunFolder(path);

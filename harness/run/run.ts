@@ -6,7 +6,7 @@ import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
-import { SNAPSHOT_SUITE, SnapshotSchema } from "../../cases/format/snapshot.ts";
+import { SNAPSHOT_SUITE, type Snapshot, SnapshotSchema } from "../../cases/format/snapshot.ts";
 import { counted } from "../../reports/plain-text.ts";
 import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
@@ -51,7 +51,7 @@ interface RunRequest {
 export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
   const { signal, say, updateBaseline: wroteBaseline = false } = request;
   const chosen = withImpliedReference(withImpliedSuites(withConfigFile(given), given));
-  const snapshot = isHeldToSnapshot(chosen) ? readYamlFile(chosen.snapshot ?? "", SnapshotSchema).value : undefined;
+  const snapshot = isHeldToSnapshot(chosen) ? readSnapshot(chosen.snapshot) : undefined;
   const described = { ...(await withPluginSource(loadSubject(chosen), chosen)), snapshot };
   const options = withImpliedTransport(chosen, described.target);
   const folder = options.out ?? DEFAULT_OUT;
@@ -99,9 +99,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   );
   if (isWhole && !subject.live) manifest.coversTools = true;
 
-  // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
-  const sharesPort = subject.target.listenOn && isolation.kind === "none";
-  const jobs = options.url || subject.live || sharesPort ? 1 : options.jobs;
+  const { jobs } = options;
   const search = { options: repeatable, selection, subject, signal, jobs, say };
   const relay = await relayBackend(prepared, options, subject, variants);
   const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
@@ -145,6 +143,11 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
 /** A live plugin has tools and replies of its own, and a reference server is not the project's. */
 function isHeldToSnapshot({ snapshot, backend, reference }: Options): boolean {
   return snapshot !== undefined && !backend && !reference;
+}
+
+function readSnapshot(file = ""): Snapshot {
+  if (!existsSync(file)) throw new InputError(`The snapshot ${file} is missing. Write it with: ghidra-harness init`);
+  return readYamlFile(file, SnapshotSchema).value;
 }
 
 function refuseClashes(options: Options, updatesBaseline: boolean): void {
