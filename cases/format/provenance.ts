@@ -12,7 +12,7 @@ export const SourceSchema = closed(
   {
     paths: Type.Array(Type.String(), { minItems: 1, description: "What --source named." }),
     inputs: Type.Array(Type.String(), {
-      description: "The run's baseline, target, cases and contract in the repository.",
+      description: "The run's baseline, snapshot, target, cases and contract in the repository.",
     }),
     files: Type.Array(SourceFileSchema, { minItems: 1 }),
   },

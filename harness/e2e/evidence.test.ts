@@ -89,6 +89,19 @@ test("evidence of merged shards holds in a fresh CRLF clone with a new changelog
   );
 });
 
+test("evidence names the snapshot, and holds only while that is unchanged", async () => {
+  const { cli, record, verify, write, whileEdited } = repository();
+  write("ghidra-harness.yaml", "snapshot: ghidra-snapshot.yaml\n");
+  write("ghidra-snapshot.yaml", "format: 1\ntools: { check_tools: { tools: required string } }\n");
+  await expectSuccess(cli("run", "--source", "src", "--grep", "snapshot/lists", "--out", "out", ...SERVER));
+  expect(await expectSuccess(record("out"))).toMatch(/snapshot +sha256 [\da-f]{12}/);
+  await whileEdited(
+    "ghidra-snapshot.yaml",
+    (text) => text.replace("check_tools", "other"),
+    () => expectRefusal(verify(), "ghidra-snapshot.yaml was changed"),
+  );
+});
+
 test("each kind of tampering is refused with its reason", async () => {
   const project = repository();
   const { record, verify, whileEdited } = project;

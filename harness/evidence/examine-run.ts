@@ -73,7 +73,7 @@ function whyNotOfSource({ changes, wroteBaseline }: Provenance): string[] {
 }
 
 function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: string): Claims {
-  const { harness, server, target, contract, baseline, isolation, rerun, seal, provenance } = manifest;
+  const { harness, server, target, contract, baseline, snapshot, isolation, rerun, seal, provenance } = manifest;
   const { cases, summary, tools } = results;
   const agents = cases.flatMap(({ agent }) => (agent ? { name: agent.name, version: agent.version } : []));
   const known = cases.flatMap(({ id, findings }) =>
@@ -91,6 +91,7 @@ function claimsOf(manifest: Sealed, results: Results, facts: LogFacts, release: 
     ...(baseline && {
       baseline: { file: baseline.file, sha256: digestOfJson([...baseline.known, ...(baseline.untested ?? [])]) },
     }),
+    ...(snapshot && { snapshot: { sha256: digestOfJson(snapshot) } }),
     backend: results.run.backend,
     isolation,
     caps: provenance.caps,

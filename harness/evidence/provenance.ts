@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import type { Config } from "../../cases/format/config.ts";
 import { digestOfJson } from "../../cases/format/io/digest.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
@@ -20,7 +20,7 @@ export async function watchSource(
   { settings, secrets }: { settings: RunSettings; secrets: readonly string[] },
   facts: Pick<Provenance, "filteredOut" | "wroteBaseline">,
 ): Promise<() => Promise<Provenance>> {
-  const { source: named = [], baseline, target, contract: contractFolder, cases = [] } = options;
+  const { source: named = [], baseline, snapshot, target, contract: contractFolder, cases = [] } = options;
   const root = await repositoryRoot();
   // This comes first, since a launcher may write a lock file when it is first used.
   const server = await locateServer(settings);
@@ -33,6 +33,7 @@ export async function watchSource(
   const suiteFolders = folders.filter(isUsers);
   const inputs = [
     baseline ?? [],
+    snapshot && existsSync(snapshot) ? snapshot : [],
     targetFiles,
     cases,
     suiteFolders,

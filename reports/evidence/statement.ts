@@ -27,6 +27,7 @@ const ClaimsSchema = Type.Object({
   target: Type.Object({ name: Text, sha256: Sha256, isBound: Type.Boolean() }),
   contract: Type.Object({ source: Text, routes: Count, sha256: Sha256 }),
   baseline: Type.Optional(Type.Object({ file: Text, sha256: Sha256 })),
+  snapshot: Type.Optional(Type.Object({ sha256: Sha256 })),
   backend: ResultsSchema.properties.run.properties.backend,
   isolation: run.isolation,
   caps: CapsSchema,

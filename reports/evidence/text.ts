@@ -26,6 +26,7 @@ export function describeClaims(claims: Claims): string[] {
       "setup",
       `target ${target.name}, contract ${contract.source} (${contract.routes} routes), sandbox ${claims.isolation}`,
     ],
+    ["snapshot", claims.snapshot ? `sha256 ${claims.snapshot.sha256.slice(0, 12)}` : false],
     ["cases", `${counts.join(", ")}, in ${suites.join(", ")}`],
     ["tools", claims.tools ? `${claims.tools.listed} listed: ${describeProofs(claims.tools)}` : false],
     ["UNBOUND", "unbound" in binding && `${binding.unbound}, so it may not be the source that was tested`],
