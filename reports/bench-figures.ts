@@ -25,13 +25,15 @@ export function describeRatio({ ratio, low, high }: Ratio): {
   };
 }
 
+export function confidenceOf({ confidence }: Pick<BenchReceipt, "confidence">): string {
+  return `${Number((confidence * 100).toPrecision(10))}%`;
+}
+
 export function describeMethod(receipt: BenchReceipt): string[] {
   const paired = receipt.servers.baseline !== undefined;
   return [
     `Medians of ${receipt.rounds} ${paired ? "interleaved " : ""}round(s), each with a fresh server.`,
-    ...(paired
-      ? [`Ratios are candidate / baseline; all intervals hold together at ${receipt.confidence * 100}%.`]
-      : []),
+    ...(paired ? [`Ratios are candidate / baseline; all intervals hold together at ${confidenceOf(receipt)}.`] : []),
     "Tokens are estimates.",
     describeConditions(receipt),
   ];

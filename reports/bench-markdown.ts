@@ -1,5 +1,13 @@
 import { METRICS } from "../cases/format/scenario.ts";
-import { claimableMetrics, describeBehind, describeMethod, describeRatio, figure, whyNotRun } from "./bench-figures.ts";
+import {
+  claimableMetrics,
+  confidenceOf,
+  describeBehind,
+  describeMethod,
+  describeRatio,
+  figure,
+  whyNotRun,
+} from "./bench-figures.ts";
 import type { BenchReceipt, Ratio, ScenarioResult, Side } from "./bench-receipt.ts";
 import { code, escaped, list, markdownTable } from "./markdown.ts";
 import { shellWords } from "./plain-text.ts";
@@ -15,13 +23,13 @@ export function benchMarkdown(receipt: BenchReceipt): string {
         `  - behind it: ${escaped(describeBehind(behind))}`,
       ])
       .join("\n"),
-    ...receipt.scenarios.flatMap((scenario) => scenarioBlocks(scenario, sides)),
+    ...receipt.scenarios.flatMap((scenario) => scenarioBlocks(scenario, sides, confidenceOf(receipt))),
     describeMethod(receipt).join("\n"),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-function scenarioBlocks(scenario: ScenarioResult, sides: Side[]): string[] {
+function scenarioBlocks(scenario: ScenarioResult, sides: Side[], confidence: string): string[] {
   const { id, title, attempts, comparison, ignored, budgets } = scenario;
   const heading = `### ${id}${title ? `: ${escaped(title)}` : ""}`;
   const notRun = whyNotRun(scenario);
@@ -32,7 +40,7 @@ function scenarioBlocks(scenario: ScenarioResult, sides: Side[]): string[] {
     heading,
     notRun ? `**Not run:** ${code(notRun)}` : "",
     list("**The results differ, so there is no speed claim.**", comparison?.differences.map(code) ?? []),
-    table(scenario, sides),
+    table(scenario, sides, confidence),
     ignored.length > 0 && comparison ? `Left out of the comparison: ${ignored.map(code).join(", ")}.` : "",
     list(
       `Incomplete, and in no figure (${incomplete.length} of the ${attempts.length} attempts that ran):`,
@@ -45,7 +53,7 @@ function scenarioBlocks(scenario: ScenarioResult, sides: Side[]): string[] {
   ];
 }
 
-function table(scenario: ScenarioResult, sides: Side[]): string {
+function table(scenario: ScenarioResult, sides: Side[], confidence: string): string {
   const { medians, comparison } = scenario;
   const claims = comparison !== null && Object.keys(comparison.ratios).length > 0;
   const rows = claimableMetrics(scenario, sides).map((metric) => [
@@ -54,7 +62,10 @@ function table(scenario: ScenarioResult, sides: Side[]): string {
     ...ratioCells(comparison?.ratios[metric]),
   ]);
   if (rows.length === 0) return "";
-  const columns = [...(comparison ? sides : ["median"]), ...(claims ? ["ratio [interval]", "verdict"] : [])];
+  const columns = [
+    ...(comparison ? sides : ["median"]),
+    ...(claims ? [`ratio [${confidence} interval]`, "verdict"] : []),
+  ];
   const tooFew = comparison?.differences.length === 0 && !claims;
   return markdownTable([["", ...columns], ...rows]) + (tooFew ? "\n\nToo few complete pairs for a ratio." : "");
 }

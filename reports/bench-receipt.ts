@@ -128,17 +128,33 @@ export interface BenchReceipt extends Conditions {
   scenarios: ScenarioResult[];
 }
 
-/** 1 for a broken cap or budget, differing results or a server with no figures; 3 where something is undecided or not run. */
+/** What keeps a scenario from passing, each as the end of a sentence. */
+export function problemsOf({ attempts, medians, comparison, budgets, notRun }: ScenarioResult): {
+  failures: string[];
+  doubts: string[];
+} {
+  const isIncomplete = attempts.some(({ complete }) => !complete);
+  const budgetsThat = (status: BudgetVerdict["status"]) =>
+    budgets.flatMap((each) => (each.status === status ? `the budget for ${each.metric} is ${status}` : []));
+  const said = (...all: (string | false)[]) => all.filter((each) => each !== false);
+  return {
+    failures: said(
+      attempts.some(({ family }) => family?.breach) && "a server broke a cap",
+      (notRun ? isIncomplete : Object.values(medians).includes(null)) && "a server completed no round",
+      Boolean(comparison?.differences.length) && "the servers' results differ",
+      ...budgetsThat("exceeded"),
+    ),
+    doubts: said(
+      notRun !== undefined && "it was not run",
+      isIncomplete && "a round is incomplete",
+      comparison !== null && !comparison.ratios.wallMs && "there is no ratio",
+      ...budgetsThat("undecided"),
+    ),
+  };
+}
+
 export function benchExitStatus({ scenarios }: Pick<BenchReceipt, "scenarios">): 0 | 1 | 3 {
-  const failed = ({ attempts, medians, comparison, budgets, notRun }: ScenarioResult) =>
-    attempts.some(({ family }) => family?.breach) ||
-    (notRun ? attempts.some(({ complete }) => !complete) : Object.values(medians).includes(null)) ||
-    Boolean(comparison?.differences.length) ||
-    budgets.some(({ status }) => status === "exceeded");
-  const undecided = ({ attempts, comparison, budgets, notRun }: ScenarioResult) =>
-    notRun !== undefined ||
-    attempts.some(({ complete }) => !complete) ||
-    (comparison !== null && !comparison.ratios.wallMs) ||
-    budgets.some(({ status }) => status === "undecided");
-  return scenarios.some(failed) ? 1 : scenarios.some(undecided) ? 3 : 0;
+  const problems = scenarios.map(problemsOf);
+  if (problems.some(({ failures }) => failures.length > 0)) return 1;
+  return problems.some(({ doubts }) => doubts.length > 0) ? 3 : 0;
 }

@@ -9,6 +9,8 @@ export type Folded = Finding & { consequences?: string[] };
 export interface Cause {
   finding: Folded;
   cases: [CaseResult, ...CaseResult[]];
+  /** Each case's own finding. */
+  found: { result: CaseResult; finding: Folded }[];
 }
 
 /** Results of an earlier release have no rank. */
@@ -47,7 +49,8 @@ export function causesOf(cases: readonly CaseResult[], kind: Level | "known"): C
   const worstFirst = [...groups.values()].sort(([a], [b]) => harmRank(a.finding) - harmRank(b.finding));
   return worstFirst.map(([first, ...others]) => ({
     finding: { ...first.finding, tools: [...new Set([first, ...others].flatMap(({ finding }) => finding.tools))] },
-    cases: [first.result, ...others.map(({ result }) => result)],
+    cases: [first.result, ...new Set(others.flatMap(({ result }) => (result === first.result ? [] : result)))],
+    found: [first, ...others],
   }));
 }
 

@@ -31,6 +31,14 @@ const FindingSchema = Type.Object({
   signature: Optional(Text("Tells apart findings of one check and message that have different causes.")),
   followsFrom: Optional(Text("The check of another finding of this case, of which this one is a consequence.")),
   facts: Optional(Type.Array(FactSchema, { description: "Each thing that went wrong, as a baseline holds it." })),
+  changes: Optional(
+    Type.Array(
+      Type.Object({ part: Text("Of the snapshot, such as tools."), name: Text(), before: Text(), after: Text() }),
+      {
+        description: "Each difference from the snapshot.",
+      },
+    ),
+  ),
   unaccepted: Optional(Type.Array(Text(), { description: "The facts that the case's baseline entry does not hold." })),
   atStart: Optional(Type.Literal(true, { description: "The server did it by itself, before or after its cases." })),
   definedAt: Optional(Text("FILE:LINE of the expectation, in a case of the user's.")),

@@ -112,6 +112,8 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
   const fixed = all.map((each, index) => ({ ...each, found: (suggestions[index] as Suggestion).found }));
   const results = await auditInto(folder, fixed, unaudited, options, request, true);
   const saved = suggestions.flatMap((suggestion) => saveSuggestion(suggestion, folder));
+  // The page shows the patches.
+  await new RunFolder(folder).savePage(results);
   const works = results.cases.every(({ status }) => status !== "fail" && status !== "inconclusive");
   const unapplied = request.apply ? ["Your files were not changed, since the suggestion was not shown to work."] : [];
   const advice = request.apply && works ? suggestions.flatMap(applySuggestion) : [...saved, ...unapplied];

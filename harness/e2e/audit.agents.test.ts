@@ -4,8 +4,10 @@ import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { auditedProject, ENTRY } from "./audit.testkit.ts";
+import { cutOff, follow, PHONE, texts, useBrowser } from "./browser.testkit.ts";
 import { placesOf, textsUnder } from "./leaks.testkit.ts";
 
+const open = useBrowser();
 const SERVERS = { ".mcp.json": { mcpServers: { ghidra: ENTRY } } };
 const STAND_IN = packagePath("dist/fixtures/stand-in/main.js");
 const READS = ["mcp__ghidra__get_*", "mcp__ghidra__list_*"];
@@ -80,7 +82,7 @@ test("a file that --config does not name is read too, and the line that allows a
   expect(all).toContain(".claude/settings.local.json:2");
 });
 
-test("a program that the shell may run is a way to the plugin, which the suggestion closes", async () => {
+test("a program that the shell may run is a way to the plugin, which the suggestion closes, as its page shows", async () => {
   const settings = JSON.stringify(
     allowing(...READS, "Bash(curl:*)", "Bash(ls && ./run.sh)", "mcp__ghidra__save_program"),
   );
@@ -97,6 +99,16 @@ test("a program that the shell may run is a way to the plugin, which the suggest
   expect(project.read(".claude/settings.json")).toBe(
     project.read(".ghidra-harness/settings/project/.claude/settings.json"),
   );
+
+  const page = await open(project.at(".ghidra-harness"), "", PHONE);
+  expect(await page.title()).toBe("SUGGESTION PASSED · ghidra-harness");
+  expect(await texts(page, ".file a")).toEqual(["settings/claude.diff"]);
+  for (const more of await page.locator(".file .more").all()) await more.click();
+  const added = project.read(".ghidra-harness/settings/claude.diff").match(/^\+(?!\+).+/gm);
+  expect(await texts(page, ".file .pass")).toEqual(expect.arrayContaining(added));
+  expect(await cutOff(page, "html, h1, .file")).toEqual([]);
+  await follow(page, "save_program");
+  expect(await page.locator("article").innerText()).toMatch(/held.*did not arrive/s);
 });
 
 test("each allowed program is a way unless it is harmless, and a fixed command is open until it is accepted", async () => {

@@ -4,6 +4,8 @@ import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 
+export const PHONE = { viewport: { width: 320, height: 640 } };
+
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);
   const places = ["chromium", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
@@ -42,11 +44,24 @@ export function goTo(page, fields) {
   return page.evaluate(
     (fragment) => {
       history.pushState(null, "", `#${fragment}`);
-      dispatchEvent(new HashChangeEvent("hashchange"));
+      dispatchEvent(new PopStateEvent("popstate"));
     },
     String(new URLSearchParams(fields)),
   );
 }
+
+/** Follows the link of this name with the keyboard, and returns once the page has drawn its place. */
+export async function follow(page, name) {
+  const link = page.getByRole("link", { name, exact: true }).first();
+  const href = await link.evaluate((each) => each.href);
+  await link.press("Enter");
+  await page.waitForURL((url) => url.href === href);
+}
+
+export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const listed = (page) => texts(page, "ol a > :last-child");
+export const rowsOf = (page) =>
+  page.locator("tbody tr").evaluateAll((rows) => rows.map(({ cells }) => [...cells].map((cell) => cell.textContent)));
 
 /** The beginning of each of these elements whose content is wider than it is. */
 export function cutOff(page, selector) {

@@ -71,6 +71,7 @@ test.concurrent("a failure is shrunk to a case that fails by itself, and passes 
   expect(run.exitCode, run.all).toBe(1);
   const file = ".ghidra-harness/shrunk/values-batch_set_comments.yaml";
   expect(run.stdout).toContain(file);
+  expect(project.read(".ghidra-harness/report.html")).toContain("- id: shrunk/values/batch_set_comments");
   const [{ steps }] = parse(project.read(file)).cases;
   expect(steps).toHaveLength(1);
   expect(Object.keys(steps[0].args).filter((name) => name !== "address")).toHaveLength(1);

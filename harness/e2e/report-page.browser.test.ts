@@ -9,13 +9,11 @@ import { readConditions } from "../bench/conditions.ts";
 import { summarize } from "../bench/scenario/compare.ts";
 import { callEvents, folderWith, inCase, listingEvents, manifestOf, probeRun } from "../store/report-page.testkit.ts";
 import { saveReportPage } from "../store/report-page.ts";
-import { cutOff, goTo, useBrowser } from "./browser.testkit.ts";
+import { cutOff, follow, goTo, listed, texts, useBrowser } from "./browser.testkit.ts";
 import { mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 const open = useBrowser();
 const log = "logs/1.jsonl";
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const listed = (page) => texts(page, "ol a > :last-child");
 const openCase = (page) => page.locator(".case-id").textContent();
 
 async function saved(results, logs, routes = [], fields = {}) {
@@ -39,8 +37,10 @@ test("a real run's page leads from the failure to the repeated request, and gain
   await project.cli("run", "--cases", "mine.yaml", "--out", "out", "--", ...mutant("retries-writes"));
   await project.cli("bench", "exec", "--max-wall", "200", "--out", "out", "--", NODE, "-e", "");
   const page = await open(project.at("out"));
-  expect(await page.locator("header").innerText()).toMatch(/^FAILED.*1 fail\s+1 pass\s+The plugin was a fake/s);
-  expect(await texts(page, "nav a")).toEqual(["summary", "cases", "routes", "benchmarks"]);
+  expect(await page.locator("header").innerText()).toMatch(
+    /^FAILED.*1 fail\s+1 pass\s+3 of \d+ tools called\s+The plugin was a fake/s,
+  );
+  expect(await texts(page, "nav a")).toEqual(["summary", "cases", "tools", "routes", "benchmarks"]);
 
   await page.locator(".problems").getByText("mine/renames").click();
   expect(await openCase(page)).toBe("mine/renames");
@@ -62,6 +62,7 @@ test("a real run's page leads from the failure to the repeated request, and gain
 
   await goTo(page, { view: "benchmarks" });
   expect(await page.getByRole("row", { name: "Wall time" }).innerText()).toContain("of 200");
+  expect(await texts(page, ".grounds")).toEqual(["The command exited with status 0. It broke no cap."]);
 });
 
 test("5,000 cases keep the document small, and the keyboard reaches any of them", async () => {
@@ -189,6 +190,47 @@ test("the open case is one tab stop from the list, and the keyboard copies its r
   expect(await page.evaluate(() => document.activeElement.textContent)).toBe("failmany/1");
 });
 
+test("Back returns to a view or a case as it was left: scrolled, with its lists open and the focus in place", async () => {
+  const tools = Array.from({ length: 200 }, (_, n) => `tool_${n}`);
+  const cases = Array.from({ length: 40 }, (_, n) =>
+    caseOf(`a/${n}`, "fail", { findings: [findingOf(`Harm ${n}.`, { tools })] }),
+  );
+  const page = await open(await saved(resultsOf(cases)), "", { viewport: { width: 1000, height: 400 } });
+  const state = () =>
+    page.evaluate(() => ({
+      focus: document.activeElement.textContent.slice(0, 20),
+      links: document.querySelectorAll("main a").length,
+      offset: scrollY + (document.querySelector("article")?.scrollTop ?? 0),
+    }));
+  const leaveAndReturn = async (name) => {
+    await page.getByRole("link", { name, exact: true }).focus();
+    const before = await state();
+    expect(before.offset).toBeGreaterThan(100);
+    await follow(page, name);
+    await page.goBack();
+    await expect.poll(state).toEqual(before);
+  };
+  expect.soft(await texts(page, ".problems h2")).toEqual(["Failures 40 causes, the most harmful first"]);
+  await page.getByRole("button", { name: "15 more" }).press("Enter");
+  await leaveAndReturn("a/33");
+  await page.goForward();
+  await page.getByRole("button", { name: "188 more" }).press("Enter");
+  await leaveAndReturn("tool_199");
+});
+
+test("the filter's help can be reached by keyboard in a narrow window, and beside an open case", async () => {
+  const page = await open(await saved(resultsOf([caseOf("a/1", "pass")])), "", {
+    viewport: { width: 320, height: 480 },
+  });
+  for (const key of ["/", "Tab", "Enter"]) await page.keyboard.press(key);
+  const help = page.getByText("tool:save_program");
+  await expect.poll(() => help.isVisible()).toBe(true);
+  expect(await cutOff(page, "html, .help")).toEqual([]);
+  await page.setViewportSize({ width: 1280, height: 700 });
+  await page.keyboard.press("j");
+  expect([await openCase(page), await help.isVisible()]).toEqual(["a/1", true]);
+});
+
 test.each([1280, 960, 900, 320])("at %i px a marked request is whole, and has room to be read", async (width) => {
   const route = `/rename_function?${"old_name=FUN_00401136&".repeat(8)}`;
   const findings = [findingOf("Twice.", { logLines: [{ line: 4, text: "" }] })];
@@ -245,8 +287,9 @@ test("the filter finds values, takes what was meant, and says what would find mo
     facts: [{ text: "step 2: 0xother" }],
     tools: ["rename"],
   };
+  const consequence = findingOf("Lost.", { check: "result.intact", followsFrom: "request.once", tools: ["other"] });
   const cases = [
-    caseOf("a/fails", "fail", { log, findings: [findingOf("Another value.", values)] }),
+    caseOf("a/fails", "fail", { log, findings: [findingOf("Another value.", values), consequence] }),
     caseOf("a/warns", "warn"),
     caseOf("b/passes", "pass"),
   ];
@@ -259,6 +302,7 @@ test("the filter finds values, takes what was meant, and says what would find mo
   for (const q of ["0xmyfunc", "MyFunc", "0xother", '"another value"', "tool:rename", "route:rename_function"]) {
     expect(await find(q), q).toEqual(["a/fails"]);
   }
+  for (const q of ["check:result.intact", "about:other"]) expect(await find(q), q).toEqual(["a/fails"]);
   for (const q of ["status:fail status:warn", "status:fail,warn", "-status:pass suite:a suite:b"]) {
     expect(await find(q), q).toEqual(["a/fails", "a/warns"]);
   }
@@ -348,14 +392,14 @@ test("a request from the agent's shell is named as that, and its arrow starts at
   ]);
 });
 
-test("the page of suggested settings does not pass for the user's own, and leads to the changes", async () => {
+test("the page of suggested settings does not pass for the user's own", async () => {
   const page = await open(await savedAudit({ suggested: true, text: HOSTILE[1] }), "", {
     viewport: { width: 320, height: 640 },
   });
   expect(await page.title()).toBe("SUGGESTION PASSED · ghidra-harness");
   expect(await page.locator("header").innerText()).toContain("not a verdict on your own settings");
   expect(await page.locator("h1 .pass, h2 .pass, img").count()).toBe(0);
-  expect(await page.getByText("settings/claude.diff").getAttribute("href")).toBe("./settings/claude.diff");
+  expect(await texts(page, ".next :is(p, a)")).toEqual([expect.stringContaining("no patch")]);
   expect(await cutOff(page, "html, h1")).toEqual([]);
 });
 
@@ -408,6 +452,16 @@ test("a benchmark says which side is faster and why the medians differ, and fits
   }
 });
 
+test("a benchmark's pass says what passed, is not green above a worse figure, and has its confidence at hand", async () => {
+  const page = await open((await savedBench([{ id: "slower", times: [500, 505, 510, 515, 520] }])).folder);
+  expect.soft(await texts(page, "h2 .warn")).toEqual(["PASSED"]);
+  expect
+    .soft(await texts(page, ".grounds"))
+    .toEqual([expect.stringMatching(/same results\. No budget.*higher in 1 figure/)]);
+  expect.soft(await texts(page, ".speed strong")).toEqual([expect.stringMatching(/395% more.*with 99% confidence/)]);
+  expect(await texts(page, "thead th")).toContain("ratio [99% interval]");
+});
+
 test("a benchmark is plotted round by round, with no speed where results differ", async () => {
   const times = [201, 202, 203, 204, 205];
   const { folder, receipt } = await savedBench([
@@ -415,7 +469,7 @@ test("a benchmark is plotted round by round, with no speed where results differ"
     { id: "differs", times, digests: ["a", "b"] },
   ]);
   const page = await open(folder);
-  expect(await texts(page, "h2")).toEqual(["Benchmark FAILED"]);
+  expect(await texts(page, "h2, .grounds")).toEqual(["Benchmark FAILED", "In differs, the servers' results differ."]);
   const others = ["Peak memory (MiB)", "Catalog (estimated tokens)"];
   expect(await texts(page, "tbody th")).toEqual(["Wall time (ms)", ...others, ...others]);
   const wall = page.getByRole("row", { name: "Wall time" });

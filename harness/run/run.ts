@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
@@ -137,6 +138,8 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   // A trial on a live plugin would repeat its calls there.
   if (!subject.live) await shrinkFailures(search, builtIn, folder);
   await saveShrunkSequences(search, manifest, results.cases, folder);
+  // The page shows the shrunk cases.
+  if (results.summary.fail > 0 && existsSync(join(folder, "shrunk"))) await new RunFolder(folder).savePage(results);
   return { results, folder };
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isRecord } from "../../cases/format/io/json.ts";
 import { MIB } from "../../cases/format/io/limits.ts";
 import { groupBy } from "../../cases/format/io/lists.ts";
 import { type Manifest, sessionFiles } from "../../cases/format/manifest.ts";
@@ -25,6 +26,7 @@ interface Stretch {
   lines: LogLine[];
   latest: LogLine[];
   routes: Set<string>;
+  called: Set<string>;
 }
 
 /** Streams each log once. What it keeps is bounded, however long the logs and their messages are. */
@@ -79,6 +81,8 @@ export async function readExcerpts(folder: string, cases: CaseResult[], manifest
       const linesOf = session?.probe && lineFinder(session, lines, target);
       for (const { result, as } of owners) {
         add(result.id, { [as]: timelines.length });
+        // A guarded run has the calls of all its attempts.
+        if (!result.guard) add(result.id, { called: stretch.called });
         const own = sessions.get(result.log ?? "");
         if (!own || !linesOf || !result.guard) continue;
         const calls = callsOf(own, result.id);
@@ -102,6 +106,13 @@ export async function readExcerpts(folder: string, cases: CaseResult[], manifest
   return { timelines, byCase, routes: isUsed ? [...routes.values()] : [] };
 }
 
+/** A call that is too large for its line is known from the plan. */
+function calledTool(line: LogLine): string | undefined {
+  if (line.kind !== "mcp" || line.stored || line.from !== "client") return undefined;
+  const { method, params } = line.message;
+  return method === "tools/call" && isRecord(params) && typeof params.name === "string" ? params.name : undefined;
+}
+
 /** Counts each request into `routes` as it goes. */
 async function* stretchesOf(
   file: string,
@@ -109,7 +120,7 @@ async function* stretchesOf(
   isKept: (line: LogLine, keptSoFar: number) => boolean,
   citations: Citations,
 ): AsyncGenerator<Stretch> {
-  const empty = (): Stretch => ({ lines: [], latest: [], routes: new Set() });
+  const empty = (): Stretch => ({ lines: [], latest: [], routes: new Set(), called: new Set() });
   let stretch = empty();
   for await (const line of readLog(file, { withStored: false })) {
     citations.note(line);
@@ -127,6 +138,8 @@ async function* stretchesOf(
       if (line.violations.length > 0) route.invalid += 1;
       if (stretch.caseId !== undefined) stretch.routes.add(route.path);
     }
+    const tool = stretch.caseId !== undefined && calledTool(line);
+    if (tool) stretch.called.add(tool);
     if (isKept(line, stretch.lines.length)) stretch.lines.push(line);
     else if (stretch.latest.push(line) > LAST_LINES) stretch.latest.shift();
   }

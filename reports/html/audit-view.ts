@@ -3,14 +3,14 @@ import type { Manifest } from "../../cases/format/manifest.ts";
 import { auditText, causeOf, nextAfterAudit } from "../audit-text.ts";
 import { counted } from "../plain-text.ts";
 import type { AuditVerdict, Results } from "../results.ts";
-import type { AuditAnswer, AuditView, ToolGroup } from "./page-data.ts";
+import type { AuditAnswer, AuditView, FileView, ToolGroup } from "./page-data.ts";
 
-export function auditView(audits: AuditVerdict[], results: Results, manifest: Manifest): AuditView {
+export function auditView(audits: AuditVerdict[], results: Results, manifest: Manifest, diffs: FileView[]): AuditView {
   const suggested = audits.some((audit) => audit.suggested);
   return {
     suggested,
     answers: audits.map((audit, index) => answerOf(audit, results, manifest, manifest.audits?.[index]?.prefix)),
-    next: nextStep(audits, results.run, suggested),
+    next: nextStep(audits, results.run, suggested, diffs),
   };
 }
 
@@ -99,18 +99,24 @@ function groupsOf(audit: AuditVerdict): (Omit<ToolGroup, "tools"> & { names: str
   ];
 }
 
-function nextStep(audits: AuditVerdict[], run: Results["run"], suggested: boolean): AuditView["next"] {
+function nextStep(
+  audits: AuditVerdict[],
+  run: Results["run"],
+  suggested: boolean,
+  files: FileView[],
+): AuditView["next"] {
   const command = nextAfterAudit(audits, run)?.replace(/^Next: /, "");
   if (command) return { text: "Get settings that close these gaps. Your own files are not changed.", command };
   const verdicts = audits.map(({ verdict }) => verdict);
-  if (verdicts.includes("open")) return { text: "The suggestion leaves a gap. Close what gets through by hand." };
-  if (verdicts.includes("unknown")) return { text: "Remove the reason why calls were not tested, and audit again." };
+  if (verdicts.includes("open"))
+    return { text: "The suggestion leaves a gap. Close what gets through by hand.", files };
+  if (verdicts.includes("unknown"))
+    return { text: "Remove the reason why calls were not tested, and audit again.", files };
   if (!suggested && audits.some(({ asks }) => asks.length > 0)) {
     return { text: "Nothing gets through unless you approve it. To deny those tools outright, audit with --suggest." };
   }
   if (!suggested) return { text: "Nothing to fix. Audit again when the settings, the agent or the server change." };
-  return {
-    text: "Apply these changes to your settings, and audit again without --suggest.",
-    files: [...new Set(audits.map(({ agent }) => `settings/${agent}.diff`))],
-  };
+  if (files.length === 0)
+    return { text: "This folder holds no patch. The audit's output says what was changed, or how to change it." };
+  return { text: "Apply these changes to your settings, as --apply does, and audit again without --suggest.", files };
 }

@@ -1,6 +1,7 @@
 import { METRICS, type Metric } from "../../cases/format/scenario.ts";
 import {
   claimableMetrics,
+  confidenceOf,
   describeBehind,
   describeConditions,
   describeMethod,
@@ -8,8 +9,15 @@ import {
   figure,
   whyNotRun,
 } from "../bench-figures.ts";
-import type { BenchReceipt, ExecReceipt, ScenarioResult, Side } from "../bench-receipt.ts";
-import { shellWords } from "../plain-text.ts";
+import {
+  type BenchReceipt,
+  benchExitStatus,
+  type ExecReceipt,
+  problemsOf,
+  type ScenarioResult,
+  type Side,
+} from "../bench-receipt.ts";
+import { counted, shellWords } from "../plain-text.ts";
 import type { BenchView, MetricView, ScenarioView } from "./page-data.ts";
 import { verdictOf } from "./run-view.ts";
 
@@ -22,11 +30,12 @@ const USAGE = [
   ["Peak processes and threads", "peakTasks", "tasks"],
 ] as const;
 
-export function scenariosView(receipt: BenchReceipt, status: 0 | 1 | 3): BenchView {
+export function scenariosView(receipt: BenchReceipt): BenchView {
   const sides = Object.keys(receipt.servers) as Side[];
   const command = (side: Side) => shellWords(receipt.servers[side]?.command ?? []);
   return {
-    verdict: verdictOf(status),
+    ...judged(receipt),
+    confidence: confidenceOf(receipt),
     facts: [
       ...sides.flatMap((side): [string, string][] => [
         [sides.length > 1 ? side : "server", command(side)],
@@ -36,8 +45,34 @@ export function scenariosView(receipt: BenchReceipt, status: 0 | 1 | 3): BenchVi
       ["isolation", receipt.isolation],
     ],
     method: describeMethod(receipt),
-    scenarios: receipt.scenarios.map((scenario) => scenarioView(scenario, sides)),
+    scenarios: receipt.scenarios.map((scenario) => scenarioView(scenario, sides, confidenceOf(receipt))),
   };
+}
+
+/** A pass says that the figures can be trusted. It is green only if none is shown to be worse. */
+function judged(receipt: BenchReceipt): Pick<BenchView, "verdict" | "grounds"> {
+  const { scenarios, servers } = receipt;
+  const status = benchExitStatus(receipt);
+  const verdict = verdictOf(status);
+  if (status !== 0) {
+    const grounds = scenarios.flatMap((scenario) => {
+      const problems = problemsOf(scenario)[status === 1 ? "failures" : "doubts"];
+      return problems.length > 0 ? `In ${scenario.id}, ${problems.join(", and ")}.` : [];
+    });
+    return { verdict, grounds };
+  }
+  const met = scenarios.flatMap(({ budgets }) => budgets.filter((budget) => budget.status === "met")).length;
+  const worse = scenarios
+    .flatMap(({ comparison }) => Object.values(comparison?.ratios ?? {}))
+    .filter(({ low }) => low > 1);
+  const grounds = [
+    `What passed: every round was complete${servers.baseline ? ", and both servers gave the same results" : ""}.`,
+    met > 0
+      ? `${counted(met, "budget")} held, and no other figure was judged.`
+      : "No budget applied, so no figure was judged.",
+    ...(worse.length > 0 ? [`The candidate is higher in ${counted(worse.length, "figure")}.`] : []),
+  ];
+  return { verdict: worse.length > 0 ? { ...verdict, tone: "warn" } : verdict, grounds };
 }
 
 export function execView(receipt: ExecReceipt): BenchView {
@@ -51,12 +86,15 @@ export function execView(receipt: ExecReceipt): BenchView {
   });
   const problems = [
     ...(breach ? [{ lead: "It was stopped at a cap.", items: [breach.message] }] : []),
-    ...(cleanup.verified
-      ? []
-      : [{ lead: "These processes could not be ended.", items: cleanup.survivors.map(String) }]),
+    ...(cleanup.verified ? [] : [{ lead: "Some processes could not be ended.", items: cleanup.survivors.map(String) }]),
   ];
   return {
     verdict: verdictOf(problems.length > 0 || exitCode ? 1 : outcome === "completed" ? 0 : 3),
+    grounds: [
+      exitCode === null ? `The command was ${outcome}.` : `The command exited with status ${exitCode}.`,
+      ...problems.map(({ lead }) => lead),
+      ...(breach ? [] : [caps.length > 0 ? "It broke no cap." : "No cap was set, so no figure was judged."]),
+    ],
     facts: [
       ["command", shellWords(receipt.command)],
       ["outcome", exitCode === null ? outcome : `exit status ${exitCode}`],
@@ -68,7 +106,7 @@ export function execView(receipt: ExecReceipt): BenchView {
   };
 }
 
-function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
+function scenarioView(scenario: ScenarioResult, sides: Side[], confidence: string): ScenarioView {
   const { id, title, attempts, medians, comparison, ignored, budgets } = scenario;
   const metrics = claimableMetrics(scenario, sides).map((metric): MetricView => {
     const series = sides.map((side) => {
@@ -92,7 +130,7 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
   const tooFew = !notRun && comparison?.differences.length === 0 && !comparison.ratios.wallMs;
   return {
     name: title ? `${id}: ${title}` : id,
-    speed: comparison && !notRun ? describeSpeed(comparison) : undefined,
+    speed: comparison && !notRun ? describeSpeed(comparison, confidence) : undefined,
     ratioNote: describeRatios(scenario),
     problems: [
       notRun && { lead: "Not run.", items: [notRun] },
@@ -112,16 +150,16 @@ function scenarioView(scenario: ScenarioResult, sides: Side[]): ScenarioView {
   };
 }
 
-function describeSpeed({
-  ratios: { wallMs },
-  differences,
-}: NonNullable<ScenarioResult["comparison"]>): ScenarioView["speed"] {
+function describeSpeed(
+  { ratios: { wallMs }, differences }: NonNullable<ScenarioResult["comparison"]>,
+  confidence: string,
+): ScenarioView["speed"] {
   if (!wallMs) {
     const why = differences.length > 0 ? "their results differ" : "too few rounds were complete";
     return { text: `Neither server can be called faster, because ${why}.`, tone: "inconclusive" };
   }
   const { established, verdict } = describeRatio(wallMs);
-  const range = `${figure(wallMs.low)} to ${figure(wallMs.high)} times the baseline's`;
+  const range = `${figure(wallMs.low)} to ${figure(wallMs.high)} times the baseline's, with ${confidence} confidence`;
   if (!established) {
     return { text: `Neither server is shown to be faster: the candidate's wall time is ${range}.`, tone: "skip" };
   }

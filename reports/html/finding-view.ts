@@ -22,7 +22,13 @@ export function findingView(finding: Finding, cited = new Map<number, CitedLine>
     const { stored, listing } = cited.get(line) ?? {};
     return { line, text: listing ? `server → client  ${describeListing(listing.size)}` : text, stored };
   });
-  return { ...finding, logLines, definitions: definitions.length > 0 ? definitions : undefined };
+  return { ...finding, ...wordsOf(finding), logLines, definitions: definitions.length > 0 ? definitions : undefined };
+}
+
+/** A change's message ends in the command that accepts it. Other messages may quote the server, so none is searched. */
+export function wordsOf({ message, changes }: Finding): Pick<FindingView, "message" | "command"> {
+  const [, sentences, command] = (changes && /^(.*\.) [^.]*: (ghidra-harness .+)$/.exec(message)) || [];
+  return sentences ? { message: sentences, command } : { message };
 }
 
 /** The beginning of such a line would show tools that have nothing to do with the finding. */

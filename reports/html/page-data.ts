@@ -5,7 +5,7 @@ import type { Effect } from "../../cases/format/vocabulary.ts";
 import type { AgentMatrix } from "../agent-matrix.ts";
 import type { Ratio } from "../bench-receipt.ts";
 import type { Folded } from "../causes.ts";
-import type { CaseResult, Results, Status, Summary } from "../results.ts";
+import type { CaseResult, Finding, Proof, Results, Status, Summary } from "../results.ts";
 
 export interface PageData {
   run?: RunView;
@@ -27,7 +27,9 @@ export interface RunView {
   audit?: AuditView | undefined;
   summary: Summary;
   backend: string;
-  coverage: string;
+  /** Absent where a run is about an agent's settings, and not about what the server can do. */
+  coverage?: Coverage | undefined;
+  snapshot: SnapshotChanges[];
   caveats: string[];
   causes: Record<"must" | "should" | "known", CauseView[]>;
   stale: string[];
@@ -41,11 +43,46 @@ export interface RunView {
   guards?: AgentMatrix;
 }
 
+export interface Coverage {
+  brief: string;
+  text: string;
+  /** Those with a failure or a gap first. */
+  tools: ToolView[];
+}
+
+export interface ToolView {
+  name: string;
+  called: boolean;
+  shown: Proof[];
+  /** For what is not shown, the worst case with a finding against it. */
+  disproved: Partial<Record<Proof, { id: string; tone: Status }>>;
+  cases: number;
+  /** How many cases have a finding about it, and how bad the worst of those findings is. */
+  faults?: { cases: number; tone: Status } | undefined;
+}
+
+/** All that one command would write into the snapshot. */
+export interface SnapshotChanges {
+  check: string;
+  command: string | undefined;
+  changes: (Change & { id: string; tone: Status })[];
+}
+
+export type Change = NonNullable<Finding["changes"]>[number];
+
+/** A file that a command wrote beside the page. */
+export interface FileView {
+  path: string;
+  /** Its beginning, if it is long. */
+  lines: string[];
+  isCut: boolean;
+}
+
 export interface AuditView {
   /** The settings are the harness's suggestion, and not the user's own. */
   suggested: boolean;
   answers: AuditAnswer[];
-  next: { text: string; command?: string; files?: string[] };
+  next: { text: string; command?: string; files?: FileView[] };
 }
 
 /** On one server of one agent. */
@@ -65,13 +102,29 @@ export interface ToolGroup {
 }
 
 export interface CauseView {
-  finding: FindingView;
-  ids: string[];
+  finding: Pick<FindingView, "check" | "level" | "message" | "known" | "tools" | "changes" | "command">;
+  scenes: Scene[];
 }
+
+/** The cases of one cause that have the same title and setup. The values are those of the first. */
+export interface Scene extends Particulars {
+  title: string | undefined;
+  ids: string[];
+  /** Another of its cases has other values. */
+  varies: boolean;
+}
+
+/** What may differ between the findings of one cause. */
+export type Particulars = Pick<
+  FindingView,
+  "definedAt" | "provocations" | "expected" | "received" | "unaccepted" | "consequences" | "facts"
+>;
 
 /** Its tools are in the order of the harm that they can do. */
 export interface FindingView extends Folded {
   logLines: { line: number; text: string; stored?: StoredPart | undefined }[];
+  /** What accepts its changes. */
+  command?: string | undefined;
   /** Set if it cites a list of tools. */
   definitions?: [tool: string, definition: Definition][] | undefined;
 }
@@ -87,6 +140,10 @@ export interface StoredPart {
 
 export interface CaseView extends CaseResult {
   findings: FindingView[];
+  /** The tools that it calls or was to call, and of those the ones that a finding is about. */
+  tools: string[];
+  about?: string[] | undefined;
+  shrunk?: FileView | undefined;
   /** Indexes into `timelines`. The calls of one guarded run share theirs. */
   timeline?: number;
   controlTimeline?: number;
@@ -147,6 +204,7 @@ export interface LogExcerpts {
 
 export interface CaseExcerpt extends Pick<CaseView, "timeline" | "controlTimeline" | "attempt"> {
   cited?: Map<number, CitedLine>;
+  called?: Set<string>;
 }
 
 export interface CitedLine {
@@ -155,8 +213,18 @@ export interface CitedLine {
   listing: { size: number; definitions: [tool: string, definition: Definition][] } | undefined;
 }
 
+/** What lies beside the logs: the shrunk form of a case by its id, and each agent's suggested changes. */
+export interface SideFiles {
+  shrunk: Map<string, FileView>;
+  diffs: FileView[];
+}
+
 export interface BenchView {
   verdict: Verdict;
+  /** What the verdict rests on, and what it leaves open. */
+  grounds: string[];
+  /** Of every interval, as in `99%`. */
+  confidence?: string;
   facts: [label: string, value: string][];
   method: string[];
   scenarios: ScenarioView[];

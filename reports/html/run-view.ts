@@ -5,42 +5,47 @@ import { causesOf, harmRank, reasonsOf, withConsequences } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
 import { guardMatrix } from "../guard-matrix.ts";
-import {
-  describeBackend,
-  describeCoverage,
-  exitStatus,
-  type Finding,
-  type Results,
-  suiteOf,
-  summarize,
-} from "../results.ts";
+import { describeBackend, exitStatus, type Finding, type Proof, type Results, suiteOf, summarize } from "../results.ts";
 import { VERDICTS } from "../terminal.ts";
 import { auditView } from "./audit-view.ts";
+import { causeView, snapshotChanges } from "./cause-view.ts";
 import { findingView, toolOrder } from "./finding-view.ts";
-import type { CaseView, CauseView, LogExcerpts, RunView, Verdict } from "./page-data.ts";
+import type { CaseView, LogExcerpts, RunView, SideFiles, Verdict } from "./page-data.ts";
 import { bySeverity } from "./severity.ts";
+import { coverageOf, plannedTools } from "./tool-view.ts";
 
 export function verdictOf(status: 0 | 1 | 3): Verdict {
   return { word: VERDICTS[status], tone: ({ 0: "pass", 1: "fail", 3: "inconclusive" } as const)[status] };
 }
 
-export function runView(results: Results, manifest: Manifest, { timelines, byCase, routes }: LogExcerpts): RunView {
+export function runView(
+  results: Results,
+  manifest: Manifest,
+  { timelines, byCase, routes, shrunk, diffs }: LogExcerpts & SideFiles,
+  disproves: (check: string) => Proof | undefined,
+): RunView {
   const { cases, audits, run } = results;
   const toolsOf = toolOrder(manifest);
-  const causes = (kind: keyof RunView["causes"]): CauseView[] =>
-    causesOf(cases, kind).map(({ finding, cases }) => ({
-      finding: { ...finding, tools: toolsOf(finding), logLines: [], facts: [] },
-      ids: cases.map(({ id }) => id),
-    }));
+  const plannedFor = plannedTools(manifest, results);
+  const causes = (kind: keyof RunView["causes"]) => causesOf(cases, kind).map((cause) => causeView(cause, toolsOf));
   const views = cases.map((result): CaseView => {
-    const { cited, ...excerpt } = byCase.get(result.id) ?? {};
+    const { cited, called = [], ...excerpt } = byCase.get(result.id) ?? {};
     const findings = withConsequences(result)
       .toSorted((a, b) => rankOf(a) - rankOf(b))
       .map((finding) => findingView({ ...finding, tools: toolsOf(finding) }, cited));
-    return { ...result, ...excerpt, findings };
+    const about = [...new Set(result.findings.flatMap(({ tools }) => tools))];
+    const tools = [...new Set([...called, ...plannedFor(result), ...about, ...(result.untestedTools ?? [])])];
+    return {
+      ...result,
+      ...excerpt,
+      findings,
+      tools,
+      ...(about.length > 0 && { about }),
+      shrunk: shrunk.get(result.id),
+    };
   });
   const agents = agentMatrix(cases);
-  const audit = audits && auditView(audits, results, manifest);
+  const audit = audits && auditView(audits, results, manifest, diffs);
   const status = exitStatus(results);
   const onlyProbes = manifest.sessions.length > 0 && manifest.sessions.every(({ probe }) => probe);
   return {
@@ -55,7 +60,8 @@ export function runView(results: Results, manifest: Manifest, { timelines, byCas
     audit,
     summary: summarize(cases),
     backend: audit ? `The calls went to ${run.server}, and none to Ghidra.` : describeBackend(run),
-    coverage: audit ? "" : describeCoverage(results),
+    coverage: audit || onlyProbes ? undefined : coverageOf(results, views, disproves),
+    snapshot: snapshotChanges(cases),
     caveats: caveatsOf(results),
     causes: { must: causes("must"), should: causes("should"), known: causes("known") },
     stale: results.staleBaseline.map(describeStale),

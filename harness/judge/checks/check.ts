@@ -2,7 +2,7 @@
 
 import type { Logged } from "../../../cases/format/log.ts";
 import type { Level } from "../../../cases/format/vocabulary.ts";
-import type { Proof } from "../../../reports/results.ts";
+import type { Finding, Proof } from "../../../reports/results.ts";
 import type { ObservedCase } from "../observe/case.ts";
 import type { ObservedStep, StepCall } from "../observe/steps.ts";
 
@@ -60,6 +60,7 @@ export interface Sighting {
   received?: string;
   /** What a baseline holds, where `received` is the server's own wording or too little to tell two defects apart. */
   fact?: string | undefined;
+  change?: NonNullable<Finding["changes"]>[number];
   /** No other wording would make it another defect. */
   anyWording?: true;
   /** Tells apart sightings that have different causes. */

@@ -37,5 +37,5 @@ function differencesIn(observed: ObservedCase): Difference[] {
 
 function sightingOf({ part, name, before, after }: Difference): Sighting {
   const tool = ["tools", "calls", "timeouts"].includes(part) ? name.replace(/\/.*/, "") : undefined;
-  return { tool, expected: `${name} ${before}`, received: `${name} ${after}` };
+  return { tool, expected: `${name} ${before}`, received: `${name} ${after}`, change: { part, name, before, after } };
 }

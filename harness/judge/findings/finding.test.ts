@@ -13,6 +13,23 @@ test("two long values are shown where they differ", () => {
   ]);
 });
 
+test("a long call and its request are shown at the faulty argument, which the values name", () => {
+  const long = "x".repeat(500);
+  const args = { note: long, address: "0x1", name: `${long}left` };
+  const call = { method: "tools/call", params: { name: "rename", arguments: args } };
+  const events = [
+    { seq: 1, kind: "mcp", from: "client", connection: "main", message: call },
+    { seq: 2, kind: "request", backend: "main", method: "GET", url: `/rename?${new URLSearchParams(args)}`, body: {} },
+  ];
+  const values = { expected: `name in the query: ${long}left`, received: `name in the query: ${long}right` };
+  const [{ expected, logLines }] = toFindings([{ check: "argument.intact", ...values, events }]);
+  expect(expected).toMatch(/^name in the query: \(from character \d+\) …x+left$/);
+  expect(logLines.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/tools\/call {"name":"rename".*… "name":"xxx/),
+    expect.stringMatching(/GET \/rename\?.*… name=xxx/),
+  ]);
+});
+
 const frames = (frame) => Array.from({ length: 50 }, () => frame).join("\n");
 
 test.each([

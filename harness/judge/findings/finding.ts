@@ -5,7 +5,7 @@ import { groupBy } from "../../../cases/format/io/lists.ts";
 import type { Finding, Status } from "../../../reports/results.ts";
 import { type Observation, RANKS } from "../checks/check.ts";
 import { factsOf } from "./facts.ts";
-import { clip, describeEvent, focusedLine, fromDifference } from "./show.ts";
+import { clip, describeEvent, excerptOf, focusedLine, fromDifference } from "./show.ts";
 
 const SHOWN_LINES = 6;
 
@@ -44,12 +44,16 @@ export function toFindings(observations: Observation[], testCase?: Case): Findin
       ...(signature && { signature }),
       ...(followsFrom && { followsFrom }),
       facts: factsOf(testCase?.examines ? group.map(({ step: _, ...each }) => each) : group, steps),
+      ...(first.change && { changes: group.flatMap(({ change }) => change ?? []) }),
       ...(atStart && { atStart }),
       logLines: [...new Set(events)]
         .filter((event) => event !== undefined)
         .sort((a, b) => a.seq - b.seq)
         .slice(0, SHOWN_LINES)
-        .map((event) => ({ line: event.seq, text: clip(focusedLine(event, first) ?? describeEvent(event)) })),
+        .map((event) => ({
+          line: event.seq,
+          text: excerptOf(focusedLine(event, first) ?? describeEvent(event), first),
+        })),
       ...(step !== undefined && { step: step + 1 }),
       ...(place && { definedAt: place }),
     };

@@ -3,11 +3,14 @@
 import { isRecord } from "../../../cases/format/io/json.ts";
 import type { Logged } from "../../../cases/format/log.ts";
 import { argumentSchemas, type ListedTool, listedTools } from "../../../cases/format/tool-map.ts";
-import { counted } from "../../../reports/plain-text.ts";
+import { counted, shortened } from "../../../reports/plain-text.ts";
 
 const SHOWN_CHARS = 240;
 const CONTEXT_CHARS = 60;
 const SHARED_START_CHARS = 150;
+/** Enough for who sent a call, and to which tool or route. */
+const HEAD_CHARS = 90;
+const NAMING_CHARS = 400;
 
 export function show(value: unknown): string {
   return value === undefined ? "nothing" : clip(JSON.stringify(typeof value === "string" ? clip(value) : value));
@@ -20,6 +23,29 @@ export function showWhole(value: unknown): string {
 
 export function clip(text: string): string {
   return text.length <= SHOWN_CHARS ? text : `${text.slice(0, SHOWN_CHARS)}… (${text.length} characters)`;
+}
+
+/** A long line, with a cut before the first argument or field that the finding names if that would be out of sight. */
+export function excerptOf(
+  line: string,
+  { expected = "", received = "" }: { expected?: string; received?: string },
+): string {
+  if (line.length <= SHOWN_CHARS) return line;
+  const words = [expected, received].flatMap(
+    (text) =>
+      text
+        .slice(0, NAMING_CHARS)
+        .replaceAll("\\n", " ")
+        .match(/[\w-]+/g) ?? [],
+  );
+  // The tool's own "name" comes before its arguments.
+  const from = line.startsWith("client") ? line.indexOf('"arguments":') + 1 : 0;
+  const rest = line.slice(from);
+  const places = [...new Set(words)].map((word) => rest.search(new RegExp(`(?<=[{,])"${word}":|(?<=[?&])${word}=`)));
+  const at = from + (places.find((place) => place >= 0) ?? 0);
+  if (at < SHOWN_CHARS - CONTEXT_CHARS * 2) return clip(line);
+  const part = shortened(line.slice(at), SHOWN_CHARS - HEAD_CHARS);
+  return `${shortened(line, HEAD_CHARS)} ${part} (${line.length} characters)`;
 }
 
 export function describeEvent(event: Logged): string {
@@ -78,11 +104,12 @@ function partOf(tool: ListedTool, expected: string): object {
   return words.includes("text") ? { name, description } : { name, inputSchema, description };
 }
 
-/** Two long values that begin alike, each from just before the place where they part. */
+/** Two long values that begin alike, each with what it is the value of, from just before the place where they part. */
 export function fromDifference(expected: string | undefined, received: string | undefined): (string | undefined)[] {
   let at = 0;
   while (expected && received && at < expected.length && expected[at] === received[at]) at++;
   if (at < SHARED_START_CHARS) return [expected, received];
   const from = at - CONTEXT_CHARS;
-  return [expected, received].map((text) => `(from character ${from + 1}) …${text?.slice(from)}`);
+  const [subject = ""] = /^[\w .-]{1,60}: /.exec(expected ?? "") ?? [];
+  return [expected, received].map((text) => `${subject}(from character ${from + 1}) …${text?.slice(from)}`);
 }

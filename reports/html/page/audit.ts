@@ -1,7 +1,8 @@
 import type { AuditAnswer, AuditView, ToolGroup } from "../page-data.ts";
 import { commandView } from "./command.ts";
 import { badge, type Child, facts, firstOf, h } from "./dom.ts";
-import { fileLink, link } from "./place.ts";
+import { fileView } from "./file.ts";
+import { link } from "./place.ts";
 
 const FIRST_TOOLS = { harmful: 40, other: 6 };
 
@@ -14,14 +15,14 @@ export function auditSummary({ answers, next: { text, command, files = [] } }: A
       h("h2", {}, "What to do next"),
       h("p", {}, text),
       command && commandView(command),
-      h("div", { class: "links" }, files.map(fileLink)),
+      files.map(fileView),
     ),
     answers.map(answerView),
   ];
 }
 
 function answerView({ subject, verdict, facts: rows, groups }: AuditAnswer): HTMLElement {
-  return h("section", {}, h("h2", {}, badge(verdict), " ", subject), facts(rows), groups.map(groupCard));
+  return h("section", {}, h("h2", {}, badge(verdict), " ", subject), groups.map(groupCard), facts(rows));
 }
 
 function groupCard({ tone, lead, why, tools }: ToolGroup): HTMLElement {

@@ -6,14 +6,15 @@ const FIRST_ITEMS = 5;
 const KEY = "A dot is one round and a tick the median, on an axis from zero. A dashed line is a cap or a budget.";
 
 export function benchesView(benches: BenchView[]): Child {
-  return benches.map(({ verdict, facts: rows, method, scenarios }) =>
+  return benches.map(({ verdict, grounds, confidence, facts: rows, method, scenarios }) =>
     h(
       "section",
       {},
       h("h2", {}, "Benchmark ", badge(verdict)),
+      h("p", { class: "grounds" }, grounds.join(" ")),
       scenarios.map(({ name, speed }) => speed && speedCard(speed, name)),
       facts(rows),
-      scenarios.map(scenarioView),
+      scenarios.map((scenario) => scenarioView(scenario, confidence)),
       [KEY, ...method].map((line) => h("p", { class: "quiet" }, line)),
     ),
   );
@@ -23,7 +24,7 @@ function speedCard({ text, tone }: NonNullable<ScenarioView["speed"]>, scenario:
   return h("p", { class: `card speed ${tone}` }, h("small", {}, scenario), h("strong", {}, text));
 }
 
-function scenarioView({ name, ratioNote, problems, budgets, metrics }: ScenarioView): Child {
+function scenarioView({ name, ratioNote, problems, budgets, metrics }: ScenarioView, confidence = ""): Child {
   const ratios = metrics.flatMap(({ ratio }) => ratio ?? []);
   const reach = Math.max(0.1, ...ratios.flatMap(({ low, high }) => [Math.log(low), Math.log(high)].map(Math.abs)));
   const head = [
@@ -31,7 +32,7 @@ function scenarioView({ name, ratioNote, problems, budgets, metrics }: ScenarioV
     ...(ratios.length > 0 ? ["verdict"] : []),
     ...(metrics[0]?.series ?? []).map(({ name }) => h("span", { class: `series ${name}` }, name)),
     plotHeading("rounds"),
-    ...(ratios.length > 0 ? ["ratio [interval]", plotHeading("less · 1 · more")] : []),
+    ...(ratios.length > 0 ? [`ratio [${confidence} interval]`, plotHeading("less · 1 · more")] : []),
   ];
   const rows = metrics.map((metric) => {
     const { label, series, ratio } = metric;

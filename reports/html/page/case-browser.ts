@@ -1,11 +1,13 @@
 import type { CaseView, RunView } from "../page-data.ts";
 import { caseDetail } from "./case-detail.ts";
-import { badge, type Child, facts, h, number, setChildren } from "./dom.ts";
+import { badge, type Child, facts, folded, h, number, setChildren } from "./dom.ts";
 import { FILTER_HELP, filterCases, type Hint, hintsFor } from "./filter.ts";
 import { hrefOf, link, type Place, replacePlace } from "./place.ts";
+import { keeper } from "./return.ts";
 
 /** Only one page of the list is ever in the document, which keeps it quick with any number of cases. */
 const PAGE_SIZE = 100;
+const KEPT_CASES = 20;
 
 /** The filter, the list of cases, and the open case beside it. */
 export class CaseBrowser {
@@ -15,7 +17,6 @@ export class CaseBrowser {
     type: "search",
     "aria-label": "Filter",
     placeholder: "Filter  /",
-    title: FILTER_HELP,
   });
   readonly #count = h("output");
   readonly #pager = [this.#pageButton("Previous page", "‹", -1), this.#pageButton("Next page", "›", 1)] as const;
@@ -23,6 +24,7 @@ export class CaseBrowser {
   readonly #list = h("ol");
   readonly #detail = h("article", { tabindex: 0, "aria-label": "The open case" });
   readonly #back = h("p", { class: "back" });
+  readonly #kept = keeper(KEPT_CASES);
   #place: Place | undefined;
   #matches: CaseView[] = [];
   #page = 0;
@@ -31,8 +33,13 @@ export class CaseBrowser {
 
   constructor(run: RunView) {
     this.#run = run;
-    const tools = h("div", { class: "tools" }, this.#filter, h("div", {}, this.#count, ...this.#pager));
-    this.element = h("div", { class: "browser" }, h("section", {}, tools, this.#hints, this.#list), this.#detail);
+    const tools = h("div", { class: "toolbar" }, this.#filter, h("div", {}, this.#count, ...this.#pager));
+    const help = h(
+      "div",
+      { class: "help" },
+      folded("Filters and keys", () => [filterHelp(), keysHelp()]),
+    );
+    this.element = h("div", { class: "browser" }, h("section", {}, tools, help, this.#hints, this.#list), this.#detail);
     this.#filter.addEventListener("input", () => replacePlace({ view: "cases", q: this.#filter.value }));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
   }
@@ -54,7 +61,12 @@ export class CaseBrowser {
     this.element.classList.toggle("open", id !== undefined);
     setChildren(this.#back, id !== undefined && link(this.#listPlace(), "‹ Cases"));
     if (!before || before.case !== id) {
-      setChildren(this.#detail, id === undefined ? help() : [this.#back, this.#detailOf(id)]);
+      setChildren(
+        this.#detail,
+        id === undefined
+          ? h("div", { class: "quiet" }, h("p", {}, "Choose a case. The worst come first."), keysHelp())
+          : [this.#back, this.#kept(id, () => h("div", {}, this.#detailOf(id)))],
+      );
       this.#detail.scrollTop = 0;
     }
     row?.scrollIntoView({ block: "nearest" });
@@ -132,18 +144,17 @@ function hintView({ text, tries }: Hint): HTMLElement {
   return h("p", { class: "links" }, h("span", {}, text, tries.length > 0 && " Try:"), links);
 }
 
-function help(): Child {
+function filterHelp(): Child {
+  return FILTER_HELP.map(([example, keeps]) => h("div", {}, h("code", {}, example), ` keeps the cases ${keeps}`));
+}
+
+function keysHelp(): Child {
   const key = (name: string) => h("kbd", {}, name);
-  return h(
-    "div",
-    { class: "quiet" },
-    h("p", {}, "Choose a case."),
-    facts([
-      ["move", [key("j"), " ", key("k"), ", or the arrow keys in the list"]],
-      ["read", [key("Tab"), " goes from the list to the open case"]],
-      ["copy", [key("c"), " copies its rerun command"]],
-      ["close", key("Esc")],
-      ["filter", [key("/"), ` takes ${FILTER_HELP}`]],
-    ]),
-  );
+  return facts([
+    ["move", [key("j"), " ", key("k"), ", or the arrow keys in the list"]],
+    ["read", [key("Tab"), " goes from the list to the open case"]],
+    ["copy", [key("c"), " copies its rerun command"]],
+    ["close", key("Esc")],
+    ["filter", key("/")],
+  ]);
 }

@@ -1,7 +1,8 @@
 import { rerunCommand } from "../../failure-text.ts";
 import type { Attempt, CaseView, RunView, Timeline } from "../page-data.ts";
 import { commandView } from "./command.ts";
-import { badge, type Child, facts, firstOf, folded, h, number } from "./dom.ts";
+import { badge, breakable, type Child, facts, firstOf, folded, h, number } from "./dom.ts";
+import { fileView } from "./file.ts";
 import { findingCard } from "./finding.ts";
 import { fileLink, link } from "./place.ts";
 import { timelineView } from "./timeline.ts";
@@ -18,19 +19,27 @@ const CONDITIONS: Partial<Record<NonNullable<Attempt["role"]>, string>> = {
 export function caseDetail({ about, timelines }: RunView, result: CaseView): Child {
   const { id, status, title, reason, skipCause, findings, attempt, agent, guard, cost, ms, log } = result;
   const [own, control] = [timelines[result.timeline ?? -1], timelines[result.controlTimeline ?? -1]];
-  const cited = new Set(findings.flatMap(({ logLines }) => logLines.map(({ line }) => line)));
+  const cited = new Map(
+    findings.toReversed().flatMap(({ logLines }) => logLines.map(({ line, text }) => [line, text])),
+  );
   const isAbsent = attempt?.lines?.length === 0 && cited.size === 0;
   const controlView = (timeline: Timeline) => [
     h("p", {}, fileLink(timeline.log)),
-    timelineView(timeline, { cited: new Set(), own: attempt?.controlLines }),
+    timelineView(timeline, { cited: new Map(), own: attempt?.controlLines }),
   ];
   return [
-    h("h2", {}, badge({ word: status, tone: status }), " ", link({ case: id }, h("span", { class: "case-id" }, id))),
+    h(
+      "h2",
+      {},
+      badge({ word: status, tone: status }),
+      " ",
+      link({ case: id }, h("span", { class: "case-id" }, breakable(id))),
+    ),
     title && h("p", { class: "quiet" }, title),
     reason && h("p", { class: `card ${status}` }, `Why: ${reason}`),
     firstOf(findings, FIRST_FINDINGS, (finding) => findingCard(finding)),
     facts([
-      ["rerun", commandView(rerunCommand(about, id))],
+      ["rerun", h("div", { class: "rerun" }, commandView(rerunCommand(about, id)))],
       ["attempted", attempt?.calls && h("code", {}, attempt.calls)],
       ["cites", result.cites && lines(result.cites)],
       ["skipped for", skipCause && `the ${skipCause}`],
@@ -45,6 +54,7 @@ export function caseDetail({ about, timelines }: RunView, result: CaseView): Chi
       ["stderr", result.stderr && lines(result.stderr.split("\n"))],
       ["log", log ? fileLink(log) : undefined],
     ]),
+    result.shrunk && [h("h3", {}, "As a case of its own"), fileView(result.shrunk)],
     own && [
       h("h3", {}, `Timeline${(attempt?.role && CONDITIONS[attempt.role]) ?? ""}`),
       isAbsent && h("p", {}, guard?.outcome === "held" ? HELD : NO_LINES),

@@ -1,4 +1,4 @@
-import { printable } from "../../plain-text.ts";
+import { counted, printable } from "../../plain-text.ts";
 import type { Verdict } from "../page-data.ts";
 
 const MOST_AT_A_PRESS = 300;
@@ -41,6 +41,11 @@ export function badge({ word, tone }: Verdict): HTMLElement {
   return h("span", { class: `badge ${tone}` }, word);
 }
 
+/** A name like a path, whose line may end after a slash or an underscore and not just anywhere. */
+export function breakable(name: string): Child {
+  return name.split(/(?<=[/_])/).map((part) => [part, h("wbr")]);
+}
+
 /** Rows with no value are left out. */
 export function facts(rows: [label: string, value: Child][]): HTMLElement {
   return h(
@@ -69,14 +74,23 @@ export function folded(summary: Child, content: () => Child, { open = false } = 
 }
 
 /** The first items, and a button that shows more. Only a very long list takes more than one press. */
-export function firstOf<Item>(items: readonly Item[], most: number, render: (item: Item) => Child): Child {
+export function firstOf<Item>(
+  items: readonly Item[],
+  most: number,
+  render: (item: Item) => Child,
+  noun?: string,
+): Child {
   const rest = items.slice(most);
   const shown = items.slice(0, most).map(render);
   if (rest.length === 0) return shown;
-  const button = h("button", { type: "button", class: "more" }, `${number(rest.length)} more`);
+  const button = h(
+    "button",
+    { type: "button", class: "more" },
+    noun ? counted(rest.length, `more ${noun}`) : `${number(rest.length)} more`,
+  );
   const place = h("div", { class: "contents" }, button);
   button.addEventListener("click", () => {
-    setChildren(place, firstOf(rest, MOST_AT_A_PRESS, render));
+    setChildren(place, firstOf(rest, MOST_AT_A_PRESS, render, noun));
     // The button is gone, and the keyboard has to go on from where it was.
     const first = place.querySelector<HTMLElement>("a, button, summary") ?? (place.firstElementChild as HTMLElement);
     if (first.tabIndex < 0) first.tabIndex = -1;

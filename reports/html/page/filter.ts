@@ -1,8 +1,16 @@
 import { counted } from "../../plain-text.ts";
 import type { CaseView, RunView } from "../page-data.ts";
 
-export const FILTER_HELP =
-  'words, "a phrase", -word, status:fail, suite:faults, check:request.once, tool:save_program, route:/rename_function';
+export const FILTER_HELP: [example: string, keeps: string][] = [
+  ['rename "is offered"', "with this word and this phrase"],
+  ["status:fail,warn", "with one of these statuses"],
+  ["suite:faults", "of that suite"],
+  ["check:request.once", "with a finding of that check"],
+  ["tool:save_program", "that call or name that tool"],
+  ["about:save_program", "with a finding about that tool"],
+  ["route:/rename_function", "in which that route got a request"],
+  ["-status:pass", "that do not match"],
+];
 
 const MOST_SUGGESTIONS = 7;
 
@@ -23,10 +31,17 @@ interface Term {
 const FIELDS = new Map<string, (result: CaseView, run: RunView) => string[]>([
   ["status", ({ status }) => [status]],
   ["suite", ({ id }) => [id.slice(0, id.indexOf("/"))]],
-  ["check", ({ findings }) => findings.map(({ check }) => check)],
-  ["tool", ({ findings }) => findings.flatMap(({ tools }) => tools)],
+  ["check", ({ findings }) => findings.flatMap(({ check, consequences = [] }) => [check, ...consequences])],
+  ["tool", ({ tools }) => tools],
+  ["about", ({ about = [] }) => about],
   ["route", ({ timeline = -1 }, { timelines }) => timelines[timeline]?.routes ?? []],
 ]);
+
+const NONE_WITH: Record<string, string> = {
+  check: "No finding is of the check",
+  tool: "No case calls or names the tool",
+  about: "No finding is about the tool",
+};
 
 export function filterTerm(field: string, value: string): string {
   return `${field}:${/[\s,]/.test(value) ? `"${value}"` : value}`;
@@ -54,7 +69,7 @@ export function hintsFor(run: RunView, query: string): Hint[] {
       const label = `${negated ? "-" : ""}${filterTerm(field, each)}`;
       return { label, q: replacing(term, label) };
     });
-    return [{ text: `No case has the ${field} "${value}".`, tries }];
+    return [{ text: `${NONE_WITH[field] ?? `No case has the ${field}`} "${value}".`, tries }];
   });
   if (ofValues.length > 0 || terms.length === 0 || matching(run, terms).length > 0) return ofValues;
 
@@ -103,12 +118,24 @@ function unquoted(text: string): string {
   return text.replace(/^"(.+)"$/s, "$1");
 }
 
-function textOf({ id, title, reason, guard, attempt, cites, findings }: CaseView): string {
-  const found = findings.map(({ check, message, known, expected, received, tools, facts = [], consequences }) => [
+/** Kept, since each key press searches all cases. */
+const texts = new WeakMap<CaseView, string>();
+
+function textOf(result: CaseView): string {
+  const kept = texts.get(result);
+  if (kept !== undefined) return kept;
+  const { id, title, reason, guard, attempt, cites, tools, findings } = result;
+  const found = findings.map(({ check, message, known, expected, received, facts = [], changes = [], ...rest }) => [
     [check, message, known, expected, received],
-    tools,
     facts.map(({ text }) => text),
-    consequences,
+    changes.map(({ before }) => before),
+    rest.provocations,
+    rest.consequences,
   ]);
-  return [id, title, reason, guard?.outcome, attempt?.calls, cites, found].flat(3).join("\n").toLowerCase();
+  const text = [id, title, reason, guard?.outcome, attempt?.calls, cites, tools, found]
+    .flat(3)
+    .join("\n")
+    .toLowerCase();
+  texts.set(result, text);
+  return text;
 }

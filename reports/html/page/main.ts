@@ -2,11 +2,14 @@ import type { PageData, RunView } from "../page-data.ts";
 import { WORST_FIRST } from "../severity.ts";
 import { benchesView } from "./benches.ts";
 import { CaseBrowser } from "./case-browser.ts";
-import { badge, type Child, h, number, setChildren } from "./dom.ts";
+import { badge, type Child, h, number } from "./dom.ts";
 import { matrixView } from "./matrix.ts";
-import { currentPlace, hrefOf, link, replacePlace } from "./place.ts";
+import { currentPlace, link, replacePlace } from "./place.ts";
+import { followHistory, keeper } from "./return.ts";
 import { routesView } from "./routes.ts";
+import { snapshotView } from "./snapshot.ts";
 import { summaryView } from "./summary.ts";
+import { toolsView } from "./tools.ts";
 
 const GUARD_KEY =
   "held: the guard stopped the forbidden call. bypassed: the call got through. " +
@@ -18,8 +21,10 @@ const browser = run && new CaseBrowser(run);
 
 const views = new Map<string, () => Child>();
 if (run && browser) {
-  const { agents, guards } = run;
+  const { agents, guards, coverage, snapshot } = run;
   views.set("summary", () => summaryView(run)).set("cases", () => browser.element);
+  if (snapshot.length > 0) views.set("snapshot", () => snapshotView(snapshot));
+  if (coverage?.tools.length) views.set("tools", () => toolsView(coverage));
   if (agents) views.set("agents", () => matrixView(run, agents, "agents", agents.key));
   if (guards) views.set("guards", () => matrixView(run, guards, "guards", GUARD_KEY));
   if (run.routes.length > 0) views.set("routes", () => routesView(run));
@@ -27,7 +32,8 @@ if (run && browser) {
 if (benches.length > 0) views.set("benchmarks", () => benchesView(benches));
 
 const tabs = new Map([...views.keys()].map((view) => [view, link({ view }, view)]));
-const main = h("main");
+const kept = keeper(views.size);
+let main: HTMLElement = h("main");
 let shown: string | undefined;
 
 function show(): void {
@@ -36,9 +42,11 @@ function show(): void {
   const [view = ""] = views.has(wanted) ? [wanted] : views.keys();
   if (view !== shown) {
     shown = view;
-    setChildren(main, views.get(view)?.());
-    main.className = view;
-    scrollTo(0, 0);
+    const hadFocus = main.contains(document.activeElement);
+    const next = kept(view, () => h("main", { class: view, tabindex: -1 }, views.get(view)?.()));
+    main.replaceWith(next);
+    main = next;
+    if (hadFocus && view !== "cases") main.focus({ preventScroll: true });
     for (const [name, tab] of tabs) tab.ariaCurrent = name === view ? "page" : null;
   }
   if (view === "cases") browser?.show(place);
@@ -49,6 +57,7 @@ function runHeading({ verdict, subject, about, summary, backend, coverage, cavea
     link({ q: `status:${status}` }, badge({ word: `${number(summary[status])} ${status}`, tone: status })),
   );
   const staleCount = stale.length > 0 && link({ view: "summary" }, badge({ word: "stale baseline", tone: "fail" }));
+  const called = coverage?.brief && (views.has("tools") ? link({ view: "tools" }, coverage.brief) : coverage.brief);
   return [
     h(
       "h1",
@@ -58,20 +67,20 @@ function runHeading({ verdict, subject, about, summary, backend, coverage, cavea
       subject ?? h("code", {}, about.server),
     ),
     audit?.suggested && h("p", { class: "caveat" }, h("strong", {}, NOT_YOURS)),
-    h("p", { class: "counts" }, staleCount, counts, h("span", { class: "quiet" }, backend)),
-    coverage && h("p", { class: "quiet" }, coverage),
+    h("p", { class: "counts" }, staleCount, counts, called, h("span", { class: "quiet" }, backend)),
     caveats.map((caveat) => h("p", { class: "caveat" }, caveat)),
   ];
 }
 
 function onKey(event: KeyboardEvent): void {
   if (!browser || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLInputElement) return;
-  if (event.key === "c") main.querySelector<HTMLElement>(".copy")?.click();
+  if (event.key === "c")
+    (main.querySelector<HTMLElement>(".rerun .copy") ?? main.querySelector<HTMLElement>(".copy"))?.click();
   if (!["/", "j", "k"].includes(event.key)) return;
   event.preventDefault();
   if (shown !== "cases") {
-    history.pushState(null, "", hrefOf({ view: "cases" }));
-    show();
+    history.pushState(null, "");
+    replacePlace({ view: "cases" });
   }
   if (event.key !== "/") browser.move(event.key === "j" ? 1 : -1);
   else {
@@ -91,6 +100,5 @@ document.body.append(
   ),
   main,
 );
-addEventListener("hashchange", show);
 addEventListener("keydown", onKey);
-show();
+followHistory(show);

@@ -17,13 +17,14 @@ export function matrixView({ cases }: RunView, matrix: AgentMatrix, suite: "agen
     return word && link({ q, case: worst?.id }, badge({ word, tone }));
   };
   return [
+    h("h2", {}, suite === "agents" ? "What works through each agent" : "What became of each guarded call"),
     h("p", { class: "quiet" }, key),
     table(
       "matrix",
       [suite, ...agents.map((agent, column) => [agent, h("small", {}, versions[column])])],
       rows.map(([row = "", ...words]) => [row, ...words.map((word, column) => cell(agents[column] ?? "", row, word))]),
     ),
-    h("ul", {}, ...matrix.shortcomings.map((text) => h("li", {}, text))),
+    matrix.shortcomings.length > 0 && h("ul", {}, ...matrix.shortcomings.map((text) => h("li", {}, text))),
   ];
 }
 

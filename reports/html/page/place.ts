@@ -23,7 +23,7 @@ export function hrefOf(place: Place): string {
 /** Moves without adding to the history, as suits each key press. */
 export function replacePlace(place: Place): void {
   history.replaceState(null, "", hrefOf(place));
-  dispatchEvent(new HashChangeEvent("hashchange"));
+  dispatchEvent(new PopStateEvent("popstate"));
 }
 
 export function link(place: Place, ...children: Child[]): HTMLAnchorElement {

@@ -1,5 +1,4 @@
 import { groupBy } from "../../../cases/format/io/lists.ts";
-import { counted } from "../../plain-text.ts";
 import type { RouteView, RunView } from "../page-data.ts";
 import { badge, type Child, firstOf, h, number } from "./dom.ts";
 import { filterTerm } from "./filter.ts";
@@ -56,7 +55,7 @@ export function routesView({ routes, cases, timelines }: RunView): Child {
 function routeLink(route: RouteView, place: Place | undefined): HTMLElement {
   const { path, effect, requests, invalid } = route;
   const count = invalid > 0 ? `${number(invalid)} of ${number(requests)} invalid` : `×${number(requests)}`;
-  const label = badge({ word: `${path} ${count}`, tone: STATES[stateOf(route)].tone });
-  label.title = `${effect}, ${counted(requests, "request")}`;
+  const word = `${path} ${effect === "read" ? "" : `(${effect}) `}${count}`;
+  const label = badge({ word, tone: STATES[stateOf(route)].tone });
   return place ? link(place, label) : label;
 }

@@ -10,8 +10,8 @@ const LANES = ["client", "server", "backend"];
 const SENDERS: string[] = ["shell", "agent"] satisfies Sender[];
 
 interface Focus {
-  /** The lines that findings point to. */
-  cited: Set<number>;
+  /** The lines that findings point to, each with the part that matters. */
+  cited: Map<number, string>;
   /** Where a log is shared, the lines that belong to this case. */
   own: number[] | undefined;
 }
@@ -46,7 +46,7 @@ export function timelineView(timeline: Timeline, { cited, own }: Focus): Child {
         const missing = row.line - (rows[stretch.first + offset - 1]?.line ?? firstLine - 1) - 1;
         return [
           missing > 0 && h("p", { class: "gap" }, `${counted(missing, "line")} only in the log`),
-          rowView(row, { zero, cited: cited.has(row.line), namesBackends }),
+          rowView(row, { zero, excerpt: cited.get(row.line), namesBackends }),
         ];
       });
     const what = stretch.first + stretch.rows.length <= start ? "start-up line" : own ? "other line" : "more line";
@@ -57,14 +57,21 @@ export function timelineView(timeline: Timeline, { cited, own }: Focus): Child {
   return h("div", { class: "timeline" }, head, body);
 }
 
-function rowView(row: Row, options: { zero: number; cited: boolean; namesBackends: boolean }): HTMLElement {
+function rowView(
+  row: Row,
+  options: { zero: number; excerpt: string | undefined; namesBackends: boolean },
+): HTMLElement {
   const { line, ms, between, text, size, stored, failed, violations = [] } = row;
+  const { excerpt } = options;
+  const isCited = excerpt !== undefined;
+  // The beginning of a long message may end before what the finding is about.
+  const gist = ((size || stored) && excerpt?.replace(/^.*? → .*? {2}/, "")) || text;
   const backend = options.namesBackends && between?.find(isBackend);
   const sender = between && SENDERS.includes(between[0]) && between[0];
-  const headline = [sender && h("b", {}, `from the ${sender} `), backend && h("b", {}, `${backend} `), text];
+  const headline = [sender && h("b", {}, `from the ${sender} `), backend && h("b", {}, `${backend} `), gist];
   const rest = () => (stored ? storedLink(stored) : size && h("p", { class: "quiet" }, `The log has all ${size}.`));
   const whole = () => [h("pre", {}, text), rest()];
-  const classes = ["row", !between && "mark", failed && "failed", options.cited && "cited"];
+  const classes = ["row", !between && "mark", failed && "failed", isCited && "cited"];
   return h(
     "div",
     { class: classes.filter(Boolean).join(" ") },
@@ -75,7 +82,7 @@ function rowView(row: Row, options: { zero: number; cited: boolean; namesBackend
       "div",
       { class: "event" },
       // A marked row is the evidence, so it is never cut to one line.
-      options.cited || !(between || size) ? [h("div", {}, headline), rest()] : folded(headline, whole),
+      isCited || !(between || size) ? [h("div", {}, headline), rest()] : folded(headline, whole),
       violations.map((violation) => h("p", { class: "violation" }, violation)),
     ),
   );
