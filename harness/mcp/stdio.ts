@@ -7,8 +7,9 @@ export function stdioChannel({ stdin, stdout }: PipedProcess, tap: ConnectionTap
   stdout.on("data", (chunk: Buffer) => lines.push(chunk)).on("end", () => lines.end());
   return {
     send(message) {
-      tap.message("client", message);
+      // The server can then work while the line is logged. No answer is read in between.
       stdin.write(`${stringifyExact(message)}\n`);
+      tap.message("client", message);
     },
     sendText(text) {
       for (const line of text.split("\n")) {

@@ -1,4 +1,4 @@
-// `npm run bench [-- [--only NAME]... [COMMAND...]]`: what the harness itself costs, against its targets.
+// `npm run bench [-- [--release FILE] [--only NAME...] [-- COMMAND...]]`: what the harness itself costs, against its targets.
 import { loadavg } from "node:os";
 import { Command, Option } from "commander";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
@@ -7,21 +7,28 @@ import { markdownTable } from "../../../reports/markdown.ts";
 import { readConditions } from "../../bench/conditions.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import { findIsolation, openSandbox } from "../../sandbox/sandbox.ts";
+import { measureFake } from "./fake-throughput.ts";
 import { measureSoak } from "./memory.ts";
+import { measureDefaultRun, measureQuickRun, measureRerun } from "./release.ts";
 import { measureRouting } from "./routing.ts";
 import type { Row, Workbench } from "./workbench.ts";
 
 const BENCHMARKS: Record<string, (workbench: Workbench) => Promise<Row[]>> = {
+  default: measureDefaultRun,
+  quick: measureQuickRun,
+  rerun: measureRerun,
   routing: measureRouting,
+  fake: measureFake,
   soak: measureSoak,
 };
 
 const program = new Command("npm run bench --")
   .argument("[command...]", "the server to measure with (default: the reference bridge)")
+  .option("--release <file>", "the dist/harness/cli/main.js of the built release to compare with")
   .addOption(new Option("--only <names...>", "run just these; end the list with --").choices(Object.keys(BENCHMARKS)))
   .passThroughOptions()
   .parse();
-const { only = Object.keys(BENCHMARKS) } = program.opts<{ only?: string[] }>();
+const { only = Object.keys(BENCHMARKS), release } = program.opts<{ only?: string[]; release?: string }>();
 const reference = [process.execPath, packagePath("dist/fixtures/reference-bridge/main.js")];
 const command = program.args.length > 0 ? program.args : reference;
 
@@ -35,7 +42,7 @@ const scratch = createPrivateHome();
 const rows: (Row & { load: string })[] = [];
 for (const [name, measure] of Object.entries(BENCHMARKS).filter(([name]) => only.includes(name))) {
   console.error(`Measuring: ${name}`);
-  const measured = await measure({ command, folder: scratch.root, sandbox }).catch((error: Error) => {
+  const measured = await measure({ command, folder: scratch.root, sandbox, release }).catch((error: Error) => {
     console.error(error.message);
     return [{ name, measured: "not measured", target: "", holds: false, detail: "it failed; see above" }];
   });

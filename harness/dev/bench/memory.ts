@@ -6,14 +6,14 @@ import { Family, newFamilyMark } from "../../bench/caps/family.ts";
 import { mebibytes } from "../../bench/caps/memory.ts";
 import { SAMPLE_INTERVAL_MS } from "../../bench/caps/watch.ts";
 import { readProcFile } from "../../sandbox/proc.ts";
-import { atMost, harness, type Row, type Workbench } from "./workbench.ts";
+import { atMost, CLI, harnessAt, type Row, type Workbench } from "./workbench.ts";
 
 const LIMIT_MIB = 200;
 const SOAK_CALLS = 100_000;
 
 /** The peak memory of the harness's own processes together, without the servers that they start. */
 export async function harnessMemory(name: string, ...args: string[]): Promise<Row> {
-  const { pid, done } = harness(...args);
+  const { pid, done } = harnessAt(CLI, ...args);
   const family = new Family(pid, newFamilyMark());
   const peak = { together: 0, summed: 0, largest: 0 };
   const sampler = setInterval(() => {
@@ -34,10 +34,11 @@ export async function harnessMemory(name: string, ...args: string[]): Promise<Ro
   return atMost(name, peak.together, LIMIT_MIB, " MiB", detail);
 }
 
-export async function measureSoak({ command, folder }: Workbench): Promise<Row[]> {
+/** On the reference bridge, which is the quickest. The server's own memory does not count. */
+export async function measureSoak({ folder }: Workbench): Promise<Row[]> {
   const out = join(folder, "soak");
   const options = ["--rounds", "1", "--repeat", String(SOAK_CALLS), "--out", out];
-  const row = await harnessMemory("memory, 100,000-call soak", "bench", "latency", ...options, "--", ...command);
+  const row = await harnessMemory("memory, 100,000-call soak", "bench", "latency", ...options, "--reference");
   const { scenarios } = JSON.parse(readFileSync(join(out, "receipt.json"), "utf8")) as BenchReceipt;
   const requests = scenarios[0]?.medians.candidate?.backendRequests ?? 0;
   if (requests < SOAK_CALLS) throw new Error(`The soak made ${requests} of ${SOAK_CALLS} calls.`);

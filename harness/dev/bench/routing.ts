@@ -6,10 +6,9 @@ import { readLog } from "../../../cases/format/read-log.ts";
 import { createPrivateHome } from "../../sandbox/environment.ts";
 import type { BareSession } from "./bare-client.ts";
 import { harnessMemory } from "./memory.ts";
-import { atMost, harness, interleaved, limitFor, type Row, type Workbench } from "./workbench.ts";
+import { atMost, CLI, harnessAt, interleaved, type Row, type Workbench } from "./workbench.ts";
 
-const ROUNDS = 3;
-const ALLOWED = { share: 0.25, fixedMs: 2.5 };
+const LIMIT = 1.15;
 
 /** The routing suite, from command to verdict, against a bare SDK script that makes the calls in its log. */
 export async function measureRouting({ command, folder, sandbox }: Workbench): Promise<Row[]> {
@@ -25,20 +24,17 @@ export async function measureRouting({ command, folder, sandbox }: Workbench): P
   const home = createPrivateHome();
   const script = packagePath("dist/harness/dev/bench/bare-client.js");
   const bare = [process.execPath, script, plan, ...command];
-  const seconds = await interleaved(ROUNDS, {
+  const costs = await interleaved({
     async bare() {
       const { stdout } = await sandbox.run(bare, { env: home.env, seconds: 900 });
       if (Number(stdout) !== requests) throw new Error(`The bare script caused ${stdout} of ${requests} requests.`);
     },
-    usual: () => harness(...suite()).done,
-    serial: () => harness(...suite("--jobs", "1")).done,
+    own: () => harnessAt(CLI, ...suite("--jobs", "1")).done,
   }).finally(home.remove);
 
-  const row = (name: string, own: number) => {
-    const detail = `${own.toFixed(2)} s against ${seconds.bare.toFixed(2)} s for ${calls} calls on ${sessions.length} servers`;
-    return atMost(name, own / seconds.bare, limitFor((1000 * seconds.bare) / calls, ALLOWED), "×", detail);
-  };
-  return [row("routing suite / bare SDK script", seconds.usual), row("the same, --jobs 1", seconds.serial), memory];
+  const [own, floor] = [costs.own.seconds, costs.bare.seconds];
+  const detail = `${own.toFixed(2)} s against ${floor.toFixed(2)} s for ${calls} calls on ${sessions.length} servers`;
+  return [atMost("routing with --jobs 1 / bare SDK script", own / floor, LIMIT, "×", detail), memory];
 }
 
 async function callsIn(out: string): Promise<{ sessions: BareSession[]; requests: number }> {

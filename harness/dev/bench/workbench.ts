@@ -1,9 +1,11 @@
 import { execa } from "execa";
 import { packagePath } from "../../../cases/format/io/package-path.ts";
 import { median } from "../../bench/statistics.ts";
+import { readStat } from "../../sandbox/proc.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 
-const CLI = packagePath("dist/harness/cli/main.js");
+export const CLI = packagePath("dist/harness/cli/main.js");
+const ROUNDS = 3;
 
 /** What each of the harness's own benchmarks works with. */
 export interface Workbench {
@@ -12,6 +14,8 @@ export interface Workbench {
   /** For scratch files. */
   folder: string;
   sandbox: Sandbox;
+  /** The built command of the release to compare with. */
+  release: string | undefined;
 }
 
 export interface Row {
@@ -23,39 +27,36 @@ export interface Row {
 }
 
 export function atMost(name: string, value: number, limit: number, unit: "×" | " MiB", detail: string): Row {
-  const measured = `${value.toFixed(unit === "×" ? 2 : 0)}${unit}`;
+  const measured = `${value.toFixed(unit === "×" ? 3 : 0)}${unit}`;
   return { name, measured, target: `at most ${limit}${unit}`, holds: value <= limit, detail };
 }
 
-/**
- * The ratio that the harness may reach: a share of the server's own time, or a fixed cost for each call where that is
- * more. A fast server does not make the harness's work on a call any less.
- */
-export function limitFor(callMs: number, { share, fixedMs }: { share: number; fixedMs: number }): number {
-  return Number((1 + Math.max(share, fixedMs / callMs)).toFixed(2));
-}
-
 /** Runs the command line. Findings are allowed, as a real bridge has some; a run with no verdict is not. */
-export function harness(...args: string[]) {
-  const child = execa(process.execPath, [CLI, ...args], { reject: false, stdin: "ignore" });
+export function harnessAt(cli: string, ...args: string[]) {
+  const child = execa(process.execPath, [cli, ...args], { reject: false, stdin: "ignore" });
   const done = child.then(({ exitCode, stdout, stderr }) => {
     if (exitCode !== 0 && exitCode !== 1) throw new Error(`ghidra-harness ${args[0]} failed:\n${stdout}\n${stderr}`);
   });
   return { pid: child.pid as number, done };
 }
 
-/** The median seconds of each task, over rounds in which they take turns to go first. */
+/** The CPU is that of a command and all that it started, the servers included. */
+export type Cost = Record<"seconds" | "cpuSeconds", number>;
+
+/** The median cost of each task, over rounds in which they take turns to go first. */
 export async function interleaved<Name extends string>(
-  rounds: number,
   tasks: Record<Name, () => Promise<unknown>>,
-): Promise<Record<Name, number>> {
-  const timed = (Object.keys(tasks) as Name[]).map((name) => ({ name, seconds: [] as number[] }));
-  for (let round = 0; round < rounds; round++) {
-    for (const { name, seconds } of round % 2 === 0 ? timed : timed.toReversed()) {
-      const start = performance.now();
+): Promise<Record<Name, Cost>> {
+  const timed = (Object.keys(tasks) as Name[]).map((name) => ({ name, wall: [] as number[], cpu: [] as number[] }));
+  const cpuSoFar = (): number => readStat(process.pid)?.reapedCpuSeconds ?? Number.NaN;
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { name, wall, cpu } of round % 2 === 0 ? timed : timed.toReversed()) {
+      const [start, cpuBefore] = [performance.now(), cpuSoFar()];
       await tasks[name]();
-      seconds.push((performance.now() - start) / 1000);
+      wall.push((performance.now() - start) / 1000);
+      cpu.push(cpuSoFar() - cpuBefore);
     }
   }
-  return Object.fromEntries(timed.map(({ name, seconds }) => [name, median(seconds)])) as Record<Name, number>;
+  const medians = timed.map(({ name, wall, cpu }) => [name, { seconds: median(wall), cpuSeconds: median(cpu) }]);
+  return Object.fromEntries(medians) as Record<Name, Cost>;
 }
