@@ -13,6 +13,7 @@ import { RUNNERS } from "../agents/runners.ts";
 import { type Options, withConfigFile } from "../run/config-file.ts";
 import { recordRun } from "../run/execute.ts";
 import { loadSubject } from "../run/options.ts";
+import { Places } from "../run/places.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { rerunOf } from "../run/rerun.ts";
 import { withSecretsNamed } from "../run/variables.ts";
@@ -203,7 +204,7 @@ async function auditInto(
     manifest.skipped.push({ id: `${prefix}/settings`, cause: "harness", reason });
   }
 
-  return recordRun(prepared, { folder, jobs: options.jobs ?? 2, signal }, async (play) => {
+  return recordRun(prepared, { folder, places: new Places(options.jobs ?? 2), signal }, async (play) => {
     // Sessions take their places in the order in which they are asked for.
     const inOrder = pLimit(1);
     for (const audit of audits) {

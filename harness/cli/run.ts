@@ -12,7 +12,7 @@ export async function run(command: string[], flags: Flags): Promise<void> {
       identifyServer: async (settings) => (await import("../evidence/binding.ts")).identifyServer(settings),
       updateBaseline: flags.updateBaseline === true,
       say: (line) => console.log(plain(line)),
-      showProgress: (total) => showProgress(total, process.stderr),
+      showProgress: (total) => showProgress(total, process.stderr, { namesFailures: !flags.updateBaseline }),
     }),
   );
   printResults(results, folder);

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
@@ -7,51 +6,45 @@ import { rulesOf } from "../../fake-ghidra/backends.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { judgeRun } from "../judge/run.ts";
 import { type JudgedSession, judgeSession, type SessionRecord } from "../judge/session.ts";
-import type { Isolation } from "../sandbox/sandbox.ts";
-import type { RunSettings } from "../session/settings.ts";
 import { lockFolder } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { sealRun } from "../store/seal.ts";
-import { runSessions } from "./pool.ts";
+import { Places } from "./places.ts";
+import { type PoolOptions, runSessions } from "./pool.ts";
 import type { PreparedRun } from "./prepare.ts";
 
-interface Execution {
-  settings: RunSettings;
-  isolation: Isolation;
-  jobs: number;
-  signal: AbortSignal;
+interface Execution extends Omit<PoolOptions, "onFinished"> {
   /** For a shard: the first session of the whole run, which alone can call that run off. */
   gate?: Session | undefined;
-  onJudged?(judged: JudgedSession): void;
+  onJudged?(judged: JudgedSession, session: Session): void;
 }
-
-const MAX_DEFAULT_JOBS = 8;
 
 /** Runs sessions, which may be new to the manifest, and judges them. */
 export type Play = (
   sessions: Session[],
-  how?: Pick<Execution, "gate" | "onJudged"> & {
+  how?: Pick<Execution, "gate" | "onJudged" | "onWait"> & {
     /** If this says no, the sessions that were new leave no trace in the run. */
     keeps?(judged: JudgedSession[]): boolean;
   },
 ) => Promise<JudgedSession[]>;
 
-interface Recording extends Pick<Manifest, "shard"> {
+export interface Recording extends Pick<Manifest, "shard">, Pick<PoolOptions, "signal" | "goesFirst"> {
   folder: string;
-  jobs?: number | undefined;
-  signal: AbortSignal;
+  places?: Places | undefined;
+  /** Nobody will look at the folder, so it needs no seal and no reports. */
+  isThrownAway?: boolean;
 }
 
 /** The life of every run: it locks and clears its folder, lets `conduct` play sessions, and seals and judges them. */
 export async function recordRun(
   prepared: PreparedRun,
-  { folder: path, jobs: wanted = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), signal, shard }: Recording,
+  { folder: path, places: wanted = new Places(), goesFirst, isThrownAway, signal, shard }: Recording,
   conduct: (play: Play, folder: RunFolder) => Promise<Provenance | undefined>,
 ): Promise<Results> {
   const { manifest, settings, isolation, secrets, hidden } = prepared;
   // An attached server has one plugin port, and sessions on a live plugin would see each other's writes.
   const sharesPort = "url" in settings.server || (settings.target.listenOn && isolation.kind === "none");
-  const jobs = sharesPort || manifest.live ? 1 : wanted;
+  const places = sharesPort || manifest.live ? new Places(1) : wanted;
   // Digests are added after masking, since a short secret can be a piece of one.
   const masked = (): Manifest => ({ ...maskedCopy(manifest, secrets), shard });
   const folder = new RunFolder(path);
@@ -63,7 +56,8 @@ export async function recordRun(
       hidden.addSetups(added.flatMap(({ cases }) => cases));
       folder.saveUnfinished(masked(), []);
     }
-    const results = await executeRun({ ...manifest, sessions }, folder, { settings, isolation, jobs, signal, ...how });
+    const execution = { settings, isolation, places, goesFirst, signal, ...how };
+    const results = await executeRun({ ...manifest, sessions }, folder, execution);
     if (how?.keeps?.(results) === false) {
       for (const session of manifest.sessions.splice(-added.length, added.length)) folder.removeSession(session);
     } else judged.push(...results);
@@ -76,9 +70,9 @@ export async function recordRun(
     const provenance = await conduct(play, folder);
     // The results quote the manifest, and a baseline has to be masked as the findings are.
     const saved = masked();
-    await sealRun({ ...saved, provenance }, folder);
+    if (!isThrownAway) await sealRun({ ...saved, provenance }, folder);
     const results = judgeRun(saved, judged, rulesOf(manifest.target));
-    await folder.saveResults(results);
+    if (!isThrownAway) await folder.saveResults(results);
     return results;
   } finally {
     unlock();
@@ -103,7 +97,7 @@ async function executeRun(manifest: Manifest, folder: RunFolder, execution: Exec
           rulesOf(manifest.target),
         );
         judged.set(session, results);
-        execution.onJudged?.(results);
+        execution.onJudged?.(results, session);
       },
     });
     // How far the others got before the run was called off is a matter of timing, which must not show in a verdict.

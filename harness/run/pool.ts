@@ -3,8 +3,9 @@ import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, isOnSocket, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import { type Isolation, openSandbox } from "../sandbox/sandbox.ts";
-import type { RunSettings, SessionOutcome } from "../session/settings.ts";
+import type { RunSettings, SessionOutcome, Task } from "../session/settings.ts";
 import { accessFor, refuseUnprotected } from "./machine.ts";
+import type { Places } from "./places.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 /** Each waiting server holds its memory. */
@@ -13,22 +14,26 @@ const LONG_WAIT_SECONDS = 40;
 /** For a slow case that does not say how long it takes. */
 const USUAL_WAIT_SECONDS = 3;
 
-interface PoolOptions {
+export interface PoolOptions {
   settings: RunSettings;
   isolation: Isolation;
-  jobs: number;
+  places: Places;
+  /** These sessions get a place before those of another pool. */
+  goesFirst?: boolean | undefined;
   signal: AbortSignal;
+  /** Called every second while a task of a session lasts, and with none when it is over. */
+  onWait?: ((session: string, task?: Task) => void) | undefined;
   onFinished(session: Session): Promise<void>;
 }
 
 /**
- * Runs sessions on workers, `jobs` at a time, and each with a network to itself. One that mostly waits starts early, on
+ * Runs sessions on workers, one in each place, and each with a network to itself. One that mostly waits starts early, on
  * a worker that such sessions share, and gives its place to the next as soon as it is idle.
  * Returns the sessions whose logs count. If the first shows that the server does not work at all,
  * that is the only one: the others would each wait out the same deadline.
  */
 export async function runSessions(sessions: Session[], options: PoolOptions): Promise<Session[]> {
-  const { settings, isolation, jobs, signal, onFinished } = options;
+  const { settings, isolation, places, goesFirst, signal, onWait, onFinished } = options;
   signal.throwIfAborted();
   if (sessions.some(({ cases }) => cases[0]?.agent)) refuseUnprotected(isolation);
   const sandbox = await openSandbox(isolation, accessFor(settings));
@@ -54,16 +59,19 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     return shared;
   };
 
-  const [working, alive] = [pLimit(jobs), pLimit(jobs + MAX_SIDE_BY_SIDE)];
-  const takePlace = (): Promise<() => void> => new Promise((take) => working(() => new Promise<void>(take)));
+  const alive = pLimit(places.count + MAX_SIDE_BY_SIDE);
   const play = async (session: Session): Promise<void> => {
-    const leavePlace = await takePlace();
+    const leavePlace = await places.take(goesFirst ? 1 : 0);
     try {
       if (stopped) return;
       const waits = canWaitSideBySide(session, settings);
       const worker = workerFor(waits);
       const collectLogs = sandbox.expectLogs(session);
-      const outcome = await worker.run(session, waits ? leavePlace : undefined).catch((error) => {
+      const listener = {
+        onIdle: waits ? leavePlace : undefined,
+        onWait: (task?: Task) => onWait?.(session.name, task),
+      };
+      const outcome = await worker.run(session, listener).catch((error) => {
         if (!stopped) throw error;
       });
       if (!outcome || stopped) return;
@@ -77,6 +85,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       }
     } finally {
       leavePlace();
+      onWait?.(session.name);
     }
     await onFinished(session);
   };

@@ -5,10 +5,11 @@ import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
-import type { Manifest } from "../../cases/format/manifest.ts";
+import type { Manifest, Session } from "../../cases/format/manifest.ts";
 import type { Provenance } from "../../cases/format/provenance.ts";
 import { SNAPSHOT_SUITE, type Snapshot, SnapshotSchema } from "../../cases/format/snapshot.ts";
 import { counted } from "../../reports/plain-text.ts";
+import type { Progress } from "../../reports/progress.ts";
 import { suiteOf } from "../../reports/results.ts";
 import type { CaseResult, Results } from "../../reports/results-schema.ts";
 import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
@@ -26,9 +27,10 @@ import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
+import { Places } from "./places.ts";
 import { withPluginSource } from "./plugin-source.ts";
 import { type PreparedRun, prepareRun, provideAgents } from "./prepare.ts";
-import { exploreFurther, saveShrunkSequences, shrinkFailures } from "./search.ts";
+import { exploreFurther, Shrinker, saveShrunkSequences } from "./search.ts";
 import { playNewerRevision } from "./second-revision.ts";
 
 const WITHOUT_QUICK_CASES = ["explore", "slow"];
@@ -37,7 +39,7 @@ interface RunRequest {
   signal: AbortSignal;
   updateBaseline?: boolean;
   say(line: string): void;
-  showProgress?(total: number): { advance(cases: CaseResult[], count: number): void; finish(): void };
+  showProgress?(total: number): Progress;
   /** Gives the digest by which shards show that they ran on one server. */
   identifyServer?(settings: PreparedRun["settings"]): Promise<string>;
   /** Fingerprints the source, and returns what does so again after the run. */
@@ -100,20 +102,29 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   );
   if (isWhole && !subject.live) manifest.coversTools = true;
 
-  const { jobs } = options;
-  const search = { options: repeatable, selection, subject, signal, jobs, say };
+  const places = new Places(options.jobs);
+  const search = { options: repeatable, selection, subject, signal, places, say };
+  const shrinker = new Shrinker(search);
+  const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
+  const builtIn = (cases: CaseResult[]): CaseResult[] => cases.filter(({ id }) => !own.has(id));
+  const verdicts = new Map<Session, CaseResult[]>();
+  // Without namespaces, or in a folder that they share, a trial's server and the run's could meet.
+  const canShrinkEarly = isolation.kind !== "none" && !options.writable?.length && !subject.live && !wroteBaseline;
+  const exploring = manifest.sessions.filter(({ cases }) => cases.some(({ id }) => suiteOf(id) === "explore"));
   const relay = await relayBackend(prepared, options, subject, variants);
-  const results = await recordRun(prepared, { folder, jobs, signal, shard }, async (play) => {
+  const recording = recordRun(prepared, { folder, places, signal, shard }, async (play) => {
     const total = manifest.sessions.reduce((sum, { cases }) => sum + cases.length, 0);
     say(heading(manifest, total, part));
     if (isolation.kind === "none") say(NO_NAMESPACES);
     const progress = request.showProgress?.(total);
-    const onJudged = ({ cases, probeRun }: JudgedSession): void =>
-      progress?.advance(
-        underBaseline(withWarningsFailing(cases, manifest), manifest),
-        probeRun || EXAMINED_SUITES.includes(suiteOf(cases[0]?.id ?? "")) ? 1 : cases.length,
-      );
-    const judged = await play(manifest.sessions, { gate, onJudged }).finally(progress?.finish);
+    const onJudged = ({ cases, probeRun }: JudgedSession, session: Session): void => {
+      const known = underBaseline(withWarningsFailing(cases, manifest), manifest);
+      progress?.advance(known, probeRun || EXAMINED_SUITES.includes(suiteOf(cases[0]?.id ?? "")) ? 1 : cases.length);
+      verdicts.set(session, known);
+      if (canShrinkEarly && exploring.includes(session) && exploring.every((each) => verdicts.has(each)))
+        shrinker.begin(builtIn(exploring.flatMap((each) => verdicts.get(each) ?? [])));
+    };
+    const judged = await play(manifest.sessions, { gate, onJudged, onWait: progress?.wait }).finally(progress?.finish);
     judged.push(...(await playNewerRevision(judged, prepared, play, say)));
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
@@ -133,14 +144,17 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     for (const change of provenance?.changes ?? []) say(`No evidence: during the run, ${change}.`);
     return provenance;
   }).finally(relay?.end);
-  const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
-  const builtIn = results.cases.filter(({ id }) => !own.has(id));
-  // A trial on a live plugin would repeat its calls there.
-  if (!subject.live) await shrinkFailures(search, builtIn, folder);
-  await saveShrunkSequences(search, manifest, results.cases, folder);
-  // The page shows the shrunk cases.
-  if (results.summary.fail > 0 && existsSync(join(folder, "shrunk"))) await new RunFolder(folder).savePage(results);
-  return { results, folder };
+  try {
+    const results = await recording;
+    // A trial on a live plugin would repeat its calls there.
+    if (!subject.live) await shrinker.save(builtIn(results.cases), folder);
+    await saveShrunkSequences(search, manifest, results.cases, folder);
+    // The page shows the shrunk cases.
+    if (results.summary.fail > 0 && existsSync(join(folder, "shrunk"))) await new RunFolder(folder).savePage(results);
+    return { results, folder };
+  } finally {
+    await shrinker.close();
+  }
 }
 
 /** A live plugin has tools and replies of its own, and a reference server is not the project's. */

@@ -16,21 +16,28 @@ import type { Selection, Subject } from "../plan/subject.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import type { Options } from "./config-file.ts";
 import type { Play } from "./execute.ts";
+import type { Places } from "./places.ts";
 import type { PreparedRun } from "./prepare.ts";
 import { runTrial } from "./trial.ts";
 
 /** A round takes about 8 MB. Of the later ones, only the first that fails is kept, and it ends the search. */
 const KEPT_ROUNDS = 3;
-/** Each try costs a start of the server. */
-const SHRINKING = { cases: 2, tries: 32, atOnce: 4 };
+/** A round starts either `servers` servers, each for one try, or one that takes tries of `steps` steps in all. */
+const SHRINKING = { cases: 2, rounds: 8, servers: 4, steps: 120 };
 
 interface Search {
   options: Options;
   selection: Selection;
   subject: Subject;
   signal: AbortSignal;
-  jobs: number | undefined;
+  places: Places;
   say(line: string): void;
+}
+
+interface Failure {
+  id: string;
+  check: string;
+  scenario: Scenario;
 }
 
 /** Takes one seed after another until the time is up. A round that has begun is finished. */
@@ -57,30 +64,66 @@ export async function exploreFurther(
   return rounds.flat();
 }
 
-/** Saves the smallest case that fails by the same check, for the first failures with different checks. */
-export async function shrinkFailures(search: Search, results: CaseResult[], folder: string): Promise<void> {
-  const firstByCheck = new Map<string, string>();
-  for (const { id, findings } of results.filter((result) => suiteOf(result.id) === "explore")) {
-    const { check } =
-      findings.find(({ level, known, followsFrom }) => level === "must" && !known && !followsFrom) ?? {};
-    if (check && CHECKS.get(check)?.explainedBy !== "last-words" && !firstByCheck.has(check))
-      firstByCheck.set(check, id);
+/** Finds the smallest case that fails by the same check, for the first failures with different checks. */
+export class Shrinker {
+  readonly #search: Search;
+  readonly #ended = new AbortController();
+  readonly #begun = new Map<string, Promise<Scenario | Error | undefined>>();
+
+  constructor(search: Search) {
+    this.#search = { ...search, signal: AbortSignal.any([search.signal, this.#ended.signal]) };
   }
-  for (const [check, id] of [...firstByCheck].slice(0, SHRINKING.cases)) {
-    const scenario = scenarioOf(id, search.selection, search.subject);
-    if (!scenario) continue;
-    search.say(`Shrinking ${id}.`);
-    const smallest = await shrink(search, scenario, id, check).catch((error: Error) => {
+
+  /** Sets to work on the failures among the verdicts so far, while the run waits for others. */
+  begin(results: CaseResult[]): void {
+    for (const failure of this.#failuresIn(results)) void this.#shrunk(failure);
+  }
+
+  async save(results: CaseResult[], folder: string): Promise<void> {
+    const { say, signal } = this.#search;
+    for (const failure of this.#failuresIn(results)) {
+      const { id, check, scenario } = failure;
+      say(`Shrinking ${id}.`);
+      const outcome = await this.#shrunk(failure);
+      signal.throwIfAborted();
       // The run has its verdict, which this must not take away.
-      search.signal.throwIfAborted();
-      search.say(`It could not be shrunk: ${error.message}`);
+      if (outcome instanceof Error) say(`It could not be shrunk: ${outcome.message}`);
+      const smallest = outcome instanceof Error ? undefined : outcome;
+      const remark = smallest
+        ? `, cut down. It fails ${check} on a fresh server.`
+        : `. It failed ${check} after the other cases of its session, and not by itself.`;
+      const shrunkId = id.replace(/^explore/, "shrunk").replace(/@.*/, "");
+      const cases = [{ ...standingAlone(smallest ?? scenario), id: shrunkId }];
+      const yaml = stringify({ format: 1, cases }, { aliasDuplicateObjects: false });
+      say(`Saved it as ${new RunFolder(folder).saveShrunk(id, remark, yaml)}.`);
+    }
+  }
+
+  /** Ends the trials that nobody waits for. */
+  async close(): Promise<void> {
+    this.#ended.abort();
+    await Promise.all(this.#begun.values());
+  }
+
+  #failuresIn(results: CaseResult[]): Failure[] {
+    const firstByCheck = new Map<string, string>();
+    for (const { id, findings } of results.filter((result) => suiteOf(result.id) === "explore")) {
+      const { check } =
+        findings.find(({ level, known, followsFrom }) => level === "must" && !known && !followsFrom) ?? {};
+      if (check && CHECKS.get(check)?.explainedBy !== "last-words" && !firstByCheck.has(check))
+        firstByCheck.set(check, id);
+    }
+    return [...firstByCheck].slice(0, SHRINKING.cases).flatMap(([check, id]) => {
+      const scenario = scenarioOf(id, this.#search.selection, this.#search.subject);
+      return scenario ? { id, check, scenario } : [];
     });
-    const remark = smallest
-      ? `, cut down. It fails ${check} on a fresh server.`
-      : `. It failed ${check} after the other cases of its session, and not by itself.`;
-    const cases = [{ ...standingAlone(smallest || scenario), id: id.replace(/^explore/, "shrunk").replace(/@.*/, "") }];
-    const yaml = stringify({ format: 1, cases }, { aliasDuplicateObjects: false });
-    search.say(`Saved it as ${new RunFolder(folder).saveShrunk(id, remark, yaml)}.`);
+  }
+
+  #shrunk({ id, check, scenario }: Failure): Promise<Scenario | Error | undefined> {
+    const key = `${id} ${check}`;
+    const outcome = this.#begun.get(key) ?? shrink(this.#search, scenario, id, check).catch((error: Error) => error);
+    this.#begun.set(key, outcome);
+    return outcome;
   }
 }
 
@@ -108,33 +151,58 @@ export async function saveShrunkSequences(
 
 /** Undefined if it does not fail by itself. */
 async function shrink(search: Search, whole: Scenario, id: string, check: string): Promise<Scenario | undefined> {
-  const { options, selection, subject } = search;
-  const firstFailing = async (scenarios: Scenario[]): Promise<Scenario | undefined> => {
-    const cases = scenarios.map((each, index) => ({ ...standingAlone(each), id: `shrunk/${index}` }));
+  const { options, selection, subject, signal, places } = search;
+  const failing = async (scenarios: Scenario[], setup?: Partial<Case>): Promise<Scenario[]> => {
+    const cases = scenarios.map((each, index) => ({ ...standingAlone(each), ...setup, id: `shrunk/${index}` }));
     const variants = placed(cases, id, selection, subject);
-    const { results } = await runTrial(options, subject, variants, search);
-    const fails = (index: number): boolean =>
-      results.cases.some(
-        (result) =>
-          result.id.split("@")[0] === `shrunk/${index}` && result.findings.some((each) => each.check === check),
-      );
-    return scenarios.find((_, index) => fails(index));
+    // Each round waits for the one before, so it must not also wait for the rest of the run.
+    const { results } = await runTrial(options, subject, variants, { signal, places, goesFirst: true });
+    const failed = results.cases.filter(({ findings }) => findings.some((each) => each.check === check));
+    return scenarios.filter((_, index) => failed.some((result) => result.id.split("@")[0] === `shrunk/${index}`));
   };
 
   // Only a late request needs the wait.
   const hasty = { ...whole, setup: { ...whole.setup, watch: undefined } };
-  let smallest = (await firstFailing([hasty])) ?? (whole.setup.watch ? await firstFailing([whole]) : undefined);
+  // A start costs as much as hundreds of calls, so the tries share a server, unless each would wait out a deadline.
+  if (CHECKS.get(check)?.rank !== "hang") {
+    const together = { shared: true, backends: standingAlone(whole).backends };
+    const guess = await descend(hasty, {
+      isFull: (tries) => tries.flatMap((each) => caseOf(each).steps).length >= SHRINKING.steps,
+      failing: (tries) => failing(tries, together),
+      barrenRounds: 1,
+    });
+    // It may have failed only because of the tries before it.
+    if (guess !== hasty && (await failing([guess])).length > 0) return guess;
+  }
+  const start = (await failing([hasty]))[0] ?? (whole.setup.watch ? (await failing([whole]))[0] : undefined);
+  const isFull = (tries: Scenario[]): boolean => tries.length === SHRINKING.servers;
+  return start && descend(start, { isFull, failing, barrenRounds: SHRINKING.rounds });
+}
+
+interface Descent {
+  isFull(tries: Scenario[]): boolean;
+  failing(tries: Scenario[]): Promise<Scenario[]>;
+  /** It gives up after so many rounds in which no try failed. */
+  barrenRounds: number;
+}
+
+/** Tries smaller scenarios round by round, and goes on from the smallest that fails. */
+async function descend(start: Scenario, { isFull, failing, barrenRounds }: Descent): Promise<Scenario> {
+  const textOf = ({ actions }: Scenario): string => JSON.stringify(actions);
   const tried = new Set<string>();
-  while (smallest && tried.size < SHRINKING.tries) {
-    const batch: Scenario[] = [];
+  let [smallest, barren] = [start, 0];
+  for (let round = 0; round < SHRINKING.rounds && barren < barrenRounds; round += 1) {
+    const tries: Scenario[] = [];
     for (const candidate of smallerThan(smallest)) {
-      const key = JSON.stringify(candidate.actions);
-      if (tried.has(key) || !callsTools(caseOf(candidate))) continue;
-      tried.add(key);
-      if (batch.push(candidate) === SHRINKING.atOnce) break;
+      if (tried.has(textOf(candidate)) || !callsTools(caseOf(candidate))) continue;
+      tried.add(textOf(candidate));
+      tries.push(candidate);
+      if (isFull(tries)) break;
     }
-    if (batch.length === 0) break;
-    smallest = (await firstFailing(batch)) ?? smallest;
+    if (tries.length === 0) break;
+    const [best] = (await failing(tries)).sort((a, b) => textOf(a).length - textOf(b).length);
+    if (best) smallest = best;
+    else barren += 1;
   }
   return smallest;
 }

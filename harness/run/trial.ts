@@ -11,7 +11,7 @@ import type { JudgedSession } from "../judge/session.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import { cleanUpOnExit } from "../sandbox/cleanup.ts";
 import type { Options } from "./config-file.ts";
-import { recordRun } from "./execute.ts";
+import { type Recording, recordRun } from "./execute.ts";
 import { prepareRun } from "./prepare.ts";
 
 interface Trial {
@@ -26,7 +26,7 @@ export async function runTrial(
   options: Options,
   subject: Subject,
   cases: (Case | Variant)[],
-  { signal, jobs }: { signal: AbortSignal; jobs?: number | undefined },
+  how: Pick<Recording, "signal" | "places" | "goesFirst">,
 ): Promise<Trial> {
   const folder = mkdtempSync(join(tmpdir(), "gh-trial-"));
   const remove = cleanUpOnExit(() => rmSync(folder, { recursive: true, force: true }));
@@ -36,7 +36,7 @@ export async function runTrial(
     const prepared = await prepareRun(options, subject, variants, folder);
     const logs: Trial["logs"] = [];
     const judged: JudgedSession[] = [];
-    const results = await recordRun(prepared, { folder, signal, jobs }, async (play, saved) => {
+    const results = await recordRun(prepared, { ...how, folder, isThrownAway: true }, async (play, saved) => {
       judged.push(...(await play(prepared.manifest.sessions)));
       for (const session of prepared.manifest.sessions) logs.push((await saved.readSession(session))?.events ?? []);
       return undefined;

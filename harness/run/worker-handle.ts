@@ -2,7 +2,13 @@ import { InputError } from "../../cases/format/io/input-error.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import type { Session } from "../../cases/format/manifest.ts";
 import type { Sandbox, SandboxedProcess } from "../sandbox/sandbox.ts";
-import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "../session/settings.ts";
+import type { FromWorker, RunSettings, SessionOutcome, Task, ToWorker } from "../session/settings.ts";
+
+interface SessionListener {
+  /** From now on the session mostly waits. */
+  onIdle: (() => void) | undefined;
+  onWait(task?: Task): void;
+}
 
 /** The run's side of one worker process. */
 export class WorkerHandle {
@@ -37,12 +43,12 @@ export class WorkerHandle {
     this.#send({ settings: { ...settings, outFolder: sandbox.outFolder } });
   }
 
-  /** `onIdle`: from now on the session mostly waits. */
-  run(session: Session, onIdle?: () => void): Promise<SessionOutcome> {
+  run(session: Session, { onIdle, onWait }: SessionListener): Promise<SessionOutcome> {
     if (this.#failure) return Promise.reject(new Error(this.#failure));
     return new Promise((resolve, reject) => {
       this.#waiting.set(session.name, (message) => {
         if ("idle" in message) return onIdle?.();
+        if ("task" in message) return onWait(message.task ?? undefined);
         this.#waiting.delete(session.name);
         if ("error" in message) reject(new (message.isBadInput ? InputError : Error)(message.error));
         else resolve(message.outcome);

@@ -8,10 +8,25 @@ import type { FromWorker, RunSettings, SessionOutcome, ToWorker } from "../sessi
 let settings: RunSettings;
 
 async function play(session: Session): Promise<SessionOutcome> {
-  const agent = session.cases[0]?.agent?.name;
-  if (!agent) return runSession(settings, session, () => report({ session: session.name, idle: true }));
-  // The fake model and the agents' runners take time to load, which most sessions do without.
-  return (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
+  const [first] = session.cases;
+  const agent = first?.agent?.name;
+  let task = { name: first?.id ?? "", since: performance.now() };
+  const pulse = setInterval(() => {
+    const seconds = Math.floor((performance.now() - task.since) / 1000);
+    report({ session: session.name, task: seconds > 0 ? { name: task.name, seconds } : null });
+  }, 1000);
+  try {
+    // The fake model and the agents' runners take time to load, which most sessions do without.
+    if (agent) return await (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
+    return await runSession(settings, session, {
+      onIdle: () => report({ session: session.name, idle: true }),
+      onTask(name) {
+        task = { name, since: performance.now() };
+      },
+    });
+  } finally {
+    clearInterval(pulse);
+  }
 }
 
 function report(message: FromWorker): void {

@@ -12,20 +12,29 @@ import type { RunSettings, SessionOutcome } from "./settings.ts";
 /** A crash or hang in one case should not hide the next, but a server that always hangs must not take all day. */
 const MAX_RESTARTS = { inARow: 5, inAll: 15 };
 
-/** Runs a session's cases. All that it produces is a log: judging comes later. `onIdle`: from now on it mostly waits. */
+interface Observer {
+  /** From now on the session mostly waits. */
+  onIdle(): void;
+  /** Names what the session turns to. */
+  onTask(name: string): void;
+}
+
+/** Runs a session's cases. All that it produces is a log: judging comes later. */
 export async function runSession(
   settings: RunSettings,
   session: Session,
-  onIdle?: () => void,
+  { onIdle, onTask }: Observer,
 ): Promise<SessionOutcome> {
   return withEnvironment(settings, session, async (environment) => {
     let current: ReadyServer | undefined;
     const failures = { inARow: 0, inAll: 0 };
     let watchEnds = 0;
+    environment.log.subscribe((event) => event.kind === "case" && onTask(event.id));
     const finishWatch = async ({ server }: ReadyServer): Promise<void> => {
       const seconds = (watchEnds - performance.now()) / 1000;
       if (seconds <= 0) return;
-      onIdle?.();
+      onIdle();
+      onTask("late requests");
       await environment.log.until(() => server.exit !== undefined, seconds);
     };
 
@@ -33,6 +42,7 @@ export async function runSession(
       if (position > 0) await environment.backends.restore?.();
       if (!current) {
         if (failures.inARow > MAX_RESTARTS.inARow || failures.inAll > MAX_RESTARTS.inAll) break;
+        onTask("the server to start");
         const ready = await readyServer(environment);
         if ("kind" in ready) {
           environment.log.append(ready);
@@ -41,7 +51,7 @@ export async function runSession(
         current = ready;
       }
       if (testCase.examines) return examineAnswers(environment, current, testCase);
-      if (testCase.slow) onIdle?.();
+      if (testCase.slow) onIdle();
       if (endsServer(testCase)) await finishWatch(current);
       const finished = await new CaseRun(testCase, environment, current).play();
       if (finished && !current.server.exit) {

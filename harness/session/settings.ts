@@ -76,9 +76,16 @@ export interface SessionOutcome {
   failedAt?: "start" | "connect";
 }
 
+/** What a session has been busy with, and for how long. */
+export interface Task {
+  name: string;
+  seconds: number;
+}
+
 export type ToWorker = { settings: RunSettings } | { session: Session };
 export type FromWorker = { session: string } & (
   | { idle: true }
+  | { task: Task | null }
   | { outcome: SessionOutcome }
   | { error: string; isBadInput?: boolean }
 );
