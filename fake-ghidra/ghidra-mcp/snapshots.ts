@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { type Static, Type } from "@sinclair/typebox";
-import { isNode, parseDocument } from "yaml";
+import { isNode } from "yaml";
 import type { Operation, Recording } from "../../cases/format/contract.ts";
 import { LIMITS, nestsTooDeep } from "../../cases/format/io/limits.ts";
 import { findMismatch } from "../../cases/format/io/validate.ts";
-import { opensTooManyLevels } from "../../cases/format/io/yaml-file.ts";
+import { parseYaml } from "../../cases/format/io/yaml-file.ts";
 import { errorAt, parseJson, readSource, type Source } from "../contract/files.ts";
 import { parseStructure } from "../json-text.ts";
 import { errorIn } from "./live/reader.ts";
@@ -40,8 +40,8 @@ function readCases(file: string): [string, { tool: string; args: Record<string, 
   const source = readSource(file);
   const tooDeep = () =>
     errorAt(source, 0, `nesting goes past the limit of ${LIMITS.nesting} levels`, "Flatten the value.");
-  if (opensTooManyLevels(source.text)) throw tooDeep();
-  const document = parseDocument(source.text, { prettyErrors: false, merge: true, uniqueKeys: false });
+  const document = parseYaml(source.text);
+  if (!document) throw tooDeep();
   const [error] = document.errors;
   if (error) throw errorAt(source, error.pos[0], `this is not YAML (${error.message})`);
   let value: unknown;

@@ -84,8 +84,8 @@ function isEventFile(file: string): boolean {
 }
 
 function keysIn(event: BackendEvent): string[] {
-  const keys = event.kind === "request" ? keysAmong({ ...event.query, ...event.body }) : [];
-  return keys.flatMap(([, key]) => (isPlain(key) ? [] : key));
+  if (event.kind !== "request") return [];
+  return [...keysAmong(event.query), ...keysAmong(event.body)].flatMap(([, key]) => (isPlain(key) ? [] : key));
 }
 
 /** Appends events as JSON Lines, in batches. */
@@ -122,16 +122,26 @@ class EventFile {
   }
 
   /** Events omit the Authorization header, but a client may put the token anywhere else. */
+  #linesOf(events: BackendEvent[]): string {
+    let [masked, plain] = ["", ""];
+    for (const event of events) {
+      const line = `${JSON.stringify(event)}\n`;
+      const keys = keysIn(event);
+      // Lines with the same secrets are searched in one go.
+      if (keys.length === 0) plain += line;
+      else [masked, plain] = [masked + this.#masked(plain) + this.#masked(line, keys), ""];
+    }
+    return masked + this.#masked(plain);
+  }
+
+  #masked(lines: string, keys: string[] = []): string {
+    return maskJson(lines, [...this.#secrets, ...keys], "<token>");
+  }
+
   #flush(): void {
     const events = this.#pending.splice(0);
     try {
-      if (events.length > 0)
-        writeFileSync(
-          this.#descriptor,
-          events
-            .map((event) => `${maskJson(JSON.stringify(event), [...this.#secrets, ...keysIn(event)], "<token>")}\n`)
-            .join(""),
-        );
+      if (events.length > 0) writeFileSync(this.#descriptor, this.#linesOf(events));
     } catch (error) {
       this.#failure ??= this.#explain(error);
       this.#onFailure();

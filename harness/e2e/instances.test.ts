@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { everyCaseId } from "../plan/select.ts";
+import { unknownIds } from "../plan/select.ts";
 import { loadSubject } from "../run/options.ts";
 import { mutant, NODE, workspace } from "./workspace.testkit.ts";
 
@@ -66,5 +66,5 @@ test.for([
 
 test("a baseline's entry for instances on sockets is not stale in a run that leaves them out", () => {
   const id = "explore/instances/04";
-  expect(everyCaseId([], loadSubject({}), [id]).has(id)).toBe(true);
+  expect(unknownIds([id, `${id}-not`], [], loadSubject({}))).toEqual([`${id}-not`]);
 });

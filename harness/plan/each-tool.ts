@@ -22,12 +22,18 @@ const PAGE_SIZE = /^(limit|page_?size|max_?results)$/i;
 const LONG_REPLY_BYTES = 120_000;
 /** The feature of a server that sends a failed request again, most likely after a pause. */
 export const RETRIES = "retries";
+const AT_ONCE = "many-requests-at-a-time";
 /** More slow cases than this are spread over several servers. */
 export const MOST_SLOW_IN_A_ROW = 24;
 const MOST_TRIES = 5;
 const FAILED_WRITE = "A write that fails is reported, and no further change is sent for it";
 const REFUSED_WRITE = "A write that the plugin refuses is reported, and no further change is sent for it";
 const REFUSED_READ = "A read that the plugin refuses is reported";
+/** A server may pause after these, and try again. */
+const PASSING_FAULTS: [name: string, outcome: string, reply: ScriptedReply][] = [
+  ["dropped", "whose connection drops is reported", { fault: "drop-after-read" }],
+  ["status-5xx", "that meets a server error is reported", { status: 500, text: "broken" }],
+];
 const ARRIVES_OR_REFUSED = { forwarded: true, orRefused: true } as const;
 const WHOLE = { forwarded: true, result: { intact: true } } as const;
 
@@ -107,6 +113,8 @@ export function faultCases(offer: Offer): Case[] {
   const { connectedBy = [], features = {} } = offer.target;
   // A server may rightly take a failure of these routes for the end of its connection.
   const tools = leastCalls(offer).filter(({ route }) => !connectedBy.includes(route.path));
+  // Its pauses would add up to minutes, since it may take one call at a time. So each read gets cases of its own.
+  const pausesInTurn = RETRIES in features && !(AT_ONCE in features);
   const postsWrites = tools.some(({ route }) => route.effect !== "read" && route.method !== "GET");
   const ofEach = tools.flatMap(({ name, mapping: { reply = "whole", also = [] }, route, call }): Case[] => {
     const answered = (one: ScriptedReply, expect: Step["expect"]) => ({ ...call, replies: [one], within: 15, expect });
@@ -129,43 +137,44 @@ export function faultCases(offer: Offer): Case[] {
     // Servers often pause and send any GET again.
     const pausing = ((route.method === "GET" && postsWrites) || RETRIES in features) && {
       slow: true,
-      wants: ["many-requests-at-a-time"],
+      wants: [AT_ONCE],
     };
     const ofWrite = [
       named("write", FAILED_WRITE, failing({ fault: "drop-after-read" }, withStatus(500))),
       named("refusal", REFUSED_WRITE, [...failing(withStatus(409), withStatus(503)), control]),
     ].map((each) => ({ ...each, ...pausing }));
     const ofRead = [named("read", REFUSED_READ, [...failing(withStatus(400), withStatus(404)), control])];
+    for (const [kind, outcome, one] of pausesInTurn ? PASSING_FAULTS : [])
+      ofRead.push({ ...named(`read-${kind}`, `A read ${outcome}`, [faultedRead(call, route, one)]), slow: true });
     const long = named("result", "A long reply comes back whole", [answered({ longer: LONG_REPLY_BYTES }, WHOLE)]);
     return [...(isRead ? ofRead : ofWrite), ...(reply === "whole" || reply === "rendered" ? [long] : [])];
   });
 
-  // A server may pause and try again after these, so all its reads wait at once.
+  // Otherwise all its reads wait at once.
   const reads = groupBy(
     tools.filter(({ route }) => route.effect === "read"),
     ({ mapping }) => mapping.tool,
   );
-  const everyRead = (name: string, title: string, scripted: ScriptedReply): Case => ({
-    id: `faults/every-read/${name}`,
-    title,
-    shared: true,
-    slow: true,
-    wants: ["many-requests-at-a-time"],
-    steps: [...reads].flatMap(([tool, alike]) =>
-      alike.map(({ route, call }, index) => ({
-        ...call,
-        background: tool + "'".repeat(index),
-        replies: [scripted],
-        within: 60,
-        expect: { requests: [{ route: route.path, ifAny: true as const }] },
-      })),
-    ),
-  });
-  const together = [
-    everyRead("dropped", "Each read whose connection drops is reported", { fault: "drop-after-read" }),
-    everyRead("status-5xx", "Each read that meets a server error is reported", { status: 500, text: "broken" }),
-  ];
-  return [...ofEach, ...(reads.size > 0 ? together : [])];
+  const together = PASSING_FAULTS.map(
+    ([name, outcome, one]): Case => ({
+      id: `faults/every-read/${name}`,
+      title: `Each read ${outcome}`,
+      shared: true,
+      slow: true,
+      wants: [AT_ONCE],
+      steps: [...reads].flatMap(([tool, alike]) =>
+        alike.map(({ route, call }, index) => ({
+          ...faultedRead(call, route, one),
+          background: tool + "'".repeat(index),
+        })),
+      ),
+    }),
+  );
+  return [...ofEach, ...(reads.size > 0 && !pausesInTurn ? together : [])];
+}
+
+function faultedRead(call: Step, { path }: Operation, reply: ScriptedReply): Step {
+  return { ...call, replies: [reply], within: 60, expect: { requests: [{ route: path, ifAny: true }] } };
 }
 
 export function argumentCases(offer: Offer): Case[] {

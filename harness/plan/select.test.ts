@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { workspace } from "../e2e/workspace.testkit.ts";
 import { loadSubject } from "../run/options.ts";
 import { filteredOut, selectCases } from "./select.ts";
+import { defaultSuites } from "./suites.ts";
 
 const subject = loadSubject({});
 
@@ -44,4 +45,21 @@ test("a tier that runs by default is left out by --tier, and one that does not i
   const casePaths = [at("corpus.yaml")];
   expect(leftOut({ casePaths, tiers: ["read"] })).toEqual([expect.stringContaining("writes")]);
   expect(leftOut({ casePaths, tiers: ["read", "write", "destructive"] })).toEqual([]);
+});
+
+test("--grep selects just what it would find among all the cases", () => {
+  const everything = { suites: [...defaultSuites({}), "agents"], casePaths: [], transports: [], profiles: [] };
+  const all = selectCases(everything, subject);
+  const texts = [
+    ...["catalog/dry-run@headless", "faults/timeout@socket", "values/set_comment", "explore/sequence/0", "ess"],
+    ...["explore/instances/04", "claude/http/", "routing/every-tool", "@socket"],
+  ];
+  for (const text of texts) {
+    const expected = all.filter(({ testCase }) => testCase.id.includes(text));
+    const found = selectCases({ ...everything, grep: [text] }, subject);
+    expect(expected.length, text).toBeGreaterThan(0);
+    expect(JSON.stringify(found.filter(({ testCase }) => testCase.id.includes(text))), text).toBe(
+      JSON.stringify(expected),
+    );
+  }
 });

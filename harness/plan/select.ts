@@ -85,7 +85,9 @@ export function isSelected(text: string, variants: Variant[], isWhole = false): 
 export function scenarioOf(id: string, selection: Selection, subject: Subject): Scenario | undefined {
   const plain = id.replace(/@(?!seed-)[\w-]+/g, "");
   const search = searchOn(profileOf(id, selection, subject), selection, subject);
-  return scenariosOf(search, seedOf(id)).find(({ setup }) => setup.id === plain);
+  return scenariosOf({ ...search, mayBeAsked: (other) => other === plain }, seedOf(id)).find(
+    ({ setup }) => setup.id === plain,
+  );
 }
 
 /** Cases on the transport and the profile that the case with this id has. */
@@ -100,9 +102,10 @@ function profileOf(id: string, selection: Selection, subject: Subject): Profile 
   return named ?? profilesFor({ ...selection, profiles: [] }, subject)[0];
 }
 
-/** Every id that some choice of suite, transport and profile would give, with the seeds of the ids that are `named`. */
-export function everyCaseId(casePaths: string[], subject: Subject, named: string[] = []): Set<string> {
+/** Those of the ids that no choice of suite, transport and profile would give. */
+export function unknownIds(named: string[], casePaths: string[], subject: Subject): string[] {
   const everything = {
+    ids: named.filter((id) => id !== EVERY_TOOL),
     suites: suiteNames(subject.target),
     casePaths,
     transports: [...TRANSPORTS],
@@ -118,7 +121,8 @@ export function everyCaseId(casePaths: string[], subject: Subject, named: string
   const ids = [...usual, ...inNewerRevision(usual), ...onSockets].map(({ testCase }) => testCase.id);
   // Only a run can tell which of these there are.
   const examined = named.filter((id) => EXAMINED_SUITES.includes(suiteOf(id)));
-  return new Set([...ids, ...examined, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);
+  const known = new Set([...ids, ...examined, ...everything.suites.map(anyCaseOf), PROGRAM_UNCHANGED, EVERY_TOOL]);
+  return named.filter((id) => !known.has(id));
 }
 
 function refuseUndescribedProfile({ profiles }: Selection, { routes, backend }: Subject): void {
@@ -171,6 +175,17 @@ function everyToolVariants(builtIn: Variant[], own: Variant[], selection: Select
   return variantsOf(() => [{ testCase }], [server], selection, subject);
 }
 
+/**
+ * Whether a built-in case can come to have an id that is asked for. To generate and place all the others would take most
+ * of a rerun's start. An id only grows at its end, by parts that have an @ and no slash.
+ */
+function sieveOf({ grep = [], ids = [] }: Selection): (id: string) => boolean {
+  const stems = [...new Set([...grep, ...ids].map((text) => text.replace(/@.*/s, "")))];
+  // That case is made from all the others.
+  const canTell = stems.length > 0 && stems.every((stem) => stem.includes("/") && !EVERY_TOOL.includes(stem));
+  return (id) => !canTell || stems.some((stem) => id.includes(stem));
+}
+
 function builtInVariants(selection: Selection, subject: Subject): Variant[] {
   const { target } = subject;
   const { suites, casePaths, agents = [] } = selection;
@@ -186,6 +201,7 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
   ];
   const usesDefaults = suites.length === 0 && casePaths.length === 0;
   const wanted = usesDefaults ? [...defaultSuites(target), ...implied] : suites;
+  const mayBeAsked = sieveOf(selection);
   return names
     .filter((name) => wanted.includes(name))
     .flatMap((name) => {
@@ -202,13 +218,18 @@ function builtInVariants(selection: Selection, subject: Subject): Variant[] {
         ),
         ...checked(own, subject, (place) => !place.startsWith(packagePath("cases/"))).map((testCase) => ({ testCase })),
       ];
-      const casesOn = (profile: Profile | undefined): Written[] => [
-        ...written,
-        ...written.flatMap((each) => onSocket(each, socketFor(selection, subject))),
-        ...(generate?.(searchOn(profile, selection, subject)) ?? []).map(
-          (testCase): Written => ({ testCase, writtenFor: "any" }),
-        ),
-      ];
+      const builtOn = new Set(written.flatMap(({ testCase }) => testCase.after ?? []));
+      // An agent's name goes into the middle of an id, and the answers suite makes its cases later.
+      const mayBeNeeded = ({ testCase: { id, steps, examines } }: Written): boolean =>
+        mayBeAsked(id) || builtOn.has(id.replace(/@.*/, "")) || Boolean(examines ?? steps[0]?.script);
+      const casesOn = (profile: Profile | undefined): Written[] =>
+        [
+          ...written,
+          ...written.flatMap((each) => onSocket(each, socketFor(selection, subject))),
+          ...(generate?.({ ...searchOn(profile, selection, subject), mayBeAsked }) ?? []).map(
+            (testCase): Written => ({ testCase, writtenFor: "any" }),
+          ),
+        ].filter(mayBeNeeded);
       return variantsOf(casesOn, profilesFor(selection, subject, sweeps), selection, subject);
     });
 }

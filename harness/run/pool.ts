@@ -95,7 +95,10 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     const seconds = canWaitSideBySide(session, settings) ? secondsWaited(session) : 0;
     return session === gate ? Math.max(seconds, LONG_WAIT_SECONDS) : seconds;
   };
-  const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a));
+  // A long session that starts last would run alone. Outside the sandbox's own world, the plan's order matters.
+  const isFree = settings.isolated && settings.relay === undefined;
+  const work = ({ cases }: Session): number => (isFree ? cases.reduce((sum, { steps }) => sum + steps.length, 0) : 0);
+  const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a) || work(b) - work(a));
   signal.addEventListener("abort", stop);
   try {
     signal.throwIfAborted();

@@ -16,7 +16,7 @@ import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
 import { baselineAccepting } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { seedOf } from "../plan/explore/generate.ts";
-import { everyCaseId, filteredOut, isSelected, selectCases } from "../plan/select.ts";
+import { filteredOut, isSelected, selectCases, unknownIds } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import type { Selection, Subject, Variant } from "../plan/subject.ts";
 import { claimBaseline, describeChanges, readBaseline, writeBaseline } from "../store/baseline-file.ts";
@@ -245,7 +245,5 @@ function loadBaseline(
   const baseline = updating && !existsSync(file) ? { known: [] } : readBaseline(file);
   const named = new Set([...baseline.known, ...(baseline.untested ?? [])].map((entry) => entry.case));
   for (const { testCase } of selected) named.delete(testCase.id);
-  // To plan every suite takes a second or two.
-  const ids = named.size > 0 ? everyCaseId(cases, subject, [...named]) : named;
-  return { file, ...baseline, unknownCases: [...named].filter((id) => !ids.has(id)) };
+  return { file, ...baseline, unknownCases: named.size > 0 ? unknownIds([...named], cases, subject) : [] };
 }

@@ -137,12 +137,15 @@ export function findSecrets(env: Record<string, string | null>, command: readonl
 
 /** The keys that a server itself puts among a request's parameters, by parameter. */
 export function keysAmong(parameters: object): [name: string, key: string][] {
-  return Object.entries(parameters).flatMap(([name, value]): [string, string][] => {
-    if (isRecord(value)) return keysAmong(value).map(([, key]) => [name, key]);
-    if (typeof value !== "string" || !isSecretName(name) || isSwitchOrFile(value)) return [];
+  // Every request passes through here, and `flatMap` is slow.
+  const keys: [string, string][] = [];
+  for (const [name, value] of Object.entries(parameters)) {
+    if (isRecord(value)) for (const [, key] of keysAmong(value)) keys.push([name, key]);
+    if (typeof value !== "string" || !isSecretName(name) || isSwitchOrFile(value)) continue;
     const isChosen = /^key$/i.test(name) && LETTERS_AND_DIGITS.test(value) && !isPlain(value);
-    return !AMBIGUOUS_NAME.test(name) || looksRandom(value) || isChosen ? [[name, value]] : [];
-  });
+    if (!AMBIGUOUS_NAME.test(name) || looksRandom(value) || isChosen) keys.push([name, value]);
+  }
+  return keys;
 }
 
 /** Whether a value that the server adds by itself is a key, by its name or its form. */

@@ -37,7 +37,7 @@ export function maskText(text: string, secrets: readonly string[], mask = MASK):
 export function maskJson(json: string, secrets: readonly string[], mask = MASK): string {
   const inValues = patternOf(secrets);
   const holdsKey = (): boolean => SIGN_OF_FORM.test(json) && json.replace(/\\[nrt]/g, " ").search(KNOWN_FORM) >= 0;
-  if (json.search(inValues) < 0 && !holdsKey()) return json;
+  if ((secrets.length === 0 || json.search(inValues) < 0) && !holdsKey()) return json;
   const inKeys = patternOf(secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE));
   return json.replace(JSON_STRING, (_, quoted: string, colon = "") => {
     return JSON.stringify(masked(JSON.parse(quoted), colon ? inKeys : inValues, mask)) + colon;

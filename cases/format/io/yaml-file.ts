@@ -1,9 +1,21 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Static, TSchema } from "@sinclair/typebox";
-import { type Document, isMap, isNode, isPair, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+  YAMLParseError,
+} from "yaml";
 import { InputError } from "./input-error.ts";
 import { LIMITS, MIB, nestsTooDeep } from "./limits.ts";
-import { packagePath } from "./package-path.ts";
 import { type Locate, type ValuePath, validated } from "./validate.ts";
 
 const PLAIN_DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
@@ -38,17 +50,9 @@ export function readYamlFile<Schema extends TSchema>(
 ): { value: Static<Schema>; locate: Locate } {
   const text = readText(file);
   const tooDeep = new InputError(`${file}: nests deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
-  // The test parses the text once more, which the package's own files need not wait for.
-  if (!file.startsWith(packagePath("cases/")) && opensTooManyLevels(text)) throw tooDeep;
-
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    uniqueKeys: false,
-    logLevel: "error",
-  });
+  const document = parseYaml(text, lineCounter);
+  if (!document) throw tooDeep;
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
@@ -145,13 +149,21 @@ function offsetOf(document: Document, path: ValuePath): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
 }
 
-/** Asked first, because composing a very deep document overflows the stack in a way that can abort Node. */
-export function opensTooManyLevels(text: string): boolean {
-  const parser = new Parser();
+/** Undefined if it nests too deep. To compose such a document overflows the stack in a way that can abort Node. */
+export function parseYaml(text: string, lineCounter?: LineCounter): Document | undefined {
+  const parser = new Parser(lineCounter?.addNewLine);
+  const tokens: CST.Token[] = [];
+  lineCounter?.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
+    for (const token of parser.next(lexeme)) tokens.push(token);
     // The stack also holds the document and the current scalar.
-    if (parser.stack.length > LIMITS.nesting + 2) return true;
+    if (parser.stack.length > LIMITS.nesting + 2) return undefined;
   }
-  return false;
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+  const [document, second] = composer.compose([...tokens, ...parser.end()], true, text.length);
+  if (second) {
+    const [start, end] = second.range;
+    document?.errors.push(new YAMLParseError([start, end], "MULTIPLE_DOCS", "Source contains multiple documents"));
+  }
+  return document;
 }

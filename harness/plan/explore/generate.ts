@@ -27,6 +27,8 @@ export interface Space extends Offer {
   /** The variant that listens on a socket and its routes, where the run can choose that way out. */
   socket: Profile | undefined;
   socketRoutes: readonly Operation[];
+  /** Scenarios for which this is false need not be made. */
+  mayBeAsked?(id: string): boolean;
 }
 
 const SEQUENCES = 10;
@@ -46,17 +48,20 @@ export function scenariosOf(space: Space, seed: number): Scenario[] {
   const suffix = seed === 0 ? "" : `@seed-${seed}`;
   const routes = callable(space.routes, space.target);
   const onSocket = new Map(callable(space.socketRoutes, space.target).map((route) => [route.path, route]));
-  const values = routes.map((route) => {
+  const { mayBeAsked = () => true } = space;
+  const values = routes.flatMap((route) => {
     const id = `explore/values${route.path}${suffix}`;
+    if (!mayBeAsked(id)) return [];
     // The routing suite has taken each route over TCP.
     const other = numberOf(id) % 4 > 0 ? onSocket.get(route.path) : undefined;
     return valueScenario(id, other ?? route, other ? { ...space, profile: space.socket } : space);
   });
   if (routes.length === 0) return [];
   const stage = stageOf(space, routes, onSocket, `explore/sequence${suffix}`);
-  const sequences = Array.from({ length: SEQUENCES }, (_, index) =>
-    sequence(`explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`, stage, index % 2 === 1),
-  );
+  const sequences = Array.from({ length: SEQUENCES }, (_, index) => {
+    const id = `explore/sequence/${String(index + 1).padStart(2, "0")}${suffix}`;
+    return mayBeAsked(id) ? sequence(id, stage, index % 2 === 1) : [];
+  }).flat();
   return [...values, ...sequences, ...amongInstances(space, routes, [...onSocket.values()], suffix)];
 }
 
