@@ -42,3 +42,20 @@ test("a probe's permitted call needs consent too", () => {
   });
   expect(skips).toMatchObject([{ reason: expect.stringContaining("--allow-writes") }]);
 });
+
+test("the reads of a server that pauses to retry meet the same faults, on several servers at once", () => {
+  const faultedReads = (features) => {
+    const subject = { ...onFake, target: { ...onFake.target, features } };
+    const selection = { suites: ["faults"], casePaths: [], transports: [], profiles: [] };
+    const { sessions } = planRun(selectCases(selection, subject), subject, AROUND);
+    return sessions.map(({ cases }) =>
+      cases
+        .filter(({ id }) => /^faults\/(every-read\/|each-read-)/.test(id))
+        .flatMap(({ steps }) => steps.map(({ background: _, ...step }) => JSON.stringify(step))),
+    );
+  };
+  const [together, apart] = [faultedReads({}), faultedReads({ retries: {} })];
+  expect(together.flat().length).toBeGreaterThan(100);
+  expect(apart.flat().sort()).toEqual(together.flat().sort());
+  expect(Math.max(...apart.map(({ length }) => length))).toBeLessThan(together.flat().length / 6);
+});

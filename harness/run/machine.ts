@@ -64,8 +64,10 @@ function isOwnServer({
   return isNode && existsSync(file) && realpathSync(file).startsWith(realpathSync(packagePath("dist/fixtures")) + sep);
 }
 
+type Needs = Pick<RunSettings, "server" | "env" | "outFolder" | "writable" | "relay" | "views">;
+
 /** What the sandbox of these runs has to let through. They differ only in their servers. */
-export function accessFor(...runs: [RunSettings, ...RunSettings[]]): Access & { outFolder: string } {
+export function accessFor(...runs: [Needs, ...Needs[]]): Access & { outFolder: string } {
   const [{ outFolder, writable, relay, views = {} }] = runs;
   const uses = runs.flatMap(({ server, env }) => {
     if ("url" in server) return [];

@@ -4,6 +4,7 @@ import { backendsOf, isOnSocket, scriptedReplies } from "../../cases/format/case
 import type { Session } from "../../cases/format/manifest.ts";
 import { type Isolation, openSandbox } from "../sandbox/sandbox.ts";
 import type { RunSettings, SessionOutcome, Task } from "../session/settings.ts";
+import type { HeadStart } from "./head-start.ts";
 import { accessFor, refuseUnprotected } from "./machine.ts";
 import type { Places } from "./places.ts";
 import { WorkerHandle } from "./worker-handle.ts";
@@ -21,6 +22,7 @@ export interface PoolOptions {
   /** These sessions get a place before those of another pool. */
   goesFirst?: boolean | undefined;
   signal: AbortSignal;
+  headStart?: HeadStart;
   /** Called every second while a task of a session lasts, and with none when it is over. */
   onWait?: ((session: string, task?: Task) => void) | undefined;
   onFinished(session: Session): Promise<void>;
@@ -36,18 +38,21 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   const { settings, isolation, places, goesFirst, signal, onWait, onFinished } = options;
   signal.throwIfAborted();
   if (sessions.some(({ cases }) => cases[0]?.agent)) refuseUnprotected(isolation);
-  const sandbox = await openSandbox(isolation, accessFor(settings));
-  const workers: WorkerHandle[] = [];
+  const ahead = options.headStart?.take(settings);
+  const sandbox = ahead?.sandbox ?? (await openSandbox(isolation, accessFor(settings)));
+  const unused = ahead?.workers ?? [];
+  const workers = new Set(unused);
   const gate = sessions[0];
   let stopped = false;
   let gateClosed = false;
   const stop = async (): Promise<void> => {
     stopped = true;
-    await Promise.all(workers.map((worker) => worker.close()));
+    await Promise.all([...workers].map((worker) => worker.close()));
   };
   const newWorker = (): WorkerHandle => {
-    const worker = new WorkerHandle(sandbox, settings);
-    workers.push(worker);
+    const worker = unused.shift() ?? new WorkerHandle(sandbox);
+    worker.configure({ ...settings, outFolder: sandbox.outFolder });
+    workers.add(worker);
     return worker;
   };
   const spare: WorkerHandle[] = [];

@@ -25,6 +25,7 @@ import { RunFolder } from "../store/run-folder.ts";
 import { withImpliedTransport } from "./attach.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
 import { recordRun } from "./execute.ts";
+import { HeadStart } from "./head-start.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { Places } from "./places.ts";
@@ -52,12 +53,27 @@ interface RunRequest {
 
 /** Plans, runs and judges the cases that the options and the project's config file select. */
 export async function runCases(given: Config, request: RunRequest): Promise<{ results: Results; folder: string }> {
-  const { signal, say, updateBaseline: wroteBaseline = false } = request;
   const chosen = withImpliedReference(withImpliedSuites(withConfigFile(given), given));
+  const folder = chosen.out ?? DEFAULT_OUT;
+  const places = new Places(chosen.jobs);
+  const headStart = new HeadStart();
+  try {
+    await headStart.begin(chosen, folder, places.count);
+    return { results: await runChosen(given, chosen, { ...request, folder, places, headStart }), folder };
+  } finally {
+    await headStart.close();
+  }
+}
+
+async function runChosen(
+  given: Config,
+  chosen: Options,
+  request: RunRequest & { folder: string; places: Places; headStart: HeadStart },
+): Promise<Results> {
+  const { signal, say, folder, places, headStart, updateBaseline: wroteBaseline = false } = request;
   const snapshot = isHeldToSnapshot(chosen) ? readSnapshot(chosen.snapshot) : undefined;
   const described = { ...(await withPluginSource(loadSubject(chosen), chosen)), snapshot };
   const options = withImpliedTransport(chosen, described.target);
-  const folder = options.out ?? DEFAULT_OUT;
   const part = shardChosen(options);
   refuseClashes(options, wroteBaseline);
   new RunFolder(folder).claim();
@@ -102,7 +118,6 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   );
   if (isWhole && !subject.live) manifest.coversTools = true;
 
-  const places = new Places(options.jobs);
   const search = { options: repeatable, selection, subject, signal, places, say };
   const shrinker = new Shrinker(search);
   const own = new Set(variants.flatMap(({ testCase, writtenFor }) => (writtenFor ? [] : testCase.id)));
@@ -124,7 +139,9 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
       if (canShrinkEarly && exploring.includes(session) && exploring.every((each) => verdicts.has(each)))
         shrinker.begin(builtIn(exploring.flatMap((each) => verdicts.get(each) ?? [])));
     };
-    const judged = await play(manifest.sessions, { gate, onJudged, onWait: progress?.wait }).finally(progress?.finish);
+    const judged = await play(manifest.sessions, { gate, headStart, onJudged, onWait: progress?.wait }).finally(
+      progress?.finish,
+    );
     judged.push(...(await playNewerRevision(judged, prepared, play, say)));
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));
@@ -151,7 +168,7 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
     await saveShrunkSequences(search, manifest, results.cases, folder);
     // The page shows the shrunk cases.
     if (results.summary.fail > 0 && existsSync(join(folder, "shrunk"))) await new RunFolder(folder).savePage(results);
-    return { results, folder };
+    return results;
   } finally {
     await shrinker.close();
   }

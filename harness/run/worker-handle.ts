@@ -17,7 +17,7 @@ export class WorkerHandle {
   readonly #waiting = new Map<string, (message: FromWorker) => void>();
   #failure: string | undefined;
 
-  constructor(sandbox: Sandbox, settings: RunSettings) {
+  constructor(sandbox: Sandbox) {
     // The servers need the other cores more than the collector's threads do.
     const worker = [
       process.execPath,
@@ -40,7 +40,11 @@ export class WorkerHandle {
       };
       this.#child.on("exit", (code, signal) => setImmediate(end, signal ?? `status ${code}`)).on("error", end);
     });
-    this.#send({ settings: { ...settings, outFolder: sandbox.outFolder } });
+  }
+
+  /** Must come before the first session. */
+  configure(settings: RunSettings): void {
+    this.#send({ settings });
   }
 
   run(session: Session, { onIdle, onWait }: SessionListener): Promise<SessionOutcome> {

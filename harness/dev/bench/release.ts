@@ -23,8 +23,10 @@ type Costs = Record<"own" | "released", Cost>;
 
 async function sideBySide({ command, folder, release }: Workbench, options: string[]): Promise<Costs> {
   if (release === undefined) throw new Error("Give --release, with the dist/harness/cli/main.js of a built release.");
-  const run = (cli: string) => () =>
-    harnessAt(cli, "run", ...options, "--out", mkdtempSync(join(folder, "run-")), "--", ...command).done;
+  const run = (cli: string) => {
+    const out = mkdtempSync(join(folder, "run-"));
+    return () => harnessAt(cli, "run", ...options, "--out", out, "--", ...command).done;
+  };
   return interleaved({ own: run(CLI), released: run(release) });
 }
 
