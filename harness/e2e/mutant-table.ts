@@ -14,8 +14,8 @@ interface Options {
 
 /** The mutant must fail the case by this check, and by no other that does not follow from it. */
 export const ROWS: [check: string, mutant: string, caseId: string, options?: Options][] = [
-  ["server.starts", "crashes-at-start", "catalog/stdout"],
-  ["server.connects", "never-connects", "catalog/stdout"],
+  ["server.starts", "crashes-at-start", "catalog/starts"],
+  ["server.connects", "never-connects", "catalog/starts"],
   ["server.survives", "crashes-on-failure", "faults/write/status-5xx", { quick: true }],
   ["server.exits", "outlives-client", "faults/stdin/idle", { stepSeconds: 3 }],
   ["stdout.json-rpc", "logs-to-stdout", "catalog/stdout", { quick: true }],
@@ -123,6 +123,35 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["token.kept", "token-to-debugger", "discovery/debugger/each-write"],
   ["plugin.files", "opens-up-socket", "discovery/socket/runtime-folder"],
 ];
+
+/** Each of these defects was reported of a real server, and the case names that report under `covers`. */
+export const REPORTED: typeof ROWS = [
+  ["request.once", "retries-writes", "faults/write/status-5xx"],
+  ["request.once", "resends-after-drop", "faults/write/dropped"],
+  ["request.once", "resends-after-drop", "faults/write/dropped-on-socket"],
+  ["request.once", "resends-after-drop", "faults/read/dropped", { level: "should" }],
+  ["rpc.answered", "blocks-while-calling", "faults/overlap/ping", { level: "should" }],
+  ["rpc.answered", "blocks-while-calling", "faults/overlap/side-by-side"],
+  ["request.awaited", "gives-up-early", "faults/timeout/long-routes"],
+  ["request.awaited", "gives-up-early", "slow/requested-timeout"],
+  ["list-changed.sent", "never-announces", "groups/load"],
+  ["list-changed.sent", "never-announces", "discovery/reconnect/new-schema"],
+  ["tool.hidden", "falls-to-tcp", "discovery/socket/several"],
+  ["result.content", "lists-no-instance", "discovery/tcp/listed"],
+  ["result.content", "lists-no-instance", "discovery/socket/runtime-folder"],
+  ["request.never", "shadows-debugger-status", "discovery/debugger/does-not-shadow"],
+  ["tool.listed", "stops-at-dry-run", "arguments/schema/declares-dry-run"],
+  ["argument.intact", "mangles-overlays", "arguments/address/overlay"],
+  ["result.succeeds", "refuses-empty-text", "arguments/empty/optional"],
+  ["http.refuses", "trusts-all-on-wildcard", "http/wildcard/host"],
+];
+
+/** A case with `covers` and no row names the test file in which a server with that defect breaks it. */
+export const REPORTED_ELSEWHERE: Record<string, string> = {
+  "catalog/size": "harness/e2e/explore.test.ts",
+  "catalog/odd-params": "harness/e2e/protocol.test.ts",
+  "http/stream/dropped": "harness/e2e/explore.test.ts",
+};
 
 /**
  * Each row also runs through an OpenAPI target, with the same verdict. These need another case or meet another check

@@ -6,14 +6,14 @@ import { CHECKS } from "../judge/checks/all.ts";
 import { selectCases } from "../plan/select.ts";
 import { suiteNames } from "../plan/suites.ts";
 import { loadSubject } from "../run/options.ts";
-import { ON_OPENAPI, ROWS } from "./mutant-table.ts";
+import { ON_OPENAPI, REPORTED, ROWS } from "./mutant-table.ts";
 import { twinFiles } from "./openapi-twin.testkit.ts";
 import { BRIDGE, mutant, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
 vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
-const suites = suiteNames().filter((name) => ROWS.some(([, , id]) => id.startsWith(`${name}/`)));
+const suites = suiteNames().filter((name) => [...ROWS, ...REPORTED].some(([, , id]) => id.startsWith(`${name}/`)));
 const routesOfRows = ROWS.flatMap(([, , id]) => /^(?:routing|explore\/values|\w+\/each-\w+)(\/.*)/.exec(id)?.[1] ?? []);
 
 function targetWith(files, target, choice) {
@@ -65,7 +65,10 @@ export function testMutants(rows, target) {
     expect(statuses, output).toEqual(Object.fromEntries(ids.map((id) => [id, "pass"])));
     expect(exitCode).toBe(0);
   });
+  testRows(rows, target);
+}
 
+export function testRows(rows, target) {
   test.concurrent.for(rows)("%s catches %s in %s", async ([check, name, id, options = {}], context) => {
     const { level = CHECKS.get(check).level, stepSeconds, watches } = options;
     expect([...MUTANTS.keys()]).toContain(name);

@@ -40,6 +40,7 @@ let isAsked = false;
 /** All that it sends for one message. */
 function messagesFor({ id, method, params = {} }) {
   if (id === undefined || method === undefined) return [];
+  if (typeof params !== "object" && has("trusts-params")) process.exit(1);
   if (method === "server/discover") {
     isAsked = true;
     if (has("dies")) process.exit(1);

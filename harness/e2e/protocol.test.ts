@@ -33,6 +33,7 @@ test.concurrent.for([
 
 test.concurrent.for([
   ["dies", "catalog/discover", ["must server.survives"]],
+  ["trusts-params", "catalog/odd-params", ["must server.survives"]],
   ["old+sulks", "catalog/discover", ["must mcp.discovery"]],
   ["no-result-type", "catalog/discover", ["must mcp.fields", "should mcp.fields"]],
   ["no-ttl", "catalog/discover", ["must mcp.fields", "should mcp.fields"]],
