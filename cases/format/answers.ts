@@ -75,6 +75,7 @@ export const CLAIM = {
   lacks: Optional(Type.Array(FactSchema)),
   once: Optional(Type.Literal(true, { description: "Nothing in `shows` is in two of the results." })),
   addresses: Optional(Type.Record(Text, Text, { description: "A row with this name and an address has this one." })),
+  together: Optional(Type.Array(Text, { description: "One row or line holds all of these." })),
   sameAs: Optional(Line),
   outcome: Optional(oneOf(["success", "failure", "no-crash"])),
   unlike: Optional(Type.Integer({ description: "The line of a step that succeeded, which a failure differs from." })),

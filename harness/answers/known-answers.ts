@@ -6,16 +6,22 @@ import { hexAddress } from "../../fixtures/generators/fixture.ts";
 import type { TrueFunction, Truth } from "../../fixtures/generators/truth.ts";
 import { factsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
-import { canPage, pageSizeFrom, pagesOf, wholeOf } from "./listings.ts";
+import { askPastTheEnd, canPage, pageSizeFrom, pagesOf, wholeOf } from "./listings.ts";
 import { argumentsOf, type Values } from "./operations.ts";
 import { at, chainIn } from "./program.ts";
 import { type Bound, takes } from "./roles.ts";
 
-export type Question = { values: Values } & Pick<Claim, "shows" | "lacks" | "addresses" | "level">;
+export type Question = { values: Values } & Pick<Claim, "shows" | "lacks" | "addresses" | "level"> & {
+    /** The answer has so many rows that it can be paged through. */
+    isLong?: true;
+  };
 type Chain = ReturnType<typeof chainIn>;
 
 /** Not a divisor of any count, so the last page is a short one. */
 const PAGE_ROWS = 37;
+const PAGE_REFERENCES = 7;
+/** The other reads that are asked a question answer it with one thing, and not with rows. */
+const LISTS_ROWS = /^(segments|data|callers|callees|references.*)$/;
 /** A search by meaning also returns what does not match. */
 const BY_MEANING = /semantic|similar|fuzzy|vector|embedding/i;
 export const NEED_ANALYSIS: (AnswerRole | undefined)[] = [
@@ -119,12 +125,22 @@ function commonPart(rows: [string, string?][]): string | undefined {
 export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth, worked: Answer): Promise<void> {
   const rows = ROWS[read.role ?? "open"]?.(truth) ?? [];
   if (rows.length > 0) return askListing(exam, read, rows, untouchedIn(exam, read, truth));
-  for (const { values, ...expected } of [...questionsFor(read, truth), ...crowdedPlaces(exam, read, truth)]) {
+  for (const { values, isLong, ...expected } of [...questionsFor(read, truth), ...crowdedPlaces(exam, read, truth)]) {
     if (["function", "address"].some((name) => takes(read, name) && values[name] === undefined)) continue;
     const isEnough = (pages: Answer[]): boolean => exam.holds(pages, { shows: expected.shows });
     const isAsked = sameJson(worked.args, argumentsOf(read, worked.template, { ...exam.values, ...values }));
     const answers = isAsked && isEnough([worked]) ? [worked] : await wholeOf(exam, read, values, isEnough);
-    exam.claim("answer.true", answers, expected);
+    if (!exam.claim("answer.true", answers, expected) || !LISTS_ROWS.test(`${read.role}`)) continue;
+    claimSites(exam, read, answers, values, truth);
+    const { shows = [] } = expected;
+    if (!isLong) await askPastTheEnd(exam, read, values, shows);
+    else if (canPage(read)) {
+      // One sign for each row, since the end of a function may be given as the entry of the next.
+      const rows = shows.flatMap((row) => [row].flat().find((sign) => exam.holds(answers, { shows: [sign] })) ?? []);
+      const pages = await pagesOf(exam, read, values, PAGE_REFERENCES, () => false, rows);
+      // In prose, a cursor may be the address of the next page's first row.
+      exam.claim("answer.pages", pages, { shows: rows, ...(!takes(read, "cursor") && { once: true }) });
+    }
   }
   const hopeless = read.role === "decompile" && truth.functions.find(({ failsToDecompile }) => failsToDecompile);
   if (!hopeless) return;
@@ -133,6 +149,17 @@ export async function askKnownAnswers(exam: Examiner, read: Bound, truth: Truth,
   // A later Ghidra may be able to.
   if (!exam.holds([answer], { shows: ["return"] }))
     exam.claim("answer.refuses", [answer], { outcome: "failure", unlike: worked });
+}
+
+/** A reference need not say where in its function it is. But if it names a place there, one has to be its own. */
+function claimSites(exam: Examiner, { role }: Bound, answers: Answer[], values: Values, truth: Truth): void {
+  if (!/^(callers|references(-to)?)$/.test(`${role}`)) return;
+  const user = own(truth).find(({ references }) => references.some(({ to }) => to === values.address));
+  const site = user?.references.find(({ to }) => to === values.address)?.from;
+  if (!user || !site) return;
+  // Its first and its last byte may be given as its bounds.
+  const inside = Array.from({ length: user.size - 2 }, (_, index) => hexAddress(Number(user.address) + 1 + index));
+  if (exam.holds(answers, { shows: [inside] })) exam.claim("answer.true", answers, { shows: [site] });
 }
 
 /** In a sandbox the reads come before any write, so the spare functions and the entry point are known too. */
@@ -152,10 +179,10 @@ function crowdedPlaces({ program: { spares } }: Examiner, read: Bound, { functio
   if (!place || spares.length < 3) return [];
   const shows = spares.map(({ name, address = name, references = [] }) => [
     name,
-    address,
     ...references.flatMap(({ from, to }) => (to === helper?.address ? from : [])),
+    address,
   ]);
-  if (takes(read, "limit")) return [{ values: at(place), shows }];
+  if (takes(read, "limit")) return [{ values: at(place), shows, isLong: true }];
   // It may have a limit of its own, but not one of a single row.
   return [
     { values: at(place), shows: [shows.slice(1, -1).flat()] },
@@ -184,7 +211,7 @@ async function askListing(exam: Examiner, read: Bound, all: [string, string?][],
     const size = pageSizeFrom(exam, whole[0] as Answer, PAGE_ROWS);
     const pages = await pagesOf(exam, read, { filter }, size, () => false);
     exam.claim("answer.pages", pages, { shows, once: true });
-  }
+  } else if (isTrue && filter === undefined) await askPastTheEnd(exam, read, {}, shows);
 
   const [wanted] = rows.at(-1) ?? [];
   if (!wanted || !takes(read, "filter") || rows.length < 2) return;

@@ -1,5 +1,6 @@
 // Reads the whole of a listing, in whichever way its tool pages.
 
+import type { AnswerFact } from "../../cases/format/answers.ts";
 import { factsIn, lastingFactsIn, leavesOf } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import type { Values } from "./operations.ts";
@@ -10,6 +11,8 @@ const LARGE_PAGES = [1000, 100];
 const MOST_PAGES = 40;
 /** A listing with fewer of the fixture's rows is one of other things. */
 const LEAST_CAP = 8;
+/** More rows than any listing of a fixture has. */
+const PAST_THE_END = 9000;
 
 export function canPage(read: Bound): boolean {
   return ["offset", "page", "cursor"].some((each) => takes(read, each));
@@ -24,29 +27,41 @@ export async function largePage(exam: Examiner, read: Bound, values: Values): Pr
   return exam.call(read, values);
 }
 
-/** The pages of `limit` rows, up to the first that brings nothing new or until `isEnough`. */
+/** A listing that is too short to page through still shows whether its offset counts. */
+export async function askPastTheEnd(exam: Examiner, read: Bound, values: Values, rows: AnswerFact[]): Promise<void> {
+  if (!exam.program.file || !takes(read, "offset") || !takes(read, "limit")) return;
+  const answer = await exam.call(read, { ...values, offset: PAST_THE_END, limit: LEAST_CAP * 10 });
+  exam.claim("answer.pages", [answer], { lacks: rows });
+}
+
+/** The pages of `limit` rows, up to the first that brings no new text or `known` row, or until `isEnough`. */
 export async function pagesOf(
   exam: Examiner,
   read: Bound,
   values: Values,
   limit: number,
   isEnough: (pages: Answer[]) => boolean,
+  known: AnswerFact[] = [],
 ): Promise<Answer[]> {
   const size = read.params.find(({ path }) => read.templates[0]?.[path] === "${limit}")?.schema.maximum;
   const rows = Math.min(limit, typeof size === "number" ? size : limit);
   const pages = [await exam.call(read, { ...values, limit: rows })];
-  const known = new Set<string>();
+  const seen = new Set<string>();
+  const signsIn = (answer: Answer): string[] => [
+    ...textsIn(answer),
+    ...known.filter((row) => exam.holds([answer], { shows: [row] })).map(String),
+  ];
   let page = 0;
   for (
     let last = pages[0];
     last && !last.failed && pages.length < MOST_PAGES && !isEnough(pages);
     last = pages.at(-1)
   ) {
-    const before = known.size;
-    for (const fact of textsIn(last)) known.add(fact);
+    const before = seen.size;
+    for (const fact of signsIn(last)) seen.add(fact);
     const cursor = cursorIn(last);
     const byCursor = takes(read, "cursor") && cursor !== undefined;
-    if (known.size === before || !(byCursor || takes(read, "offset") || takes(read, "page"))) break;
+    if (seen.size === before || !(byCursor || takes(read, "offset") || takes(read, "page"))) break;
     const ask = (): Promise<Answer> =>
       exam.call(read, {
         ...values,
@@ -55,7 +70,7 @@ export async function pagesOf(
       });
     const next = await ask();
     // Pages may be counted from 0 or from 1.
-    pages.push(page === 1 && `${textsIn(next)}` === `${textsIn(last)}` ? await ask() : next);
+    pages.push(page === 1 && `${signsIn(next)}` === `${signsIn(last)}` ? await ask() : next);
   }
   return pages;
 }

@@ -3,7 +3,7 @@
 import type { AnswerFact, AnswerRole } from "../../cases/format/answers.ts";
 import { lastingFactsIn } from "../judge/observe/answer.ts";
 import type { Answer, Examiner } from "./examiner.ts";
-import { wholeOf } from "./listings.ts";
+import { askPastTheEnd, wholeOf } from "./listings.ts";
 import type { Template, Values } from "./operations.ts";
 import { at, type Place } from "./program.ts";
 import { type Bound, COMMENT_KINDS, takes, termsOf } from "./roles.ts";
@@ -17,6 +17,8 @@ export interface Change {
   old?: AnswerFact | undefined;
   /** What is beside it, and has to stay. */
   beside?: string | undefined;
+  /** The variable that it is for, and then those in whose row it would be wrong. */
+  variables?: string[];
   /** The reads that may show it. */
   readers: AnswerRole[];
   /** Of these, one at least has to. */
@@ -82,15 +84,17 @@ const CHANGES: Partial<Record<AnswerRole, (marks: Marks, place: Place, exam: Exa
     variables && {
       values: { type: "float" },
       fact: "float",
+      variables: variables.map(({ name }) => name),
       readers: ON_VARIABLES,
       owners: ON_VARIABLES,
       undo: { values: { type: "int" } },
       invalid: { type: "no_such_type" },
     },
   // Its case declares this parameter first.
-  "set-storage": () => ({
+  "set-storage": (_, { variables = [] }) => ({
     values: { variable: "nCount", storage: "EDX:4" },
     fact: "EDX",
+    variables: ["nCount", ...variables.map(({ name }) => name)],
     old: ["EDI", "RDI", "Stack"],
     readers: ["variables"],
     owners: [],
@@ -240,6 +244,7 @@ export async function readBack(
     const answers = await look(exam, reader, place, change, change.fact);
     if (exam.holds(answers, claimed)) showing.push(reader);
     if (counts && showed.includes(reader)) exam.claim("write.read-back", answers, claimed);
+    if (counts && showing.includes(reader)) await examineShown(exam, reader.read, answers, change, cause, place);
     const isOwner =
       change.owners.includes(role) && (cause.operation.role !== "set-comment" || ownsComment(reader, cause));
     // A read that does not work at all has its own case, but one that asks for the new thing by name has to find it.
@@ -248,6 +253,26 @@ export async function readBack(
   if (showed.length > 0 || showing.length > 0) return showing;
   if (counts) exam.claim("write.read-back", owned, claimed);
   return owned.length > 0 ? [] : undefined;
+}
+
+/** A read shows a change. It has to be at the right variable or address, and not also on a page after the last. */
+async function examineShown(
+  exam: Examiner,
+  read: Bound,
+  answers: Answer[],
+  { fact, values, variables: [own = "", ...others] = [] }: Change,
+  cause: Answer,
+  place: Place,
+): Promise<void> {
+  // A layout may give a variable several lines, and the decompiler may pass its type on to others.
+  const isOnOther = others.some((other) => exam.holds(answers, { together: [other, fact] }));
+  if (isOnOther && exam.holds(answers, { shows: [own] }))
+    exam.claim("write.read-back", answers, { together: [own, fact], cause });
+  const address = `${values.address ?? place.address}`;
+  if (/^add-(label|bookmark)$/.test(`${cause.operation.role}`) && takes(cause.operation, "address") && place.address)
+    exam.claim("write.read-back", answers, { addresses: { [fact]: address }, cause });
+  if (/^(labels|bookmarks)$/.test(`${read.role}`) && !read.needsFilter)
+    await askPastTheEnd(exam, read, at(place), [fact]);
 }
 
 /** A write that was made, and the first reader that showed it. */

@@ -122,6 +122,7 @@ const about = (role: AnswerRole, names: string, ...needs: Slot[]): Pattern => ({
   needs: [...needs, "place"],
   takes: ["limit"],
 });
+const rowsAbout = (role: AnswerRole, names: string): Pattern => ({ ...about(role, names), takes: PAGING });
 
 const PATTERNS: Pattern[] = [
   { role: "programs", names: "program|open program|program project", isList: true },
@@ -144,13 +145,13 @@ const PATTERNS: Pattern[] = [
   about("decompile", "decompile|decompile function"),
   about("disassemble", "disassemble|disassemble function"),
   about("variables", "variable|function variable"),
-  about("callers", "caller|caller function|caller reference"),
-  about("callees", "callee|callee function|callee reference"),
-  about("references-to", "reference to|function reference to"),
-  about("references-from", "from reference|from function reference"),
-  about("references", "reference|function reference"),
+  rowsAbout("callers", "caller|caller function|caller reference"),
+  rowsAbout("callees", "callee|callee function|callee reference"),
+  rowsAbout("references-to", "reference to|function reference to"),
+  rowsAbout("references-from", "from reference|from function reference"),
+  rowsAbout("references", "reference|function reference"),
   { ...listing("labels", "label"), takes: PAGING },
-  about("labels", "label|function label"),
+  rowsAbout("labels", "label|function label"),
   { ...listing("comments", "comment"), takes: PAGING },
   about("comments", "comment|comment function"),
   { role: "bytes", names: "byte|memory|byte memory", needs: ["place"], takes: ["length", "end"] },

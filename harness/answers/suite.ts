@@ -58,11 +58,14 @@ export async function examine(venue: Venue, firstId: string, examination: Examin
     witness = found;
     return undefined;
   };
-  const isEmpty = asked.length === 0 && !isAskedFor(firstId, examination);
+  const ids = [firstId, ...all.map(({ id }) => id)];
+  const unmatched = examination.grep?.find((text) => !ids.some((id) => id.includes(text)));
+  const mistake =
+    unmatched !== undefined
+      ? `--grep ${unmatched}: no case has this in its id. Check it against the server's tools`
+      : !ids.some((id) => isAskedFor(id, examination)) && "the options select none of the suite's cases";
   let isUp = await exam.inCase(firstId, "The server shows a program", async () =>
-    isEmpty
-      ? exam.abandon("the options select none of the suite's cases. Check --grep against the server's tools")
-      : prepare(),
+    mistake ? exam.abandon(mistake) : prepare(),
   );
   if (!witness) return;
 

@@ -154,8 +154,19 @@ test("one case runs again by its id, and a saved run is judged alike", async () 
     "answers/tools/count_functions fail",
   ]);
   expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(1);
-  expect((await answersOf(inMemory(), ["--grep", "answers/tools/misspelt"])).exitCode).toBe(3);
 });
+
+test.for(["answers/tools/misspelt", "misspelt", "round-trip/name", "answers/cancel@http"])(
+  "--grep %s matches nothing, and nothing passes beside it",
+  async (text, context) => {
+    const greps = ["--grep", "answers/cancel", "--grep", text];
+    const run = ["run", "--target", "generic", "--suite", "answers", ...greps, "--", ...inMemory()];
+    expect(await workspace({}, context).cli(...run)).toMatchObject({
+      exitCode: 3,
+      all: expect.stringContaining(`--grep ${text}: no`),
+    });
+  },
+);
 
 test("a baseline accepts one defect and no other, and goes stale with a tool that is gone", async () => {
   const project = workspace();

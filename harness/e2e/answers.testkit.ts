@@ -70,6 +70,14 @@ export const CAUGHT_BY = {
   "big-number": ["result.precision", "get_function"],
   "breaks-output-schema": ["result.schema", "list_functions"],
   "invalid-content": ["result.valid", "count_functions"],
+  "references-ignore-offset": ["answer.pages", "get_xrefs_to"],
+  "callers-skip-a-row": ["answer.pages", "get_callers"],
+  "callers-at-return": ["answer.true", "get_callers"],
+  "imports-ignore-offset": ["answer.pages", "list_imports"],
+  "retypes-other-variable": ["write.read-back", "set_variable_type"],
+  "moves-other-variable": ["write.read-back", "set_variable_storage"],
+  "bookmarks-ignore-offset": ["answer.pages", "list_bookmarks"],
+  "label-at-entry": ["write.read-back", "create_label"],
 };
 
 export async function answersOf(server, args = [], context = undefined) {

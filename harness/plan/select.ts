@@ -59,15 +59,19 @@ export function selectCases(selection: Selection, subject: Subject): Variant[] {
 
 /** Its cases are not known yet. It takes the texts that may be meant for them: those with its name, or with no other case. */
 function narrowed({ testCase, ...variant }: Variant, { grep = [], ids }: Selection, all: Variant[]): Variant[] {
-  const isOfSuite = (text: string): boolean => `${text}/`.startsWith(`${suiteOf(testCase.id)}/`);
+  const isOfSuite = (text: string): boolean =>
+    text.startsWith("@") || `${text}/`.startsWith(`${suiteOf(testCase.id)}/`);
   const isOfOther = (text: string): boolean =>
+    EXAMINED_SUITES.includes(suiteOf(text)) ||
     all.some((each) => !each.testCase.examines && each.testCase.id.includes(text));
-  const isOfRevision = (text: string): boolean => namesRevision(text) === namesRevision(testCase.id);
+  // A text that names a profile or a transport is not meant for the suite on another.
+  const isOfPlace = (text: string): boolean =>
+    namesRevision(text) === namesRevision(testCase.id) && testCase.id.includes(text.replace(/^[^@]*/, ""));
   const examines = {
     ...(grep.length > 0 && {
-      grep: grep.filter((text) => isOfRevision(text) && (isOfSuite(text) || !isOfOther(text))),
+      grep: grep.filter((text) => isOfPlace(text) && (isOfSuite(text) || !isOfOther(text))),
     }),
-    ...(ids && { ids: ids.filter((id) => isOfRevision(id) && isOfSuite(id)) }),
+    ...(ids && { ids: ids.filter((id) => isOfPlace(id) && isOfSuite(id)) }),
   };
   return Object.values(examines).some(({ length }) => length === 0)
     ? []

@@ -10,6 +10,7 @@ import {
   deniesUnlike,
   factsIn,
   hasFact,
+  hasRow,
   isFailure,
   lastingFactsIn,
 } from "../observe/answer.ts";
@@ -24,7 +25,7 @@ type Breach = Required<Pick<Sighting, "expected" | "received">> & { fact: string
 
 /** How some results fall short of a claim. The suite asks this too, to choose its next call. */
 export function breachOf(claim: Claim, resultAt: (line: number) => ToolResult | undefined): Breach | undefined {
-  const { shows = [], lacks = [], once, addresses = {}, sameAs, outcome, unlike } = claim;
+  const { shows = [], lacks = [], once, addresses = {}, together, sameAs, outcome, unlike } = claim;
   const results = claim.steps.flatMap((line) => resultAt(line) ?? []);
   const [first] = results;
   // That a call has no answer is reported as that.
@@ -54,6 +55,10 @@ export function breachOf(claim: Claim, resultAt: (line: number) => ToolResult | 
     const beside = successes.flatMap((each) => (hasFact(factsIn(each), name) && addressesBeside(each, name)) || []);
     if (beside.length > 0 && !hasFact(`${beside}`, address))
       return stated(`${name} at ${address}`, `${name} at ${beside}`);
+  }
+  if (together && !successes.some((each) => hasRow(each, together))) {
+    const row = `row with ${together.join(" and ")}`;
+    return { expected: `a ${row}`, received: quoted, fact: `no ${row}` };
   }
   const earlier = resultAt(sameAs ?? 0);
   return earlier && differenceOf(lastingFactsIn(earlier), lastingFactsIn(first));

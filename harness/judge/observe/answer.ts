@@ -91,11 +91,20 @@ function hasBytes(text: string, bytes: Buffer): boolean {
   return new RegExp(spellings.join("|"), "i").test(text) || text.includes(base64);
 }
 
+function rowsWith(result: ToolResult, name: string): Leaf[][] {
+  return leavesOf(result)
+    .filter(({ value }) => typeof value === "string" && hasFact(value, name, true))
+    .map(({ row }) => leavesIn(row, "", row));
+}
+
+export function hasRow(result: ToolResult, [name = "", ...others]: string[]): boolean {
+  return rowsWith(result, name).some((row) => others.every((fact) => hasFact(textOf(row), fact)));
+}
+
 /** The addresses beside a name, if some row has the name and an address. */
 export function addressesBeside(result: ToolResult, name: string): string | undefined {
-  const rows = leavesOf(result).filter(({ value }) => typeof value === "string" && hasFact(value, name, true));
-  const found = rows
-    .flatMap(({ row }) => leavesIn(row, "", row))
+  const found = rowsWith(result, name)
+    .flat()
     .flatMap(
       ({ key, value }) =>
         `${key} ${value}`.match(/^\w*(?:addr|entry)/i.test(key) ? /\b(0x)?[\da-f]{6,}\b/gi : ANY_ADDRESS) ?? [],
