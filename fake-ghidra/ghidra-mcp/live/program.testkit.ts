@@ -16,7 +16,7 @@ export function keepingChanges({ loses, ignoresDryRun } = {}) {
         code: `int ${names[at]}${ofSpare(at, kept.prototype.replace(/^[^(]*/, ""))} {}`,
       })),
     "/get_comment": ({ address }) => ({ comment: ofSpare(address, kept.comment) }),
-    "/get_function_labels": ({ name }) => ({ labels: ofSpare(addressOf(name), kept.labels) }),
+    "/get_function_labels": ({ name, offset = 0 }) => ({ labels: ofSpare(addressOf(name), kept.labels.slice(offset)) }),
     "/list_data_types": ({ limit }) => limit !== "500" && { data_types: kept.types },
     "/list_bookmarks": () => ({ bookmarks: kept.bookmarks }),
   };
