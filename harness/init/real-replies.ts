@@ -28,7 +28,7 @@ export class RealReplies {
     this.#saved = new Map(
       saved.map((written) => {
         const [, route = "", file = written] = /^(\/[^=]*)=(.+)$/s.exec(written) ?? [];
-        return [route, readText(file, LIMITS.contractBytes / 2)];
+        return [route, readReply(file)];
       }),
     );
     if (this.#saved.size < saved.length)
@@ -62,8 +62,7 @@ export class RealReplies {
     const response = this.#saved.get(key ?? "?");
     if (key === undefined || response === undefined) return undefined;
     this.#saved.delete(key);
-    const contentType = MEDIA_TYPES[parseJson(response) === undefined ? "text" : "json"];
-    return { path, arguments: {}, contentType, response, error: false };
+    return recorded(path, response);
   }
 
   /** The reply to a request that the bridge sends by itself. A running plugin is asked only what reads. */
@@ -91,13 +90,21 @@ export class RealReplies {
     const inspection = this.#ofGhidraMcp.inspect({ method, url: template, headers: {} }, { text: "" });
     const known = this.#speaksGhidraMcp && this.#ofGhidraMcp.routeToRun(inspection);
     if (!known) return undefined;
-    const { text: response } = this.#ofGhidraMcp.ordinaryAnswer(known, inspection);
-    return {
-      path,
-      arguments: {},
-      contentType: MEDIA_TYPES[parseJson(response) === undefined ? "text" : "json"],
-      response,
-      error: false,
-    };
+    return recorded(path, this.#ofGhidraMcp.ordinaryAnswer(known, inspection).text);
   }
+}
+
+function readReply(file: string): string {
+  const text = readText(file, LIMITS.contractBytes / 2);
+  // It would be served as plain text, and the bridge would be blamed for not reading it.
+  if (/\.json$/i.test(file) && parseJson(text) === undefined)
+    throw new InputError(
+      `${file}: is not valid JSON. Save the reply as the plugin sent it, or name a text reply .txt.`,
+    );
+  return text;
+}
+
+function recorded(path: string, response: string): Recording {
+  const contentType = MEDIA_TYPES[parseJson(response) === undefined ? "text" : "json"];
+  return { path, arguments: {}, contentType, response, error: false };
 }
