@@ -357,3 +357,13 @@ test("a bare method name is found by its string", async () => {
     "missing",
   ]);
 });
+
+test.for([
+  ["CR", (text) => text.replaceAll("\n", "\r")],
+  ["a byte order mark and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+])("a source with %s is read like any other", async ([, saved]) => {
+  const source = javaPlugin('// A comment.\nserver.createContext("/a", x -> say(x, query(x).get("b")));');
+  expect((await results(saved(source), ["/a?b&c"])).routes).toMatchObject([
+    { status: "confirmed", by: "registration", at: expect.stringMatching(/:4$/), unread: ["c"] },
+  ]);
+});

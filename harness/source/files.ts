@@ -121,7 +121,8 @@ function read(file: string): Candidate {
   const text = attempt(path, () => {
     const stat = statSync(file);
     if (!stat.isFile() || stat.size > LARGEST_FILE) throw new Error("it is not a file of up to 4 MiB");
-    return readFileSync(file, "utf8");
+    // A compiler takes any line ending, and the readers here count line feeds.
+    return new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, "\n");
   });
   const tokens = tokensOf(path, text);
   const code = tokens
