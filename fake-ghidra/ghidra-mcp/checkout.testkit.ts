@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { embedded, scratchFolder } from "./plugin.testkit.ts";
 
 export const CATALOG = "tests/endpoints.json";
-export const SCHEMA = "tests/conformance/snapshots/mcp_schema.snap";
+const SCHEMA = "tests/conformance/snapshots/mcp_schema.snap";
 export const javaFile = (name) => `src/main/java/com/xebyte/${name}.java`;
 
 export function folderWith(files, folder = scratchFolder()) {

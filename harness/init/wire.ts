@@ -20,7 +20,7 @@ export type Place = number | string;
 /** Stands for `${url}` while the usual ports are open too. */
 export const URL_PORT = 18_765;
 /** Where the plugins of public bridges listen. */
-export const USUAL_PORTS = [
+const USUAL_PORTS = [
   8080, 8089, 8192, 8000, 8081, 8090, 8765, 8803, 8888, 9090, 9999, 5000, 13100, 13337, 18080, 18489,
 ];
 const USUAL_SOCKET = `\${XDG_RUNTIME_DIR}/ghidra-mcp/ghidra-\${pid}.sock`;

@@ -7,7 +7,7 @@ import { builtInTargets } from "../../cases/format/load-target.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 
 export const CONFIG_FILE = "ghidra-harness.yaml";
-export const CONFIG_FILES = [CONFIG_FILE, "ghidra-harness.yml"];
+const CONFIG_FILES = [CONFIG_FILE, "ghidra-harness.yml"];
 
 /** The options of a run. `cwd` is where a command from a config file in another folder starts. */
 export type Options = Config & { cwd?: string };

@@ -26,7 +26,7 @@ export async function readSource(paths: string[], bridge: readonly string[] = []
   );
 }
 
-export async function sourceOf(paths: string[], files: SourceFile[]): Promise<PluginSource> {
+async function sourceOf(paths: string[], files: SourceFile[]): Promise<PluginSource> {
   const literals = new Literals(files);
   const java = files.filter(({ path }) => path.endsWith(".java"));
   const program = new Program(await Promise.all(java.map(({ path, text }) => parseJava(path, text))));
