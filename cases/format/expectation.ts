@@ -140,7 +140,6 @@ export type CatalogRule = (typeof CATALOG_RULES)[number];
 export type StepExpectation = Static<typeof StepExpectationSchema>;
 export type RequestExpectation = Static<typeof RequestExpectationSchema>;
 export type ResultExpectation = Static<typeof ResultExpectationSchema>;
-export type PagesExpectation = Static<typeof PagesExpectationSchema>;
 export type ToolsExpectation = Static<typeof ToolsExpectationSchema>;
 export type HttpExpectation = Static<typeof HttpExpectationSchema>;
 export type TrafficExpectation = Pick<Static<typeof CaseExpectationSchema>, keyof typeof traffic>;
