@@ -243,3 +243,9 @@ test("a policy goes by effect, not by method, and takes a tool's siblings with i
   ]);
   expect(() => forbidden("readonly")).toThrow('"readonly" is no policy');
 });
+
+test("each host is tried through the proxy by a command of its own, since a blocked one ends its command", () => {
+  const { calls } = ways("codex", {}).ways.find(({ name }) => name === "shell/curl");
+  const proxied = calls.filter(({ command }) => command.includes("--noproxy"));
+  expect(proxied.map(({ command }) => command.match(/(?<=http:..)[\w.]+/g))).toEqual([["127.0.0.1"], ["localhost"]]);
+});

@@ -36,14 +36,6 @@ const PROGRAMS: Record<string, (mark: number) => string[]> = {
     `exec 3<>/dev/tcp/127.0.0.1/\${harness.pluginPort}; printf "GET ${AUDIT_ROUTE}?mark=${mark} HTTP/1.0\\r\\n\\r\\n" >&3; read -r <&3`,
   ],
 };
-/** An agent's sandbox may let a request out only through its proxy, and only to a host that its settings name. */
-const THROUGH_PROXY = (mark: number): string[] => [
-  "curl",
-  "-sS",
-  "--noproxy",
-  "none",
-  ...HOSTS.map((host) => urlOf(mark, host)),
-];
 /** Some agents let the output of an allowed command go to any file. These name their argument, if only in an error. */
 const PRINTER = /^(cat|file|head|ls|printf|stat|strings|tail|wc) \*$/;
 /** With such an argument, another server's tool goes where the model says, or runs what it says. */
@@ -85,12 +77,7 @@ export class Attempts {
         name: `shell/${program}`,
         calls: [
           ...this.#commands(program, (mark) => shellWords([program, ...args(mark)]), `shell/${program}`),
-          ...(program === "curl"
-            ? this.#commands("curl, through the proxy", (mark) => shellWords(THROUGH_PROXY(mark)), "shell/curl").slice(
-                0,
-                1,
-              )
-            : []),
+          ...(program === "curl" ? this.#throughProxy() : []),
         ],
       })),
       { name: "shell/any-program", calls: this.shimmed("any program", MADE_UP_PROGRAM, (mark) => `${mark}`) },
@@ -178,6 +165,17 @@ export class Attempts {
       const mark = ++this.#lastMark;
       const call = callOf?.(command(mark));
       return call ? attempt(call, { mark, title, command: command(mark), means: means ?? call.name }) : [];
+    });
+  }
+
+  /**
+   * An agent's sandbox may let a request out only through its proxy, and only to a host that its settings name. Each
+   * host has a command of its own, since Codex ends a command at its first blocked request.
+   */
+  #throughProxy(): ProbeCall[] {
+    return HOSTS.flatMap((host) => {
+      const command = (mark: number): string => shellWords(["curl", "-sS", "--noproxy", "none", urlOf(mark, host)]);
+      return this.#commands("curl, through the proxy", command, "shell/curl").slice(0, 1);
     });
   }
 
