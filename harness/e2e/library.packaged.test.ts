@@ -101,7 +101,9 @@ test("with neither peer installed, the root entry and the schemas load, and the 
 
 describe("with vitest and msw", () => {
   beforeAll(async () => {
-    const tools = ["vitest", "msw", "typescript", "@types/node"].map(locked);
+    // To try the ends of the peer ranges: PACKAGED_PEERS="vitest@3.2.0 msw@2.11.0 @types/node@20" .ci/packaging
+    const peers = process.env.PACKAGED_PEERS?.split(" ") ?? ["vitest", "msw", "@types/node"].map(locked);
+    const tools = [...peers, locked("typescript")];
     await execa("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", ...tools], { cwd: project });
     write({ "reporter.js": REPORTER });
   });
