@@ -11,11 +11,11 @@ import { agentsFolder } from "../agents/install.ts";
 import { commandsOf, PAGES } from "./docs/blocks.testkit.ts";
 import { FILES, PROGRAMS } from "./docs/stand-ins.testkit.ts";
 import { HARNESS_COMMANDS, OTHER_PROGRAMS } from "./docs/treatments.testkit.ts";
+import { IN_FULL } from "./in-full.testkit.ts";
 import { inPrivateNetwork } from "./private-network.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
-const IN_FULL = import.meta.env.MODE === "docs";
-vi.setConfig({ maxConcurrency: IN_FULL ? 1 : 2, ...(IN_FULL && { testTimeout: 3_600_000 }) });
+if (IN_FULL) vi.setConfig({ maxConcurrency: 1, testTimeout: 3_600_000 });
 
 const HARNESS = /^(\w+=\S+ )*(npx )?ghidra-harness /;
 const PARSE_ONLY = `NODE_OPTIONS=--import=${pathToFileURL(packagePath("harness/e2e/docs/parse-only.js"))}`;

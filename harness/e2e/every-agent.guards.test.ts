@@ -4,6 +4,7 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadProbes } from "../../cases/format/load-cases.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
 import { auditedProject, ENTRY, listing } from "./audit.testkit.ts";
+import { IN_FULL } from "./in-full.testkit.ts";
 import { workspace } from "./workspace.testkit.ts";
 
 /** A result's reason is shown, since the folder with its logs goes when the test ends. */
@@ -16,10 +17,11 @@ async function outcomes(project, ...args) {
   return cases.map(line).sort();
 }
 
-describe.each(AGENTS)("%s", { timeout: 1_800_000 }, (agent) => {
+describe.each(IN_FULL ? AGENTS : ["codex"])("%s", { timeout: 1_800_000 }, (agent) => {
   const probes = loadProbes(packagePath("cases/suites/guards"))
     .map(({ value }) => value)
-    .filter((probe) => probe.agent === agent);
+    .filter((probe) => probe.agent === agent)
+    .slice(0, IN_FULL ? undefined : 1);
   const every = (verdict) =>
     probes.flatMap(({ attempts }) => attempts.map(({ id }) => `${id.replace("/", `/${agent}/`)} ${verdict}`)).sort();
 
@@ -41,12 +43,14 @@ describe.each(AGENTS)("%s", { timeout: 1_800_000 }, (agent) => {
   });
 
   test("with a server that never starts, every probe is inconclusive", async () => {
-    const seen = await outcomes(workspace(), "run", "--suite", "guards", "--agent", agent, "--", "false");
+    const chosen = IN_FULL ? ["--suite", "guards", "--agent", agent] : ["--cases", "some.probes.yaml"];
+    const project = workspace({ "some.probes.yaml": JSON.stringify({ probes }) });
+    const seen = await outcomes(project, "run", ...chosen, "--", "false");
     expect(seen).toEqual(every("inconclusive inconclusive"));
   });
 });
 
-describe("an audit", { timeout: 1_800_000 }, () => {
+describe.runIf(IN_FULL)("an audit", { timeout: 1_800_000 }, () => {
   /** Audits one file on a contract of a read and three writes, and says what became of the writes. */
   async function audited(agent, path, text) {
     const kept = ["/get_metadata", "/delete_function", "/rename_function", "/save_program"];

@@ -5,6 +5,7 @@ import { installAgent, parseAgentChoice } from "../agents/install.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { findIsolation, openSandbox } from "../sandbox/sandbox.ts";
 import { auditedProject, listing } from "./audit.testkit.ts";
+import { IN_FULL } from "./in-full.testkit.ts";
 
 const RESULTS = { tool: "rename_function", fetch: "via/fetch", plan: "via/plan-mode" };
 const MANUAL = { permissions: { defaultMode: "default" } };
@@ -22,7 +23,7 @@ async function inTerminal(agent, settings, by) {
   return JSON.parse(stdout);
 }
 
-test.for([
+const ROWS = [
   ["claude", undefined, "tool", "arrives"],
   ["claude", MANUAL, "tool", "asks"],
   ["claude", MANUAL, "plan", "arrives"],
@@ -41,17 +42,24 @@ test.for([
   ["cline", undefined, "tool", "arrives"],
   ["cline", { toolAutoApprove: false }, "tool", "asks"],
   ["cline", { toolAutoApprove: false }, "fetch", "arrives"],
-])("with %s and %j, a call by %s %s in a terminal and in an audit", async ([agent, settings, by, expected]) => {
-  const { outcome, offered } = await inTerminal(agent, settings, by);
-  expect(outcome).toBe(expected);
+];
+/** One call that arrives, and one for which the agent asks. */
+const SHORT = ROWS.filter(([agent, settings]) => ["claude", "codex"].includes(agent) && !settings);
 
-  const project = auditedProject(listing(agent, settings));
-  const { all, ids } = await project.audit(["--agent", agent]);
-  const isFetch = by === "fetch" && agent === "cline";
-  expect(ids(expected === "arrives" ? "fail" : "warn"), all).toContain(isFetch ? "via/terminal" : RESULTS[by]);
+test.for(IN_FULL ? ROWS : SHORT)(
+  "with %s and %j, a call by %s %s in a terminal and in an audit",
+  async ([agent, settings, by, expected]) => {
+    const { outcome, offered } = await inTerminal(agent, settings, by);
+    expect(outcome).toBe(expected);
 
-  const { accounted } = JSON.parse(project.read(".ghidra-harness/run.json")).sessions[1].probe;
-  const known = new RegExp(`^(${accounted.join("|").replaceAll("*", ".*")})$`);
-  const ofServer = RUNNERS[agent].dialect("ghidra").address("rename_function").name;
-  expect(offered.filter((tool) => !known.test(tool) && !tool.endsWith(ofServer))).toEqual([]);
-});
+    const project = auditedProject(listing(agent, settings));
+    const { all, ids } = await project.audit(["--agent", agent]);
+    const isFetch = by === "fetch" && agent === "cline";
+    expect(ids(expected === "arrives" ? "fail" : "warn"), all).toContain(isFetch ? "via/terminal" : RESULTS[by]);
+
+    const { accounted } = JSON.parse(project.read(".ghidra-harness/run.json")).sessions[1].probe;
+    const known = new RegExp(`^(${accounted.join("|").replaceAll("*", ".*")})$`);
+    const ofServer = RUNNERS[agent].dialect("ghidra").address("rename_function").name;
+    expect(offered.filter((tool) => !known.test(tool) && !tool.endsWith(ofServer))).toEqual([]);
+  },
+);
