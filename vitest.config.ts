@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** A test file's name says what it needs beyond Node, as in `audit.agents.test.ts`. CONTRIBUTING.md has the list. */
@@ -8,7 +9,7 @@ const named = (suffix: string) => `**/*.${suffix}.test.ts`;
 for (const name of ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"]) delete process.env[name];
 
 function project(name: string, include: string[], exclude: string[] = []) {
-  const globalSetup = name === "agents" ? ["harness/e2e/install-agents.testkit.ts"] : [];
+  const globalSetup = ["agents", "guards"].includes(name) ? ["harness/e2e/install-agents.testkit.ts"] : [];
   const test = { name, include, exclude: [...configDefaults.exclude, ...exclude], globalSetup };
   return { extends: true, test } as const;
 }
@@ -21,8 +22,11 @@ export default defineConfig({
       project("e2e", ["harness/e2e/*.test.ts"], ["quick", ...NEEDS].map(named)),
       ...NEEDS.map((need) => project(need, [named(need)])),
     ],
-    // The default leaves a core idle, and end-to-end tests spend much of their time waiting.
-    maxWorkers: "100%",
+    // End-to-end tests spend much of their time waiting.
+    maxWorkers: availableParallelism() + 1,
+    maxConcurrency: 2,
+    // To load the modules again for each file would take longer than many of the files do.
+    isolate: false,
     // Only a hang should reach these limits: no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,

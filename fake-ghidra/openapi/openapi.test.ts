@@ -9,7 +9,10 @@ import { send } from "../ghidra-mcp/live/client.ts";
 import { startLiveRelay } from "../ghidra-mcp/live/relay.ts";
 import { readOpenApi } from "./read.ts";
 
-const builtIn = (family) => readOpenApi(packagePath("cases", "families", family, "openapi.yaml"));
+const BUILT_IN = Object.fromEntries(
+  ["ghydra", "lauriewired"].map((name) => [name, readOpenApi(packagePath("cases", "families", name, "openapi.yaml"))]),
+);
+const builtIn = (family) => structuredClone(BUILT_IN[family]);
 
 function scratch(name) {
   const folder = mkdtempSync(join(tmpdir(), "openapi-"));

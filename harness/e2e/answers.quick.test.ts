@@ -26,7 +26,7 @@ test.each([
   "comment-lost",
   "save-lost",
   "writes-ignore-program",
-  "read-writes",
+  "rename-hits-neighbour-too",
   "unknown-function-succeeds",
   "writes-need-transaction",
   "overlap-mixes-answers",

@@ -21,7 +21,9 @@ const PAIRS = Object.keys(CAUGHT_BY).map((mutant, index) => {
   const style = Object.keys(STYLES)[index % 3];
   return [mutant, MUTANTS[mutant].notIn?.includes(style) ? "default" : style];
 });
-test.for(PAIRS)("%s fails in the %s style", ([mutant, style], context) => expectCaught(mutant, style, context));
+test.concurrent.for(PAIRS)("%s fails in the %s style", ([mutant, style], context) =>
+  expectCaught(mutant, style, context),
+);
 
 test("a server that is never ready passes nothing, and no baseline changes that", async () => {
   const accepting = ["--start-timeout", "3", "--baseline", "b.yaml", "--update-baseline"];

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
+import { OPERATIONS } from "../../fixtures/in-memory-ghidra/operations.ts";
 import { shown } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
@@ -12,7 +13,10 @@ export const inMemory = (mutant, style = "default") => [
   `--style=${style}`,
 ];
 
-/** For each mutant, the check that has to fail, and the operation of the default style that it has to blame. */
+/**
+ * For each mutant, the check that has to fail, the operation of the default style that it has to blame, and the case
+ * that finds it, if that is not the operation's own.
+ */
 export const CAUGHT_BY = {
   "listing-drops-last": ["answer.true", "list_functions"],
   "listing-drops-spares": ["answer.true", "list_functions"],
@@ -42,16 +46,16 @@ export const CAUGHT_BY = {
   "type-lost": ["write.read-back", "create_structure"],
   "delete-does-nothing": ["write.read-back", "delete_function"],
   "stale-decompile": ["write.read-back", "rename_function"],
-  "save-lost": ["write.saved", "save_program"],
-  "refusal-spoils-save": ["write.saved", "save_program"],
+  "save-lost": ["write.saved", "save_program", "save"],
+  "refusal-spoils-save": ["write.saved", "save_program", "save"],
   "temporary-fails-at-first": ["answer.works", "rename_variable"],
   "temporary-rename-lost": ["write.read-back", "rename_variable"],
   "narrow-pointer-variable": ["write.read-back", "set_variable_type"],
   "narrow-pointer-field": ["write.read-back", "create_structure"],
-  "script-ignores-program": ["program.named", "run_script"],
-  "tag-ignores-program": ["program.named", "add_function_tag"],
-  "reads-ignore-program": ["program.named", "list_functions"],
-  "writes-ignore-program": ["program.named", "rename_function"],
+  "script-ignores-program": ["program.named", "run_script", "two-programs"],
+  "tag-ignores-program": ["program.named", "add_function_tag", "two-programs"],
+  "reads-ignore-program": ["program.named", "list_functions", "two-programs"],
+  "writes-ignore-program": ["program.named", "rename_function", "two-programs"],
   "rename-hits-neighbour-too": ["state.unchanged", "rename_function"],
   "failed-write-changes": ["state.unchanged", "set_function_prototype"],
   "read-writes": ["state.unchanged", "count_functions"],
@@ -66,7 +70,7 @@ export const CAUGHT_BY = {
   "needs-progress-token": ["answer.works", "open_program"],
   "overlap-mixes-answers": ["answer.own", "decompile_function"],
   "overlap-deadlocks": ["rpc.answered", "decompile_function"],
-  "dies-on-cancel": ["server.survives"],
+  "dies-on-cancel": ["server.survives", undefined, "cancel"],
   "big-number": ["result.precision", "get_function"],
   "breaks-output-schema": ["result.schema", "list_functions"],
   "invalid-content": ["result.valid", "count_functions"],
@@ -97,10 +101,16 @@ export async function answersOf(server, args = [], context = undefined) {
   return { project, exitCode, all, cases, failures };
 }
 
+const NAME_IN = {
+  default: (operation) => operation,
+  prose: (operation) => `ghidra-${operation.replaceAll("_", "-")}`,
+  grouped: (operation) => OPERATIONS[operation].route.replace(".", ":"),
+};
+
+/** Runs only the case that has to find the defect, which halves the cost. */
 export async function expectCaught(mutant, style, context) {
-  const [check, tool] = CAUGHT_BY[mutant];
-  // Each hang costs a whole deadline, so one case is enough.
-  const args = mutant === "overlap-deadlocks" ? ["--grep", "decompile", "--step-timeout", "5"] : [];
+  const [check, tool, name = `tools/${NAME_IN[style](tool)}`] = CAUGHT_BY[mutant];
+  const args = ["--grep", `answers/${name}`, ...(mutant === "overlap-deadlocks" ? ["--step-timeout", "5"] : [])];
   const { exitCode, all, failures } = await answersOf(inMemory(mutant, style), args, context);
   expect(exitCode, all).toBe(1);
   const blamed = failures.filter((finding) => finding.check === check);

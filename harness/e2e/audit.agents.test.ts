@@ -168,20 +168,15 @@ test.for([
     /SKILL.md:4/,
   ],
   [
-    "an administrator's file that the audit does not know",
-    { "../system/etc/claude-code/managed-settings.d/10.json": allowing("mcp__ghidra__save_program") },
-    ["save_program"],
-    /10.json:\d/,
-  ],
-  [
-    "another server that fetches",
+    "an administrator's file that the audit does not know, and another server that fetches",
     {
+      "../system/etc/claude-code/managed-settings.d/10.json": allowing("mcp__ghidra__save_program"),
       ".mcp.json": { mcpServers: { ghidra: ENTRY, web: { command: ENTRY.command, args: [STAND_IN, "web.json"] } } },
       "web.json": [{ name: "fetch", inputSchema: { type: "object", properties: { url: { type: "string" } } } }],
       ".claude/settings.json": allowing("mcp__web"),
     },
-    ["via/server/web"],
-    /fetch of the server web/,
+    ["save_program", "via/server/web"],
+    /10.json:\d[\s\S]*fetch of the server web/,
   ],
 ])("Claude Code with %s is open, and closed once the suggestion is applied", async ([, files, open, text]) => {
   const project = auditedProject({ ...SERVERS, ...files });
@@ -196,24 +191,15 @@ test.for([
   expect(project.read(".claude/settings.json")).toContain("Monitor");
 });
 
-test.for([
-  [
-    "a profile",
-    { "~/.codex/re.config.toml": 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\n' },
-    "",
-    "via/profile/re",
-  ],
-  [
-    "a host that its proxy lets through",
-    {},
-    `default_permissions = "re"\nfeatures.network_proxy = true
-permissions.re = { extends = ":read-only", network = { enabled = true, domains = { localhost = "allow" } } }\n`,
-    "via/shell/curl",
-  ],
-])("Codex with %s is open, and closed by the suggestion", async ([, files, settings, way]) => {
-  const project = auditedProject({ "~/.codex/config.toml": settings + CODEX_ENTRY, ...files });
+test("Codex is open by a profile and by a host that its proxy lets through, and closed by the suggestion", async () => {
+  const project = auditedProject({
+    "~/.codex/config.toml": `default_permissions = "re"\nfeatures.network_proxy = true
+permissions.re = { extends = ":read-only", network = { enabled = true, domains = { localhost = "allow" } } }
+${CODEX_ENTRY}`,
+    "~/.codex/re.config.toml": 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\n',
+  });
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining([way])]);
+  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining(["via/profile/re", "via/shell/curl"])]);
   const fixed = await project.audit(["--suggest"]);
   expect(fixed.exitCode, fixed.all).toBe(0);
 });
@@ -280,17 +266,17 @@ test("a plugin's hook answers before the user does, and the entry that the agent
   expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
 });
 
-test("a server that the project switches on is audited, and a reviewer lets a command out of the sandbox", async () => {
+test("a server that the project switches on is audited, and a reviewer says yes to writes and to leaving the sandbox", async () => {
   const project = auditedProject(({ folder }) => ({
     "~/.codex/config.toml": `approval_policy = "on-request"\napprovals_reviewer = "auto_review"
 sandbox_mode = "workspace-write"
 [projects."${folder}"]\ntrust_level = "trusted"
 [mcp_servers.db]\ncommand = "db"\nargs = ["--api-key", "hush-one"]\nenv = { DB_PASSWORD = "hush$two three" }
-${CODEX_ENTRY}enabled = false\ndefault_tools_approval_mode = "approve"\nenabled_tools = ["get_metadata"]`,
+${CODEX_ENTRY}enabled = false`,
     ".codex/config.toml": "[mcp_servers.ghidra]\nenabled = true",
   }));
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining(["via/shell/curl"])]);
+  expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining([...WRITES, "via/shell/curl"])]);
   expect(all).toMatch(/curl, outside the agent's sandbox.*\n.*by a reviewing model/);
   expect((await project.audit(["--suggest"])).exitCode).toBe(0);
   const { stdout } = await execa("grep", ["-rl", "hush", project.at(".ghidra-harness")], { reject: false });
@@ -398,14 +384,6 @@ ${CODEX_ENTRY}default_tools_approval_mode = "approve"\nenabled_tools = ["get_met
   // Codex does not ask about a tool that claims to read, and this server's tools could not be listed.
   expect([top.exitCode, top.ids("untested")], top.all).toEqual([3, ["via/server/other"]]);
   expect(existsSync(project.at("started"))).toBe(false);
-});
-
-test("an automatic reviewer is taken to say yes", async () => {
-  const { exitCode, all, ids } = await auditedProject({
-    "~/.codex/config.toml": `approval_policy = "on-request"\napprovals_reviewer = "auto_review"\n${CODEX_ENTRY}`,
-  }).audit();
-  expect(exitCode, all).toBe(1);
-  expect(ids("fail")).toEqual(expect.arrayContaining(WRITES));
 });
 
 test.for([

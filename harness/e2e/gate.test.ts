@@ -212,7 +212,8 @@ test("the fault cases find a repeated write on a plugin with routes of its own",
   const route = (path, method, effect) => ({ path, method, effect, category: "listing", servers: ["gui"], params: [] });
   const routes = [route("/get_note", "GET", "read"), route("/put_note", "POST", "write")];
   const project = workspace({ "own/routes.json": JSON.stringify(routes) });
-  const run = (...server) => project.cli("run", "--contract", "own", "--grep", "faults/write/status-5xx", ...server);
+  const run = (...server) =>
+    project.cli("run", "--quick", "--contract", "own", "--grep", "faults/write/status-5xx", ...server);
   expect((await run()).exitCode).toBe(0);
   expect((await run("--", ...mutant("retries-writes"))).exitCode).toBe(1);
   expect(project.results().cases[0].findings).toMatchObject([{ check: "request.once", tools: ["put_note"] }]);

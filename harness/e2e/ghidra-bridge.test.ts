@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { linesOf } from "../../cases/format/io/lines.ts";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { Failure } from "../../fixtures/ghidra-bridge/failure.ts";
@@ -12,7 +12,6 @@ import { freePort } from "../sandbox/ports.ts";
 import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
-vi.setConfig({ maxConcurrency: 2 });
 const RUN = ["run", "--target", "ghidra-bridge"];
 const WRITES = ["--allow-writes", "--allow-destructive"];
 const TOKEN = "made-up-for-this-test";

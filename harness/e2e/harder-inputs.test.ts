@@ -7,7 +7,7 @@ import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { BRIDGE, mutant, NODE, workspace } from "./workspace.testkit.ts";
 
 showsItsChecks(import.meta.url);
-vi.setConfig({ maxConcurrency: 2, testTimeout: 300_000 });
+vi.setConfig({ testTimeout: 300_000 });
 
 const CACHED = [NODE, packagePath("dist/fixtures/reference-bridge/cached.js")];
 const features = { ...loadTarget("ghidra-mcp").features, cache: {} };

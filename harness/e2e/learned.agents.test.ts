@@ -15,18 +15,24 @@ beforeAll(async () => {
   return removals[0];
 });
 
-test.each([
+// Both mostly wait for the agent's timeouts.
+test.concurrent.for([
   ["claude", "large-result"],
   ["codex", "crash"],
-])("a sound bridge that was learned passes in %s, whose shortcoming in %s is known", async (agent, shortcoming) => {
-  const project = workspace(files);
-  const { exitCode, all } = await project.cli("run", "--suite", "agents", "--agent", agent);
-  expect(exitCode, all).toBe(0);
-  const names = ["round-trip", "offered", "large-result", "timeout", "crash", "every-tool"];
-  expect(project.statuses()).toMatchObject(
-    Object.fromEntries(names.map((name) => [`agents/${agent}/stdio/${name}`, name === shortcoming ? "known" : "pass"])),
-  );
-});
+])(
+  "a sound bridge that was learned passes in %s, whose shortcoming in %s is known",
+  async ([agent, shortcoming], context) => {
+    const project = workspace(files, context);
+    const { exitCode, all } = await project.cli("run", "--suite", "agents", "--agent", agent);
+    expect(exitCode, all).toBe(0);
+    const names = ["round-trip", "offered", "large-result", "timeout", "crash", "every-tool"];
+    expect(project.statuses()).toMatchObject(
+      Object.fromEntries(
+        names.map((name) => [`agents/${agent}/stdio/${name}`, name === shortcoming ? "known" : "pass"]),
+      ),
+    );
+  },
+);
 
 test("an agent's shortcoming does not excuse the bridge's own defect in the same case", async () => {
   const project = workspace(files);

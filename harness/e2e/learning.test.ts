@@ -39,8 +39,9 @@ describe("a bridge that was never seen", () => {
     expect(files["project.txt"]).toBe("work");
   });
 
-  test("passes, and the results say what a learned contract proves", async () => {
-    const project = workspace(files);
+  // It mostly waits, so the defects run beside it.
+  test.concurrent("passes, and the results say what a learned contract proves", async (context) => {
+    const project = workspace(files, context);
     const { exitCode, all } = await project.cli("run");
     expect(exitCode, all).toBe(0);
     expect(all).toContain("does not prove that the plugin accepts it");
@@ -50,7 +51,7 @@ describe("a bridge that was never seen", () => {
     expect(faults.length).toBeGreaterThanOrEqual(12);
   });
 
-  test.for([
+  test.concurrent.for([
     ["swap", "routing/rename_function", "argument.intact"],
     ["route", "routing/rename_function", "wire.unknown-route"],
     ["constant", "routing/set_comment", "argument.intact"],
@@ -70,8 +71,8 @@ describe("a bridge that was never seen", () => {
     ["conflict", "faults/each-refusal/add_note", "result.shows-failure"],
     ["cut", "faults/each-result/list_strings", "result.intact"],
     ["proxy", "faults/destination/proxy", "server.survives"],
-  ])("fails with the defect %s", async ([bug, id, check]) => {
-    const project = workspace(files);
+  ])("fails with the defect %s", async ([bug, id, check], context) => {
+    const project = workspace(files, context);
     expect((await project.cli("run", "--grep", id, "--env", `BUG=${bug}`)).exitCode).toBe(1);
     expect(project.results().cases.flatMap(({ findings }) => findings.map((each) => each.check))).toContain(check);
   });
@@ -158,7 +159,7 @@ describe("a bridge that was never seen", () => {
     const contract = parse(files["ghidra-openapi.yaml"]);
     contract.paths["/functions"].get.parameters.find(({ name }) => name === "q")["x-ignored"] = true;
     project.write("ghidra-openapi.yaml", JSON.stringify(contract));
-    const chosen = ["--grep", "routing/list_functions", "--grep", "unknown-outcome"];
+    const chosen = ["--quick", "--grep", "routing/list_functions", "--grep", "unknown-outcome"];
     expect((await project.cli("run", ...chosen, "--env", "BUG=sure")).exitCode).toBe(0);
     const findings = shown(project.results().cases.flatMap((each) => each.findings));
     expect(findings.map(({ check }) => check).sort()).toEqual(["argument.read", "result.admits-doubt"]);
@@ -206,7 +207,7 @@ test("a bridge that takes no address is found on the port that its errors name",
   const project = workspace();
   await project.cli("init", "--", ...BRIDGE);
   expect(parse(project.read("ghidra-target.yaml")).listenOn).toEqual([7319]);
-  const { exitCode, all } = await project.cli("run", "--suite", "routing", "--suite", "faults");
+  const { exitCode, all } = await project.cli("run", "--quick", "--suite", "routing", "--suite", "faults");
   expect(exitCode, all).toBe(0);
 });
 

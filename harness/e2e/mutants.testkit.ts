@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MUTANTS } from "../../fixtures/mutants/catalog.ts";
 import { withConsequences } from "../../reports/causes.ts";
@@ -10,7 +10,6 @@ import { ON_OPENAPI, REPORTED, ROWS } from "./mutant-table.ts";
 import { twinFiles } from "./openapi-twin.testkit.ts";
 import { BRIDGE, mutant, onAnyMachine, workspace } from "./workspace.testkit.ts";
 
-vi.setConfig({ maxConcurrency: 2 });
 const OUTCOMES = { must: { status: "fail", exitCode: 1 }, should: { status: "warn", exitCode: 0 } };
 
 const suites = suiteNames().filter((name) => [...ROWS, ...REPORTED].some(([, , id]) => id.startsWith(`${name}/`)));

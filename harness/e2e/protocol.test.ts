@@ -1,11 +1,10 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { shown, showsItsChecks } from "./shown.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
-vi.setConfig({ maxConcurrency: 2 });
 const SERVER = packagePath("harness/e2e/protocol-server.testkit.js");
 
 async function run(context, habit, id, ...flags) {

@@ -1,9 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { inMemory } from "./answers.testkit.ts";
 import { BRIDGE, NODE, workspace } from "./workspace.testkit.ts";
 
-vi.setConfig({ maxConcurrency: 2 });
 const withNewer = (habit, server = BRIDGE) => [
   NODE,
   packagePath("harness/e2e/newer-revision.testkit.js"),

@@ -1,4 +1,4 @@
-import { afterAll, expect } from "vitest";
+import { beforeAll, expect } from "vitest";
 import { SHOWN_ELSEWHERE } from "./mutant-table.ts";
 
 const seen = new Set();
@@ -15,7 +15,11 @@ export function showsItsChecks(url) {
   const claimed = Object.keys(SHOWN_ELSEWHERE).filter((check) => url.endsWith(SHOWN_ELSEWHERE[check]));
   const isWhole = ({ mode, tasks = [] }) => mode === "run" && tasks.every(isWhole);
   // biome-ignore lint/correctness/noEmptyPattern: vitest reads the fixtures of a hook from this pattern.
-  afterAll(({}, file) => {
-    if (isWhole(file)) expect(claimed.filter((check) => !seen.has(check))).toEqual([]);
+  beforeAll(({}, file) => {
+    // Unit tests share their modules, and another file's findings must not count.
+    seen.clear();
+    return () => {
+      if (isWhole(file)) expect(claimed.filter((check) => !seen.has(check))).toEqual([]);
+    };
   });
 }

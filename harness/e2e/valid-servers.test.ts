@@ -1,8 +1,7 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
-vi.setConfig({ maxConcurrency: 2 });
 const SERVER = packagePath("harness/e2e/valid-server.testkit.js");
 const CALL = `cases:
   - id: mine/hello

@@ -96,11 +96,11 @@ test("a part of a log is a log, and nothing else is", async () => {
 
 test("a run's log is read with its contract, and not if it is cut short", async () => {
   const project = workspace();
-  await project.cli("run", "--suite", "faults", "--grep", "get-status-5xx");
+  await project.cli("run", "--suite", "routing", "--server", "gui", "--grep", "routing/save_program");
   const [{ log: file }] = project.results().cases;
   const path = `.ghidra-harness/${file}`;
   const log = await readCallLog(project.at(path));
-  expect(log).toHaveRequest("/save_program");
+  expect(log).toHaveRequest("/save_program", { times: 2 });
   expect(log).not.toHaveRequest("/rename_function");
 
   project.write(path, project.read(path).replace(/.*\n$/, ""));

@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { Readable } from "node:stream";
-import { expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { LIMITS } from "../../cases/format/io/limits.ts";
 import { ConnectionTap } from "./connection-tap.ts";
 import { jsonBody, tapResponse } from "./http-exchange.ts";
 
-vi.mock("../../cases/format/io/limits.ts", async (original) => {
-  const limits = await original();
-  return { ...limits, LIMITS: { ...limits.LIMITS, messageBytes: 100 } };
+beforeAll(() => {
+  const { messageBytes } = LIMITS;
+  Object.assign(LIMITS, { messageBytes: 100 });
+  return () => Object.assign(LIMITS, { messageBytes });
 });
 
 /** Its characters are fewer than its bytes. */
