@@ -3,6 +3,7 @@
 import { type AnswerRole, type Examination, isAskedFor, WRITE_ROLES } from "../../cases/format/answers.ts";
 import { examineAny, examineDryRun, examineRead, examineWrite, neverWorked, overlap, type Turn } from "./each-tool.ts";
 import { Examiner } from "./examiner.ts";
+import { HARDER_WRITES } from "./harder-writes.ts";
 import { at, knownFiles, type Place } from "./program.ts";
 import { examineSaving, examineTwoPrograms } from "./programs.ts";
 import { isSureRead, refusalOf } from "./reach.ts";
@@ -130,7 +131,8 @@ function entriesOf(exam: Examiner, state: State): Entry[] {
       standsAlone: true,
     },
     ...reads.map((read) => ofTool(read, examineRead, { standsAlone: true })),
-    ...writes.map((write) => ofTool(write, examineWrite, { standsAlone: true })),
+    // A harder write is checked only by a read that has passed its own case.
+    ...writes.map((write) => ofTool(write, examineWrite, { standsAlone: !HARDER_WRITES[write.role ?? "open"] })),
     across("control", "The reads that show the program to be unchanged can see a change", examineControl),
     ...staged("lists"),
     ...(["adds", "changes", "reads", "deletes"] as const).flatMap((stage) => staged(stage, amongThings)),
