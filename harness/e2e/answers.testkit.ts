@@ -80,7 +80,7 @@ export const CAUGHT_BY = {
   "imports-ignore-offset": ["answer.pages", "list_imports"],
   "retypes-other-variable": ["write.read-back", "set_variable_type"],
   "moves-other-variable": ["write.read-back", "set_variable_storage"],
-  "bookmarks-ignore-offset": ["answer.pages", "list_bookmarks"],
+  "bookmarks-ignore-offset": ["answer.pages", "list_bookmarks", "tools/set_bookmark"],
   "label-at-entry": ["write.read-back", "create_label"],
 };
 
