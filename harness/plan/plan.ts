@@ -50,13 +50,16 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
 }
 
-/** Many cases that each wait would take minutes on one server. */
+/** Many cases that each wait would take minutes on one server. Those that call every read wait long enough by themselves. */
 function sideBySide(group: [Variant, ...Variant[]]): [Variant, ...Variant[]][] {
   const slow = group.filter(({ testCase }) => testCase.slow && testCase.id.startsWith("faults/each-"));
-  if (slow.length <= MOST_SLOW_IN_A_ROW) return [group];
-  return [
-    ...groupBy(group, (variant) => (slow.includes(variant) ? slow.indexOf(variant) % WAITING_SERVERS : -1)).values(),
-  ];
+  const serverOf = (variant: Variant): number | string => {
+    if (variant.testCase.id.startsWith("faults/every-read/")) return "every read";
+    return slow.length > MOST_SLOW_IN_A_ROW && slow.includes(variant)
+      ? slow.indexOf(variant) % WAITING_SERVERS
+      : "rest";
+  };
+  return [...groupBy(group, serverOf).values()];
 }
 
 function refuseLostPredecessors(cases: Case[]): void {

@@ -14,6 +14,7 @@ const MAX_SIDE_BY_SIDE = 16;
 const LONG_WAIT_SECONDS = 40;
 /** For a slow case that does not say how long it takes. */
 const USUAL_WAIT_SECONDS = 3;
+const USUAL_STEPS_IN_A_WAIT = 16;
 
 export interface PoolOptions {
   settings: RunSettings;
@@ -124,7 +125,10 @@ export function showsBrokenServer({ cases: [setup] }: Session, { failedAt }: Ses
 
 function secondsWaited({ cases }: Session): number {
   const ownWait = (testCase: Case): number =>
-    Math.max(USUAL_WAIT_SECONDS, ...scriptedReplies(testCase).map(({ delayMs = 0 }) => delayMs / 1000));
+    Math.max(
+      USUAL_WAIT_SECONDS * Math.ceil(testCase.steps.length / USUAL_STEPS_IN_A_WAIT),
+      ...scriptedReplies(testCase).map(({ delayMs = 0 }) => delayMs / 1000),
+    );
   let [now, end] = [0, 0];
   for (const testCase of cases) {
     now += testCase.slow ? ownWait(testCase) : 0;
