@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { constants, gzipSync } from "node:zlib";
 import { stringifyExact } from "../../cases/format/io/json.ts";
 import { maskJson } from "../../cases/format/io/secrets.ts";
@@ -120,7 +120,9 @@ export class CallLog {
     const stored = { field, sha256, bytes: bytes.length, gzip: true } as const;
     if (this.#stored.has(sha256)) return stored;
     this.#stored.add(sha256);
-    mkdirSync(storedFieldsFolder(this.#file), { recursive: true });
+    const folder = storedFieldsFolder(this.#file);
+    // With `recursive`, Node would try for ever in a mounted folder that has been removed.
+    if (!existsSync(folder)) mkdirSync(folder);
     writeFileSync(storedFieldFile(this.#file, stored), gzipSync(bytes, { level: constants.Z_BEST_SPEED }));
     return stored;
   }
