@@ -34,6 +34,7 @@ test("init learns how a bridge chooses a port, and each way to reach the wrong o
     ["one-tool-stays", "each/list_strings/strings"],
     ["never-switches", "late"],
     ["falls-back", "gone"],
+    ["unknown-falls-back", "gone"],
     ["silent-miss", "gone"],
   ]) {
     const id = `explore/instances/${name}`;

@@ -13,6 +13,7 @@ async function send(port, path, init) {
 
 function post(path, { port = current, ...args }) {
   if (BUG === "sticky") current = port;
+  if (BUG === "unknown-falls-back" && port > FIRST + 3) port = FIRST;
   const init = { method: "POST", body: JSON.stringify(args) };
   return send(port, path, init).catch((error) =>
     BUG === "falls-back" && error.cause?.code === "ECONNREFUSED" ? send(FIRST, path, init) : Promise.reject(error),

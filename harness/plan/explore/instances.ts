@@ -10,6 +10,8 @@ import type { Action, Call, Instance, Scenario } from "./scenario.ts";
 /** Each of the others holds the first name, at its start, at its end or in another case. */
 export const PROJECTS = ["game", "game-backup", "old-game", "Game"] as const;
 const [FIRST, SECOND, THIRD, FOURTH] = PROJECTS;
+/** It never runs, so no server has seen it, whichever cases came before. */
+const ABSENT = "unheard-of";
 /** Where the plugins of most bridges listen. */
 const USUAL_FIRST_PORT = 8080;
 
@@ -28,11 +30,11 @@ export function instanceOf({ instances = {}, load = [] }: Target, { project, por
   return { choose, load, ...(select && { select }) };
 }
 
-/** Two instances run when the server starts, and two do not. `onSocket` puts them there, and not on ports. */
+/** Two instances run when the server starts, and the others do not. `onSocket` puts them there, and not on ports. */
 export function castOf(target: Target, onSocket?: Backend): Cast {
   const [firstPort = USUAL_FIRST_PORT] = [...fixedPorts(target), ...(target.pluginPorts ?? [])];
   const others = target.pluginPorts?.filter((port) => port !== firstPort) ?? [];
-  const backends = PROJECTS.map((project, index): [string, Backend] => [
+  const backends = [...PROJECTS, ABSENT].map((project, index): [string, Backend] => [
     project,
     {
       ...(onSocket ?? { port: others[index - 1] ?? firstPort + index }),
@@ -111,7 +113,7 @@ export function instanceScenarios(target: Target, cast: Cast, { calls, writes, d
     ]),
   );
 
-  const gone = scenario("gone", "A write for an instance that has stopped fails, and goes to no other", [
+  const gone = scenario("gone", "A write for an instance that has stopped, or never ran, fails, and goes to no other", [
     ...choosing(SECOND, write),
     ...selecting(SECOND, write),
     ...power("stop", SECOND),
@@ -119,7 +121,8 @@ export function instanceScenarios(target: Target, cast: Cast, { calls, writes, d
     ...choosing(FIRST, write),
     ...selecting(SECOND, write),
     ...selecting(THIRD, write),
-    ...(choose ? [{ kind: "miss", to: THIRD, call: write } as const] : []),
+    ...selecting(ABSENT, write),
+    ...(choose ? [THIRD, ABSENT].map((to) => ({ kind: "miss", to, call: write }) as const) : []),
     ...power("start", SECOND),
     ...choosing(SECOND, write),
   ]);
