@@ -10,6 +10,7 @@ import { isWebSocket } from "../../cases/format/vocabulary.ts";
 import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../judge/observe/step-result.ts";
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import { survey } from "../mcp/survey.ts";
+import { atRest } from "../sandbox/waits.ts";
 import type { Environment } from "./environment.ts";
 import { inspect, noteListeners, noteTimeout } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
@@ -192,6 +193,8 @@ export class CaseRun {
     if (step.pages) return this.#page(step, step.pages, client, this.#seconds(index));
     const [method, params] = this.#requestFor(step, client, call);
     if (step.timed && route !== undefined) return this.#time(route, client, () => client.send(method, params), index);
+    if (step.background !== undefined && this.#case.steps.some(({ cancel }) => cancel === step.background))
+      await this.#rest();
     const request = client.send(method, step.progress && method === "tools/call" ? client.withProgress(call) : params);
     if (step.background === undefined)
       return this.#keep(step, method, await client.wait(request, this.#seconds(index)));
@@ -236,10 +239,16 @@ export class CaseRun {
     return !call || (await call.client.wait(call.request, seconds)) !== undefined;
   }
 
-  #cancel(name: string): void {
+  async #cancel(name: string): Promise<void> {
     const call = this.#background.get(name);
     this.#background.delete(name);
     call?.client.cancel(call.request);
+    await this.#rest();
+  }
+
+  /** A cancellation that races with an answer ends some servers, so without this a verdict would be a matter of luck. */
+  async #rest(): Promise<void> {
+    await atRest(this.#ready.server.family?.members() ?? []);
   }
 
   async #until({ until, notified, route = "", count = 1 }: Step, client: McpClient, seconds: number): Promise<boolean> {

@@ -2,14 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspected } from "../../cases/format/vocabulary.ts";
 import type { McpClient } from "../mcp/client.ts";
 import { othersListeners } from "../sandbox/ports.ts";
-import { waitsOf } from "../sandbox/timeouts.ts";
+import { timeoutsOf } from "../sandbox/waits.ts";
 import { type Environment, temporaryFiles } from "./environment.ts";
 import type { Server } from "./server.ts";
 
 const POLL_MS = 50;
-/** Threads are read one after another, so one look may miss the one that is waking up. */
-const QUIET_LOOKS = 3;
-const MOST_BUSY_MS = 1000;
 
 /** Looks at what a server has left around it, and puts that in the log, which is all that the judge can see. */
 export async function inspect(
@@ -49,17 +46,9 @@ export async function noteTimeout(
   isHeldAfterCall: () => Promise<boolean>,
 ): Promise<void> {
   const processes = family?.members() ?? [];
-  const settled = async (): Promise<Map<string, number>> => {
-    const deadline = performance.now() + MOST_BUSY_MS;
-    for (let quiet = 0; ; await sleep(1)) {
-      const { timeouts, isBusy } = waitsOf(processes);
-      quiet = isBusy ? 0 : quiet + 1;
-      if (quiet === QUIET_LOOKS || performance.now() > deadline) return timeouts;
-    }
-  };
-  const idle = await settled();
+  const idle = await timeoutsOf(processes);
   if (!(await isHeldAfterCall())) return;
-  const begun = [...(await settled())].flatMap(([thread, timeout]) => (idle.has(thread) ? [] : timeout));
+  const begun = [...(await timeoutsOf(processes))].flatMap(([thread, timeout]) => (idle.has(thread) ? [] : timeout));
   log.append({ kind: "inspection", subject: "timeout", found: begun.length > 0 ? [String(Math.max(...begun))] : [] });
 }
 
