@@ -1,6 +1,7 @@
 // `ghidra-snapshot.yaml`: what a server did when it was last accepted. It holds facts, and never wording.
 
 import { type Static, Type } from "@sinclair/typebox";
+import { parseJson } from "./io/json.ts";
 import { closed, FormatVersion } from "./schema-parts.ts";
 
 export const SNAPSHOT_FILE = "ghidra-snapshot.yaml";
@@ -17,6 +18,12 @@ export const NOTHING = "nothing";
 export const FOR_EVER = "for ever";
 /** Ends a text in a reply, to see whether its white space is kept. */
 export const INDENTED = "\n    indented\n\n\tlast";
+/** The options that reach the plugin as they were given. Each other one is a fact of its own, under `with`. */
+export const PASSES_ON = "passes on";
+/** How many items each list has, and how many lines each text, in the reply with which options are tried. */
+export const ROWS = 12;
+/** How long a value in hex is made, before each of its bytes is changed in turn. It fills more than one line of a dump. */
+export const BYTES = 20;
 
 const FactsSchema = Type.Record(
   Type.String(),
@@ -33,6 +40,7 @@ export const SnapshotSchema = closed(
     calls: part(
       "By tool: the values that it works out, and the values of a reply that its result shows or depends on.",
     ),
+    options: part("By tool: what one more argument changes in its request, and in the rows that its result shows."),
     timeouts: part("By tool: how long it waits for the plugin's reply."),
     listens: part("By transport: where it listens if it is given no address."),
   },
@@ -55,13 +63,30 @@ export interface Difference {
 
 type Change = Omit<Difference, "part" | "name">;
 
-export const PARTS = ["tools", "resources", "prompts", "calls", "timeouts", "listens"] as const;
+export const PARTS = ["tools", "resources", "prompts", "calls", "options", "timeouts", "listens"] as const;
 /** Of a value that a result used to depend on, it is no loss that it is now shown. */
 const ALSO_UNDER: Record<string, string> = { uses: "shows" };
 
+export function rowMark(list: number, row: number): string {
+  return `row${list}x${String(row).padStart(2, "0")}`;
+}
+
+export function optionText(argument: string, value: unknown): string {
+  return `${argument} = ${JSON.stringify(value)}`;
+}
+
+/** A run repeats the options that the snapshot names, and so does not depend on the words that suggested them. */
+export function optionsIn(facts: Facts = {}): [string, unknown][] {
+  const texts = [facts[PASSES_ON] ?? [], Object.keys(facts).flatMap((key) => /^with (.*)/s.exec(key)?.[1] ?? [])];
+  return [...new Set(texts.flat())].flatMap((text): [string, unknown][] => {
+    const [, argument, json = ""] = /^(.+?) = (.*)/s.exec(text) ?? [];
+    return argument ? [[argument, parseJson(json)]] : [];
+  });
+}
+
 export function caseFor(part: Part, name: string): string {
   if (part === "timeouts") return TIMEOUTS_CASE;
-  return part === "calls" || part === "listens" ? `${SNAPSHOT_SUITE}/${part}/${name}` : LISTING_CASE;
+  return ["calls", "options", "listens"].includes(part) ? `${SNAPSHOT_SUITE}/${part}/${name}` : LISTING_CASE;
 }
 
 /** `isSeen` says which entries the later side could show at all. */
@@ -74,7 +99,8 @@ export function differences(before: Behaviour, after: Behaviour, isSeen = (_id: 
         const [earlier, later] = [old.get(name), now.get(name)];
         if (part === "timeouts")
           return betweenTimeouts(earlier?.waits, later?.waits).map((each) => ({ part, name, ...each }));
-        if (earlier && later) return between(earlier, later).map((each) => ({ part, name, ...each }));
+        if ((earlier && later) || part === "calls" || part === "options")
+          return between(earlier ?? {}, later ?? {}).map((each) => ({ part, name, ...each }));
         const [was, is] = earlier ? ["is there", "is gone"] : ["is not there", "is new"];
         return [{ kind: earlier ? "lost" : "added", part, name, before: was, after: is }];
       });

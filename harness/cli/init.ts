@@ -122,7 +122,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   };
   const canTake =
     snapshot !== undefined && isSameServer && (seen.command ?? seen.url) && (configFile || !isTaken(snapshot));
-  const behaviour = canTake ? await takeSnapshot(seen, request.signal) : undefined;
+  const behaviour = canTake ? await takeSnapshot(seen, snapshot, request.signal) : undefined;
   for (const line of snapshot && behaviour ? saveSnapshot(snapshot, behaviour, soFar.update) : [])
     console.log(plain(line));
   const config: Config = {

@@ -28,6 +28,12 @@ const tools = {
   }],
   rename_function: [{ name: text(), ...(has("demands") && { why: text() }) }, async ({ name }) => JSON.stringify(await send("/rename", { name }))],
   set_comment: [{ text: text() }, async ({ text }) => JSON.stringify(await send("/comment", { body: (has("computes") ? "# " : "// ") + text, by: text + started }))],
+  write_bytes: [{ data: text(), format: { ...text("hex"), description: has("rewords") ? "Any." : 'Either "hex" or "text".' } }, async ({ data, format }) =>
+    JSON.stringify(await send("/write", { bytes: format === "text" ? Buffer.from(data + (has("choice") ? "!" : "")).toString("hex") : data }))],
+  get_code: [{ first_line: { type: "integer", default: 1 }, least_score: { type: "number", default: 1 } }, async ({ first_line = 1, least_score = 1 }) => {
+    const { code } = await send("/code?score=" + (has("rounds") ? Math.floor(least_score) : least_score));
+    return code.split("\\n").slice(first_line - (has("slices") && first_line > 1 ? 0 : 1), has("cuts") ? 10 : undefined).join("\\n");
+  }],
   ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
 };
 const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, description: has("rewords") ? "Other words." : "Words.",
@@ -64,6 +70,10 @@ describe.concurrent("a snapshot", () => {
       "drops",
       "strips",
       "computes",
+      "choice",
+      "rounds",
+      "slices",
+      "cuts",
       "listens",
       "gains",
     ]) {
@@ -76,11 +86,19 @@ describe.concurrent("a snapshot", () => {
       rewords: [0],
       default: [1, 'snapshot.kept: get_function style: string = "short"'],
       demands: [1, "snapshot.kept: rename_function why: required string"],
-      hint: [1, "snapshot.kept: get_function (readOnlyHint): false"],
+      hint: [1, "snapshot.kept: get_code (readOnlyHint): false"],
       prompt: [1, "snapshot.kept: triage is gone"],
       drops: [1, "snapshot.kept: get_function no longer shows address"],
       strips: [1, "snapshot.kept: get_function no longer keeps the white space of code"],
       computes: [1, context.expect.stringMatching(/^snapshot.kept: set_comment sends body for .*: "# mark/)],
+      choice: [1, context.expect.stringContaining('snapshot.kept: write_bytes with format = "text": sends bytes')],
+      rounds: [
+        1,
+        "snapshot.kept: get_code no longer passes on least_score = 0.75",
+        context.expect.stringContaining("snapshot.current"),
+      ],
+      slices: [1, "snapshot.kept: get_code with first_line = 3: shows rows 4 5 6 7 8 9 10 11 12 of code"],
+      cuts: [1, "snapshot.kept: get_code no longer shows each row of code"],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
       gains: [0, "snapshot.current: list_functions is new"],
     });

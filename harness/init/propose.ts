@@ -12,7 +12,7 @@ import type { Subject } from "../plan/subject.ts";
 import { isToldPort, withImpliedTransport } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
-import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import { LISTING, runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
@@ -78,7 +78,7 @@ export async function propose(
         ...usual,
         target: isNamed || options.namespaces === false ? target : { ...target, listenOn: placesAtFirst(options) },
       },
-      [{ id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] }],
+      [LISTING],
       { signal: request.signal },
     );
   if (!isToldPort(options)) return proposeFrom(await listOn("stdio", usual.target), options, usual, request);

@@ -7,11 +7,13 @@ import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import {
   type Behaviour,
+  caseFor,
   type Difference,
   differences,
   type Facts,
   PARTS,
   SNAPSHOT_SUITE,
+  type Snapshot,
   SnapshotSchema,
   VARIES,
 } from "../../cases/format/snapshot.ts";
@@ -19,21 +21,34 @@ import { selectCases } from "../plan/select.ts";
 import { withImpliedTransport } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
 import { loadSubject, selectionOf } from "../run/options.ts";
-import { runTrial, setupProblem } from "../run/trial.ts";
+import { LISTING, runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
 import { LAYOUT, schemaHint } from "./files.ts";
+import { optionsToTry } from "./options.ts";
 
 const HEAD = "# What this server did when it was last accepted. `ghidra-harness init --update` writes it anew.\n";
 const MOST_LISTED = 40;
+/** What `--transport` is given where a server has that flag. One that holds a Ghidra takes too long to start for this. */
+const TRANSPORTS = ["sse", "streamable-http"];
 const AGAIN = "@again";
 
 /** Undefined if the server does not get far enough to list its tools. */
-export async function takeSnapshot(given: Options, signal: AbortSignal): Promise<Behaviour | undefined> {
-  const subject = { ...loadSubject(given), snapshot: "new" as const };
-  const options = withImpliedTransport(given, subject.target);
+export async function takeSnapshot(given: Options, file: string, signal: AbortSignal): Promise<Behaviour | undefined> {
+  const loaded = loadSubject(given);
+  const options = withImpliedTransport(given, loaded.target);
+  const listing = loaded.target.tools && (await runTrial(options, loaded, [LISTING], { signal }));
+  // A run looks at what a snapshot names, so this one names all that may be there.
+  const draft: Snapshot = {
+    format: 1,
+    options: optionsToTry(toolsListedIn(listing?.logs[0] ?? []), loaded.target, saved(file)?.options),
+    timeouts: {},
+    listens: loaded.target.answers ? {} : Object.fromEntries(TRANSPORTS.map((transport) => [transport, {}])),
+  };
+  const subject = { ...loaded, snapshot: draft };
   const cases = selectCases(selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined }), subject);
   // A second start, in another time zone, shows which values are made up anew, such as a port or a session's id.
   const again = cases.flatMap(({ testCase, ...variant }) => {
-    const steps = testCase.steps.filter(({ replies, timed, inspect }) => !(replies ?? timed ?? inspect));
+    const isOfOptions = testCase.id.startsWith(caseFor("options", ""));
+    const steps = testCase.steps.filter(({ replies, timed, inspect }) => isOfOptions || !(replies ?? timed ?? inspect));
     const apart = { id: testCase.id + AGAIN, env: { ...testCase.env, TZ: "UTC-14" }, steps };
     return steps.length > 0 ? { ...variant, testCase: { ...testCase, ...apart } } : [];
   });
@@ -53,12 +68,12 @@ export async function takeSnapshot(given: Options, signal: AbortSignal): Promise
 function withoutAccidents(behaviour: Behaviour, second: Behaviour): Behaviour {
   const places = [process.cwd(), homedir(), `"${hostname()}"`].filter(({ length }) => length > 1);
   const steady = structuredClone(behaviour);
-  for (const part of ["tools", "calls"] as const) {
+  for (const part of ["tools", "calls", "options"] as const) {
     for (const [name, facts] of Object.entries(steady[part] ?? {})) {
       for (const [key, fact] of Object.entries(facts)) {
         const other = second[part]?.[name]?.[key] ?? fact;
         if (typeof fact === "string" && (other !== fact || places.some((place) => fact.includes(place))))
-          facts[key] = part === "calls" ? VARIES : fact.replace(/ = .*/s, ` = ${VARIES}`);
+          facts[key] = part === "tools" ? fact.replace(/ = .*/s, ` = ${VARIES}`) : VARIES;
       }
     }
   }
@@ -67,7 +82,7 @@ function withoutAccidents(behaviour: Behaviour, second: Behaviour): Behaviour {
 
 /** Without `update`, only what the server has gained goes into a file that is there. Returns what to tell the user. */
 export function saveSnapshot(file: string, now: Behaviour, update: boolean): string[] {
-  const before = existsSync(file) ? readYamlFile(file, SnapshotSchema).value : undefined;
+  const before = saved(file);
   const changes = before ? differences(before, now) : [];
   const harmful = changes.filter(({ kind }) => kind !== "added");
   if (before && changes.length === 0) return [];
@@ -84,6 +99,10 @@ export function saveSnapshot(file: string, now: Behaviour, update: boolean): str
     ...(changes.length > listed.length ? [`  and ${changes.length - listed.length} more were added`] : []),
     ...(harmful.length > 0 && !update ? ["A run fails for what was kept. To accept it, add --update."] : []),
   ];
+}
+
+function saved(file: string): Snapshot | undefined {
+  return existsSync(file) ? readYamlFile(file, SnapshotSchema).value : undefined;
 }
 
 /** An entry that has lost something stays whole as it was. */

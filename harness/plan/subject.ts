@@ -43,8 +43,8 @@ export interface Subject {
   routes: Operation[];
   /** What the plugin's source says of the routes, where a run has read it. */
   source?: SourceFacts;
-  /** What the server did when it was last accepted. `new` while that is being found out. */
-  snapshot?: Snapshot | "new" | undefined;
+  /** What the server did when it was last accepted. */
+  snapshot?: Snapshot | undefined;
   live?: Live | undefined;
   program?: LiveProgram;
   /** What the cases may do to a server that holds a program of its own. */

@@ -41,7 +41,7 @@ export const GENERAL_SUITES: Record<string, GeneralSuite> = {
   ...Object.fromEntries(EXAMINED_SUITES.map((suite) => [suite, { generate: () => [witnessOf(suite)] }])),
   [SNAPSHOT_SUITE]: {
     generate: ({ snapshot, contract, ...offer }) =>
-      snapshot ? snapshotCases(offer, contract.recordings, snapshot === "new" ? undefined : snapshot) : [],
+      snapshot ? snapshotCases(offer, contract.recordings, snapshot) : [],
   },
   http: {},
   slow: {},

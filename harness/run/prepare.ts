@@ -105,7 +105,7 @@ export async function prepareRun(
     target: { ...target, suiteFolders: undefined, source: undefined },
     contract: { source: titleOf(contract), routes: contract.routes, ...(contract.learned && { learned: true }) },
     ...(source && { source }),
-    ...(typeof subject.snapshot === "object" && { snapshot: subject.snapshot }),
+    ...(subject.snapshot && { snapshot: subject.snapshot }),
     ...(live && { live }),
     ...plan(variants, 0),
   };

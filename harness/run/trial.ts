@@ -21,6 +21,8 @@ interface Trial {
   logs: (readonly Logged[])[];
 }
 
+export const LISTING: Case = { id: "init/list", ready: "initialized", steps: [{ rpc: "tools/list" }] };
+
 /** Runs cases for what their logs show, and keeps nothing. A plain case runs on the transport of the options, or else on stdio. */
 export async function runTrial(
   options: Options,

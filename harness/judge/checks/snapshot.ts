@@ -11,6 +11,7 @@ const HARMS: Record<Difference["part"], string> = {
   resources: "A resource is gone, or is of another type.",
   prompts: "A prompt is gone, or takes other arguments.",
   calls: "A tool sends another value than it did, or its result has lost something of the reply.",
+  options: "An argument no longer does what it did, or a result has lost rows of the reply.",
   timeouts: "A tool gives up on a slow plugin sooner than it did, or never.",
   listens: "The server listens in another place than it did.",
 };
@@ -36,6 +37,6 @@ function differencesIn(observed: ObservedCase): Difference[] {
 }
 
 function sightingOf({ part, name, before, after }: Difference): Sighting {
-  const tool = ["tools", "calls", "timeouts"].includes(part) ? name.replace(/\/.*/, "") : undefined;
+  const tool = ["tools", "calls", "options", "timeouts"].includes(part) ? name.replace(/\/.*/, "") : undefined;
   return { tool, expected: `${name} ${before}`, received: `${name} ${after}`, change: { part, name, before, after } };
 }

@@ -1,5 +1,6 @@
 // What a case of the snapshot suite has shown of the server.
 
+import { sha256 } from "../../../cases/format/io/digest.ts";
 import { holdsKey } from "../../../cases/format/io/find-secrets.ts";
 import { isRecord, parseJson, sameJson } from "../../../cases/format/io/json.ts";
 import { distinct, groupBy } from "../../../cases/format/io/lists.ts";
@@ -8,22 +9,30 @@ import { eventsOf } from "../../../cases/format/log.ts";
 import { plainSchema, requiredNames } from "../../../cases/format/samples.ts";
 import {
   type Behaviour,
+  BYTES,
   type Facts,
   FOR_EVER,
   INDENTED,
   LISTING_CASE,
   NOTHING,
+  optionText,
+  PASSES_ON,
+  ROWS,
+  rowMark,
   TIMEOUTS_CASE,
   VARIES,
 } from "../../../cases/format/snapshot.ts";
 import { argumentSchemas, type ListedTool } from "../../../cases/format/tool-map.ts";
 import { callsIn, type Request } from "./calls.ts";
 import type { ObservedCase } from "./case.ts";
+import { looksFailed } from "./result.ts";
 import type { StepCall } from "./steps.ts";
 
 /** Dates, times, durations and the numbers that count them. */
 const MOMENT =
-  /\d{4}-\d\d-\d\d(?:[T ][\d:.,]+\S*)?|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b\d{10,13}(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
+  /\d{4}-\d\d-\d\d(?:[T ][\d:.,]+\S*)?|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b[12]\d{9}(?:\d{3})?(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
+/** Enough to show a change, and too few to confirm a guess at a key. */
+const DIGEST_DIGITS = 4;
 const FIRST_EPHEMERAL_PORT = 32_768;
 
 export function behaviourOf(observed: ObservedCase): Behaviour {
@@ -31,12 +40,10 @@ export function behaviourOf(observed: ObservedCase): Behaviour {
   const [, part, name = ""] = /^[^/]+\/([^/]+)\/([^@]+)/.exec(testCase.id) ?? [];
   if (testCase.id.startsWith(LISTING_CASE)) return listed(observed);
   if (testCase.id.startsWith(TIMEOUTS_CASE)) return { timeouts: timeoutsIn(observed) };
-  if (part === "calls") {
-    const facts = {
-      ...workedOut(calls.filter(({ step }) => !step.replies)),
-      ...taken(calls.filter(({ step }) => step.replies)),
-    };
-    return Object.keys(facts).length > 0 ? { calls: { [name]: facts } } : {};
+  if (part === "calls" || part === "options") {
+    const [scripted, plain] = [calls.filter(({ step }) => step.replies), calls.filter(({ step }) => !step.replies)];
+    const facts = part === "calls" ? { ...workedOut(plain), ...taken(scripted) } : optionFacts(scripted);
+    return Object.keys(facts).length > 0 ? { [part]: { [name]: facts } } : {};
   }
   const places = eventsOf(events, "inspection").flatMap(({ found }) => found);
   const at = places.map((place) =>
@@ -100,7 +107,6 @@ function timeoutsIn({ steps }: ObservedCase): Record<string, Facts> {
 
 /** What a mapping leaves open: the parameters that the tool works out, and the changes that it makes on the side. */
 function workedOut(calls: StepCall[]): Facts {
-  const valuesOf = ({ path, query, body }: Request): Record<string, unknown> => ({ ...path, ...query, ...body });
   const facts = calls.flatMap(({ mapping: { computes = [], also = [] } = {}, args, last, requests }) => {
     const sentTo = (route: string): string[] =>
       requests
@@ -116,9 +122,84 @@ function workedOut(calls: StepCall[]): Facts {
   return Object.fromEntries(facts);
 }
 
-function steady(name: string, value: unknown): string {
+/** The first two calls have no option. Each later one has one, which is held only if it changes something. */
+function optionFacts([first, again, ...others]: StepCall[]): Facts {
+  if (!first) return {};
+  const mainOf = ({ last, requests }: StepCall): Request | undefined => last ?? requests.at(-1);
+  const sentBy = (call: StepCall | undefined): Record<string, unknown> => {
+    const request = call && mainOf(call);
+    return request ? valuesOf(request) : {};
+  };
+  const changedIn = (call: StepCall | undefined): string[] =>
+    Object.keys({ ...sentBy(first), ...sentBy(call) })
+      .filter((param) => !sameJson(sentBy(first)[param], sentBy(call)[param]))
+      .sort();
+  const [anew, usualRows] = [changedIn(again), rowsIn(first)];
+  const passed: string[] = [];
+  const effects = others.flatMap((call) => {
+    const [request, sent] = [mainOf(call), sentBy(call)];
+    const [argument, value] = Object.entries(call.args).find(([name, each]) => !sameJson(first.args[name], each)) ?? [];
+    if (argument === undefined || !request) return [];
+    const changed = changedIn(call).filter((param) => !anew.includes(param));
+    const carrying = changed.filter((param) => spelt(value) === spelt(sent[param]));
+    if (carrying.length > 0) passed.push(optionText(argument, value));
+    const rows = !call.result || looksFailed(call.result) ? usualRows : rowsIn(call, value);
+    const effect = [
+      ...(request.route === mainOf(first)?.route ? [] : [`goes to ${request.route}`]),
+      ...changed.flatMap((param) =>
+        carrying.includes(param) ? [] : `sends ${param} = ${steady(param, sent[param], digestOf)}`,
+      ),
+      ...(sameJson(rows, usualRows) ? [] : [`shows ${rows.join(" and ") || "no row"}`]),
+    ].join(", ");
+    return effect ? [[`with ${optionText(argument, value)}`, effect.includes(VARIES) ? VARIES : effect]] : [];
+  });
+  // Other suites hold a whole reply to all its rows.
+  const shows =
+    (first.mapping?.reply ?? "whole") === "whole" ? [] : usualRows.filter((rows) => rows.startsWith("each"));
+  const lists = Object.entries({ shows, [PASSES_ON]: passed }).filter(([, items]) => items.length > 0);
+  return Object.fromEntries([...lists, ...effects]);
+}
+
+/** For each list or text of the reply, the rows that the result has. */
+function rowsIn(call: StepCall, option?: unknown): string[] {
+  const reply = JSON.stringify(replyTo(call));
+  // A result may repeat an option's value, which is then a mark without the rest of its row.
+  const lists = distinct([...reply.matchAll(/row(\d+)x01/g)].map(([, list]) => Number(list)));
+  return lists.flatMap((list) => {
+    const isShown = (row: number): boolean =>
+      call.result?.text.includes(rowMark(list, row) + (option === rowMark(list, row) ? "_" : "")) === true;
+    const shown = Array.from({ length: ROWS }, (_, index) => index + 1).filter(isShown);
+    const [path] = changeBetween(parseJson(reply.replace(rowMark(list, 1), "")), replyTo(call), "") ?? [];
+    const which = shown.length === ROWS ? "each row" : `rows ${shown.join(" ")}`;
+    return shown.length > 0 ? `${which} of ${path?.replace(/\[\].*/, "") || "the reply"}` : [];
+  });
+}
+
+/** A query or a form has every value as text, and a language may write 5000 as 5000.0 or true as True. */
+function spelt(value: unknown): string {
+  return String(value)
+    .replace(/^(True|False)$/, (flag) => flag.toLowerCase())
+    .replace(/^(\d+)\.0$/, "$1");
+}
+
+function valuesOf({ path, query, body }: Request): Record<string, unknown> {
+  return { ...path, ...query, ...body };
+}
+
+function replyTo({ step }: StepCall): unknown {
+  const { json, text = "" } = step.replies?.[0] ?? {};
+  return json ?? parseJson(text) ?? text;
+}
+
+function steady(name: string, value: unknown, forKey = (_text: string) => VARIES): string {
   const text = JSON.stringify(inKeyOrder(value)) ?? NOTHING;
-  return holdsKey(name, value) || text.includes(MASK) || text.replace(MOMENT, "") !== text ? VARIES : text;
+  if (text.includes(MASK) || text.replace(MOMENT, "") !== text) return VARIES;
+  return holdsKey(name, value) ? forKey(text) : text;
+}
+
+/** What an option has made of the harness's own values is seldom a key, though encoded bytes look like one. */
+function digestOf(text: string): string {
+  return `(digest ${sha256(text).slice(0, DIGEST_DIGITS)})`;
 }
 
 /** The order of an object's keys is layout, and so is that of JSON inside a text. */
@@ -136,14 +217,11 @@ function inKeyOrder(value: unknown): unknown {
 /** The first two calls had one reply. Each later one differs from it in one value. */
 function taken([first, again, ...varied]: StepCall[]): Facts {
   const textOf = (call: StepCall | undefined): string => call?.result?.text ?? "";
-  const replyTo = ({ step }: StepCall): unknown => {
-    const { json, text = "" } = step.replies?.[0] ?? {};
-    return json ?? parseJson(text) ?? text;
-  };
   if (!first) return {};
   const timeless = (call: StepCall | undefined): string => textOf(call).replace(MOMENT, "");
   const isSteady = timeless(first) === timeless(again);
   const facts: Record<string, string[]> = { shows: [], uses: [], "keeps the white space of": [] };
+  const [usedBytes, unusedBytes] = [new Set<string>(), new Set<string>()];
   for (const call of varied) {
     const [path, value] = changeBetween(replyTo(first), replyTo(call), "") ?? [];
     const has = (part: string): boolean =>
@@ -151,6 +229,11 @@ function taken([first, again, ...varied]: StepCall[]): Facts {
         (each) => textOf(call).includes(each) && !textOf(first).includes(each),
       );
     if (path === undefined || !call.result) continue;
+    if (isOfBytes(value)) {
+      if (timeless(call) === timeless(first)) unusedBytes.add(path);
+      else usedBytes.add(path);
+      continue;
+    }
     const isIndented = String(value).endsWith(INDENTED);
     const mark =
       typeof value === "number"
@@ -165,7 +248,12 @@ function taken([first, again, ...varied]: StepCall[]): Facts {
     else if (!isIndented && typeof value !== "boolean" && mark.some(has)) facts.shows?.push(path);
     else if (!isIndented && isSteady && timeless(call) !== timeless(first)) facts.uses?.push(path);
   }
+  for (const path of isSteady ? usedBytes : []) if (!unusedBytes.has(path)) facts.uses?.push(`each byte of ${path}`);
   return Object.fromEntries(Object.entries(facts).filter(([, paths]) => paths.length > 0));
+}
+
+function isOfBytes(value: unknown): boolean {
+  return typeof value === "string" && value.replaceAll(" ", "").length === BYTES * 2 && /^[\da-f ]+$/.test(value);
 }
 
 function changeBetween(before: unknown, after: unknown, path: string): [string, unknown] | undefined {
