@@ -74,8 +74,10 @@ export function causeInBrief({ finding, cases }: Cause): string[] {
   const extent = [tools.length > 0 && someOf(tools, 2), cases.length > 1 && counted(cases.length, "case")].filter(
     Boolean,
   );
+  const title = cases[0].title ? `Case: ${cases[0].title}.` : "";
   return [
-    [message, cases[0].title && `Case: ${cases[0].title}.`].filter(Boolean).join(" "),
+    // A message may end in a command.
+    ...(message.endsWith(".") ? [`${message} ${title}`.trim()] : [message, title]),
     `${values.filter(Boolean).join("  ")}${extent.length > 0 ? ` (${extent.join("; ")})` : ""}`,
   ]
     .filter(Boolean)

@@ -18,7 +18,7 @@ export const NOTHING = "nothing";
 export const FOR_EVER = "for ever";
 /** Ends a text in a reply, to see whether its white space is kept. */
 export const INDENTED = "\n    indented\n\n\tlast";
-/** The options that reach the plugin as they were given. Each other one is a fact of its own, under `with`. */
+/** The options that reach the plugin as they were given, and do no more. Each other one is a fact of its own, under `with`. */
 export const PASSES_ON = "passes on";
 /** How many items each list has, and how many lines each text, in the reply with which options are tried. */
 export const ROWS = 12;
@@ -107,13 +107,12 @@ export function differences(before: Behaviour, after: Behaviour, isSeen = (_id: 
   });
 }
 
-/** A timeout that no longer shows may well be there still, so only one that is shorter or gone is a harm. */
+/** Only a longer timeout is no harm. One that no longer shows may be gone. */
 function betweenTimeouts(earlier: unknown, later: unknown): Change[] {
   if (earlier === later) return [];
-  const isShorter = Number.parseFloat(String(later)) < Number.parseFloat(String(earlier));
-  const isHarm = isShorter || (later === FOR_EVER && earlier !== undefined);
+  const isLonger = Number.parseFloat(String(later)) > Number.parseFloat(String(earlier));
   const [before = "", after = ""] = [earlier, later].map((time) => `waits ${time ?? "for a time that does not show"}`);
-  return [{ kind: isHarm ? "changed" : "added", before, after }];
+  return [{ kind: earlier === undefined || isLonger ? "added" : "changed", before, after }];
 }
 
 function between(before: Facts, after: Facts): Change[] {
@@ -129,7 +128,11 @@ function between(before: Facts, after: Facts): Change[] {
         ...added.map((item) => ({ kind: "added" as const, before: "did not", after: `${key} ${item}` })),
       ];
     }
-    const isAnyValue = earlier?.endsWith(VARIES) && later !== NOTHING && later?.startsWith(earlier.replace(VARIES, ""));
+    const isAnyValue =
+      earlier?.endsWith(VARIES) &&
+      !key.startsWith("with ") &&
+      later !== NOTHING &&
+      later?.startsWith(earlier.replace(VARIES, ""));
     if (earlier === later || isAnyValue) return [];
     // A call that used to work does not give it.
     const isDemand = later?.startsWith("required") === true;

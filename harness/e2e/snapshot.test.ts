@@ -32,6 +32,7 @@ const tools = {
     JSON.stringify(await send("/write", { bytes: format === "text" ? Buffer.from(data + (has("choice") ? "!" : "")).toString("hex") : data }))],
   get_code: [{ first_line: { type: "integer", default: 1 }, least_score: { type: "number", default: 1 } }, async ({ first_line = 1, least_score = 1 }) => {
     const { code } = await send("/code?score=" + (has("rounds") ? Math.floor(least_score) : least_score));
+    if (has("chokes") && least_score < 1) throw new Error("It is no integer.");
     return code.split("\\n").slice(first_line - (has("slices") && first_line > 1 ? 0 : 1), has("cuts") ? 10 : undefined).join("\\n");
   }],
   ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
@@ -72,6 +73,7 @@ describe.concurrent("a snapshot", () => {
       "computes",
       "choice",
       "rounds",
+      "chokes",
       "slices",
       "cuts",
       "listens",
@@ -97,6 +99,11 @@ describe.concurrent("a snapshot", () => {
         "snapshot.kept: get_code no longer passes on least_score = 0.75",
         context.expect.stringContaining("snapshot.current"),
       ],
+      chokes: [
+        1,
+        "snapshot.kept: get_code no longer passes on least_score = 0.75",
+        "snapshot.current: get_code with least_score = 0.75: passes it on, fails",
+      ],
       slices: [1, "snapshot.kept: get_code with first_line = 3: shows rows 4 5 6 7 8 9 10 11 12 of code"],
       cuts: [1, "snapshot.kept: get_code no longer shows each row of code"],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
@@ -112,6 +119,7 @@ describe.concurrent("a snapshot", () => {
     const open = "string = (varies)";
     expect(tools.get_function).toMatchObject({ api_key: open, folder: open, session: open });
     expect(Object.values(calls.set_comment)).toEqual([expect.stringMatching(/^"\/\/ mark/), "(varies)"]);
+    expect(parse(first)).not.toHaveProperty("timeouts");
     expect(first).not.toContain("Zq8xW3mK9pL2vB7nT4");
     await cli("init", "--update");
     expect(read("ghidra-snapshot.yaml")).toBe(first);

@@ -26,7 +26,7 @@ for line in sys.stdin:
 `;
 
 test.runIf(process.arch === "x64")("a timeout that is shorter or gone fails, and a longer one warns", async () => {
-  const { cli, read, results } = workspace({ "bridge.py": BRIDGE });
+  const { cli, read, write, results } = workspace({ "bridge.py": BRIDGE });
   await cli("init", "--", PYTHON, "bridge.py", `\${url}`);
   expect(parse(read("ghidra-snapshot.yaml")).timeouts).toEqual({
     list_functions: { waits: "5 s" },
@@ -45,4 +45,9 @@ test.runIf(process.arch === "x64")("a timeout that is shorter or gone fails, and
     null: [1, "snapshot.kept: decompile_function waits for ever"],
     600: [0, "snapshot.current: decompile_function waits 600 s"],
   });
+
+  const first = read("ghidra-snapshot.yaml");
+  write("ghidra-harness.yaml", `${read("ghidra-harness.yaml")}quick: true\n`);
+  await cli("init", "--update");
+  expect(read("ghidra-snapshot.yaml")).toBe(first);
 });

@@ -44,7 +44,10 @@ export async function takeSnapshot(given: Options, file: string, signal: AbortSi
     listens: loaded.target.answers ? {} : Object.fromEntries(TRANSPORTS.map((transport) => [transport, {}])),
   };
   const subject = { ...loaded, snapshot: draft };
-  const cases = selectCases(selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined }), subject);
+  const cases = selectCases(
+    selectionOf({ ...options, suite: [SNAPSHOT_SUITE], cases: [], grep: undefined, quick: false }),
+    subject,
+  );
   // A second start, in another time zone, shows which values are made up anew, such as a port or a session's id.
   const again = cases.flatMap(({ testCase, ...variant }) => {
     const isOfOptions = testCase.id.startsWith(caseFor("options", ""));
@@ -66,14 +69,21 @@ export async function takeSnapshot(given: Options, file: string, signal: AbortSi
 
 /** Leaves open each value that the second start did not repeat, or that names a place on this machine. */
 function withoutAccidents(behaviour: Behaviour, second: Behaviour): Behaviour {
-  const places = [process.cwd(), homedir(), `"${hostname()}"`].filter(({ length }) => length > 1);
+  const folders = [process.cwd(), homedir()].filter(({ length }) => length > 1);
+  const isOfMachine = (fact: string): boolean =>
+    (fact.match(/"(?:[^"\\]|\\.)*"/g) ?? []).some(
+      (text) =>
+        text === `"${hostname()}"` ||
+        folders.some((folder) => text.includes(`${folder}/`) || text.endsWith(`${folder}"`)),
+    );
   const steady = structuredClone(behaviour);
   for (const part of ["tools", "calls", "options"] as const) {
     for (const [name, facts] of Object.entries(steady[part] ?? {})) {
+      const again = second[part]?.[name] ?? facts;
       for (const [key, fact] of Object.entries(facts)) {
-        const other = second[part]?.[name]?.[key] ?? fact;
-        if (typeof fact === "string" && (other !== fact || places.some((place) => fact.includes(place))))
-          facts[key] = part === "tools" ? fact.replace(/ = .*/s, ` = ${VARIES}`) : VARIES;
+        if (typeof fact !== "string" || (again[key] === fact && !isOfMachine(fact))) continue;
+        if (part === "options") delete facts[key];
+        else facts[key] = part === "tools" ? fact.replace(/ = .*/s, ` = ${VARIES}`) : VARIES;
       }
     }
   }

@@ -24,10 +24,14 @@ export async function atRest<Seen>(processes: ProcessStat[], look?: () => Seen):
   }
 }
 
-/** By thread, in seconds. Only Python hands its timeouts to the kernel as they are: other runtimes wake for timers of their own. */
+/** Only Python hands its timeouts to the kernel as they are. Other runtimes wake for timers of their own. */
+export function showingTimeouts(processes: ProcessStat[]): ProcessStat[] {
+  return processes.filter((each) => isPython(each) && readProcFile(each.pid, "syscall") !== "");
+}
+
+/** By thread, in seconds. */
 export async function timeoutsOf(processes: ProcessStat[]): Promise<Map<string, number>> {
-  const pythons = processes.filter(isPython);
-  const calls = (await atRest(pythons, () => ofEachThread(pythons, "syscall"))) ?? [];
+  const calls = (await atRest(processes, () => ofEachThread(processes, "syscall"))) ?? [];
   return new Map(calls.flatMap(([thread, call]) => timeoutIn(call).map((seconds) => [thread, seconds])));
 }
 

@@ -10,7 +10,7 @@ import { isWebSocket } from "../../cases/format/vocabulary.ts";
 import { extractedFrom, nextCursor, resultOfStep, unmetRequirement } from "../judge/observe/step-result.ts";
 import type { McpClient, PendingRequest } from "../mcp/client.ts";
 import { survey } from "../mcp/survey.ts";
-import { atRest } from "../sandbox/waits.ts";
+import { atRest, showingTimeouts } from "../sandbox/waits.ts";
 import type { Environment } from "./environment.ts";
 import { inspect, noteListeners, noteTimeout } from "./inspection.ts";
 import { sendRawRequest } from "./raw-request.ts";
@@ -18,6 +18,8 @@ import { BACKGROUND_CONNECT_SECONDS, type ReadyServer } from "./ready.ts";
 
 /** Ends a case with no verdict, because a step could not be taken. */
 class Abandoned extends Error {}
+/** The step cannot be taken on this machine or with this server, and that is no fault of either. */
+class Untested extends Abandoned {}
 
 /** The SDK takes a tenth of a second to load, which few sessions need. */
 async function throughSdk(client: McpClient, call: ToolCallParams | undefined, seconds: number): Promise<boolean> {
@@ -53,13 +55,13 @@ export class CaseRun {
     log.append({ kind: "case", id: this.#case.id });
     try {
       const reason = callsTools(this.#case) && this.#environment.unknownVersion();
-      if (!reason) return await this.#takeSteps();
-      log.append({ kind: "abandoned", reason, untested: true });
-      return true;
+      if (reason) throw new Untested(reason);
+      return await this.#takeSteps();
     } catch (error) {
       if (!(error instanceof Abandoned)) throw error;
-      log.append({ kind: "abandoned", reason: error.message });
-      return false;
+      const untested = error instanceof Untested;
+      log.append({ kind: "abandoned", reason: error.message, ...(untested && { untested }) });
+      return untested;
     } finally {
       log.append({ kind: "case-end", id: this.#case.id });
       unsubscribe();
@@ -204,13 +206,15 @@ export class CaseRun {
 
   async #time(route: string, client: McpClient, send: () => PendingRequest, index: number): Promise<boolean> {
     const { backends, log } = this.#environment;
+    const processes = showingTimeouts(this.#ready.server.family?.members() ?? []);
+    if (processes.length === 0) throw new Untested("timeouts can be read only from a Python server on x86-64");
     const [hold, seconds] = [`${this.#case.id} ${index}`, this.#seconds(index)];
     const earlier = this.#traffic.count("request", route);
     const isHeld = (): boolean => this.#traffic.count("request", route) > earlier;
     let request: PendingRequest | undefined;
     this.#scriptedRoutes.add(route);
     backends.script(route, [{ hold }]);
-    await noteTimeout(this.#environment, this.#ready.server, async () => {
+    await noteTimeout(this.#environment, processes, async () => {
       const sent = send();
       request = sent;
       await log.until(() => isHeld() || sent.settled, seconds);

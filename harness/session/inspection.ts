@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspected } from "../../cases/format/vocabulary.ts";
 import type { McpClient } from "../mcp/client.ts";
 import { othersListeners } from "../sandbox/ports.ts";
+import type { ProcessStat } from "../sandbox/proc.ts";
 import { timeoutsOf } from "../sandbox/waits.ts";
 import { type Environment, temporaryFiles } from "./environment.ts";
 import type { Server } from "./server.ts";
@@ -42,10 +43,9 @@ export async function noteListeners({ log, settings }: Environment, server: Serv
 /** Makes a call whose reply is held back, and notes the longest timeout with which a thread has begun to wait for it. */
 export async function noteTimeout(
   { log }: Environment,
-  { family }: Server,
+  processes: ProcessStat[],
   isHeldAfterCall: () => Promise<boolean>,
 ): Promise<void> {
-  const processes = family?.members() ?? [];
   const idle = await timeoutsOf(processes);
   if (!(await isHeldAfterCall())) return;
   const begun = [...(await timeoutsOf(processes))].flatMap(([thread, timeout]) => (idle.has(thread) ? [] : timeout));

@@ -25,12 +25,10 @@ import {
 import { argumentSchemas, type ListedTool } from "../../../cases/format/tool-map.ts";
 import { callsIn, type Request } from "./calls.ts";
 import type { ObservedCase } from "./case.ts";
-import { looksFailed } from "./result.ts";
+import { looksFailed, withoutMoments } from "./result.ts";
 import type { StepCall } from "./steps.ts";
 
-/** Dates, times, durations and the numbers that count them. */
-const MOMENT =
-  /\d{4}-\d\d-\d\d(?:[T ][\d:.,]+\S*)?|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b[12]\d{9}(?:\d{3})?(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
+const PASSES_IT_ON = "passes it on";
 /** Enough to show a change, and too few to confirm a guess at a key. */
 const DIGEST_DIGITS = 4;
 const FIRST_EPHEMERAL_PORT = 32_768;
@@ -130,34 +128,40 @@ function optionFacts([first, again, ...others]: StepCall[]): Facts {
     const request = call && mainOf(call);
     return request ? valuesOf(request) : {};
   };
+  const usual = sentBy(first);
   const changedIn = (call: StepCall | undefined): string[] =>
-    Object.keys({ ...sentBy(first), ...sentBy(call) })
-      .filter((param) => !sameJson(sentBy(first)[param], sentBy(call)[param]))
+    Object.keys({ ...usual, ...sentBy(call) })
+      .filter((param) => !sameJson(usual[param], sentBy(call)[param]))
       .sort();
-  const [anew, usualRows] = [changedIn(again), rowsIn(first)];
-  const passed: string[] = [];
-  const effects = others.flatMap((call) => {
+  // A clock may not have moved between the first two.
+  const anew = [...changedIn(again), ...Object.keys(usual).filter((param) => hasMoment(JSON.stringify(usual[param])))];
+  const hasFailed = ({ result }: StepCall): boolean => !result || looksFailed(result);
+  const usualRows = rowsIn(first);
+  const tried = others.flatMap((call) => {
     const [request, sent] = [mainOf(call), sentBy(call)];
     const [argument, value] = Object.entries(call.args).find(([name, each]) => !sameJson(first.args[name], each)) ?? [];
     if (argument === undefined || !request) return [];
     const changed = changedIn(call).filter((param) => !anew.includes(param));
-    const carrying = changed.filter((param) => spelt(value) === spelt(sent[param]));
-    if (carrying.length > 0) passed.push(optionText(argument, value));
-    const rows = !call.result || looksFailed(call.result) ? usualRows : rowsIn(call, value);
-    const effect = [
+    const rest = changed.filter((param) => spelt(value) !== spelt(sent[param]));
+    const rows = hasFailed(call) ? usualRows : rowsIn(call, value);
+    const effects = [
+      ...(rest.length < changed.length ? [PASSES_IT_ON] : []),
       ...(request.route === mainOf(first)?.route ? [] : [`goes to ${request.route}`]),
-      ...changed.flatMap((param) =>
-        carrying.includes(param) ? [] : `sends ${param} = ${steady(param, sent[param], digestOf)}`,
-      ),
+      ...rest.map((param) => `sends ${param} = ${steady(param, sent[param], digestOf)}`),
       ...(sameJson(rows, usualRows) ? [] : [`shows ${rows.join(" and ") || "no row"}`]),
-    ].join(", ");
-    return effect ? [[`with ${optionText(argument, value)}`, effect.includes(VARIES) ? VARIES : effect]] : [];
+      ...(hasFailed(call) && !hasFailed(first) ? ["fails"] : []),
+    ];
+    return effects.length > 0 ? { option: optionText(argument, value), effect: effects.join(", ") } : [];
   });
-  // Other suites hold a whole reply to all its rows.
-  const shows =
-    (first.mapping?.reply ?? "whole") === "whole" ? [] : usualRows.filter((rows) => rows.startsWith("each"));
-  const lists = Object.entries({ shows, [PASSES_ON]: passed }).filter(([, items]) => items.length > 0);
-  return Object.fromEntries([...lists, ...effects]);
+  const lists = Object.entries({
+    // Other suites hold a whole reply to all its rows.
+    shows: (first.mapping?.reply ?? "whole") === "whole" ? [] : usualRows.filter((rows) => rows.startsWith("each")),
+    [PASSES_ON]: tried.flatMap(({ option, effect }) => (effect === PASSES_IT_ON ? option : [])),
+  });
+  return Object.fromEntries([
+    ...lists.filter(([, items]) => items.length > 0),
+    ...tried.flatMap(({ option, effect }) => (effect === PASSES_IT_ON ? [] : [[`with ${option}`, effect]])),
+  ]);
 }
 
 /** For each list or text of the reply, the rows that the result has. */
@@ -193,8 +197,12 @@ function replyTo({ step }: StepCall): unknown {
 
 function steady(name: string, value: unknown, forKey = (_text: string) => VARIES): string {
   const text = JSON.stringify(inKeyOrder(value)) ?? NOTHING;
-  if (text.includes(MASK) || text.replace(MOMENT, "") !== text) return VARIES;
+  if (text.includes(MASK) || hasMoment(text)) return VARIES;
   return holdsKey(name, value) ? forKey(text) : text;
+}
+
+function hasMoment(text: string): boolean {
+  return withoutMoments(text) !== text;
 }
 
 /** What an option has made of the harness's own values is seldom a key, though encoded bytes look like one. */
@@ -218,7 +226,7 @@ function inKeyOrder(value: unknown): unknown {
 function taken([first, again, ...varied]: StepCall[]): Facts {
   const textOf = (call: StepCall | undefined): string => call?.result?.text ?? "";
   if (!first) return {};
-  const timeless = (call: StepCall | undefined): string => textOf(call).replace(MOMENT, "");
+  const timeless = (call: StepCall | undefined): string => withoutMoments(textOf(call));
   const isSteady = timeless(first) === timeless(again);
   const facts: Record<string, string[]> = { shows: [], uses: [], "keeps the white space of": [] };
   const [usedBytes, unusedBytes] = [new Set<string>(), new Set<string>()];

@@ -4,7 +4,7 @@ import { sameJson } from "../../../cases/format/io/json.ts";
 import type { Step } from "../../../cases/format/step.ts";
 import type { Mapping } from "../../../cases/format/tool-map.ts";
 import { hasFailed, type ObservedCall, type ObservedLog, type Request, requestsIn } from "./calls.ts";
-import { carries, reportsFailure, type ToolResult } from "./result.ts";
+import { carries, reportsFailure, type ToolResult, withoutMoments } from "./result.ts";
 import { type Backends, forwardingMismatches } from "./values.ts";
 
 /** How long a caller will wait does not change the answer. */
@@ -74,9 +74,7 @@ function question({ args }: ObservedCall): [string, unknown][] {
 }
 
 function repeats(result: ToolResult, earlier: ObservedCall, request: Request): boolean {
-  // A result may say when it was made.
-  const timeless = (text: string): string => text.replace(/\d{10,}|\d\d:\d\d:\d\d[.\d]*/g, "");
-  if (earlier.result && timeless(earlier.result.text) === timeless(result.text)) return true;
+  if (earlier.result && withoutMoments(earlier.result.text) === withoutMoments(result.text)) return true;
   const reply = request.outcome?.kind === "reply" && !isFailure(request) ? request.outcome.text.trim() : "";
   return reply !== "" && !result.flagged && carries(result, reply);
 }

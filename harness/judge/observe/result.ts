@@ -20,6 +20,9 @@ const GOOD_STATUS = /^(ok|success(ful)?|2\d\d)$/i;
 const WRAPPERS = ["result", "message", "detail", "reason"];
 /** Parsing rounds these, so a 64-bit address that a server has rounded would compare as equal. */
 const LONG_INTEGERS = /(?<![\w."])\d{16,}(?![\w."])/g;
+/** Dates, times, durations and the numbers that count them. */
+const MOMENT =
+  /\d{4}-\d\d-\d\d(?:[T ][\d:.,]+\S*)?|\b\d\d:\d\d:\d\d\S*|\b[\d.]+ ?(?:ms|s|seconds)\b|\b[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b|\b\d+\.\d{3,}(?:e-\d+)?/g;
 
 /** A tool's result as a client sees it. */
 export interface ToolResult {
@@ -121,6 +124,11 @@ function tellsOfFailure(value: unknown, inProse: (text: string) => boolean, dept
   return (
     (isSet(errors) && Object.values(value).filter(isSet).length === 1) || WRAPPERS.some((key) => within(value[key]))
   );
+}
+
+/** A result or a request may say when it was made. */
+export function withoutMoments(text: string): string {
+  return text.replace(MOMENT, "");
 }
 
 export function reportsFailure(reply: string): boolean {
