@@ -52,6 +52,7 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
   };
   const open = new Map<string, ObservedCall>();
   const underWay = new Set<ObservedCall>();
+  const cancelled = new Set<ObservedCall | undefined>();
   const waiting = new Map<string, Request>();
   const listings = new Map<string, ListedTool[]>();
   const lastCase = logged.findLast(({ kind }) => kind === "case-end")?.seq ?? 0;
@@ -78,10 +79,13 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
     if (event.kind === "step") stepLine = event.seq;
     if (event.kind === "case-end") underWay.clear();
     if (event.kind === "case-end" || event.kind === "step") latest = undefined;
-    if (event.kind !== "mcp" || (event.message.id ?? null) === null) continue;
+    if (event.kind !== "mcp") continue;
 
-    const { id, method, params, result } = event.message;
+    const { id = null, method, params, result } = event.message;
     const connection = `${event.process} ${event.connection}`;
+    if (event.from === "client" && method === "notifications/cancelled")
+      cancelled.add(open.get(`${connection} ${JSON.stringify(Object(params).requestId)}`));
+    if (id === null) continue;
     const key = `${connection} ${JSON.stringify(id)}`;
     if (event.from === "client" && method !== undefined) {
       const { name = "", arguments: args } = method === "tools/call" && isRecord(params) ? params : {};
@@ -90,6 +94,8 @@ export function observeLog(logged: readonly Logged[]): ObservedLog {
       latest = { method, tool, args: isRecord(args) ? args : {}, asked: event, requests: [], tools };
       log.calls.set(event.seq, latest);
       if (stepLine > 0 && !log.firstCalls.has(stepLine)) log.firstCalls.set(stepLine, latest);
+      // A cancelled call need never be answered, and the requests of its tool's next call are not its own.
+      for (const call of underWay) if (cancelled.has(call) && call.tool === tool) underWay.delete(call);
       open.set(key, latest);
       underWay.add(latest);
     } else if (event.from === "server" && method === undefined) {
