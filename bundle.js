@@ -35,14 +35,16 @@ await build({
 });
 
 // The command and each of its workers would load some 800 small modules. Each has a bundle of its own, so that a worker
-// loads no planner and builds no schema. The packages that stay outside are loaded only by the few runs that use them.
+// loads no planner and builds no schema. The packages that stay outside are loaded only by the few runs that use them,
+// but for commander, which the test of the manual has to reach.
 for (const entry of ["harness/cli/main", "harness/run/worker"]) {
   const folder = `harness/bundled/${basename(entry)}`;
   rmSync(join("dist", folder), { recursive: true, force: true });
   await build({
     input: { [entry]: `${entry}.ts` },
     platform: "node",
-    external: /^(@modelcontextprotocol\/sdk|execa|jstat|tinybench|toml-eslint-parser|web-tree-sitter|ws)(\/|$)/,
+    external:
+      /^(@modelcontextprotocol\/sdk|commander|execa|jstat|tinybench|toml-eslint-parser|web-tree-sitter|ws)(\/|$)/,
     resolve: { mainFields: ["module", "main"] },
     treeshake: { manualPureFunctions: ["Type"] },
     plugins: [licencesIn(folder)],
