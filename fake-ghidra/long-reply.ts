@@ -24,10 +24,10 @@ export function lengthened(reply: string, chars: number): string {
   return JSON.stringify(Array.isArray(json) ? rows : { ...json, rows });
 }
 
-/** As in code, some lines are indented and one is blank. The indented ones come early, for a tool that shows one page. */
+/** As in code, some lines are indented, two are equal and one is blank. The indented ones come early, for a tool that shows one page. */
 function laidOut(rows: string[]): string[] {
   const indents = ["", "    ", "\t"];
-  return rows.flatMap((row, index) => (index === rows.length - 1 ? ["", row] : (indents[index] ?? "") + row));
+  return rows.flatMap((row, index) => (index === rows.length - 1 ? ["}", "}", "", row] : (indents[index] ?? "") + row));
 }
 
 function withRows(value: unknown, key: string, rows: () => string[]): unknown {

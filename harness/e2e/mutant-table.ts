@@ -73,6 +73,7 @@ export const ROWS: [check: string, mutant: string, caseId: string, options?: Opt
   ["result.intact", "stale-replies", "faults/result/odd-shapes", { quick: true }],
   ["result.intact", "shares-replies", "faults/overlap/own-replies"],
   ["result.intact", "strips-lines", "faults/each-result/decompile_function"],
+  ["result.intact", "drops-repeated-lines", "faults/each-result/decompile_function"],
   ["result.fresh", "caches-reads", "arguments/repeated-read/after-write"],
   ["result.fresh", "caches-errors", "faults/each-read/list_functions"],
   ["result.succeeds", "refuses-names", "arguments/address/name"],
