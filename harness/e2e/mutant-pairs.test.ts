@@ -9,6 +9,8 @@ import { mutant } from "./workspace.testkit.ts";
 const target = GHIDRA_MCP();
 const BASELINE = ["--baseline", "known.yaml"];
 const PAIRS = 20;
+/** A case of the default run that no row names. It alone tells some defects of overlapping calls apart. */
+const SEQUENCE = "explore/sequence/02";
 
 // No baseline accepts a server that does not start, and the rows that wait would take minutes.
 const rows = ROWS.flatMap(([check, name, id, { level = CHECKS.get(check).level, stepSeconds, watches } = {}]) =>
@@ -55,7 +57,7 @@ async function withBoth(context, { first, second }, ids) {
 test.for([
   ["stale-replies", "rounds-large-numbers", "faults/result/odd-shapes", "faults/result/long-numbers"],
   ["caches-reads", "rounds-large-numbers", "arguments/repeated-read/after-write", "faults/result/long-numbers"],
-  ["shares-replies", "shares-a-buffer", "explore/sequence/02", "explore/sequence/02"],
+  ["shares-replies", "shares-a-buffer", SEQUENCE, SEQUENCE],
 ])("with %s accepted, %s still fails", async ([name, other, id, otherId], context) => {
   const both = { first: { name, id }, second: { name: other, id: otherId } };
   const { fails, output } = await withBoth(context, both, [id, otherId]);
@@ -71,11 +73,7 @@ test("with any one mutant accepted, any second one still fails", async (context)
     // The first defect may keep the second from happening at all, as a write that is dropped is not sent twice.
     if (fails || isUnchanged) continue;
     // Or it may leave nothing to go wrong in just that case.
-    const wider = await withBoth(
-      context,
-      each,
-      rows.map(({ id }) => id),
-    );
+    const wider = await withBoth(context, each, [...rows.map(({ id }) => id), SEQUENCE]);
     expect(wider.fails, wider.output).toBe(true);
   }
   expect(failed).toBeGreaterThan(drawn.length * 0.7);
