@@ -19,7 +19,7 @@ import { extendedFamily } from "../init/features.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
-import { saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
+import { readSnapshot, saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
 import { adoptSource } from "../init/source.ts";
 import { planRun } from "../plan/plan.ts";
 import { selectCases } from "../plan/select.ts";
@@ -30,6 +30,7 @@ import type { Flags } from "../run/options.ts";
 import { loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
 import { variableWord } from "../run/rerun.ts";
 import { RunSecrets } from "../run/run-secrets.ts";
+import { Trials } from "../run/trial.ts";
 import { withSecretsNamed } from "../run/variables.ts";
 import { abortOnInterrupt } from "../sandbox/interrupt.ts";
 
@@ -53,9 +54,13 @@ export async function init(command: string[], flags: Flags): Promise<void> {
       ? options
       : { command: saved.command, env: saved.env, ...options };
   if (hasLostPlaceholder(options)) console.log(QUOTE_THE_PLACEHOLDER);
-  const request = { mustLearn: flags.learn === true, written, builtIn, backend, replies, signal: abortOnInterrupt() };
+  const request = { mustLearn: flags.learn === true, written, builtIn, backend, replies };
+  const signal = abortOnInterrupt();
   const soFar = { used: saved.command && (saved.target ?? DEFAULT_TARGET), update: flags.update === true };
-  const proposal = server.command || server.url ? await propose(server, { ...request, ...soFar }) : undefined;
+  const proposal =
+    server.command || server.url
+      ? await Trials.during({ signal }, (trials) => propose(server, { ...request, ...soFar, trials }))
+      : undefined;
   for (const note of proposal?.notes ?? []) console.log(plain(note));
 
   const { learned, earlier } = proposal && "learned" in proposal ? proposal : {};
@@ -122,8 +127,9 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   };
   const canTake =
     snapshot !== undefined && isSameServer && (seen.command ?? seen.url) && (configFile || !isTaken(snapshot));
-  const behaviour = canTake ? await takeSnapshot(seen, snapshot, request.signal) : undefined;
-  for (const line of snapshot && behaviour ? saveSnapshot(snapshot, behaviour, soFar.update) : [])
+  const before = canTake ? readSnapshot(snapshot) : undefined;
+  const behaviour = canTake ? await takeSnapshot(seen, before, learned?.tools, signal) : undefined;
+  for (const line of snapshot && behaviour ? saveSnapshot(snapshot, before, behaviour, soFar.update) : [])
     console.log(plain(line));
   const config: Config = {
     ...shareable,

@@ -14,7 +14,7 @@ import { bind } from "../answers/roles.ts";
 import { selectCases } from "../plan/select.ts";
 import type { Options } from "../run/config-file.ts";
 import { hasGhidra, loadSubject, selectionOf } from "../run/options.ts";
-import { runTrial, setupProblem } from "../run/trial.ts";
+import { runTrial, setupProblem, type Trials } from "../run/trial.ts";
 import { LAYOUT, schemaHint, TARGET_FILE } from "./files.ts";
 
 const HEAD = `format: 1
@@ -42,7 +42,7 @@ export function hasBindings(): boolean {
 export async function findBindings(
   options: Options,
   tools: ListedTool[] | undefined,
-  signal: AbortSignal,
+  conditions: Trials["conditions"],
 ): Promise<Bindings | undefined> {
   const roles = tools && bind(tools).map(({ role }) => role);
   const isGiven = hasGhidra(options) || hasBindings();
@@ -50,7 +50,7 @@ export async function findBindings(
   const subject = loadSubject({ target: hasBindings() ? TARGET_FILE : "generic" });
   subject.target.answers ??= {};
   const variants = selectCases(selectionOf({ suite: ["answers"], transport: options.transport }), subject);
-  const trial = await runTrial(options, subject, variants, { signal });
+  const trial = await runTrial(options, subject, variants, conditions);
   const problem = setupProblem(trial);
   if (problem && isGiven) throw new InputError(problem);
   const [events = []] = trial.logs;

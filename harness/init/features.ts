@@ -15,7 +15,7 @@ import { selectCases } from "../plan/select.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import type { Options } from "../run/config-file.ts";
 import { loadSubject, selectionOf } from "../run/options.ts";
-import { runTrial } from "../run/trial.ts";
+import type { Trials } from "../run/trial.ts";
 import { LAYOUT, schemaHint, TARGET_FILE } from "./files.ts";
 import { isToldUrl } from "./wire.ts";
 
@@ -42,7 +42,7 @@ export interface FitRequest {
   used?: string | undefined;
   /** Leave out what the server has lost. */
   update?: boolean;
-  signal: AbortSignal;
+  trials: Trials;
 }
 
 interface Probe {
@@ -68,7 +68,7 @@ export async function fitFamily(
   family: string,
   given: Options,
   listing: readonly Logged[],
-  { used, update, signal }: FitRequest,
+  { used, update, trials }: FitRequest,
 ): Promise<Fitted> {
   if (!existsSync(probesFile(family))) return { builtIn: family, notes: [] };
   const hasFile = extendedFamily() === family;
@@ -84,7 +84,7 @@ export async function fitFamily(
   // A start that takes much longer than the one that worked is not waited for.
   const options = { "start-timeout": Math.ceil(1 + (3 * (listing.at(-1)?.ms ?? 0)) / 1000), ...given };
   const tryWith = (more?: Partial<Target>): Promise<Probe[]> =>
-    runProbes(family, options, { ...subject, target: { ...target, ...more } }, signal);
+    runProbes(family, options, { ...subject, target: { ...target, ...more } }, trials);
 
   let probes = await tryWith();
   const [usualPort] = subject.backend.ports;
@@ -122,11 +122,11 @@ function connects([first]: Probe[]): boolean {
   return first?.outcome === "met";
 }
 
-async function runProbes(family: string, options: Options, subject: Subject, signal: AbortSignal): Promise<Probe[]> {
+async function runProbes(family: string, options: Options, subject: Subject, trials: Trials): Promise<Probe[]> {
   const selection = selectionOf({ cases: [probesFile(family)], transport: options.transport });
   // As built-in cases, they do not wait for an orderly exit.
   const variants = selectCases(selection, subject).map((variant): Variant => ({ ...variant, writtenFor: "any" }));
-  const { results } = await runTrial(options, subject, variants, { signal });
+  const { results } = await trials.run(options, subject, variants);
   const probes = variants.map(({ testCase: { id }, transport }): Probe => {
     const [sign = "", name = ""] = id.split(/[/@]/);
     const { transports, features } = subject.target;
@@ -141,7 +141,7 @@ async function runProbes(family: string, options: Options, subject: Subject, sig
   for (const probe of connects(probes) ? silent : []) {
     const { flags, env } = subject.target.transports?.[probe.transport] ?? {};
     const onStdio = { id: "has/stdio", ready: "initialized" as const, flags, env, steps: [{ rpc: "ping" }] };
-    const trial = await runTrial({ ...options, transport: ["stdio"] }, subject, [onStdio], { signal });
+    const trial = await trials.run({ ...options, transport: ["stdio"] }, subject, [onStdio]);
     if (outcomeOf(trial.results.cases[0], { ...probe, transport: "stdio" }).outcome === "met")
       Object.assign(probe, { outcome: "missed", why: `It ignores ${flags?.slice(0, 2).join(" ")}, and serves stdio.` });
   }

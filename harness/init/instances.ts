@@ -8,7 +8,6 @@ import type { Step } from "../../cases/format/step.ts";
 import type { Instances, Target } from "../../cases/format/target.ts";
 import { argumentSchemas, type ListedTool, writtenMappings } from "../../cases/format/tool-map.ts";
 import { castOf, PROJECTS } from "../plan/explore/instances.ts";
-import { runTrial } from "../run/trial.ts";
 import { schemaOf } from "./calls.ts";
 import { subjectOf } from "./recorder.ts";
 import type { SurveyRequest } from "./survey.ts";
@@ -51,7 +50,7 @@ export async function learnInstances(
   tools: ListedTool[],
   target: Target,
   contract: Contract,
-  { options, signal }: Pick<SurveyRequest, "options" | "signal">,
+  { options, trials }: Pick<SurveyRequest, "options" | "trials">,
 ): Promise<Pick<Target, "instances">> {
   const proposed = proposeInstances(tools);
   const sending = writtenMappings(target).filter(({ route }) => route && !target.housekeeping?.includes(route));
@@ -63,7 +62,7 @@ export async function learnInstances(
   const call: Step = { call: mapping.tool, route: mapping.route, args: mapping.examples?.[0] };
   const leadsThere = async (steps: Step[]): Promise<boolean> => {
     const cases = [{ ...setup, id: "init/instances", steps }];
-    const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
+    const { logs } = await trials.run(options, subjectOf(target, contract), cases);
     return eventsOf(logs[0] ?? [], "request").some(({ backend, route }) => backend === second && route === call.route);
   };
   const without = proposed.without?.filter((name) => sending.some(({ tool }) => tool === name)) ?? [];

@@ -12,7 +12,7 @@ import type { Subject } from "../plan/subject.ts";
 import { isToldPort, withImpliedTransport } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
 import { familyOf, loadSubject } from "../run/options.ts";
-import { LISTING, runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import { LISTING, setupProblem, type Trial, toolsListedIn } from "../run/trial.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
 import { isLocator } from "./calls.ts";
@@ -28,8 +28,6 @@ import { isToldSocket, isToldUrl, likelyPlaces, URL_PORT } from "./wire.ts";
 
 type Proposal = { notes: string[] } & (Fitted | { learned: Learned; earlier: Earlier | undefined } | Bindings);
 
-type Listing = Awaited<ReturnType<typeof runTrial>>;
-
 interface ProposalRequest extends FitRequest {
   /** Learn the contract of a known server too. */
   mustLearn: boolean;
@@ -40,7 +38,6 @@ interface ProposalRequest extends FitRequest {
   /** The running plugin, and the saved replies. */
   backend?: string | undefined;
   replies: string[];
-  signal: AbortSignal;
 }
 
 /** Where a server listens that its own command has told a port. */
@@ -62,24 +59,24 @@ export async function propose(
   const isNamed = options.target ?? options.contract;
   if (options.url) {
     const attached = withImpliedTransport(options, loadSubject({ target: "generic" }).target);
-    const bindings = isNamed ? undefined : await findBindings(attached, undefined, request.signal);
+    const bindings = isNamed ? undefined : await findBindings(attached, undefined, request.trials.conditions);
     return (
       bindings ?? { builtIn: "generic", notes: ["A running server that shows no program is tested without a backend."] }
     );
   }
   // A server that is started with a program holds its own Ghidra.
   const holdsGhidra = !isNamed && (namesBinary(options.command, options.env) || hasBindings());
-  if (holdsGhidra && !isToldPort(options)) return (await findBindings(options, undefined, request.signal)) as Bindings;
+  if (holdsGhidra && !isToldPort(options))
+    return (await findBindings(options, undefined, request.trials.conditions)) as Bindings;
   const usual = loadSubject({ ...options, target: holdsGhidra ? "generic" : options.target });
-  const listOn = (transport: Transport, target: Target): Promise<Listing> =>
-    runTrial(
+  const listOn = (transport: Transport, target: Target): Promise<Trial> =>
+    request.trials.run(
       { ...options, transport: [transport] },
       {
         ...usual,
         target: isNamed || options.namespaces === false ? target : { ...target, listenOn: placesAtFirst(options) },
       },
       [LISTING],
-      { signal: request.signal },
     );
   if (!isToldPort(options)) return proposeFrom(await listOn("stdio", usual.target), options, usual, request);
 
@@ -95,15 +92,15 @@ export async function propose(
     overSse && !setupProblem(overSse) ? (["sse", overSse] as const) : (["http", overHttp] as const);
   const own = { stdio: {}, [transport]: transports[transport] };
   const placed: Options = { ...options, transport: [transport] };
-  const bindings = holdsGhidra ? await findBindings(placed, undefined, request.signal) : undefined;
+  const bindings = holdsGhidra ? await findBindings(placed, undefined, request.trials.conditions) : undefined;
   return { ...(bindings ?? (await proposeFrom(listing, placed, usual, request, own))), transport };
 }
 
 async function proposeFrom(
-  listing: Listing,
+  listing: Trial,
   options: Options,
   usual: Subject,
-  { mustLearn, written, builtIn, backend, replies: saved, signal, used, update }: ProposalRequest,
+  { mustLearn, written, builtIn, backend, replies: saved, trials, used, update }: ProposalRequest,
   transports?: Target["transports"],
 ): Promise<Proposal> {
   const [events = []] = listing.logs;
@@ -119,7 +116,7 @@ async function proposeFrom(
   }
   const family = mustLearn || written || backend || saved.length > 0 ? undefined : recognised(tools);
   if (family) {
-    const fitted = await fitFamily(family, options, events, { used, update, signal });
+    const fitted = await fitFamily(family, options, events, { used, update, trials });
     return { ...fitted, notes: [`${lists} It is a server of the built-in target ${family}.`, ...fitted.notes] };
   }
 
@@ -149,7 +146,7 @@ async function proposeFrom(
     housekeeping.includes(path) && !((backend ?? saved[0]) && isMadeUp(path));
   const learned = await learn({
     options,
-    signal,
+    trials,
     tools,
     isToldUrl: isTold,
     replies,
@@ -175,7 +172,7 @@ async function proposeFrom(
   });
   if (!learned && problem) throw new InputError(problem);
   if (!learned) {
-    const bindings = await findBindings({ ...options, plugin: undefined }, tools, signal);
+    const bindings = await findBindings({ ...options, plugin: undefined }, tools, trials.conditions);
     if (bindings) return bindings;
     const remedy = `If it is a bridge, give it the plugin's address, as in --ghidra-server '\${url}' or --env 'NAME=\${url}'.`;
     return {

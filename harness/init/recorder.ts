@@ -15,7 +15,7 @@ import { callsIn, type ObservedCall, observeLog } from "../judge/observe/calls.t
 import { splitByCase } from "../judge/observe/timeline.ts";
 import type { Subject } from "../plan/subject.ts";
 import type { Options } from "../run/config-file.ts";
-import { runTrial, setupProblem, toolsListedIn } from "../run/trial.ts";
+import { setupProblem, type Trials, toolsListedIn } from "../run/trial.ts";
 import type { Stub } from "./stubs.ts";
 import { recordingOf } from "./stubs.ts";
 
@@ -49,12 +49,12 @@ export interface RecorderSetup {
   greeting: Stub;
   /** Operations that keep their own replies, whatever a call's stub is. */
   known: Pick<Contract, "routes" | "recordings">;
-  signal: AbortSignal;
+  trials: Trials;
 }
 
 /** A call that is not answered is missing from the sweep, and so are the later ones of its tool. */
 export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep> {
-  const { options, target, greeting, known, wire, signal } = setup;
+  const { options, target, greeting, known, wire, trials } = setup;
   const anyRequest: Operation = { path: ANY_REQUEST, effect: "write", params: [] };
   const contract: Contract = {
     source: "a recorder",
@@ -71,7 +71,7 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
   // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
   const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
-  const trial = await runTrial(options, subject, [listing, ...connecting(target), ...cases], { signal });
+  const trial = await trials.run(options, subject, [listing, ...connecting(target), ...cases]);
 
   const [events = []] = trial.logs;
   const answered = answeredCalls(events, cases);

@@ -17,6 +17,7 @@ import {
   SnapshotSchema,
   VARIES,
 } from "../../cases/format/snapshot.ts";
+import type { ListedTool } from "../../cases/format/tool-map.ts";
 import { selectCases } from "../plan/select.ts";
 import { withImpliedTransport } from "../run/attach.ts";
 import type { Options } from "../run/config-file.ts";
@@ -31,15 +32,21 @@ const MOST_LISTED = 40;
 const TRANSPORTS = ["sse", "streamable-http"];
 const AGAIN = "@again";
 
-/** Undefined if the server does not get far enough to list its tools. */
-export async function takeSnapshot(given: Options, file: string, signal: AbortSignal): Promise<Behaviour | undefined> {
+/** Undefined if the server does not get far enough to list its tools. `listed` saves a start, if they are known. */
+export async function takeSnapshot(
+  given: Options,
+  before: Snapshot | undefined,
+  listed: ListedTool[] | undefined,
+  signal: AbortSignal,
+): Promise<Behaviour | undefined> {
   const loaded = loadSubject(given);
   const options = withImpliedTransport(given, loaded.target);
-  const listing = loaded.target.tools && (await runTrial(options, loaded, [LISTING], { signal }));
+  const list = async () => toolsListedIn((await runTrial(options, loaded, [LISTING], { signal })).logs[0] ?? []);
+  const tools = listed ?? (loaded.target.tools ? await list() : []);
   // A run looks at what a snapshot names, so this one names all that may be there.
   const draft: Snapshot = {
     format: 1,
-    options: optionsToTry(toolsListedIn(listing?.logs[0] ?? []), loaded.target, saved(file)?.options),
+    options: optionsToTry(tools, loaded.target, before?.options),
     timeouts: {},
     listens: loaded.target.answers ? {} : Object.fromEntries(TRANSPORTS.map((transport) => [transport, {}])),
   };
@@ -91,8 +98,7 @@ function withoutAccidents(behaviour: Behaviour, second: Behaviour): Behaviour {
 }
 
 /** Without `update`, only what the server has gained goes into a file that is there. Returns what to tell the user. */
-export function saveSnapshot(file: string, now: Behaviour, update: boolean): string[] {
-  const before = saved(file);
+export function saveSnapshot(file: string, before: Snapshot | undefined, now: Behaviour, update: boolean): string[] {
   const changes = before ? differences(before, now) : [];
   const harmful = changes.filter(({ kind }) => kind !== "added");
   if (before && changes.length === 0) return [];
@@ -111,7 +117,7 @@ export function saveSnapshot(file: string, now: Behaviour, update: boolean): str
   ];
 }
 
-function saved(file: string): Snapshot | undefined {
+export function readSnapshot(file: string): Snapshot | undefined {
   return existsSync(file) ? readYamlFile(file, SnapshotSchema).value : undefined;
 }
 

@@ -45,7 +45,7 @@ export interface Survey {
   scores: Map<string, Map<Stub, number>>;
 }
 
-export interface SurveyRequest extends Pick<RecorderSetup, "options" | "signal" | "known" | "target" | "wire"> {
+export interface SurveyRequest extends Pick<RecorderSetup, "options" | "trials" | "known" | "target" | "wire"> {
   replies: RealReplies;
   /** Empty if the server starts only when a plugin answers. */
   tools: ListedTool[];

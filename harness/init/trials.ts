@@ -10,7 +10,6 @@ import type { Mapping } from "../../cases/format/tool-map.ts";
 import { CHECKS } from "../judge/checks/all.ts";
 import { looksFailed } from "../judge/observe/result.ts";
 import { MOST_SLOW_IN_A_ROW, RETRIES } from "../plan/each-tool.ts";
-import { runTrial } from "../run/trial.ts";
 import { answeredCalls, connecting, subjectOf } from "./recorder.ts";
 import { replyKindOf } from "./stubs.ts";
 import type { SurveyRequest } from "./survey.ts";
@@ -21,7 +20,7 @@ export async function confirmed(
   mappings: Mapping[],
   base: Target,
   contract: Contract,
-  { options, signal }: SurveyRequest,
+  { options, trials }: SurveyRequest,
 ): Promise<Mapping[]> {
   const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
   // A tool that sends nothing may have worked only on what another had left behind, so those go first.
@@ -45,9 +44,7 @@ export async function confirmed(
       steps: [step],
     }),
   );
-  const { results, logs } = await runTrial(options, subjectOf(target, contract), [...connecting(base), ...cases], {
-    signal,
-  });
+  const { results, logs } = await trials.run(options, subjectOf(target, contract), [...connecting(base), ...cases]);
   const played = answeredCalls(logs[0] ?? [], cases);
   const holds = (index: number): boolean => {
     const { findings = [] } = results.cases.find(({ id }) => id === `init/${index}`) ?? {};
@@ -73,7 +70,7 @@ export async function habitsOf(
   mappings: Mapping[],
   base: Target,
   contract: Contract,
-  { options, signal }: SurveyRequest,
+  { options, trials }: SurveyRequest,
 ): Promise<string[]> {
   const operationOf = ({ route }: Mapping) => contract.routes.find(({ path }) => path === route);
   const callOf = ({ tool, route, examples }: Mapping): Step => ({ call: tool, route, args: examples?.[0], within: 2 });
@@ -90,7 +87,7 @@ export async function habitsOf(
 
   const target = { ...base, tools: toolMapOf(mappings), bootstrap: mappings.map(({ tool }) => tool) };
   const cases = [...connecting(base), ...repeats, ...failure];
-  const { logs } = await runTrial(options, subjectOf(target, contract), cases, { signal });
+  const { logs } = await trials.run(options, subjectOf(target, contract), cases);
   const log = logs[0] ?? [];
   const caches = answeredCalls(log, repeats).some(
     ([first, again] = []) => first?.requests[0] && again?.requests.length === 0 && !looksFailed(again.result),

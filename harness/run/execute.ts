@@ -22,7 +22,7 @@ interface Execution extends Omit<PoolOptions, "onFinished"> {
 /** Runs sessions, which may be new to the manifest, and judges them. */
 export type Play = (
   sessions: Session[],
-  how?: Pick<Execution, "gate" | "onJudged" | "onWait" | "headStart"> & {
+  how?: Pick<Execution, "gate" | "onJudged" | "onWait" | "crew"> & {
     /** If this says no, the sessions that were new leave no trace in the run. */
     keeps?(judged: JudgedSession[]): boolean;
   },

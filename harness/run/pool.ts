@@ -2,10 +2,11 @@ import pLimit from "p-limit";
 import type { Case } from "../../cases/format/case.ts";
 import { backendsOf, isOnSocket, scriptedReplies } from "../../cases/format/case-parts.ts";
 import type { Session } from "../../cases/format/manifest.ts";
-import { type Isolation, openSandbox } from "../sandbox/sandbox.ts";
+import { suiteOf } from "../../reports/results.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
 import type { RunSettings, SessionOutcome, Task } from "../session/settings.ts";
-import type { HeadStart } from "./head-start.ts";
-import { accessFor, refuseUnprotected } from "./machine.ts";
+import { Crew } from "./crew.ts";
+import { refuseUnprotected } from "./machine.ts";
 import type { Places } from "./places.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
@@ -15,6 +16,8 @@ const LONG_WAIT_SECONDS = 40;
 /** For a slow case that does not say how long it takes. */
 const USUAL_WAIT_SECONDS = 3;
 const USUAL_STEPS_IN_A_WAIT = 16;
+/** What may follow a session of generated cases. */
+const SHRINKING_SECONDS = 15;
 
 export interface PoolOptions {
   settings: RunSettings;
@@ -23,7 +26,8 @@ export interface PoolOptions {
   /** These sessions get a place before those of another pool. */
   goesFirst?: boolean | undefined;
   signal: AbortSignal;
-  headStart?: HeadStart;
+  /** The caller closes it. Without one, the pool has workers of its own. */
+  crew?: Crew | undefined;
   /** Called every second while a task of a session lasts, and with none when it is over. */
   onWait?: ((session: string, task?: Task) => void) | undefined;
   onFinished(session: Session): Promise<void>;
@@ -39,10 +43,9 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   const { settings, isolation, places, goesFirst, signal, onWait, onFinished } = options;
   signal.throwIfAborted();
   if (sessions.some(({ cases }) => cases[0]?.agent)) refuseUnprotected(isolation);
-  const ahead = options.headStart?.take(settings);
-  const sandbox = ahead?.sandbox ?? (await openSandbox(isolation, accessFor(settings)));
-  const unused = ahead?.workers ?? [];
-  const workers = new Set(unused);
+  const crew = options.crew ?? new Crew();
+  const { sandbox, idle } = await crew.quartersFor(isolation, settings);
+  const workers = new Set<WorkerHandle>();
   const gate = sessions[0];
   let stopped = false;
   let gateClosed = false;
@@ -51,7 +54,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     await Promise.all([...workers].map((worker) => worker.close()));
   };
   const newWorker = (): WorkerHandle => {
-    const worker = unused.shift() ?? new WorkerHandle(sandbox);
+    const worker = idle.shift() ?? new WorkerHandle(sandbox);
     worker.configure({ ...settings, outFolder: sandbox.outFolder });
     workers.add(worker);
     return worker;
@@ -83,8 +86,10 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       if (!outcome || stopped) return;
       collectLogs();
       // What an agent has changed in a view ends with its sandbox.
-      if (session.probe?.view !== undefined) await worker.close();
-      else if (worker !== shared) spare.push(worker);
+      if (session.probe?.view !== undefined) {
+        workers.delete(worker);
+        await worker.close();
+      } else if (worker !== shared) spare.push(worker);
       if (session === gate && showsBrokenServer(session, outcome)) {
         gateClosed = true;
         void stop();
@@ -99,20 +104,23 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
   // The longest wait sets the time of the whole run. Next comes the gate, which can call the rest off.
   const urgency = (session: Session): number => {
     const seconds = canWaitSideBySide(session, settings) ? secondsWaited(session) : 0;
-    return session === gate ? Math.max(seconds, LONG_WAIT_SECONDS) : seconds;
+    const shrinking = session.cases.some(({ id }) => suiteOf(id) === "explore") ? SHRINKING_SECONDS : 0;
+    return Math.max(seconds + shrinking, session === gate ? LONG_WAIT_SECONDS : 0);
   };
   // A long session that starts last would run alone. Outside the sandbox's own world, the plan's order matters.
   const isFree = settings.isolated && settings.relay === undefined;
   const work = ({ cases }: Session): number => (isFree ? cases.reduce((sum, { steps }) => sum + steps.length, 0) : 0);
   const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a) || work(b) - work(a));
+  let isReusable = false;
   signal.addEventListener("abort", stop);
   try {
     signal.throwIfAborted();
     await Promise.all(queue.map((session) => alive(play, session)));
+    isReusable = !stopped && crew === options.crew;
   } finally {
     signal.removeEventListener("abort", stop);
-    await stop();
-    await sandbox.close();
+    if (isReusable) idle.unshift(...workers);
+    else await stop().then(() => crew.close());
   }
   signal.throwIfAborted();
   return gateClosed ? sessions.slice(0, 1) : sessions;

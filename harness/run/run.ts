@@ -24,8 +24,8 @@ import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { withImpliedTransport } from "./attach.ts";
 import { CONFIG_FILE, type Options, withConfigFile } from "./config-file.ts";
+import { Crew } from "./crew.ts";
 import { recordRun } from "./execute.ts";
-import { HeadStart } from "./head-start.ts";
 import { relayBackend, surveyBackend } from "./live.ts";
 import { loadSubject, selectionOf, shardChosen } from "./options.ts";
 import { Places } from "./places.ts";
@@ -56,21 +56,21 @@ export async function runCases(given: Config, request: RunRequest): Promise<{ re
   const chosen = withImpliedReference(withImpliedSuites(withConfigFile(given), given));
   const folder = chosen.out ?? DEFAULT_OUT;
   const places = new Places(chosen.jobs);
-  const headStart = new HeadStart();
+  const crew = new Crew();
   try {
-    await headStart.begin(chosen, folder, places.count);
-    return { results: await runChosen(given, chosen, { ...request, folder, places, headStart }), folder };
+    await crew.startAhead(chosen, folder, places.count);
+    return { results: await runChosen(given, chosen, { ...request, folder, places, crew }), folder };
   } finally {
-    await headStart.close();
+    await crew.close();
   }
 }
 
 async function runChosen(
   given: Config,
   chosen: Options,
-  request: RunRequest & { folder: string; places: Places; headStart: HeadStart },
+  request: RunRequest & { folder: string; places: Places; crew: Crew },
 ): Promise<Results> {
-  const { signal, say, folder, places, headStart, updateBaseline: wroteBaseline = false } = request;
+  const { signal, say, folder, places, crew, updateBaseline: wroteBaseline = false } = request;
   const snapshot = isHeldToSnapshot(chosen) ? readSnapshot(chosen.snapshot) : undefined;
   const described = { ...(await withPluginSource(loadSubject(chosen), chosen)), snapshot };
   const options = withImpliedTransport(chosen, described.target);
@@ -139,9 +139,9 @@ async function runChosen(
       if (canShrinkEarly && exploring.includes(session) && exploring.every((each) => verdicts.has(each)))
         shrinker.begin(builtIn(exploring.flatMap((each) => verdicts.get(each) ?? [])));
     };
-    const judged = await play(manifest.sessions, { gate, headStart, onJudged, onWait: progress?.wait }).finally(
-      progress?.finish,
-    );
+    const judged = await play(manifest.sessions, { gate, crew, onJudged, onWait: progress?.wait })
+      .finally(progress?.finish)
+      .finally(() => crew.close());
     judged.push(...(await playNewerRevision(judged, prepared, play, say)));
     if (judged.some(({ tools }) => tools.called.length > 0))
       judged.push(...(await exploreFurther(search, prepared, play)));

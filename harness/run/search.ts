@@ -10,7 +10,7 @@ import { type CaseResult, suiteOf } from "../../reports/results.ts";
 import { counts } from "../../reports/terminal.ts";
 import { CHECKS } from "../judge/checks/all.ts";
 import type { JudgedSession } from "../judge/session.ts";
-import { caseOf, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
+import { caseOf, endingAt, mayWait, type Scenario, smallerThan } from "../plan/explore/scenario.ts";
 import { placed, scenarioOf, selectCases } from "../plan/select.ts";
 import type { Selection, Subject } from "../plan/subject.ts";
 import { RunFolder } from "../store/run-folder.ts";
@@ -18,7 +18,7 @@ import type { Options } from "./config-file.ts";
 import type { Play } from "./execute.ts";
 import type { Places } from "./places.ts";
 import type { PreparedRun } from "./prepare.ts";
-import { runTrial } from "./trial.ts";
+import { runTrial, Trials } from "./trial.ts";
 
 /** A round takes about 8 MB. Of the later ones, only the first that fails is kept, and it ends the search. */
 const KEPT_ROUNDS = 3;
@@ -37,6 +37,8 @@ interface Search {
 interface Failure {
   id: string;
   check: string;
+  /** The number of the first step that failed it, if the finding names one. */
+  step: number | undefined;
   scenario: Scenario;
 }
 
@@ -106,22 +108,22 @@ export class Shrinker {
   }
 
   #failuresIn(results: CaseResult[]): Failure[] {
-    const firstByCheck = new Map<string, string>();
+    const firstByCheck = new Map<string, Omit<Failure, "scenario">>();
     for (const { id, findings } of results.filter((result) => suiteOf(result.id) === "explore")) {
-      const { check } =
+      const { check, step } =
         findings.find(({ level, known, followsFrom }) => level === "must" && !known && !followsFrom) ?? {};
       if (check && CHECKS.get(check)?.explainedBy !== "last-words" && !firstByCheck.has(check))
-        firstByCheck.set(check, id);
+        firstByCheck.set(check, { id, check, step });
     }
-    return [...firstByCheck].slice(0, SHRINKING.cases).flatMap(([check, id]) => {
-      const scenario = scenarioOf(id, this.#search.selection, this.#search.subject);
-      return scenario ? { id, check, scenario } : [];
+    return [...firstByCheck.values()].slice(0, SHRINKING.cases).flatMap((failure) => {
+      const scenario = scenarioOf(failure.id, this.#search.selection, this.#search.subject);
+      return scenario ? { ...failure, scenario } : [];
     });
   }
 
-  #shrunk({ id, check, scenario }: Failure): Promise<Scenario | Error | undefined> {
-    const key = `${id} ${check}`;
-    const outcome = this.#begun.get(key) ?? shrink(this.#search, scenario, id, check).catch((error: Error) => error);
+  #shrunk(failure: Failure): Promise<Scenario | Error | undefined> {
+    const key = `${failure.id} ${failure.check}`;
+    const outcome = this.#begun.get(key) ?? shrink(this.#search, failure).catch((error: Error) => error);
     this.#begun.set(key, outcome);
     return outcome;
   }
@@ -150,13 +152,22 @@ export async function saveShrunkSequences(
 }
 
 /** Undefined if it does not fail by itself. */
-async function shrink(search: Search, whole: Scenario, id: string, check: string): Promise<Scenario | undefined> {
+async function shrink(search: Search, { scenario: whole, id, check, step }: Failure): Promise<Scenario | undefined> {
   const { options, selection, subject, signal, places } = search;
-  const failing = async (scenarios: Scenario[], setup?: Partial<Case>): Promise<Scenario[]> => {
-    const cases = scenarios.map((each, index) => ({ ...standingAlone(each), ...setup, id: `shrunk/${index}` }));
+  // Each round waits for the one before, so it must not also wait for the rest of the run.
+  const conditions = { signal, places, goesFirst: true };
+  /** Without `trials`, each has a fresh server. */
+  const failing = async (scenarios: Scenario[], trials?: Trials): Promise<Scenario[]> => {
+    const setup = trials && { shared: true, backends: standingAlone(whole).backends };
+    const cases = scenarios.map((each, index) => ({
+      ...standingAlone(each),
+      ...setup,
+      ...(mayWait(each) && { slow: true }),
+      id: `shrunk/${index}`,
+    }));
     const variants = placed(cases, id, selection, subject);
-    // Each round waits for the one before, so it must not also wait for the rest of the run.
-    const { results } = await runTrial(options, subject, variants, { signal, places, goesFirst: true });
+    const { results } = await (trials?.run(options, subject, variants) ??
+      runTrial(options, subject, variants, conditions));
     const failed = results.cases.filter(({ findings }) => findings.some((each) => each.check === check));
     return scenarios.filter((_, index) => failed.some((result) => result.id.split("@")[0] === `shrunk/${index}`));
   };
@@ -165,11 +176,13 @@ async function shrink(search: Search, whole: Scenario, id: string, check: string
   const hasty = { ...whole, setup: { ...whole.setup, watch: undefined } };
   // A start costs as much as hundreds of calls, so the tries share a server, unless each would wait out a deadline.
   if (CHECKS.get(check)?.rank !== "hang") {
-    const together = { shared: true, backends: standingAlone(whole).backends };
-    const guess = await descend(hasty, {
-      isFull: (tries) => tries.flatMap((each) => caseOf(each).steps).length >= SHRINKING.steps,
-      failing: (tries) => failing(tries, together),
-      barrenRounds: 1,
+    const guess = await Trials.during(conditions, async (trials) => {
+      const [cut = hasty] = step === undefined ? [] : await failing(endingAt(hasty, step), trials);
+      return descend(cut, {
+        isFull: (tries) => tries.flatMap((each) => caseOf(each).steps).length >= SHRINKING.steps,
+        failing: (tries) => failing(tries, trials),
+        barrenRounds: 1,
+      });
     });
     // It may have failed only because of the tries before it.
     if (guess !== hasty && (await failing([guess])).length > 0) return guess;

@@ -42,7 +42,7 @@ export class WorkerHandle {
     });
   }
 
-  /** Must come before the first session. */
+  /** Must come before the first session of each run. */
   configure(settings: RunSettings): void {
     this.#send({ settings });
   }

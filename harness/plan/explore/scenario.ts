@@ -176,6 +176,21 @@ export function caseOf({ setup, instances, actions }: Scenario): Case {
   return { ...setup, steps: [...opening, ...actions.flatMap(stepsOf)] };
 }
 
+/** The likeliest cuts, if the step with this number failed: nothing after it, and then also no call before it. */
+export function endingAt(scenario: Scenario, step: number): Scenario[] {
+  const prefixes = scenario.actions.map((_, index) => ({ ...scenario, actions: scenario.actions.slice(0, index + 1) }));
+  const prefix = prefixes.find((each) => caseOf(each).steps.length >= step) ?? scenario;
+  const actions = prefix.actions.filter(
+    (action, index, { length }) => index === length - 1 || !("call" in action || "calls" in action),
+  );
+  return actions.length < prefix.actions.length ? [{ ...scenario, actions }, prefix] : [prefix];
+}
+
+/** Whether a call may have to wait for the server to give up on an instance. */
+export function mayWait(scenario: Scenario): boolean {
+  return caseOf(scenario).steps.some(({ within }) => within === DOWN_SECONDS);
+}
+
 /** Smaller scenarios, the boldest cuts first. */
 export function* smallerThan(scenario: Scenario): Generator<Scenario> {
   const { actions } = scenario;
