@@ -2,7 +2,10 @@
 
 import { type Static, Type } from "@sinclair/typebox";
 import { parseJson } from "./io/json.ts";
+import { groupBy } from "./io/lists.ts";
 import { closed, FormatVersion } from "./schema-parts.ts";
+import type { Target } from "./target.ts";
+import { isLocator, writtenMappings } from "./tool-map.ts";
 
 export const SNAPSHOT_FILE = "ghidra-snapshot.yaml";
 export const SNAPSHOT_SUITE = "snapshot";
@@ -10,6 +13,8 @@ export const SNAPSHOT_SUITE = "snapshot";
 export const LISTING_CASE = `${SNAPSHOT_SUITE}/lists`;
 
 export const TIMEOUTS_CASE = `${SNAPSHOT_SUITE}/timeouts`;
+/** Begins the id of the case that stands for an argument of no known effect. */
+export const IGNORED_CASES = `${SNAPSHOT_SUITE}/ignored/`;
 
 /** Ends a fact in the place of a value that is a secret, or differs from one start or machine to the next. */
 export const VARIES = "(varies)";
@@ -40,7 +45,7 @@ export const SnapshotSchema = closed(
     calls: part(
       "By tool: the values that it works out, and the values of a reply that its result shows or depends on.",
     ),
-    options: part("By tool: what one more argument changes in its request, and in the rows that its result shows."),
+    options: part("By tool: what one more argument changes in its requests and its result."),
     timeouts: part("By tool: how long it waits for the plugin's reply."),
     listens: part("By transport: where it listens if it is given no address."),
   },
@@ -67,7 +72,8 @@ export const PARTS = ["tools", "resources", "prompts", "calls", "options", "time
 /** Of a value that a result used to depend on, it is no loss that it is now shown. */
 const ALSO_UNDER: Record<string, string> = { uses: "shows" };
 
-export function rowMark(list: number, row: number): string {
+/** Starts each item of a list, and each line of a text, in the reply with which options are tried. */
+export function itemMark(list: number, row: number): string {
   return `row${list}x${String(row).padStart(2, "0")}`;
 }
 
@@ -81,6 +87,24 @@ export function optionsIn(facts: Facts = {}): [string, unknown][] {
   return [...new Set(texts.flat())].flatMap((text): [string, unknown][] => {
     const [, argument, json = ""] = /^(.+?) = (.*)/s.exec(text) ?? [];
     return argument ? [[argument, parseJson(json)]] : [];
+  });
+}
+
+/** The arguments of bridged tools that no mapping carries and that changed nothing when they were tried, as `TOOL.NAME`. */
+export function ignoredArguments({ tools = {}, options = {} }: Behaviour, target: Target): string[] {
+  const selecting = Object.keys(target.instances?.argument ?? {});
+  const bridged = writtenMappings(target).filter(({ route }) => route);
+  return [...groupBy(bridged, ({ tool }) => tool)].flatMap(([tool, mappings]) => {
+    if (!Object.hasOwn(tools, tool) || mappings.some(({ arguments: links }) => !links)) return [];
+    const known = mappings.flatMap(({ arguments: links = {}, exact = [], examples = [], computes }) =>
+      // What a tool works out from its examples is held under `calls`.
+      [links, ...exact.map(({ args }) => args), ...(computes ? examples : [])].flatMap(Object.keys),
+    );
+    const used = new Set([...known, ...selecting, ...optionsIn(options[tool]).map(([name]) => name)]);
+    const parameters = Object.entries(tools[tool] ?? {}).filter(
+      ([key, fact]) => !(Array.isArray(fact) || key[0] === "("),
+    );
+    return parameters.flatMap(([name]) => (used.has(name) || isLocator(name) ? [] : `${tool}.${name}`));
   });
 }
 

@@ -9,9 +9,9 @@ import { packagePath } from "../../cases/format/io/package-path.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import { builtInTargets, DEFAULT_TARGET } from "../../cases/format/load-target.ts";
-import { SNAPSHOT_FILE } from "../../cases/format/snapshot.ts";
+import { ignoredArguments, SNAPSHOT_FILE } from "../../cases/format/snapshot.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
-import { plain, shellWords } from "../../reports/plain-text.ts";
+import { plain, shellWords, someOf } from "../../reports/plain-text.ts";
 import { notRun, suiteOf } from "../../reports/results.ts";
 import { hasBindings } from "../init/bindings.ts";
 import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
@@ -131,6 +131,13 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const behaviour = canTake ? await takeSnapshot(seen, before, learned?.tools, signal) : undefined;
   for (const line of snapshot && behaviour ? saveSnapshot(snapshot, before, behaviour, soFar.update) : [])
     console.log(plain(line));
+  const ignored = behaviour ? ignoredArguments(behaviour, loadSubject(seen).target) : [];
+  if (ignored.length > 0)
+    console.log(
+      plain(
+        `These arguments changed no request and no result, so a run reports them as untested: ${someOf(ignored, 8)}.`,
+      ),
+    );
   const config: Config = {
     ...shareable,
     ...(behaviour && { snapshot }),

@@ -35,6 +35,12 @@ const tools = {
     if (has("chokes") && least_score < 1) throw new Error("It is no integer.");
     return code.split("\\n").slice(first_line - (has("slices") && first_line > 1 ? 0 : 1), has("cuts") ? 10 : undefined).join("\\n");
   }],
+  show_function: [{ name: text(), with_code: { type: "boolean", default: false }, loud: { type: "boolean", default: false } }, async ({ name, with_code, loud }) => {
+    const shown = JSON.stringify(await send("/summary?name=" + encodeURIComponent(name)));
+    if (with_code && !has("forgets")) await send("/listing");
+    return loud && !has("quiet") ? shown + "!" : shown;
+  }],
+  read_bytes: [{}, async () => (await send("/bytes")).hex.match(/../g).filter((_, at) => !(has("byte") && at === 15)).join(" ")],
   ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
 };
 const listed = Object.entries(tools).map(([name, [properties]]) => ({ name, description: has("rewords") ? "Other words." : "Words.",
@@ -50,11 +56,16 @@ for await (const line of transport ? [] : createInterface(process.stdin)) {
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }`;
 
+const IGNORED = ["style", "api_key", "folder", "session"].map((name) => `get_function.${name}`);
+
 async function gated(context) {
-  const project = workspace({ "bridge.mjs": BRIDGE }, context);
-  await project.cli("init", "--", NODE, "bridge.mjs", `\${url}`);
+  const project = workspace({ "bridge.mjs": BRIDGE, "bytes.json": '{"hex": "0a0b0c0d"}' }, context);
+  const init = await project.cli("init", "--reply", "/bytes=bytes.json", "--", NODE, "bridge.mjs", `\${url}`);
+  const untested = IGNORED.map((name) => ({ case: `snapshot/ignored/${name}`, reason: "It has only a default." }));
+  project.write("known.yaml", JSON.stringify({ known: [], untested }));
+  project.write("ghidra-harness.yaml", `${project.read("ghidra-harness.yaml")}baseline: known.yaml\n`);
   const run = (change) => project.cli("run", "--suite", "snapshot", "--env", `CHANGE=${change}`);
-  return { ...project, run };
+  return { ...project, init, run };
 }
 
 describe.concurrent("a snapshot", () => {
@@ -76,6 +87,9 @@ describe.concurrent("a snapshot", () => {
       "chokes",
       "slices",
       "cuts",
+      "forgets",
+      "quiet",
+      "byte",
       "listens",
       "gains",
     ]) {
@@ -106,6 +120,13 @@ describe.concurrent("a snapshot", () => {
       ],
       slices: [1, "snapshot.kept: get_code with first_line = 3: shows rows 4 5 6 7 8 9 10 11 12 of code"],
       cuts: [1, "snapshot.kept: get_code no longer shows each row of code"],
+      forgets: [
+        1,
+        context.expect.stringContaining("show_function sends /listing"),
+        "snapshot.kept: show_function with with_code = false: none",
+      ],
+      quiet: [1, "snapshot.kept: show_function with loud = false: none"],
+      byte: [1, context.expect.stringContaining("read_bytes no longer uses each byte of hex")],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
       gains: [0, "snapshot.current: list_functions is new"],
     });
@@ -113,7 +134,14 @@ describe.concurrent("a snapshot", () => {
 
   test("stays as it is until the command that the failure names accepts a change", async (context) => {
     const { expect } = context;
-    const { run, cli, read, write, at } = await gated(context);
+    const { init, run, cli, read, write, at, results } = await gated(context);
+    expect(init.stdout).toContain(`a run reports them as untested: ${IGNORED.join(", ")}.`);
+    write("none.yaml", "known: []");
+    expect((await cli("run", "--grep", "snapshot/", "--baseline", "none.yaml")).exitCode).toBe(3);
+    expect(results().cases.flatMap(({ id, status }) => (status === "untested" ? id : []))).toEqual(
+      IGNORED.map((name) => `snapshot/ignored/${name}`),
+    );
+
     const first = read("ghidra-snapshot.yaml");
     const { tools, calls } = parse(first);
     const open = "string = (varies)";

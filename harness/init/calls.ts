@@ -4,18 +4,12 @@ import { sameJson } from "../../cases/format/io/json.ts";
 import { distinct } from "../../cases/format/io/lists.ts";
 import { plainSchema, requiredNames, sampleArguments } from "../../cases/format/samples.ts";
 import type { ListedTool } from "../../cases/format/tool-map.ts";
-import { argumentSchemas } from "../../cases/format/tool-map.ts";
+import { argumentSchemas, isLocator } from "../../cases/format/tool-map.ts";
 
 type Args = Record<string, unknown>;
 
-/** Such an argument says where the plugin is, so a marker in it would send the call astray. */
-const LOCATOR = /^(server|endpoint|instance(_id)?|ghidra_server)$|(^|_)(port|url|host|hostname)$/i;
 const MAX_CHOICES = 12;
 const MAX_OPTIONAL = 24;
-
-export function isLocator(argument: string): boolean {
-  return LOCATOR.test(argument);
-}
 
 function optionalNames(tool: ListedTool): string[] {
   const required = requiredNames(tool);

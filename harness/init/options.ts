@@ -1,10 +1,10 @@
 // The values with which a new snapshot tries each argument, beyond the examples of its tool's mapping.
 
 import { distinct } from "../../cases/format/io/lists.ts";
-import { type Behaviour, optionsIn, optionText, PASSES_ON, rowMark } from "../../cases/format/snapshot.ts";
+import { type Behaviour, itemMark, optionsIn, optionText, PASSES_ON } from "../../cases/format/snapshot.ts";
 import type { Target } from "../../cases/format/target.ts";
-import { argumentSchemas, type ListedTool, writtenMappings } from "../../cases/format/tool-map.ts";
-import { isLocator, schemaOf } from "./calls.ts";
+import { argumentSchemas, isLocator, type ListedTool, writtenMappings } from "../../cases/format/tool-map.ts";
+import { schemaOf } from "./calls.ts";
 import { isManaging } from "./survey.ts";
 
 const MOST_CHOICES = 8;
@@ -33,13 +33,14 @@ export function optionsToTry(tools: ListedTool[], target: Target, earlier: Behav
 
 /** Other suites try the plain values of an argument that travels to the plugin. */
 function valuesFor(tool: ListedTool, name: string, travels: boolean): unknown[] {
-  const { type, enum: members, default: usual, maximum = LARGE } = schemaOf(tool, name);
+  const { type, enum: members, maximum = LARGE } = schemaOf(tool, name);
   if (Array.isArray(members)) return members.filter((each) => each !== null).slice(0, MOST_CHOICES);
-  if (type === "boolean") return travels ? [] : [usual !== true];
+  // The example may have either value.
+  if (type === "boolean") return travels ? [] : [true, false];
   if (type === "integer" || type === "number")
     return [...(type === "number" ? [FRACTION] : []), travels ? Math.min(LARGE, Number(maximum)) : FEW];
   const choices = describedChoices(tool, name).slice(0, MOST_CHOICES);
-  return type !== "string" ? [] : choices.length > 0 || travels ? choices : [rowMark(1, FEW)];
+  return type !== "string" ? [] : choices.length > 0 || travels ? choices : [itemMark(1, FEW)];
 }
 
 /** Most servers name a parameter's choices only in prose: in quotes, between bars, or after "one of". */

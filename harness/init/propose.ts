@@ -15,13 +15,11 @@ import { familyOf, loadSubject } from "../run/options.ts";
 import { LISTING, setupProblem, type Trial, toolsListedIn } from "../run/trial.ts";
 import { namesBinary } from "../session/backends/real-ghidra.ts";
 import { type Bindings, findBindings, hasBindings } from "./bindings.ts";
-import { isLocator } from "./calls.ts";
 import { type FitRequest, type Fitted, fitFamily } from "./features.ts";
 import { untriedInstances } from "./instances.ts";
 import type { Learned } from "./learn.ts";
 import { learn } from "./learn.ts";
 import { counterpartIn, type Earlier } from "./merge.ts";
-import { holdsMarker } from "./operations.ts";
 import { RealReplies } from "./real-replies.ts";
 import { isStub } from "./stubs.ts";
 import { isToldSocket, isToldUrl, likelyPlaces, URL_PORT } from "./wire.ts";
@@ -241,21 +239,6 @@ function accountOf(
   const unsure = routes
     .filter((route) => (counterpartIn(earlier?.routes ?? [], route) ?? route).effect_unsure)
     .map(({ path }) => path);
-  const unseen = tools
-    .filter(({ name }) => sending.has(name))
-    .flatMap((tool) => {
-      const travelling = mappings
-        .filter((mapping) => mapping.tool === tool.name)
-        .flatMap(({ arguments: renames = {}, exact = [] }) => [
-          ...Object.keys(renames),
-          ...exact.flatMap(({ args, requests }) =>
-            Object.keys(args).filter((name) => holdsMarker(JSON.stringify(requests), [args[name]].flat()[0])),
-          ),
-        ]);
-      return [...argumentSchemas(tool).keys()].flatMap((name) =>
-        travelling.includes(name) || isLocator(name) ? [] : `${tool.name}.${name}`,
-      );
-    });
   const unchecked = distinct(mappings.flatMap(({ tool, reply }) => (reply === "unchecked" ? tool : [])));
   const at = target.listenOn?.map((place) => (typeof place === "number" ? `port ${place}` : place)).join(" and ");
   const real = [...replies].flatMap(([path, reply]) => (typeof reply === "string" ? [] : path));
@@ -270,7 +253,6 @@ function accountOf(
     ...listed("The contract holds the plugin's own replies to these, so read them before you share it", real),
     ...listed("These tools send no request of their own", local),
     ...untriedInstances(tools, { ...earlier?.target, ...target }),
-    ...listed("These arguments were not found on the wire, so check that none is lost", unseen),
     ...listed("No made-up reply satisfied these tools, so their results are not checked", unchecked),
     ...listed("The effect of these is unsure, so they count as changes until you correct their x-effect", unsure),
     ...[...unlearned].slice(0, 10).map(([tool, why]) => `Not learned: ${tool}, since ${why}.`),

@@ -14,6 +14,7 @@ import { isOnVariant, type Operation, servedRoutes } from "../../cases/format/co
 import type { Skip } from "../../cases/format/manifest.ts";
 import { READS_ONLY } from "../../cases/format/permissions.ts";
 import { witnessOf } from "../../cases/format/probe.ts";
+import { IGNORED_CASES } from "../../cases/format/snapshot.ts";
 import { backendOf, hasBackend, type Target } from "../../cases/format/target.ts";
 import { argumentForParam, argumentIn, mappingFor, mappingOfCall } from "../../cases/format/tool-map.ts";
 import type { Transport } from "../../cases/format/vocabulary.ts";
@@ -69,7 +70,7 @@ export function skipReasons(subject: Subject, around: Capabilities): (variant: V
       because(row ? ofMachine : "case", testCase.skip) ??
       because("environment", reasonInGhidra(testCase, subject, around)) ??
       because("target", reasonInBackend(variant, subject)) ??
-      because("harness", unmappedRequirement(variant, subject)) ??
+      because("harness", unmappedRequirement(variant, subject) ?? ignoredArgument(testCase)) ??
       because("target", reasonInTarget(variant, target) ?? reasonInCommand(variant, target, around)) ??
       because("contract", lacks && unsureEffects(subject)) ??
       because("target", lacks) ??
@@ -103,6 +104,14 @@ function unmappedRequirement({ testCase: { id, steps } }: Variant, { target, rou
     param &&
     `the mapping of ${mapping?.tool} gives no argument for ${param.name}, which ${path} requires. Add one in the target`
   );
+}
+
+/** Nothing tells an argument that is lost from one that matters only on real data. */
+function ignoredArgument({ id }: Case): string | undefined {
+  return id.startsWith(IGNORED_CASES)
+    ? "the argument changed no request and no result when init tried it, so it may be lost on the way. If it is, mend the " +
+        'tool and run "ghidra-harness init --update". If it is not, accept the gap in the baseline'
+    : undefined;
 }
 
 /** Roles go only to operations of known effect. With no read or no write among those, little could be tested. */

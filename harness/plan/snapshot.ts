@@ -7,11 +7,13 @@ import type { ScriptedReply } from "../../cases/format/reply.ts";
 import {
   BYTES,
   caseFor,
+  IGNORED_CASES,
   INDENTED,
+  ignoredArguments,
+  itemMark,
   LISTING_CASE,
   optionsIn,
   ROWS,
-  rowMark,
   type Snapshot,
   TIMEOUTS_CASE,
 } from "../../cases/format/snapshot.ts";
@@ -83,7 +85,17 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
       steps: [{ inspect: "listeners" }],
     }),
   );
-  return [listing, ...calls, ...options, ...(timed.length > 0 && snapshot.timeouts ? [timeouts] : []), ...listens];
+  const ignored = ignoredArguments(snapshot, offer.target).map(
+    (name): Case => ({ ...listing, id: IGNORED_CASES + name, title: `The argument ${name} has an effect` }),
+  );
+  return [
+    listing,
+    ...calls,
+    ...options,
+    ...ignored,
+    ...(timed.length > 0 && snapshot.timeouts ? [timeouts] : []),
+    ...listens,
+  ];
 }
 
 /** The example with values that all differ, twice, and then with each value changed in turn. */
@@ -112,7 +124,7 @@ function withRows(example: string): ScriptedReply {
   let lists = 0;
   const rows = <Row>(row: (mark: string) => Row): Row[] => {
     lists += 1;
-    return Array.from({ length: ROWS }, (_, index) => row(rowMark(lists, index + 1)));
+    return Array.from({ length: ROWS }, (_, index) => row(itemMark(lists, index + 1)));
   };
   const linesLike = (text: string): string => rows((mark) => `${mark}_${text.trim().split("\n")[0]}`).join("\n");
   const marked = (item: unknown, mark: string): unknown =>

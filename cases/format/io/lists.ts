@@ -16,3 +16,8 @@ export function groupBy<Item, Key = string>(
 export function distinct<Item>(items: readonly Item[]): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
+
+export function without<Item>(items: readonly Item[], others: readonly Item[]): Item[] {
+  const unwanted = new Set(others);
+  return items.filter((item) => !unwanted.has(item));
+}

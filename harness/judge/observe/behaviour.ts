@@ -3,7 +3,7 @@
 import { sha256 } from "../../../cases/format/io/digest.ts";
 import { holdsKey } from "../../../cases/format/io/find-secrets.ts";
 import { isRecord, parseJson, sameJson } from "../../../cases/format/io/json.ts";
-import { distinct, groupBy } from "../../../cases/format/io/lists.ts";
+import { distinct, groupBy, without } from "../../../cases/format/io/lists.ts";
 import { MASK } from "../../../cases/format/io/secrets.ts";
 import { eventsOf } from "../../../cases/format/log.ts";
 import { plainSchema, requiredNames } from "../../../cases/format/samples.ts";
@@ -13,15 +13,16 @@ import {
   type Facts,
   FOR_EVER,
   INDENTED,
+  itemMark,
   LISTING_CASE,
   NOTHING,
   optionText,
   PASSES_ON,
   ROWS,
-  rowMark,
   TIMEOUTS_CASE,
   VARIES,
 } from "../../../cases/format/snapshot.ts";
+import type { Target } from "../../../cases/format/target.ts";
 import { argumentSchemas, type ListedTool } from "../../../cases/format/tool-map.ts";
 import { callsIn, type Request } from "./calls.ts";
 import type { ObservedCase } from "./case.ts";
@@ -40,7 +41,8 @@ export function behaviourOf(observed: ObservedCase): Behaviour {
   if (testCase.id.startsWith(TIMEOUTS_CASE)) return { timeouts: timeoutsIn(observed) };
   if (part === "calls" || part === "options") {
     const [scripted, plain] = [calls.filter(({ step }) => step.replies), calls.filter(({ step }) => !step.replies)];
-    const facts = part === "calls" ? { ...workedOut(plain), ...taken(scripted) } : optionFacts(scripted);
+    const facts =
+      part === "calls" ? { ...workedOut(plain), ...taken(scripted) } : optionFacts(scripted, observed.target);
     return Object.keys(facts).length > 0 ? { [part]: { [name]: facts } } : {};
   }
   const places = eventsOf(events, "inspection").flatMap(({ found }) => found);
@@ -121,7 +123,7 @@ function workedOut(calls: StepCall[]): Facts {
 }
 
 /** The first two calls have no option. Each later one has one, which is held only if it changes something. */
-function optionFacts([first, again, ...others]: StepCall[]): Facts {
+function optionFacts([first, again, ...others]: StepCall[], { housekeeping = [] }: Target): Facts {
   if (!first) return {};
   const mainOf = ({ last, requests }: StepCall): Request | undefined => last ?? requests.at(-1);
   const sentBy = (call: StepCall | undefined): Record<string, unknown> => {
@@ -137,6 +139,11 @@ function optionFacts([first, again, ...others]: StepCall[]): Facts {
   const anew = [...changedIn(again), ...Object.keys(usual).filter((param) => hasMoment(JSON.stringify(usual[param])))];
   const hasFailed = ({ result }: StepCall): boolean => !result || looksFailed(result);
   const usualRows = rowsIn(first);
+  const asidesOf = (call: StepCall | undefined): string[] =>
+    distinct(call?.requests.map(({ route }) => route) ?? []).filter(
+      (route) => call && route !== mainOf(call)?.route && !housekeeping.includes(route),
+    );
+  const isSteady = timeless(first) === timeless(again);
   const tried = others.flatMap((call) => {
     const [request, sent] = [mainOf(call), sentBy(call)];
     const [argument, value] = Object.entries(call.args).find(([name, each]) => !sameJson(first.args[name], each)) ?? [];
@@ -148,9 +155,13 @@ function optionFacts([first, again, ...others]: StepCall[]): Facts {
       ...(rest.length < changed.length ? [PASSES_IT_ON] : []),
       ...(request.route === mainOf(first)?.route ? [] : [`goes to ${request.route}`]),
       ...rest.map((param) => `sends ${param} = ${steady(param, sent[param], digestOf)}`),
+      // The first call may ask for something that the server then keeps.
+      ...without(asidesOf(call), [...asidesOf(first), ...asidesOf(again)]).map((route) => `also asks ${route}`),
+      ...without(asidesOf(again), asidesOf(call)).map((route) => `does not ask ${route}`),
       ...(sameJson(rows, usualRows) ? [] : [`shows ${rows.join(" and ") || "no row"}`]),
       ...(hasFailed(call) && !hasFailed(first) ? ["fails"] : []),
     ];
+    if (effects.length === 0 && isSteady && timeless(call) !== timeless(first)) effects.push("changes the result");
     return effects.length > 0 ? { option: optionText(argument, value), effect: effects.join(", ") } : [];
   });
   const lists = Object.entries({
@@ -171,9 +182,9 @@ function rowsIn(call: StepCall, option?: unknown): string[] {
   const lists = distinct([...reply.matchAll(/row(\d+)x01/g)].map(([, list]) => Number(list)));
   return lists.flatMap((list) => {
     const isShown = (row: number): boolean =>
-      call.result?.text.includes(rowMark(list, row) + (option === rowMark(list, row) ? "_" : "")) === true;
+      call.result?.text.includes(itemMark(list, row) + (option === itemMark(list, row) ? "_" : "")) === true;
     const shown = Array.from({ length: ROWS }, (_, index) => index + 1).filter(isShown);
-    const [path] = changeBetween(parseJson(reply.replace(rowMark(list, 1), "")), replyTo(call), "") ?? [];
+    const [path] = changeBetween(parseJson(reply.replace(itemMark(list, 1), "")), replyTo(call), "") ?? [];
     const which = shown.length === ROWS ? "each row" : `rows ${shown.join(" ")}`;
     return shown.length > 0 ? `${which} of ${path?.replace(/\[\].*/, "") || "the reply"}` : [];
   });
@@ -224,9 +235,7 @@ function inKeyOrder(value: unknown): unknown {
 
 /** The first two calls had one reply. Each later one differs from it in one value. */
 function taken([first, again, ...varied]: StepCall[]): Facts {
-  const textOf = (call: StepCall | undefined): string => call?.result?.text ?? "";
   if (!first) return {};
-  const timeless = (call: StepCall | undefined): string => withoutMoments(textOf(call));
   const isSteady = timeless(first) === timeless(again);
   const facts: Record<string, string[]> = { shows: [], uses: [], "keeps the white space of": [] };
   const [usedBytes, unusedBytes] = [new Set<string>(), new Set<string>()];
@@ -258,6 +267,14 @@ function taken([first, again, ...varied]: StepCall[]): Facts {
   }
   for (const path of isSteady ? usedBytes : []) if (!unusedBytes.has(path)) facts.uses?.push(`each byte of ${path}`);
   return Object.fromEntries(Object.entries(facts).filter(([, paths]) => paths.length > 0));
+}
+
+function textOf(call: StepCall | undefined): string {
+  return call?.result?.text ?? "";
+}
+
+function timeless(call: StepCall | undefined): string {
+  return withoutMoments(textOf(call));
 }
 
 function isOfBytes(value: unknown): boolean {

@@ -1,5 +1,5 @@
 import type { AcceptedGap, Baseline, BaselineEntry } from "../../../cases/format/baseline.ts";
-import { groupBy } from "../../../cases/format/io/lists.ts";
+import { groupBy, without } from "../../../cases/format/io/lists.ts";
 import type { Manifest } from "../../../cases/format/manifest.ts";
 import { someOf } from "../../../reports/plain-text.ts";
 import { type CaseResult, type Finding, hasRun, type StaleEntry } from "../../../reports/results.ts";
@@ -32,7 +32,7 @@ export function applyBaseline(results: CaseResult[], { known, untested = [] }: B
 
 function accepted(finding: Finding, entries: BaselineEntry[]): Finding {
   const candidates = entries.filter(
-    ({ check, tools = [] }) => check === finding.check && beyond(finding.tools, tools).length === 0,
+    ({ check, tools = [] }) => check === finding.check && without(finding.tools, tools).length === 0,
   );
   const unheld = ({ received }: BaselineEntry): string[] =>
     (finding.facts ?? []).flatMap((fact) =>
@@ -62,7 +62,7 @@ function withGapAccepted(result: CaseResult, gaps: AcceptedGap[]): CaseResult {
   const [first] = gaps;
   if (!first) return result;
   const named = gaps.flatMap(({ tools = [] }) => tools);
-  const unaccepted = beyond(result.untestedTools ?? [], named);
+  const unaccepted = without(result.untestedTools ?? [], named);
   if (unaccepted.length > 0) {
     return { ...result, reason: `${result.reason}. The baseline does not accept ${someOf(unaccepted)}` };
   }
@@ -78,7 +78,7 @@ function staleness(
   const findings = [...result.findings, ...atStart].filter((finding) => finding.check === check);
   if (findings.length === 0) return `the case now passes this check. ${REMOVE}`;
   const affected = findings.flatMap((finding) => finding.tools);
-  const mended = beyond(tools, affected);
+  const mended = without(tools, affected);
   if (mended.length > 0) return `it no longer affects ${mended.join(", ")}. Remove them from its tools`;
   // A value that took another's place is reported once, as the finding.
   if (findings.some(({ level, known }) => level === "must" && !known)) return undefined;
@@ -90,7 +90,7 @@ function staleness(
 
 function stalenessOfGap({ tools = [], onSomeMachines }: AcceptedGap, result: CaseResult): string | undefined {
   if (reachedVerdict(result) && !onSomeMachines) return `the case is now tested. ${REMOVE}`;
-  const tested = result.untestedTools ? beyond(tools, result.untestedTools) : [];
+  const tested = result.untestedTools ? without(tools, result.untestedTools) : [];
   return tested.length > 0 ? `it no longer leaves out ${someOf(tested)}. ${UPDATE}` : undefined;
 }
 
@@ -148,11 +148,6 @@ function isGap({ status, onlyErrors }: CaseResult): boolean {
 function reachedVerdict(result: CaseResult): boolean {
   const { status, findings } = result;
   return hasRun(result) && status !== "inconclusive" && !findings.some(isOfSetup);
-}
-
-function beyond(values: string[], accepted: string[]): string[] {
-  const held = new Set(accepted);
-  return values.filter((value) => !held.has(value));
 }
 
 /** An agent's entries were measured on the reference bridge, so only there can they be stale. */
