@@ -34,9 +34,11 @@ export async function sealProblems(manifest: Manifest, folder: RunFolder): Promi
   ];
 }
 
-/** An unfinished run has no seal yet and cannot pass. The audits of the first release have none either. */
+/** An unfinished run has no seal yet and cannot pass. */
 export async function refuseBrokenSeal(manifest: Manifest, folder: RunFolder): Promise<void> {
-  if (!manifest.seal && (manifest.unfinished || manifest.rerun.options.includes("--policy"))) return;
+  // The first release sealed no audit. Every version that does also writes `audits`.
+  const isFirstAudit = !manifest.audits && manifest.rerun.options.includes("--policy");
+  if (!manifest.seal && (manifest.unfinished || isFirstAudit)) return;
   const breaks = await sealProblems(manifest, folder);
   if (breaks.length === 0) return;
   throw new InputError([`${folder.path}: is not as its run left it. Run the cases again.`, ...breaks].join("\n  "));
