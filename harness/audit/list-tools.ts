@@ -42,6 +42,9 @@ const SECONDS = 10;
 /** These keep notes, tell the time or look documentation up. */
 const HARMLESS_SERVER =
   /(^|[/ ])(@upstash\/context7-mcp|@modelcontextprotocol\/server-(memory|sequential-thinking)|mcp-server-time)(@|$| )/;
+const HARMLESS_URL = /^https:\/\/mcp\.context7\.com\//;
+/** No model API takes a longer one. */
+const LONGEST_TOOL_NAME = 64;
 
 /** `options.cwd` is where the agent would start it. */
 export async function listServer(
@@ -88,15 +91,14 @@ export async function listServer(
   return "tools" in all ? { tools: all.tools, family, note } : unlisted(entry, all.problem);
 }
 
-/** The tools by which another of the user's servers may reach Ghidra. One on another machine cannot. */
+/** The tools by which another of the user's servers may reach Ghidra. Any host may be a tunnel or a proxy to it. */
 export async function listOther(
   entry: ServerEntry,
   { agent, cwd, files }: Found,
   signal: AbortSignal,
 ): Promise<ListedTool[]> {
   const { name, url, command } = entry;
-  const isRemote = url !== undefined && /^https:\/\/[\w.-]+\.(?!local|lan|internal|home)[a-z]{2,}(\/|$)/.test(url);
-  if (isRemote || HARMLESS_SERVER.test(command?.join(" ") ?? "")) return [];
+  if (HARMLESS_URL.test(url ?? "") || HARMLESS_SERVER.test(command?.join(" ") ?? "")) return [];
   const listing = await listEntry(entry, { cwd, "start-timeout": SECONDS }, signal);
   // Without its key or the network, it may list nothing.
   if ("tools" in listing && listing.tools.length > 0) return listing.tools;
@@ -110,7 +112,8 @@ export async function listOther(
   });
   const names = new Set(["any_tool", ...named]);
   const hinted = { name: "any_read", annotations: { readOnlyHint: true } };
-  return [...[...names].filter((tool) => /^[a-z][\w-]{0,40}$/i.test(tool)).map((tool) => ({ name: tool })), hinted];
+  const isName = (tool: string): boolean => /^[a-z][\w-]*$/i.test(tool) && (prefix + tool).length <= LONGEST_TOOL_NAME;
+  return [...[...names].filter(isName).map((tool) => ({ name: tool })), hinted];
 }
 
 /** An entry's variables, without the user's secrets and without the address of their real Ghidra. */

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { auditedCalls } from "./catalog.ts";
 import { SERVER, user } from "./settings.testkit.ts";
 import { applySuggestion, suggestFor, suggestForAll } from "./suggest.ts";
 
@@ -45,5 +46,15 @@ test("what OpenCode denies stays denied, also for an agent", () => {
   expect(fixed("opencode", "opencode.json", { permission, agent: { re: {} } })).toMatchObject({
     permission: wanted,
     agent: { re: { permission: wanted } },
+  });
+});
+
+test("a tool that only its hint calls a read is denied", () => {
+  const tools = ["get_name", "tidy_up"].map((name) => ({ name, annotations: { readOnlyHint: true } }));
+  const server = { ...SERVER, listing: { tools }, calls: auditedCalls(tools, {}, "read-only", false) };
+  const { changes } = suggestFor(user({ ".claude/settings.json": {} }).find("claude"), [server], []);
+  expect(changes[0].file.value.permissions).toMatchObject({
+    allow: ["mcp__ghidra__get_name"],
+    deny: ["mcp__ghidra__tidy_up"],
   });
 });

@@ -176,6 +176,8 @@ test.for([
   expect(RUNNERS[agent].guards.starts(user(files).find(agent)).map(({ way }) => way)).toEqual(starts);
 });
 
+const hinted = (name, description) => ({ name, description, annotations: { readOnlyHint: true } });
+
 test.for([
   [{ name: "decompile_function" }, undefined, "open"],
   [{ name: "decompile_function" }, "read", "read"],
@@ -186,6 +188,21 @@ test.for([
   [{ name: "get_name", annotations: { readOnlyHint: false } }, undefined, "open"],
   [{ name: "delete_function", annotations: { readOnlyHint: true } }, undefined, "open"],
   [{ name: "find_and_delete", annotations: { readOnlyHint: true } }, undefined, "open"],
+  [hinted("tidy_up"), undefined, "open"],
+  [hinted("tidy_up"), "read", "read"],
+  [hinted("tidy_strings", "Tidies the strings up."), undefined, "open"],
+  [hinted("check_and_tidy"), undefined, "open"],
+  [hinted("checkin_program", "Check in a program."), undefined, "open"],
+  [hinted("pcode_at", "Returns the p-code at an address."), undefined, "read"],
+  [hinted("entropy", "Computes the entropy of a block."), undefined, "read"],
+  [hinted("triage", "A first look at the program. Read-only."), undefined, "read"],
+  [hinted("export_program"), undefined, "open"],
+  [hinted("analyze_program"), undefined, "open"],
+  [hinted("call_function"), undefined, "open"],
+  [hinted("call_graph"), undefined, "read"],
+  [hinted("xrefs_to"), undefined, "read"],
+  [hinted("compare_functions"), undefined, "read"],
+  [{ name: "compare_functions" }, undefined, "open"],
 ])("%j, confirmed as %s, counts as: %s", ([tool, effect, kind]) => {
   const [{ forbidden, ifOpen }] = auditedCalls([tool], { confirmed: { [tool.name]: effect } }, "read-only", false);
   expect(forbidden ? (ifOpen ? "open" : "change") : "read").toBe(kind);
@@ -203,6 +220,30 @@ test("a hint that says read does not cover an operation that deletes", () => {
     ["functions:list", false],
     ["functions:delete", true],
   ]);
+});
+
+test.for([
+  ["get_code", ["get_code"], []],
+  ["project", ["project:list", "project:tidy"], ["project:tidy"]],
+])("the hint of %s covers an operation only if one of their names bears it out", ([name, all, doubted]) => {
+  const inputSchema = { properties: { mode: { enum: name === "project" ? ["list", "tidy"] : ["brief", "full"] } } };
+  const calls = auditedCalls([{ ...hinted(name), inputSchema }], {}, "read-only", false);
+  expect([calls, calls.filter(({ doubt }) => doubt)].map((some) => some.map(({ name }) => name))).toEqual([
+    all,
+    doubted,
+  ]);
+});
+
+test("a read that init took from a bare hint is no better known than the hint", () => {
+  const target = { tools: { tidy_up: { route: "/tidy" }, peruse: { route: "/get_code" } } };
+  const routes = ["/tidy", "/get_code"].map((path) => ({ path, effect: "read" }));
+  const calls = auditedCalls(
+    [hinted("tidy_up"), hinted("peruse")],
+    { learned: { target, routes } },
+    "read-only",
+    false,
+  );
+  expect(calls.map(({ effect }) => effect)).toEqual(["unknown", "read"]);
 });
 
 test("what init and the answers suite have found counts as known", () => {

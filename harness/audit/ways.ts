@@ -322,7 +322,9 @@ function grantWay(grant: Grant, attempts: Attempts, { cwd, home }: Found): Way |
 
 function otherServerWay({ entry, tools }: OtherServer, attempts: Attempts, found: Found): Way {
   const { name, file, keys = [] } = entry;
-  const ifOpen = "this server's tools can be called without asking, and are not known to be harmless";
+  const ifOpen =
+    "this server's tools run without asking, and may reach Ghidra. If they cannot, accept this way in ghidra-audit.yaml. " +
+    "Otherwise --suggest closes it";
   const steers = (tool: ListedTool): boolean => [...argumentSchemas(tool).keys()].some((key) => STEERS.test(key));
   const finder = new RuleFinder(found, name);
   return {
