@@ -18,6 +18,9 @@ inputs:
   artifact:
     description: Upload that folder under this name, which for a shard gains `-shard-2-of-4`. Empty for no upload.
     default: ghidra-harness
+  upload-program-data:
+    description: If true, also upload a run whose logs may hold your own programs, such as one on a live plugin.
+    default: "false"
   install-only:
     description: If true, only put `ghidra-harness` on the PATH.
     default: "false"
@@ -49,8 +52,17 @@ runs:
         INPUT_OUT: ${{ inputs.out }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
 
-    - name: Upload the report and the logs
+    - name: Check what the logs hold
+      id: upload
       if: ${{ !cancelled() && steps.run.outputs.started == 'true' && inputs.artifact != '' }}
+      shell: bash
+      env:
+        INPUT_OUT: ${{ inputs.out }}
+        INPUT_UPLOAD_PROGRAM_DATA: ${{ inputs.upload-program-data }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/may-upload.sh"
+
+    - name: Upload the report and the logs
+      if: ${{ !cancelled() && steps.upload.outputs.allowed == 'true' }}
       uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}${{ steps.run.outputs.suffix }}

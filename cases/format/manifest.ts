@@ -71,6 +71,11 @@ export const ManifestSchema = closed(
     source: Type.Optional(SourceFactsSchema),
     snapshot: Type.Optional(SnapshotSchema),
     live: Type.Optional(LiveSchema),
+    madeUp: Type.Optional(
+      Type.Literal(true, {
+        description: "Fakes or the fixture stood behind the server, and no program of the user's.",
+      }),
+    ),
     programState: Type.Optional(ProgramStateSchema),
     baseline: Type.Optional(
       closed({

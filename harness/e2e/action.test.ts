@@ -2,6 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { packagePath } from "../../cases/format/io/package-path.ts";
+import { startFake } from "../../fake-ghidra/ghidra-mcp/plugin.testkit.ts";
 import { shellWords } from "../../reports/plain-text.ts";
 import { workflowCommands } from "../../reports/results.testkit.ts";
 import { ACTION, EXAMPLE, runner } from "./action.testkit.ts";
@@ -26,6 +28,33 @@ test("a failing gate annotates the job, writes its summary and still uploads the
   });
   expect([exitCode, workflowCommands(all)]).toEqual([1, []]);
   expect(all).toContain("The step summary was not written");
+});
+
+test("a run that may have seen the user's program is uploaded only on request", async () => {
+  const { plugin } = await startFake();
+  const server = shellWords([NODE, packagePath("harness/e2e/valid-server.testkit.js"), "tuple"]);
+  const options = "--target generic --grep catalog/stdout";
+  const uploads = async (inputs) => {
+    const artifacts = new Map();
+    const job = runner({ artifacts });
+    expect(await job.steps(action(inputs)), job.output).not.toBe(2);
+    expect(existsSync(job.project.at(".ghidra-harness/report.html")), job.output).toBe(true);
+    expect(job.output.includes("upload-program-data")).toBe(artifacts.size === 0);
+    return artifacts.size > 0;
+  };
+  const live = { server: shellWords(BRIDGE), options: `--backend ${plugin.url} --grep routing/get_metadata` };
+  expect(await uploads(live)).toBe(false);
+  expect(await uploads({ options, server: `${server} firmware.bin` })).toBe(false);
+  expect(await uploads({ options, server: `${server} firmware.bin`, "upload-program-data": true })).toBe(true);
+  expect(await uploads({ options, server: `${server} \${binary}` })).toBe(true);
+});
+
+test("an earlier run below the folder keeps it from being uploaded too", async () => {
+  const artifacts = new Map();
+  const job = runner({ artifacts, programs: PRINTS_ITS_WORDS });
+  job.project.write(".ghidra-harness/run.json", '{"madeUp": true}');
+  job.project.write(".ghidra-harness/rerun/run.json", "{}");
+  expect([await job.steps(action({ server: "a" })), artifacts.size]).toEqual([0, 0]);
 });
 
 test("inputs are split into words, and nothing in them is expanded or run", async () => {

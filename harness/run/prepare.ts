@@ -21,6 +21,7 @@ import { planRun } from "../plan/plan.ts";
 import { withPlayers } from "../plan/roles.ts";
 import type { Subject, Variant } from "../plan/subject.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
+import { namesBinary } from "../session/backends/real-ghidra.ts";
 import {
   DEFAULT_START_SECONDS,
   GHIDRA_START_SECONDS,
@@ -95,6 +96,9 @@ export async function prepareRun(
       { ...around, placeholders, hasPlugin: plugin !== undefined },
       earlierSessions,
     );
+  // A real Ghidra that is not given the fixture may have any program open.
+  const hasFixture = plugin ? namesBinary(plugin) : namesBinary(command, env);
+  const isMadeUp = !live && (hasFixture || (!plugin && (hasBackend(target) || around.isBuiltIn)));
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),
@@ -107,6 +111,7 @@ export async function prepareRun(
     ...(source && { source }),
     ...(subject.snapshot && { snapshot: subject.snapshot }),
     ...(live && { live }),
+    ...(isMadeUp && { madeUp: true }),
     ...plan(variants, 0),
   };
   // A shard keeps only some of these, and their names.
