@@ -29,7 +29,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
   const { harness, server, rerun, isolation, target, contract, live, programState, shard, quick, audits } = manifest;
   const { results, judged, tools, liveRoutes, probeRuns, listsNothing } = beforeBaseline(manifest, sessions);
   const baseline = listsNothing ? undefined : withLostCases(manifest, results);
-  const cases = underBaseline(results, { baseline });
+  const cases = withDecisions(underBaseline(results, { baseline }), audits ?? []);
   const notes = [
     target.note,
     contract.learned && (manifest.source ? LEARNED_AND_READ : LEARNED),
@@ -119,11 +119,7 @@ function beforeBaseline(manifest: Manifest, sessions: JudgedSession[]) {
   ];
   const uses = sessions.map(({ tools }) => tools);
   const tools = toolCoverage(uses, judged);
-  const all = resultsOfRun(
-    [...withDecisions(planned, manifest.audits ?? []), ...emptySuites(manifest, planned)],
-    tools,
-    manifest,
-  );
+  const all = resultsOfRun([...planned, ...emptySuites(manifest, planned)], tools, manifest);
   const listsNothing = Math.max(-1, ...uses.flatMap(({ lists }) => lists)) === 0;
   const results = [...groupBy(all, ({ id }) => suiteOf(id)).values()].flat();
   return { results, judged, tools, liveRoutes, probeRuns, listsNothing };
