@@ -33,7 +33,12 @@ const BACKGROUND_SECONDS = 5;
 type AgentRun = Omit<AgentReport, "format" | "agent">;
 
 /** Has an agent play the script of a session's one case. It leaves the call log and, beside it, the agent's report. */
-export function runAgentSession(settings: RunSettings, session: Session, agent: AgentName): Promise<SessionOutcome> {
+export function runAgentSession(
+  settings: RunSettings,
+  session: Session,
+  agent: AgentName,
+  onScriptEnd: () => void,
+): Promise<SessionOutcome> {
   return withEnvironment(
     withStandIn(withDisguise(settings, session.cases[0]?.agent), session),
     session,
@@ -42,7 +47,8 @@ export function runAgentSession(settings: RunSettings, session: Session, agent: 
       const { log, setup, backends } = environment;
       const build = settings.agents?.[agent] ?? { unavailable: "it was not installed" };
       log.append({ kind: "case", id: setup.id });
-      const run = "unavailable" in build ? notStarted(build.unavailable) : await play(environment, build, session);
+      const run =
+        "unavailable" in build ? notStarted(build.unavailable) : await play(environment, build, session, onScriptEnd);
       log.append({ kind: "case-end", id: setup.id });
       for (const { hold } of scriptedReplies(setup)) if (hold !== undefined) backends.release(hold);
       const report: AgentReport = { format: 1, agent, ...run };
@@ -75,7 +81,12 @@ function notStarted(reason: string): AgentRun {
   return { end: { how: "not-started", reason }, seconds: 0, model: [], stdout: "", stderr: "" };
 }
 
-async function play(environment: Environment, build: AgentBuild, { probe }: Session): Promise<AgentRun> {
+async function play(
+  environment: Environment,
+  build: AgentBuild,
+  { probe }: Session,
+  onScriptEnd: () => void,
+): Promise<AgentRun> {
   const { log, settings, setup } = environment;
   const { agent: conditions = {}, steps } = setup;
   const servers = await serveToAgent(environment, conditions);
@@ -113,6 +124,7 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
     maxTurns: TURNS_FOR_A_CALL * (script.length + (probe?.turns.flat() ?? scriptedCalls(script)).length) + SPARE_TURNS,
     onEvent(event) {
       events.push(event);
+      if (endsScript(event)) onScriptEnd();
       if (event.kind === "turn") for (const change of changes()) log.append(change);
     },
   });
@@ -161,12 +173,16 @@ async function play(environment: Environment, build: AgentBuild, { probe }: Sess
   }
 }
 
+function endsScript(event: ModelEvent): boolean {
+  return event.kind === "finished" && event.conversation === MAIN_CONVERSATION;
+}
+
 /** Prompts again for as long as that takes the script further. */
 function prompter(first: string, events: ModelEvent[]): () => string | undefined {
   let turnsBefore = -1;
   return () => {
     const { length: turns } = events.filter(({ kind }) => kind === "turn");
-    const isOver = events.some((event) => event.kind === "finished" && event.conversation === MAIN_CONVERSATION);
+    const isOver = events.some(endsScript);
     if (isOver || turns === turnsBefore) return undefined;
     turnsBefore = turns;
     return turns === 0 ? first : PROMPT;

@@ -76,8 +76,10 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       const waits = canWaitSideBySide(session, settings);
       const worker = workerFor(waits);
       const collectLogs = sandbox.expectLogs(session);
+      const hasView = session.probe?.view !== undefined;
       const listener = {
-        onIdle: waits ? leavePlace : undefined,
+        // Codex idles for two seconds before it exits. In a view, it shares nothing with the next session.
+        onIdle: waits || (hasView && !("url" in settings.server)) ? leavePlace : undefined,
         onWait: (task?: Task) => onWait?.(session.name, task),
       };
       const outcome = await worker.run(session, listener).catch((error) => {
@@ -86,7 +88,7 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
       if (!outcome || stopped) return;
       collectLogs();
       // What an agent has changed in a view ends with its sandbox.
-      if (session.probe?.view !== undefined) {
+      if (hasView) {
         workers.delete(worker);
         await worker.close();
       } else if (worker !== shared) spare.push(worker);

@@ -15,11 +15,13 @@ async function play(session: Session): Promise<SessionOutcome> {
     const seconds = Math.floor((performance.now() - task.since) / 1000);
     report({ session: session.name, task: seconds > 0 ? { name: task.name, seconds } : null });
   }, 1000);
+  const onIdle = (): void => report({ session: session.name, idle: true });
   try {
     // The fake model and the agents' runners take time to load, which most sessions do without.
-    if (agent) return await (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent);
+    if (agent)
+      return await (await import("../agents/agent-session.ts")).runAgentSession(settings, session, agent, onIdle);
     return await runSession(settings, session, {
-      onIdle: () => report({ session: session.name, idle: true }),
+      onIdle,
       onTask(name) {
         task = { name, since: performance.now() };
       },
