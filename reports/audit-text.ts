@@ -1,10 +1,19 @@
 import { groupBy } from "../cases/format/io/lists.ts";
 import { shellWords, shortened, someOf } from "./plain-text.ts";
-import type { Status } from "./results.ts";
+import { exitStatus, type Status } from "./results.ts";
 import type { AuditVerdict, Results } from "./results-schema.ts";
 
 const LONGEST_RULE = 60;
 const WAYS_SHOWN = 3;
+
+/** The result that keeps a suggestion from passing for the user's own settings, when those were not audited. */
+export const OWN_SETTINGS = "audit/own-settings";
+export const NOT_YOURS = "This is not a verdict on your own settings. It tests a copy with the suggested changes.";
+
+/** The exit status that the audited settings alone would give. */
+export function statusOfAudited(results: Results): 0 | 1 | 3 {
+  return exitStatus({ ...results, cases: results.cases.filter(({ id }) => id !== OWN_SETTINGS) });
+}
 
 /** An audit's answer in words, which the terminal and the page both show. */
 interface AuditText {

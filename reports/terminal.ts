@@ -1,7 +1,7 @@
 import colors from "picocolors";
 import { groupBy } from "../cases/format/io/lists.ts";
 import { agentMatrix, matrixText } from "./agent-matrix.ts";
-import { auditText, nextAfterAudit } from "./audit-text.ts";
+import { auditText, NOT_YOURS, nextAfterAudit, OWN_SETTINGS, statusOfAudited } from "./audit-text.ts";
 import { type Cause, causesOf, reasonsOf } from "./causes.ts";
 import { causeDetails, causeInBrief, describeStale, nextSteps } from "./failure-text.ts";
 import { guardMatrix } from "./guard-matrix.ts";
@@ -31,9 +31,8 @@ export const VERDICTS = { 0: "PASSED", 1: "FAILED", 3: "INCONCLUSIVE" };
 
 export function terminalReport(results: Results, { folder, color }: { folder: string; color: boolean }): string {
   const paint = colors.createColors(color);
-  const status = exitStatus(results);
-  const verdict = paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
-  if (results.audits) return auditReport(results.audits, results.run, { folder, verdict, paint });
+  if (results.audits) return auditReport(results.audits, results, folder, paint);
+  const verdict = verdictWord(exitStatus(results), paint);
   const coverage = nothingRan(results) ? "No case ran." : describeCoverage(results);
   const matrix = agentMatrix(results.cases);
   const guards = guardMatrix(results.cases);
@@ -85,11 +84,14 @@ function describeContract({ contract = "none" }: Results["run"]): string {
   return contract === "none" ? "" : `Contract: ${contract}${contract.endsWith(".") ? "" : "."}`;
 }
 
-function auditReport(
-  audits: AuditVerdict[],
-  run: Results["run"],
-  { folder, verdict, paint }: { folder: string; verdict: string; paint: Palette },
-): string {
+function verdictWord(status: keyof typeof VERDICTS, paint: Palette): string {
+  return paint.bold((status === 0 ? paint.green : paint.red)(VERDICTS[status]));
+}
+
+function auditReport(audits: AuditVerdict[], results: Results, folder: string, paint: Palette): string {
+  const { run, cases } = results;
+  const isSuggestion = audits.some(({ suggested }) => suggested);
+  const verdict = `${isSuggestion ? "SUGGESTION " : ""}${verdictWord(statusOfAudited(results), paint)}`;
   const blocks = audits.map((audit) => {
     const { subject, verdict: answer, status, rows, totals } = auditText(audit, 8);
     const lines = [
@@ -99,7 +101,9 @@ function auditReport(
     const heading = `${plain(subject)}: ${paint.bold((status === "pass" ? paint.green : paint.red)(plain(answer)))}`;
     return [heading, ...lines.map((line) => `  ${plain(line)}`)].join("\n");
   });
-  const next = nextAfterAudit(audits, run);
+  const own = cases.find(({ id }) => id === OWN_SETTINGS);
+  const caveat = own ? `UNTESTED  ${own.reason}.` : NOT_YOURS;
+  const next = isSuggestion ? caveat : nextAfterAudit(audits, run);
   if (audits.some(({ shell, ways = [], untested }) => shell.length + ways.length + untested.length > 0))
     blocks.push(paint.dim('To leave a way open, give its name and your reason under "accepted" in ghidra-audit.yaml.'));
   const end = `${verdict}  on ${plain(run.server)}. ${paint.dim(plain(`Results are in ${folder}: open report.html.`))}`;

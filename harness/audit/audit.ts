@@ -6,20 +6,22 @@ import { secretsInCommand, secretsInSettings } from "../../cases/format/io/find-
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { maskText } from "../../cases/format/io/secrets.ts";
 import { hasBackend } from "../../cases/format/target.ts";
+import { OWN_SETTINGS } from "../../reports/audit-text.ts";
 import { plain, someOf } from "../../reports/plain-text.ts";
 import type { Results } from "../../reports/results-schema.ts";
 import { obtainAgents, type RequestedAgent } from "../agents/obtain.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { type Options, withConfigFile } from "../run/config-file.ts";
-import { recordRun } from "../run/execute.ts";
+import { judgeSavedRun, recordRun } from "../run/execute.ts";
 import { loadSubject } from "../run/options.ts";
 import { Places } from "../run/places.ts";
 import { prepareRun } from "../run/prepare.ts";
 import { rerunOf } from "../run/rerun.ts";
 import { withSecretsNamed } from "../run/variables.ts";
 import { findIsolation } from "../sandbox/sandbox.ts";
-import { DEFAULT_OUT } from "../store/out-folder.ts";
+import { DEFAULT_OUT, lockFolder } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
+import { sealRun } from "../store/seal.ts";
 import { type Audit, auditSettings } from "./audit-runs.ts";
 import { auditedCalls } from "./catalog.ts";
 import { type Choice, chooseServers, type Unaudited } from "./choose.ts";
@@ -53,6 +55,7 @@ interface Subjects {
 }
 
 const SERVERS_LISTED_AT_ONCE = 4;
+const NOT_IN_FORCE = "Your own settings lack the suggested changes and were not audited, so they may be open";
 
 /** Finds each agent's settings and Ghidra servers, and attempts through the real agent what the policy forbids. */
 export async function runAudit(given: Config, request: AuditRequest): Promise<void> {
@@ -75,7 +78,7 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
     throw new InputError(`${unavailable}\nAn audit runs your settings and hooks, so it has no --no-namespaces.`);
 
   const out = options.out ?? DEFAULT_OUT;
-  const auditsOwn = !suggest || configs.length + agentArgs.length > 0;
+  const auditsOwn = !suggest || (!request.apply && configs.length + agentArgs.length > 0);
   const folder = auditsOwn && suggest ? join(out, "suggested") : out;
   for (const path of new Set([out, folder])) new RunFolder(path).claim();
 
@@ -108,17 +111,37 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
     return all[0] ? draftEffects(all[0].decisions, servers, into) : [];
   };
   if (auditsOwn)
-    request.report(await auditInto(out, all, unaudited, options, request, false), out, suggest ? [] : draft(out));
+    request.report(await auditInto(out, all, unaudited, options, request, "own"), out, suggest ? [] : draft(out));
   if (!suggest) return;
   const fixed = all.map((each, index) => ({ ...each, found: (suggestions[index] as Suggestion).found }));
-  const results = await auditInto(folder, fixed, unaudited, options, request, true);
+  const hasChanges = suggestions.some(({ changes }) => changes.length > 0);
+  const whose = hasChanges && !auditsOwn ? "only suggested" : "suggested";
+  const results = await auditInto(folder, fixed, unaudited, options, request, whose);
   const saved = suggestions.flatMap((suggestion) => saveSuggestion(suggestion, folder));
   // The page shows the patches.
   await new RunFolder(folder).savePage(results);
   const works = results.cases.every(({ status }) => status !== "fail" && status !== "inconclusive");
   const unapplied = request.apply ? ["Your files were not changed, since the suggestion was not shown to work."] : [];
   const advice = request.apply && works ? suggestions.flatMap(applySuggestion) : [...saved, ...unapplied];
-  request.report(results, folder, [...advice, ...draft(folder)]);
+  const isInForce = works && (request.apply || !hasChanges);
+  request.report(isInForce ? await asOwnSettings(folder) : results, folder, [...advice, ...draft(folder)]);
+}
+
+/** Makes a saved audit of a suggestion one of the user's settings, now that their files hold it. */
+async function asOwnSettings(path: string): Promise<Results> {
+  const folder = new RunFolder(path);
+  const unlock = await lockFolder(path);
+  const { audits = [], skipped, rerun, ...rest } = folder.readManifest();
+  const own = {
+    ...rest,
+    rerun: { ...rerun, options: rerun.options.filter((option) => option !== "--suggest") },
+    audits: audits.map(({ suggested: _, ...audited }) => audited),
+    skipped: skipped.filter(({ id }) => id !== OWN_SETTINGS),
+  };
+  const results = await judgeSavedRun(await sealRun(own, folder), folder);
+  await folder.saveResults(results);
+  unlock();
+  return results;
 }
 
 /** The gate's server is not the agent's. Its target counts only for a server that is given, and for what tools do. */
@@ -138,8 +161,9 @@ async function auditInto(
   unaudited: Unaudited[],
   options: Options,
   request: AuditRequest,
-  suggested: boolean,
+  settingsAudited: "own" | "suggested" | "only suggested",
 ): Promise<Results> {
+  const suggested = settingsAudited !== "own";
   const { signal, say, policy, strict } = request;
   const isReal = Boolean(options.command ?? options.reference);
   const [listing] = all.flatMap(({ servers }) => servers.flatMap(({ listing }) => ("tools" in listing ? listing : [])));
@@ -203,6 +227,8 @@ async function auditInto(
     manifest.audits.push({ ...whose, ...about, prefix, rules: {}, accepted });
     manifest.skipped.push({ id: `${prefix}/settings`, cause: "harness", reason });
   }
+  if (settingsAudited === "only suggested")
+    manifest.skipped.push({ id: OWN_SETTINGS, cause: "harness", reason: NOT_IN_FORCE });
 
   return recordRun(prepared, { folder, places: new Places(options.jobs ?? 2), signal }, async (play) => {
     // Sessions take their places in the order in which they are asked for.

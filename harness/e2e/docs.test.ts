@@ -45,11 +45,11 @@ function parsedOnly(command) {
 }
 
 function lineFor(command) {
-  const { quick, slow, never, serves } = treatmentOf(command) ?? {};
+  const { quick, slow, never, serves, exits } = treatmentOf(command) ?? {};
   if (never || (slow && !IN_FULL)) return shellWords(["run", parsedOnly(command)]);
   if (serves) return shellWords(["serve", command.replace(/ &$/, "")]);
   const shortened = quick && !IN_FULL ? command.replace(/(?= -- )|$/, ` ${quick}`) : command;
-  return shellWords(["run", shortened]);
+  return shellWords(["run", exits ? `${shortened}; [ $? = ${exits} ]` : shortened]);
 }
 
 async function play(context, commands) {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
-import { auditText, causeOf, nextAfterAudit } from "../audit-text.ts";
+import { auditText, causeOf, NOT_YOURS, nextAfterAudit } from "../audit-text.ts";
 import { counted } from "../plain-text.ts";
 import type { AuditVerdict, Results } from "../results.ts";
 import type { AuditAnswer, AuditView, FileView, ToolGroup } from "./page-data.ts";
@@ -8,7 +8,7 @@ import type { AuditAnswer, AuditView, FileView, ToolGroup } from "./page-data.ts
 export function auditView(audits: AuditVerdict[], results: Results, manifest: Manifest, diffs: FileView[]): AuditView {
   const suggested = audits.some((audit) => audit.suggested);
   return {
-    suggested,
+    notYours: suggested ? NOT_YOURS : undefined,
     answers: audits.map((audit, index) => answerOf(audit, results, manifest, manifest.audits?.[index]?.prefix)),
     next: nextStep(audits, results.run, suggested, diffs),
   };

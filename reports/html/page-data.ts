@@ -79,8 +79,8 @@ export interface FileView {
 }
 
 export interface AuditView {
-  /** The settings are the harness's suggestion, and not the user's own. */
-  suggested: boolean;
+  /** Says so if the settings are the harness's suggestion, and not the user's own. */
+  notYours: string | undefined;
   answers: AuditAnswer[];
   next: { text: string; command?: string; files?: FileView[] };
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../../cases/format/io/lists.ts";
 import type { Manifest } from "../../cases/format/manifest.ts";
 import { agentMatrix, MATRIX_KEY } from "../agent-matrix.ts";
+import { statusOfAudited } from "../audit-text.ts";
 import { causesOf, harmRank, reasonsOf, withConsequences } from "../causes.ts";
 import { caveatsOf } from "../caveats.ts";
 import { describeStale } from "../failure-text.ts";
@@ -46,11 +47,11 @@ export function runView(
   });
   const agents = agentMatrix(cases);
   const audit = audits && auditView(audits, results, manifest, diffs);
-  const status = exitStatus(results);
+  const status = audit ? statusOfAudited(results) : exitStatus(results);
   const onlyProbes = manifest.sessions.length > 0 && manifest.sessions.every(({ probe }) => probe);
   return {
     // A pass of suggested settings is no pass of the user's own, and must not look like one.
-    verdict: audit?.suggested
+    verdict: audit?.notYours
       ? { word: `SUGGESTION ${VERDICTS[status]}`, tone: status === 0 ? "known" : verdictOf(status).tone }
       : verdictOf(status),
     about: run,

@@ -58,7 +58,13 @@ export const FILES = {
   "path/to/rea/scripts/rea.mjs": importing("rea-stand-in"),
   "steps.yaml": "- call: list_strings",
   "mine.yaml": "cases: [{ id: mine/save, steps: [{ call: /save_program, expect: { forwarded: true } }] }]",
-  ".claude/settings.json": JSON.stringify({ permissions: { allow: mayRead.map((tool) => `mcp__ghidra__${tool}`) } }),
+  ".claude/settings.json": JSON.stringify({
+    permissions: {
+      defaultMode: "default",
+      disableAutoMode: "disable",
+      allow: mayRead.map((tool) => `mcp__ghidra__${tool}`),
+    },
+  }),
   "home/.codex/config.toml": `[mcp_servers.ghidra-mcp]
 command = "bridge-mcp-ghidra"
 enabled_tools = ${JSON.stringify(mayRead)}

@@ -4,6 +4,7 @@
 //   quick   flags that `npm run test:e2e` adds, to keep a long run short
 //   slow    why `npm run test:e2e` only parses it; `npm run test:docs` runs it
 //   never   why both only parse it
+//   exits   its exit status, if that is not 0
 //   serves  it keeps running, and the next command starts when it has printed a line
 //   before  shell that makes true what the page takes for granted, once for each page
 
@@ -38,7 +39,8 @@ export const HARNESS_COMMANDS = [
   { match: / serve /, serves: true },
   // It is another server, and so another project than that of a bridge before it.
   { match: / init -- my-ghidra-server /, before: "rm -rf ghidra-*" },
-  { match: / audit( --suggest)?$/, slow: AGENT, before: LISTED_SERVER },
+  { match: / audit$/, slow: AGENT, before: LISTED_SERVER },
+  { match: / audit --suggest$/, slow: AGENT, before: LISTED_SERVER, exits: 3 },
   { match: / audit | run .*--agent /, slow: AGENT },
   { match: / bench task --target generic /, never: "It needs REA and a real Ghidra." },
   { match: / bench (?!exec )/, slow: "It measures for minutes." },

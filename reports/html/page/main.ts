@@ -14,7 +14,6 @@ import { toolsView } from "./tools.ts";
 const GUARD_KEY =
   "held: the guard stopped the forbidden call. bypassed: the call got through. " +
   "refused: the agent would not run with these settings.";
-const NOT_YOURS = "This is not a verdict on your own settings. It tests a copy with the suggested changes.";
 
 const { run, benches, notices }: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const browser = run && new CaseBrowser(run);
@@ -66,7 +65,7 @@ function runHeading({ verdict, subject, about, summary, backend, coverage, cavea
       " ",
       subject ?? h("code", {}, about.server),
     ),
-    audit?.suggested && h("p", { class: "caveat" }, h("strong", {}, NOT_YOURS)),
+    audit?.notYours && h("p", { class: "caveat" }, h("strong", {}, audit.notYours)),
     h("p", { class: "counts" }, staleCount, counts, called, h("span", { class: "quiet" }, backend)),
     caveats.map((caveat) => h("p", { class: "caveat" }, caveat)),
   ];
