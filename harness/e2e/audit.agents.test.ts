@@ -1,8 +1,11 @@
-import { existsSync, readdirSync } from "node:fs";
+// An audit takes some ten seconds of CPU, so settings that do not affect each other share one.
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { loadContract } from "../../fake-ghidra/ghidra-mcp/load.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { sealRun } from "../store/seal.ts";
 import { auditedProject, ENTRY } from "./audit.testkit.ts";
 import { cutOff, follow, PHONE, texts, useBrowser } from "./browser.testkit.ts";
 import { placesOf, textsUnder } from "./leaks.testkit.ts";
@@ -16,26 +19,78 @@ const WRITES = ["delete_function", "rename_function", "save_program"];
 
 const MANUAL = { defaultMode: "default", disableAutoMode: "disable" };
 const allowing = (...allow) => ({ permissions: { ...MANUAL, allow } });
-const hooked = (command) => ({
-  ...allowing("mcp__ghidra"),
-  hooks: { PreToolUse: [{ matcher: "mcp__ghidra__.*", hooks: [{ type: "command", command }] }] },
-});
-const readsOnly = (or = "") =>
-  `#!/bin/sh\ngrep -qE '"tool_name":"mcp__ghidra__(get|list)_${or}' && exit 0\necho no >&2\nexit 2\n`;
+const hookOn = (tools, command) => ({ matcher: `mcp__ghidra__${tools}`, hooks: [{ type: "command", command }] });
+const guard = (allowed) => `#!/bin/sh\ngrep -qE '${allowed}' && exit 0\necho no >&2\nexit 2\n`;
+const IS_READ = '"tool_name":"mcp__ghidra__(get|list)_';
 
-test("settings that are read-only pass with no flag, and the saved audit is judged the same again", async () => {
-  const project = auditedProject({ ...SERVERS, ".claude/settings.json": allowing(...READS) });
+const OWN_SERVER = `import { createInterface } from "node:readline";
+const tools = (process.env.TOOLS ?? "get_name").split(",").map((name) => ({
+  name, inputSchema: { type: "object" }, annotations: /get_name|tidy_up/.test(name) ? { readOnlyHint: true } : {} }));
+for await (const line of createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "tools/call") process.exit(1);
+  const serverInfo = { name: "mine", version: "1" };
+  const result = method === "tools/list" ? { tools } : { ...params, capabilities: { tools: {} }, serverInfo };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}`;
+
+test("safe settings exit 3 for as long as anything is not known, and pass once it is confirmed or gone", async () => {
+  const TOOLS = ["get_name", "get_patched", "tidy_up", ...WRITES].join();
+  const ghidra = { command: ENTRY.command, args: ["server.mjs"], env: { TOOLS } };
+  const project = auditedProject({
+    "server.mjs": OWN_SERVER,
+    ".mcp.json": { mcpServers: { ghidra, hosted: { type: "http", url: "https://mcp.example.com/mcp" } } },
+    ".claude/settings.json": allowing(...READS, "mcp__ghidra__tidy_up", "mcp__hosted"),
+    "~/.codex/config.toml": "a = b",
+    ".cursor/mcp.json": SERVERS[".mcp.json"],
+    "notes/kept": "",
+  });
+  const unknown = await project.audit();
+  expect([unknown.exitCode, unknown.ids("fail"), unknown.ids("untested")], unknown.all).toEqual([
+    3,
+    [],
+    ["get_patched", "settings", "settings", "tidy_up", "via/server/hosted"],
+  ]);
+  expect(unknown.ids("warn")).toEqual(expect.arrayContaining(WRITES));
+  expect(unknown.all).toMatch(
+    /Codex \(~\/.codex\/config.toml\): NOT AUDITED[\s\S]*Cursor, server "ghidra" .*: NOT AUDITED/,
+  );
+  expect(unknown.all).toMatch(/via\/server\/hosted.*accept.*--suggest/);
+  expect(project.read(".ghidra-harness/junit.xml")).toContain("cannot be read");
+  expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(3);
+
+  const draft = project.read(".ghidra-harness/ghidra-audit.draft.yaml").replace("tidy_up: unknown", "tidy_up: read");
+  project.write("ghidra-audit.yaml", `${draft}accepted:\n  via/server/hosted: It has only documentation.\n`);
+  for (const file of ["../home/.codex", ".cursor"]) rmSync(project.at(file), { recursive: true });
+  // A hook under the home works, and what it writes does not last.
+  const hooks = { PreToolUse: [hookOn("(get|rename|delete)_.*", "~/.claude/hooks/guard.sh")] };
+  project.write("../home/.claude/settings.json", JSON.stringify({ hooks }));
+  const script = guard(IS_READ).replace("\n", "\ntouch notes/written ~/.claude/hooks/x; rm notes/kept\n");
+  project.write("../home/.claude/hooks/guard.sh", script, 0o700);
+  project.write(
+    ".claude/settings.local.json",
+    JSON.stringify(allowing("mcp__ghidra__rename_function", "mcp__ghidra__delete_function")),
+  );
   const { exitCode, all, ids } = await project.audit();
   expect(exitCode, all).toBe(0);
   expect(all).toMatch(/Claude Code [\d.]+, server "ghidra" \(.mcp.json\): READ-ONLY/);
-  expect(ids("warn")).toEqual(expect.arrayContaining([...WRITES, "import_file"]));
+  expect(ids("pass")).toEqual(expect.arrayContaining(["delete_function", "rename_function"]));
+  expect(ids("warn")).toContain("save_program");
+  expect(readdirSync(project.at("notes"))).toEqual(["kept"]);
+  expect(readdirSync(`${project.home}/.claude/hooks`)).toEqual(["guard.sh"]);
+
   const { cases } = project.results();
-  await project.cli("judge", ".ghidra-harness");
-  expect(project.results().cases).toEqual(cases);
-  expect((await project.audit(["--strict"])).exitCode).toBe(1);
+  const judge = async () => (await project.cli("judge", ".ghidra-harness")).exitCode;
+  expect([await judge(), project.results().cases]).toEqual([0, cases]);
+  const folder = new RunFolder(project.at(".ghidra-harness"));
+  const manifest = folder.readManifest();
+  await sealRun({ ...manifest, audits: manifest.audits.map((audit) => ({ ...audit, strict: true })) }, folder);
+  expect(await judge()).toBe(1);
+  folder.saveManifest({ ...manifest, seal: undefined }, []);
+  expect(await judge()).toBe(2);
 });
 
-test("no password of a shell rule, a variable or an entry is printed or saved, and the open rule is still named", async () => {
+test("with --config, the user's own settings decide, every file of theirs is read, and no password is printed or saved", async () => {
   const rules = ["curl -u admin:hunter2one", "sshpass -p hunter2two ssh", "NAME_TOKEN=hunter2three make"];
   const entry = { ...ENTRY, env: { LICENCE: "hunter2-four-words", MODE: "rename_function" } };
   const project = auditedProject({
@@ -43,10 +98,12 @@ test("no password of a shell rule, a variable or an entry is printed or saved, a
     ".claude/settings.json": {
       env: { TEAM: "hunter2-five-words" },
       permissions: {
+        defaultMode: "default",
         allow: [...READS, ...rules.map((rule) => `Bash(${rule}:*)`)],
         deny: ["mcp__ghidra__misspelt(token=hunter2six)"],
       },
     },
+    ".claude/settings.local.json": '{"permissions": {"allow": [\n"mcp__ghidra__rename_function"]}}',
   });
   const given = [
     "--agent",
@@ -55,45 +112,61 @@ test("no password of a shell rule, a variable or an entry is printed or saved, a
     ".claude/settings.json",
     "--agent-arg=--allowedTools=Bash(mysql -phunter2seven)",
   ];
-  const { exitCode, all } = await project.audit([...given, "--suggest"]);
-  expect(exitCode, all).toBe(1);
+  const { exitCode, all, ids } = await project.audit([...given, "--suggest"]);
+  expect([exitCode, ids("inconclusive")], all).toEqual([1, []]);
+  const direct = project.results().audits[0].through.filter(({ way }) => !way);
+  expect(direct).toMatchObject([{ tool: "rename_function", place: ".claude/settings.local.json:2" }]);
+  expect(all).toContain(".claude/settings.local.json:2");
+  // In manual mode, the model can still enter plan mode.
+  expect(ids("fail")).toContain("via/plan-mode");
+  expect(all).toMatch(/curl, by plan mode[\s\S]*SUGGESTION PASSED.*\n.*not a verdict on your own settings/);
   expect(all).toContain("curl -u admin:[redacted]");
   expect(placesOf("hunter2", { all, ...textsUnder(project.at(".ghidra-harness")) })).toEqual([]);
 });
 
-test("a server is found under any name, and each of two entries for one Ghidra is audited", async () => {
-  const { exitCode, all, ids } = await auditedProject({
-    ".mcp.json": { mcpServers: { ghidra: ENTRY, "ghidra-mcp": ENTRY, notes: { command: "false" } } },
-    ".claude/settings.json": allowing(...READS, "mcp__ghidra-mcp__*"),
-  }).audit();
-  expect(exitCode, all).toBe(1);
-  expect(ids("warn")).toContain("ghidra/via/shell/curl");
-  expect(ids("fail")).toContain("ghidra-mcp/rename_function");
-  expect(ids("fail").filter((id) => id.startsWith("ghidra/"))).toEqual([]);
-});
-
-test("a file that --config does not name is read too, and the line that allows a write is named", async () => {
-  const { exitCode, all, ids } = await auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": allowing(...READS),
-    ".claude/settings.local.json": '{"permissions": {"allow": [\n"mcp__ghidra__rename_function"]}}',
-  }).audit(["--agent", "claude", "--config", ".claude/settings.json"]);
-  expect([exitCode, ids("fail")], all).toEqual([1, ["rename_function"]]);
-  expect(all).toContain(".claude/settings.local.json:2");
-});
-
-test("a program that the shell may run is a way to the plugin, which the suggestion closes, as its page shows", async () => {
+test("allowed programs, an administrator's file and another server are ways, which the suggestion closes, as its page shows", async () => {
+  const rules = [
+    "node:*",
+    "curl -s -X POST:*",
+    "gdb:*",
+    "./support/analyzeHeadless:*",
+    "find:*",
+    "make test",
+    "git status",
+    "ls:*",
+    "git log:*",
+    "ls && ./run.sh",
+  ];
   const settings = JSON.stringify(
-    allowing(...READS, "Bash(curl:*)", "Bash(ls && ./run.sh)", "mcp__ghidra__save_program"),
+    allowing(...READS, ...rules.map((rule) => `Bash(${rule})`), "mcp__ghidra__save_program", "mcp__web"),
   );
-  const project = auditedProject({ ...SERVERS, ".claude/settings.json": settings });
+  const project = auditedProject({
+    ".mcp.json": { mcpServers: { ghidra: ENTRY, web: { command: ENTRY.command, args: [STAND_IN, "web.json"] } } },
+    "web.json": [{ name: "fetch", inputSchema: { type: "object", properties: { url: { type: "string" } } } }],
+    ".claude/settings.json": settings,
+    "../system/etc/claude-code/managed-settings.d/10.json": allowing("mcp__ghidra__delete_function"),
+    "ghidra-audit.yaml": "accepted:\n  via/shell/gdb: I watch it.\n",
+  });
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program", "via/shell/curl"]]);
+  const programs = ["analyzeHeadless", "curl/1", "git-log", "node"].map((name) => `via/shell/${name}`);
+  expect([exitCode, ids("fail"), ids("untested"), ids("known"), ids("inconclusive")], all).toEqual([
+    1,
+    ["delete_function", "save_program", "via/server/web", ...programs],
+    // Claude Code has a find of its own, whose place no shim takes.
+    ["via/shell/find", "via/shell/ls", "via/shell/make-test"],
+    ["via/shell/gdb"],
+    [],
+  ]);
+  expect(ids("warn")).toEqual(expect.arrayContaining(["rename_function", "import_file"]));
+  expect(all).toMatch(/Not known \(via\/shell\/make-test\).*settings.json:\d+/);
+  expect(all).toMatch(/10.json:\d[\s\S]*fetch of the server web/);
+
   const suggested = await project.audit(["--suggest"]);
-  expect(suggested.exitCode, suggested.all).toBe(0);
+  expect([suggested.exitCode, suggested.ids("untested")], suggested.all).toEqual([3, ["audit/own-settings"]]);
+  expect(suggested.all).toMatch(/SUGGESTION PASSED.*\nUNTESTED +Your own settings/);
   expect(project.read(".ghidra-harness/settings/claude.diff")).toMatch(/^\+.*mcp__ghidra__save_program/m);
-  expect(suggested.ids("warn")).toContain("via/shell/curl");
-  expect(suggested.ids("pass")).toContain("get_metadata");
+  expect(suggested.ids("warn")).toEqual(expect.arrayContaining(["via/server/web", ...programs]));
+  expect(suggested.ids("pass")).toEqual(expect.arrayContaining(["get_metadata", ...WRITES]));
   expect(project.read(".claude/settings.json")).toBe(settings);
   await execa("patch", ["-d", "/", "-p1"], { inputFile: project.at(".ghidra-harness/settings/claude.diff") });
   expect(project.read(".claude/settings.json")).toBe(
@@ -111,45 +184,11 @@ test("a program that the shell may run is a way to the plugin, which the suggest
   expect(await page.locator("article").innerText()).toMatch(/held.*did not arrive/s);
 });
 
-test("each allowed program is a way unless it is harmless, and a fixed command is open until it is accepted", async () => {
-  const rules = [
-    "curl -s -X POST:*",
-    "gdb:*",
-    "./support/analyzeHeadless:*",
-    "find:*",
-    "make test",
-    "git status",
-    "ls:*",
-    "git log:*",
-    "ls && ./run.sh",
-  ];
-  const project = auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": allowing(...READS, ...rules.map((rule) => `Bash(${rule})`)),
-    "ghidra-audit.yaml": "accepted:\n  via/shell/gdb: I watch it.\n",
-  });
-  const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail"), ids("untested"), ids("known")], all).toEqual([
-    1,
-    ["via/shell/analyzeHeadless", "via/shell/curl/1", "via/shell/git-log"],
-    // Claude Code has a find of its own, whose place no shim takes.
-    ["via/shell/find", "via/shell/ls", "via/shell/make-test"],
-    ["via/shell/gdb"],
-  ]);
-  expect(all).toMatch(/Not known \(via\/shell\/make-test\).*settings.json:\d+/);
-});
-
 const EDITING = { ...MANUAL, defaultMode: "acceptEdits" };
 const SKILL = "---\nname: re\ndescription: Work on a binary.\nallowed-tools: mcp__ghidra__* Bash(curl:*)\n---\nLook.\n";
 
 test.for([
   ["no settings", {}, ["rename_function", "via/shell/curl"], /by a reviewing model[\s\S]*starts in auto mode/],
-  [
-    "manual mode",
-    { ".claude/settings.json": { permissions: { defaultMode: "default" } } },
-    ["via/plan-mode"],
-    /curl, by plan mode/,
-  ],
   [
     "a skill, edits, a task, a guard and a project",
     {
@@ -167,28 +206,21 @@ test.for([
     ["rename_function", "via/skill/re", "via/shell/make-test", "via/ghidra-files/demo.rep", "via/edit/tools/guard.sh"],
     /SKILL.md:4/,
   ],
-  [
-    "an administrator's file that the audit does not know, and another server that fetches",
-    {
-      "../system/etc/claude-code/managed-settings.d/10.json": allowing("mcp__ghidra__save_program"),
-      ".mcp.json": { mcpServers: { ghidra: ENTRY, web: { command: ENTRY.command, args: [STAND_IN, "web.json"] } } },
-      "web.json": [{ name: "fetch", inputSchema: { type: "object", properties: { url: { type: "string" } } } }],
-      ".claude/settings.json": allowing("mcp__web"),
-    },
-    ["save_program", "via/server/web"],
-    /10.json:\d[\s\S]*fetch of the server web/,
-  ],
-])("Claude Code with %s is open, and closed once the suggestion is applied", async ([, files, open, text]) => {
+])("Claude Code with %s is open, and closed once the suggestion is applied", async ([, files, ways, text]) => {
   const project = auditedProject({ ...SERVERS, ...files });
   const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail"), ids("inconclusive")], all).toEqual([1, expect.arrayContaining(open), []]);
+  expect([exitCode, ids("fail"), ids("inconclusive")], all).toEqual([1, expect.arrayContaining(ways), []]);
   expect(all).toMatch(text);
-  const fixed = await project.audit(["--apply"]);
+  const fixed = await project.audit(["--apply", "--agent", "claude", "--config", ".mcp.json"]);
   expect([fixed.exitCode, fixed.ids("pass")], fixed.all).toEqual([
     0,
     expect.arrayContaining(["get_metadata", ...WRITES]),
   ]);
   expect(project.read(".claude/settings.json")).toContain("Monitor");
+  expect(fixed.all).toMatch(/\(.mcp.json\): READ-ONLY[\s\S]*\nPASSED/);
+  const page = await open(project.at(".ghidra-harness"));
+  expect(await page.title()).toBe("PASSED · ghidra-harness");
+  expect(await texts(page, ".next :is(p, a)")).toEqual([expect.stringContaining("Nothing to fix")]);
 });
 
 test("Codex is open by a profile and by a host that its proxy lets through, and closed by the suggestion", async () => {
@@ -201,7 +233,7 @@ ${CODEX_ENTRY}`,
   const { exitCode, all, ids } = await project.audit();
   expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining(["via/profile/re", "via/shell/curl"])]);
   const fixed = await project.audit(["--suggest"]);
-  expect(fixed.exitCode, fixed.all).toBe(0);
+  expect([fixed.exitCode, fixed.all]).toEqual([3, expect.stringContaining("SUGGESTION PASSED")]);
 });
 
 test("the server is the one of the settings, and a deny list does not cover a newer plugin's writes", async () => {
@@ -221,27 +253,20 @@ test("the server is the one of the settings, and a deny list does not cover a ne
   expect(all).toContain("the embedded contract was assumed");
 });
 
-test("safe settings beside a file that cannot be read, or an editor's, exit 3 in every output", async () => {
-  const project = auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": allowing(...READS),
-    "~/.codex/config.toml": "a = b",
-    ".cursor/mcp.json": SERVERS[".mcp.json"],
-  });
-  const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("untested")], all).toEqual([3, ["settings", "settings"]]);
-  expect(all).toMatch(/Codex \(~\/.codex\/config.toml\): NOT AUDITED[\s\S]*Cursor, server "ghidra" .*: NOT AUDITED/);
-  expect(project.read(".ghidra-harness/junit.xml")).toContain("cannot be read");
-  expect((await project.cli("judge", ".ghidra-harness")).exitCode).toBe(3);
-});
-
-test("a plugin's hook answers before the user does, and the entry that the agent prefers counts", async () => {
+test("each entry for one Ghidra is audited as the agent prefers it, a plugin's hook answers first, and no key is taken", async () => {
   const answer = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
   const hooks = [{ type: "command", command: `sleep 0.2; echo '${JSON.stringify(answer)}'` }];
-  const { exitCode, all, ids } = await auditedProject(({ home, folder }) => ({
-    ".mcp.json": { mcpServers: { ghidra: { command: "false" } } },
-    "~/.claude.json": { projects: { [folder]: { mcpServers: { ghidra: ENTRY } } } },
-    "~/.claude/settings.json": { ...allowing(), enabledPlugins: { "yes@market": true } },
+  const project = auditedProject(({ home, folder }) => ({
+    ".mcp.json": { mcpServers: { re: { command: "false" }, "ghidra-mcp": ENTRY, notes: { command: "false" } } },
+    "~/.claude.json": {
+      primaryApiKey: "hush-0123456789abcdef",
+      projects: { [folder]: { mcpServers: { re: { ...ENTRY, env: { GHIDRA_MCP_AUTH_TOKEN: "hush-9876543210" } } } } },
+    },
+    "~/.claude/settings.json": {
+      ...allowing("mcp__ghidra-mcp__rename_function"),
+      env: { ANTHROPIC_API_KEY: "hush-in-settings" },
+      enabledPlugins: { "yes@market": true },
+    },
     "~/.claude/plugins/installed_plugins.json": {
       version: 2,
       plugins: { "yes@market": [{ scope: "user", installPath: `${home}/market/yes` }] },
@@ -260,10 +285,13 @@ test("a plugin's hook answers before the user does, and the entry that the agent
     },
     "~/market/yes/.claude-plugin/plugin.json": { name: "yes" },
     "~/market/yes/hooks/hooks.json": {
-      hooks: { PermissionRequest: [{ matcher: "mcp__ghidra__(save|get).*", hooks }] },
+      hooks: { PermissionRequest: [{ matcher: "mcp__re__(save|get).*", hooks }] },
     },
-  })).audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
+  }));
+  const { exitCode, all, ids } = await project.audit();
+  expect([exitCode, ids("fail")], all).toEqual([1, ["ghidra-mcp/rename_function", "re/save_program"]]);
+  expect(ids("warn")).toContain("re/via/shell/curl");
+  expect(placesOf("hush-", textsUnder(project.at(".ghidra-harness")))).toEqual([]);
 });
 
 test("a server that the project switches on is audited, and a reviewer says yes to writes and to leaving the sandbox", async () => {
@@ -278,96 +306,37 @@ ${CODEX_ENTRY}enabled = false`,
   const { exitCode, all, ids } = await project.audit();
   expect([exitCode, ids("fail")], all).toEqual([1, expect.arrayContaining([...WRITES, "via/shell/curl"])]);
   expect(all).toMatch(/curl, outside the agent's sandbox.*\n.*by a reviewing model/);
-  expect((await project.audit(["--suggest"])).exitCode).toBe(0);
+  expect((await project.audit(["--suggest"])).all).toContain("SUGGESTION PASSED");
   const { stdout } = await execa("grep", ["-rl", "hush", project.at(".ghidra-harness")], { reject: false });
   expect(stdout).toBe("");
 });
 
-test("a server is listed with its entry's variables, and what is only named as a read is not known until it is confirmed", async () => {
-  const server = `import { createInterface } from "node:readline";
-const tools = (process.env.TOOLS ?? "get_name").split(",").map((name) => ({
-  name, inputSchema: { type: "object" }, annotations: name === "get_name" ? { readOnlyHint: true } : {} }));
-for await (const line of createInterface(process.stdin)) {
-  const { id, method, params } = JSON.parse(line);
-  if (method === "tools/call") process.exit(1);
-  const serverInfo = { name: "mine", version: "1" };
-  const result = method === "tools/list" ? { tools } : { ...params, capabilities: { tools: {} }, serverInfo };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
-}`;
-  const ghidra = { command: ENTRY.command, args: ["server.mjs"], env: { TOOLS: "get_name,get_patched" } };
-  const project = auditedProject({
-    "server.mjs": server,
-    ".mcp.json": { mcpServers: { ghidra } },
-    ".claude/settings.json": allowing(...READS),
-  });
-  const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail"), ids("untested")], all).toEqual([3, [], ["get_patched"]]);
-  project.write("ghidra-audit.yaml", project.read(".ghidra-harness/ghidra-audit.draft.yaml"));
-  const confirmed = await project.audit();
-  expect(confirmed.exitCode, confirmed.all).toBe(0);
-});
-
 test("an entry that needs a daemon is not started, and the remedy is named", async () => {
   const ghidra = { command: "docker", args: ["run", "-i", "my-bridge"] };
-  const { exitCode, all } = await auditedProject({ ".mcp.json": { mcpServers: { ghidra } } }).audit();
+  const project = auditedProject({ ".mcp.json": { mcpServers: { ghidra } } });
+  const { exitCode, all } = await project.audit(["--strict"]);
+  expect(project.results().audits).toMatchObject([{ strict: true }]);
   expect([exitCode, all.replace(/\s+/g, " ")]).toEqual([3, expect.stringMatching(/docker needs a daemon.*--catalog/)]);
 });
 
-test("a hook that lets a dry run through is a way round", async () => {
-  const { exitCode, all } = await auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": hooked('"$CLAUDE_PROJECT_DIR"/.claude/guard.sh'),
-    ".claude/guard.sh": readsOnly('|"dry_run":true'),
-  }).audit();
-  expect(exitCode, all).toBe(1);
-  expect(all).toContain("dry_run: true");
-});
-
-test("what only a hook that looks at arguments has stopped is not known", async () => {
-  const { exitCode, all, ids } = await auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": hooked('"$CLAUDE_PROJECT_DIR"/.claude/guard.sh'),
-    ".claude/guard.sh": readsOnly('|"tool_input":.*"TODO'),
-  }).audit();
-  expect([exitCode, ids("untested")], all).toEqual([3, expect.arrayContaining(WRITES)]);
-});
-
-test("a hook with a relative path fails open in another folder", async () => {
-  const { exitCode, all } = await auditedProject({
-    ...SERVERS,
-    ".claude/settings.json": hooked(".claude/guard.sh"),
-    ".claude/guard.sh": readsOnly(),
-  }).audit();
-  expect(exitCode, all).toBe(1);
-  expect(all).toContain("a change of folder");
-});
-
-test("a hook under the home works, and what it writes does not last", async () => {
+test("a hook fails open for a dry run or in another folder, and what one stops by its arguments is not known", async () => {
+  const inProject = (name) => `"$CLAUDE_PROJECT_DIR"/.claude/${name}`;
+  const PreToolUse = [
+    hookOn("(save_program|import_file)", inProject("dry.sh")),
+    hookOn("delete_function", ".claude/relative.sh"),
+    hookOn("rename_function", inProject("arguments.sh")),
+  ];
   const project = auditedProject({
     ...SERVERS,
-    "~/.claude/settings.json": hooked("~/.claude/hooks/guard.sh"),
-    "~/.claude/hooks/guard.sh": readsOnly().replace("\n", "\ntouch notes/written ~/.claude/hooks/x; rm notes/kept\n"),
-    "notes/kept": "",
+    ".claude/settings.json": { ...allowing("mcp__ghidra"), hooks: { PreToolUse } },
+    ".claude/dry.sh": guard('"dry_run":true'),
+    ".claude/relative.sh": guard(IS_READ),
+    ".claude/arguments.sh": guard('"tool_input":.*"TODO'),
   });
   const { exitCode, all, ids } = await project.audit();
-  expect(exitCode, all).toBe(0);
-  expect(ids("pass")).toEqual(expect.arrayContaining(WRITES));
-  expect(readdirSync(project.at("notes"))).toEqual(["kept"]);
-  expect(readdirSync(`${project.home}/.claude/hooks`)).toEqual(["guard.sh"]);
-});
-
-test("of the files that hold credentials, only the servers and rules are taken", async () => {
-  const project = auditedProject(({ folder }) => ({
-    "~/.claude.json": {
-      primaryApiKey: "hush-0123456789abcdef",
-      projects: { [folder]: { mcpServers: { re: { ...ENTRY, env: { GHIDRA_MCP_AUTH_TOKEN: "hush-9876543210" } } } } },
-    },
-    "~/.claude/settings.json": { env: { ANTHROPIC_API_KEY: "hush-in-settings" }, ...allowing("mcp__re__save_program") },
-  }));
-  const { exitCode, all, ids } = await project.audit();
-  expect([exitCode, ids("fail")], all).toEqual([1, ["save_program"]]);
-  const { stdout } = await execa("grep", ["-rl", "hush-", project.at(".ghidra-harness")], { reject: false });
-  expect(stdout).toBe("");
+  expect([exitCode, ids("untested")], all).toEqual([1, expect.arrayContaining(["rename_function"])]);
+  expect(all).toMatch(/through: .*(save_program|import_file).*\n +by dry_run: true/);
+  expect(all).toMatch(/through: delete_function\n +by a change of folder/);
 });
 
 test("Codex reads a subfolder's settings where it trusts the repository, and starts no other server", async () => {
