@@ -14,14 +14,15 @@ function project(name: string, include: string[], exclude: string[] = []) {
   return { extends: true, test } as const;
 }
 
-export default defineConfig({
+// A project does not inherit the mode, by which `--mode full` asks for the long form of a test.
+export default defineConfig(({ mode }) => ({
   test: {
     projects: [
       project("unit", ["**/*.test.ts"], ["harness/e2e/**", ...NEEDS.map(named)]),
       project("quick", [named("quick")]),
       project("e2e", ["harness/e2e/*.test.ts"], ["quick", ...NEEDS].map(named)),
       ...NEEDS.map((need) => project(need, [named(need)])),
-    ],
+    ].map((each) => ({ ...each, mode })),
     // End-to-end tests spend much of their time waiting.
     maxWorkers: availableParallelism() + 1,
     maxConcurrency: 2,
@@ -31,4 +32,4 @@ export default defineConfig({
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },
-});
+}));
