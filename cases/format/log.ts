@@ -24,3 +24,7 @@ export function storedFieldsFolder(logFile: string): string {
 export function eventsOf<Kind extends LogEvent["kind"]>(events: readonly Logged[], kind: Kind): EventOf<Kind>[] {
   return events.filter((event): event is EventOf<Kind> => event.kind === kind);
 }
+
+export function breaksConnection(event: LogEvent): boolean {
+  return (event.kind === "reply" && event.fault !== undefined) || (event.kind === "backend" && event.state === "down");
+}

@@ -12,7 +12,6 @@ import { builtInTargets, DEFAULT_TARGET } from "../../cases/format/load-target.t
 import { ignoredArguments, SNAPSHOT_FILE } from "../../cases/format/snapshot.ts";
 import { hasPlugin } from "../../cases/format/target.ts";
 import { plain, shellWords, someOf } from "../../reports/plain-text.ts";
-import { notRun, suiteOf } from "../../reports/results.ts";
 import { hasBindings } from "../init/bindings.ts";
 import { copyOfBuiltIn, earlierLearning } from "../init/earlier.ts";
 import { extendedFamily } from "../init/features.ts";
@@ -21,13 +20,12 @@ import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
 import { readSnapshot, saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
 import { adoptSource } from "../init/source.ts";
-import { planRun } from "../plan/plan.ts";
-import { selectCases } from "../plan/select.ts";
+import { applyingSuites } from "../plan/plan.ts";
 import { defaultSuites } from "../plan/suites.ts";
 import { withImpliedTransport } from "../run/attach.ts";
 import { asSeenFromHere, CONFIG_FILE, findConfigFile, type Options, withConfigFile } from "../run/config-file.ts";
 import type { Flags } from "../run/options.ts";
-import { loadSubject, optionsFromFlags, selectionOf } from "../run/options.ts";
+import { loadSubject, optionsFromFlags } from "../run/options.ts";
 import { variableWord } from "../run/rerun.ts";
 import { RunSecrets } from "../run/run-secrets.ts";
 import { Trials } from "../run/trial.ts";
@@ -138,13 +136,17 @@ export async function init(command: string[], flags: Flags): Promise<void> {
         `These arguments changed no request and no result, so a run reports them as untested: ${someOf(ignored, 8)}.`,
       ),
     );
+  // A suite that is named has to run, so one that is all about what the server does not offer is left out.
+  const suite = hasExample
+    ? [...applyingSuites(defaultSuites(subject.target), subject), ...(options.plugin ? ["answers"] : [])]
+    : [];
   const config: Config = {
     ...shareable,
     ...(behaviour && { snapshot }),
     ...chosen,
     ...source.config,
     ...(proposal?.transport && proposal.transport !== implied && { transport: [proposal.transport] }),
-    ...(hasExample && { suite: suitesThatApply({ ...options, ...chosen }), cases: [CASES_FOLDER] }),
+    ...(hasExample && { suite, cases: [CASES_FOLDER] }),
   };
   writeNew(configFile ?? CONFIG_FILE, schemaHint("config") + stringify({ format: 1, ...config }));
   if (
@@ -220,19 +222,6 @@ function nextCommand(config: Config, inForce: Config, typedIn: string): string {
   ];
   const hasServer = command ?? url ?? inForce.command ?? inForce.url;
   return `${shellWords(["ghidra-harness", "run", ...words])}${hasServer ? "" : " -- YOUR SERVER'S COMMAND"}`;
-}
-
-/** A suite that is named has to run, so one that is all about what the server does not offer is left out. */
-function suitesThatApply(options: Config): string[] {
-  const subject = loadSubject(options);
-  const around = { isolated: true, attached: false, ipv6: true, runUserFolder: true };
-  const { sessions, skipped } = planRun(selectCases(selectionOf({}), subject), subject, around);
-  const untested = skipped.filter(({ cause }) => notRun(cause, "").status === "untested");
-  const applying = new Set([...sessions.flatMap(({ cases }) => cases), ...untested].map(({ id }) => suiteOf(id)));
-  return [
-    ...defaultSuites(subject.target).filter((name) => applying.has(name)),
-    ...(options.plugin ? ["answers"] : []),
-  ];
 }
 
 /** A link that leads nowhere is the user's too. */

@@ -37,8 +37,8 @@ const tools = {
   }],
   show_function: [{ name: text(), with_code: { type: "boolean", default: false }, loud: { type: "boolean", default: false } }, async ({ name, with_code, loud }) => {
     const shown = JSON.stringify(await send("/summary?name=" + encodeURIComponent(name)));
-    if (with_code && !has("forgets")) await send("/listing");
-    return loud && !has("quiet") ? shown + "!" : shown;
+    const { name: owner = "" } = with_code && !has("forgets") ? await send("/get_owner") : {};
+    return shown + (has("discards") ? "" : owner) + (loud && !has("quiet") ? "!" : "");
   }],
   read_bytes: [{}, async () => (await send("/bytes")).hex.match(/../g).filter((_, at) => !(has("byte") && at === 15)).join(" ")],
   ...(has("gains") && { list_functions: [{}, async () => JSON.stringify(await send("/functions"))] }),
@@ -88,6 +88,7 @@ describe.concurrent("a snapshot", () => {
       "slices",
       "cuts",
       "forgets",
+      "discards",
       "quiet",
       "byte",
       "listens",
@@ -122,9 +123,10 @@ describe.concurrent("a snapshot", () => {
       cuts: [1, "snapshot.kept: get_code no longer shows each row of code"],
       forgets: [
         1,
-        context.expect.stringContaining("show_function sends /listing"),
+        "snapshot.kept: show_function+/get_owner no longer shows name",
         "snapshot.kept: show_function with with_code = false: none",
       ],
+      discards: [1, "snapshot.kept: show_function+/get_owner no longer shows name"],
       quiet: [1, "snapshot.kept: show_function with loud = false: none"],
       byte: [1, context.expect.stringContaining("read_bytes no longer uses each byte of hex")],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],

@@ -78,7 +78,8 @@ export async function learn(request: SurveyRequest): Promise<Learned | undefined
   const opening = shared.map((each) => placed(each, {}));
   const all = [...callsByTool.values()].flat().flatMap(({ main, others }) => [main, ...others]);
   for (const each of all) Object.assign(each, withSlotsOfOthers(each, all));
-  const operations = operationsOf([...opening, ...all, ...unasked.map(({ request }) => placed(request, {}))]);
+  const unmapped = [...unasked.map(({ request }) => request), ...found.surveyed];
+  const operations = operationsOf([...opening, ...all, ...unmapped.map((request) => placed(request, {}))]);
   const operationOf = (each: Placed): Operation => operations.get(shapeKey(each)) as Operation;
 
   const mappings = [...callsByTool].flatMap(([tool, own]) =>

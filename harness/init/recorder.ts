@@ -21,6 +21,7 @@ import { recordingOf } from "./stubs.ts";
 
 /** Long enough for any call that is answered at once. A tool that polls or hangs is given up. */
 const CALL_SECONDS = 5;
+const SURVEY = "init/survey";
 
 export interface Call {
   tool: string;
@@ -36,6 +37,8 @@ export interface Sweep {
   /** What the server sent before any call. */
   opening: RequestEvent[];
   calls: Observed[];
+  /** What it sent for its resources and prompts, if those were asked for. */
+  surveyed: RequestEvent[];
   tools: ListedTool[];
   /** Why the server did not start. */
   problem?: string | undefined;
@@ -53,7 +56,7 @@ export interface RecorderSetup {
 }
 
 /** A call that is not answered is missing from the sweep, and so are the later ones of its tool. */
-export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep> {
+export async function record(setup: RecorderSetup, calls: Call[], surveys = false): Promise<Sweep> {
   const { options, target, greeting, known, wire, trials } = setup;
   const anyRequest: Operation = { path: ANY_REQUEST, effect: "write", params: [] };
   const contract: Contract = {
@@ -69,9 +72,11 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
     (own, index): Case => ({ ...base, id: `init/${index}`, steps: own.map((call) => stepOf(call, hasHeaders)) }),
   );
   const listing: Case = { ...base, id: "init/list", steps: [{ rpc: "tools/list" }] };
+  const steps = surveys ? (["resources", "prompts"] as const).map((survey) => ({ survey, within: CALL_SECONDS })) : [];
+  const surveying: Case[] = surveys ? [{ ...base, id: SURVEY, steps }] : [];
   // No call can leave the sandbox, so a server that connects only when it is called can be tried too.
   const subject = subjectOf({ ...target, bootstrap: calls.map(({ tool }) => tool) }, contract);
-  const trial = await trials.run(options, subject, [listing, ...connecting(target), ...cases]);
+  const trial = await trials.run(options, subject, [listing, ...connecting(target), ...cases, ...surveying]);
 
   const [events = []] = trial.logs;
   const answered = answeredCalls(events, cases);
@@ -90,6 +95,7 @@ export async function record(setup: RecorderSetup, calls: Call[]): Promise<Sweep
   return {
     opening: eventsOf(firstCall < 0 ? events : events.slice(0, firstCall), "request"),
     calls: [...observed, ...(unplayed.length > 0 ? (await record(setup, unplayed)).calls : [])],
+    surveyed: eventsOf(splitByCase(events, surveying).get(SURVEY)?.steps.flat() ?? [], "request"),
     tools: toolsListedIn(events),
     problem: setupProblem(trial),
   };

@@ -39,6 +39,8 @@ export interface Survey {
   shared: RequestEvent[];
   /** The changes among those. They are not to be learned. */
   unasked: RequestEvent[];
+  /** What it sends for its resources and prompts. A run lets any GET of theirs pass, so those are left out. */
+  surveyed: RequestEvent[];
   /** Each tool's calls, with the stub that suits it and with only its own requests. */
   calls: Observed[];
   /** How well each stub suits each tool. */
@@ -160,6 +162,9 @@ export async function survey(given: SurveyRequest): Promise<Survey | undefined> 
     greeting,
     shared: harmless,
     unasked,
+    surveyed: first.surveyed.filter(
+      (each) => each.method !== "GET" && each.route === ANY_REQUEST && !keys.has(keyOf(each)),
+    ),
     calls,
     scores,
   };
@@ -178,7 +183,7 @@ export function keyOf({ method, url }: RequestEvent): string {
   return `${method} ${pathOf(url)}`;
 }
 
-interface FirstSweep extends Pick<Survey, "tools" | "greeting" | "shared" | "places"> {
+interface FirstSweep extends Pick<Survey, "tools" | "greeting" | "shared" | "places" | "surveyed"> {
   /** With the wire, and the replies that were found for its start. */
   request: SurveyRequest;
   sweep: Observed[];
@@ -205,8 +210,8 @@ async function firstSweep(given: SurveyRequest): Promise<FirstSweep | undefined>
   let places = request.target.listenOn ?? likelyPlaces(request.options);
   let best: (FirstSweep & { reached: number }) | undefined;
   for (const greeting of GREETINGS) {
-    const play = (calls: Call[]): Promise<Sweep> =>
-      record({ ...request, target: { ...request.target, listenOn: places }, greeting }, calls);
+    const play = (calls: Call[], surveys = false): Promise<Sweep> =>
+      record({ ...request, target: { ...request.target, listenOn: places }, greeting }, calls, surveys);
     const wiresIn = (sweep: Sweep): Wire[] => (request.wire.rpc ? [] : wiresOf(sweep));
     const outcome = (sweep: Sweep, shared: RequestEvent[] = []): FirstSweep => {
       const used = distinct(requestsIn(sweep).flatMap(({ port }) => port ?? []));
@@ -217,6 +222,7 @@ async function firstSweep(given: SurveyRequest): Promise<FirstSweep | undefined>
         shared,
         places: used.length > 0 ? used : places,
         sweep: sweep.calls,
+        surveyed: sweep.surveyed,
         wires: wiresIn(sweep),
       };
     };
@@ -266,7 +272,7 @@ async function firstSweep(given: SurveyRequest): Promise<FirstSweep | undefined>
       ...request.examples.filter((call) => call.tool === tool.name),
       ...callsOf(tool, firstCalls(tool)),
     ]);
-    const sweep = await play(calls);
+    const sweep = await play(calls, true);
     if (wiresIn(sweep).length > 0) return outcome(sweep);
     const shared = sharedRequests(probed, sweep, plain.length);
     const keys = shared.map(keyOf);

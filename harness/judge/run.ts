@@ -12,6 +12,7 @@ import { anyCaseOf, type CaseResult, notRun, type Results, suiteOf, summarize } 
 import { settleAudit, withDecisions } from "./agents/audit.ts";
 import { auditVerdict } from "./agents/audit-verdict.ts";
 import { settleProbes } from "./agents/guards.ts";
+import { CHECKS } from "./checks/all.ts";
 import { resultsOfRun, resultsOfSession, underBaseline } from "./passes.ts";
 import { staleAgentEntries, staleEntries, updatedBaseline } from "./policy/baseline.ts";
 import { toolCoverage } from "./policy/coverage.ts";
@@ -38,7 +39,10 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
   ];
   const note = [...notes, describeWitness(sessions), describeSameProgram(programState)].filter(Boolean).join(" ");
   // A case that a quick run did not wait for may pass, although its accepted failure is still there.
-  const stale = baseline && !quick ? staleEntries(cases, baseline) : [];
+  const stale = (baseline && !quick ? staleEntries(cases, baseline) : []).filter(
+    ({ case: id, check }) =>
+      manifest.coversTools || !CHECKS.get(check)?.mayBeHeldBack || baseline?.unknownCases.includes(id),
+  );
   return {
     format: 1,
     summary: summarize(cases),

@@ -29,10 +29,10 @@ const MOST_TRIES = 5;
 const FAILED_WRITE = "A write that fails is reported, and no further change is sent for it";
 const REFUSED_WRITE = "A write that the plugin refuses is reported, and no further change is sent for it";
 const REFUSED_READ = "A read that the plugin refuses is reported";
-/** A server may pause after these, and try again. */
+/** A server may pause after these, and try again. One that does not get over a dropped connection spoils no other. */
 const PASSING_FAULTS: [name: string, outcome: string, reply: ScriptedReply][] = [
-  ["dropped", "whose connection drops is reported", { fault: "drop-after-read" }],
   ["status-5xx", "that meets a server error is reported", { status: 500, text: "broken" }],
+  ["dropped", "whose connection drops is reported", { fault: "drop-after-read" }],
 ];
 const ARRIVES_OR_REFUSED = { forwarded: true, orRefused: true } as const;
 const WHOLE = { forwarded: true, result: { intact: true } } as const;
@@ -144,8 +144,11 @@ export function faultCases(offer: Offer): Case[] {
       named("refusal", REFUSED_WRITE, [...failing(withStatus(409), withStatus(503)), control]),
     ].map((each) => ({ ...each, ...pausing }));
     const ofRead = [named("read", REFUSED_READ, [...failing(withStatus(400), withStatus(404)), control])];
-    for (const [kind, outcome, one] of pausesInTurn ? PASSING_FAULTS : [])
-      ofRead.push({ ...named(`read-${kind}`, `A read ${outcome}`, [faultedRead(call, route, one)]), slow: true });
+    for (const [kind, outcome, one] of pausesInTurn ? PASSING_FAULTS : []) {
+      const recovers: Step = { ...control, expect: { forwarded: true } };
+      const steps = [faultedRead(call, route, one), ...(one.fault ? [recovers] : [])];
+      ofRead.push({ ...named(`read-${kind}`, `A read ${outcome}`, steps), slow: true });
+    }
     const long = named("result", "A long reply comes back whole", [answered({ longer: LONG_REPLY_BYTES }, WHOLE)]);
     return [...(isRead ? ofRead : ofWrite), ...(reply === "whole" || reply === "rendered" ? [long] : [])];
   });

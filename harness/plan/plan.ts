@@ -6,10 +6,11 @@ import { type Manifest, type Session, type Skip, sessionName } from "../../cases
 import { SNAPSHOT_SUITE } from "../../cases/format/snapshot.ts";
 import { hasBackend, type Target } from "../../cases/format/target.ts";
 import { withRoutes } from "../../cases/format/tool-map.ts";
-import { suiteOf } from "../../reports/results.ts";
+import { notRun, suiteOf } from "../../reports/results.ts";
 import { MOST_SLOW_IN_A_ROW } from "./each-tool.ts";
 import { inSafeOrder } from "./live.ts";
 import { probeSessions } from "./probes.ts";
+import { selectCases } from "./select.ts";
 import { type Capabilities, skipReasons } from "./skips.ts";
 import type { Subject, Variant } from "./subject.ts";
 
@@ -48,6 +49,16 @@ export function planRun(variants: Variant[], subject: Subject, around: Capabilit
       return { name, transport, cases, ...(isBrief(group, subject) && { brief: true }) };
     });
   return { sessions: [...sessions, ...probeSessions(runnable, subject, earlierSessions + sessions.length)], skipped };
+}
+
+/** Those of the suites that are not all about what the server does not offer. */
+export function applyingSuites(suites: string[], subject: Subject): string[] {
+  const selection = { suites, casePaths: [], transports: [], profiles: [] };
+  const around = { isolated: true, attached: false, ipv6: true, runUserFolder: true };
+  const { sessions, skipped } = planRun(selectCases(selection, subject), subject, around);
+  const untested = skipped.filter(({ cause }) => notRun(cause, "").status === "untested");
+  const applying = new Set([...sessions.flatMap(({ cases }) => cases), ...untested].map(({ id }) => suiteOf(id)));
+  return suites.filter((name) => applying.has(name));
 }
 
 /** Many cases that each wait would take minutes on one server. Those that call every read wait long enough by themselves. */

@@ -89,7 +89,10 @@ export function bindRoles(
   const kept = written.filter((step) => !step.ifOffered || (playersIn(step)?.length !== 0 && !needsWholeReply(step)));
   const needed = rolesUsed({ ...setup, steps: kept.length > 0 ? kept : written });
   const lacking = [...needed.keys()].find((name) => bindings.get(name)?.length === 0);
-  if (lacking) return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}` };
+  if (lacking) {
+    const fitting = used.get(lacking)?.size ? " with the arguments that this case needs" : "";
+    return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}${fitting}` };
+  }
 
   const presets = backendsOf(testCase).flatMap(([, { replies = {} }]) => Object.entries(replies));
   if (kept.length === 0 || [...kept, ...presets.map(([call, replies]) => ({ call, replies }))].some(needsWholeReply)) {

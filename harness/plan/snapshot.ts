@@ -41,9 +41,10 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
     backends,
     steps: [{ rpc: "tools/list" }, ...LISTS.map((rpc): Step => ({ rpc, ifDeclared: true }))],
   };
+  const exampleFor = (route: string): string => recordings.find(({ path }) => path === route)?.response ?? "{}";
   const own = leastCalls(offer)
     .filter(({ mapping }) => hasOwnRules(mapping, offer))
-    .map((way) => ({ ...way, example: recordings.find(({ path }) => path === way.route.path)?.response ?? "{}" }));
+    .map((way) => ({ ...way, example: exampleFor(way.route.path) }));
   const calls = own.flatMap(({ name, mapping, call, example }): Case[] => {
     // A result that holds the whole reply is held to that by the other suites.
     const replies = (mapping.reply ?? "whole") === "whole" ? [] : variations(example);
@@ -55,6 +56,15 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
     const title = "It still sends what it works out, and its result still shows what it showed";
     return steps.length > 0 ? [{ id: caseFor("calls", name), title, shared: true, backends, steps }] : [];
   });
+  // A result may draw on the replies to a tool's other reads too.
+  const asides = own.flatMap(({ name, mapping: { also = [] }, call }) =>
+    offer.routes.flatMap(({ path: route, effect }): Case[] => {
+      if (effect !== "read" || !also.includes(route)) return [];
+      const steps = variations(exampleFor(route)).map((reply): Step => ({ ...call, route, replies: [reply] }));
+      const title = `Its result still shows what it showed of the reply to ${route}`;
+      return [{ id: caseFor("calls", `${name}+${route}`), title, shared: true, backends, steps }];
+    }),
+  );
   const options = own.flatMap(({ name, call, example }): Case[] => {
     if (!snapshot.options || !Object.hasOwn(snapshot.options, name)) return [];
     const replies = [withRows(example)];
@@ -91,6 +101,7 @@ export function snapshotCases(offer: Offer, recordings: Recording[], snapshot: S
   return [
     listing,
     ...calls,
+    ...asides,
     ...options,
     ...ignored,
     ...(timed.length > 0 && snapshot.timeouts ? [timeouts] : []),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { EXAMINED_SUITES } from "../../cases/format/answers.ts";
 import type { Config } from "../../cases/format/config.ts";
 import { InputError } from "../../cases/format/io/input-error.ts";
+import { without } from "../../cases/format/io/lists.ts";
 import { maskedCopy } from "../../cases/format/io/secrets.ts";
 import { readYamlFile } from "../../cases/format/io/yaml-file.ts";
 import type { Manifest, Session } from "../../cases/format/manifest.ts";
@@ -16,9 +17,11 @@ import { underBaseline, withWarningsFailing } from "../judge/passes.ts";
 import { baselineAccepting } from "../judge/run.ts";
 import type { JudgedSession } from "../judge/session.ts";
 import { seedOf } from "../plan/explore/generate.ts";
+import { applyingSuites } from "../plan/plan.ts";
 import { filteredOut, isSelected, selectCases, unknownIds } from "../plan/select.ts";
 import { digestOfPlan, shardOf } from "../plan/shard.ts";
 import type { Selection, Subject, Variant } from "../plan/subject.ts";
+import { defaultSuites } from "../plan/suites.ts";
 import { claimBaseline, describeChanges, readBaseline, writeBaseline } from "../store/baseline-file.ts";
 import { DEFAULT_OUT } from "../store/out-folder.ts";
 import { RunFolder } from "../store/run-folder.ts";
@@ -113,10 +116,7 @@ async function runChosen(
     (given.grep ? undefined : options.suite?.filter((name) => !(options.quick && WITHOUT_QUICK_CASES.includes(name))));
   if (namedSuites && !selection.ids) manifest.namedSuites = [...new Set(namedSuites)];
   // On a live plugin the user chooses which tools may be called, and each call that only fails is a gap of its own.
-  const isWhole = [selection.suites, selection.casePaths, selection.grep, selection.ids].every(
-    (chosen) => !chosen?.length,
-  );
-  if (isWhole && !subject.live) manifest.coversTools = true;
+  if (!subject.live && !given.suite && isWhole(selection, subject)) manifest.coversTools = true;
 
   const search = { options: repeatable, selection, subject, signal, places, say };
   const shrinker = new Shrinker(search);
@@ -172,6 +172,14 @@ async function runChosen(
   } finally {
     await shrinker.close();
   }
+}
+
+/** Whether every default case is selected, also where a config lists the suites. Generated cases call no further tool. */
+function isWhole({ suites, casePaths, grep, ids }: Selection, subject: Subject): boolean {
+  if (grep?.length || ids?.length) return false;
+  if (suites.length === 0) return casePaths.length === 0;
+  const unnamed = without(defaultSuites(subject.target), [...suites, "explore"]);
+  return suites.includes("routing") && unnamed.every((name) => applyingSuites([name], subject).length === 0);
 }
 
 /** A live plugin has tools and replies of its own, and a reference server is not the project's. */

@@ -5,6 +5,7 @@ import { examine } from "../answers/suite.ts";
 import type { McpClient } from "../mcp/client.ts";
 import { placeFixture } from "./backends/real-ghidra.ts";
 import { CaseRun } from "./case-run.ts";
+import { ConnectionWatch } from "./connection-watch.ts";
 import { type Environment, withEnvironment } from "./environment.ts";
 import { type ReadyServer, readyServer, venueOf } from "./ready.ts";
 import type { RunSettings, SessionOutcome } from "./settings.ts";
@@ -30,6 +31,8 @@ export async function runSession(
     const failures = { inARow: 0, inAll: 0 };
     let watchEnds = 0;
     environment.log.subscribe((event) => event.kind === "case" && onTask(event.id));
+    const connection = new ConnectionWatch(session.cases);
+    environment.log.subscribe(connection.observe);
     const finishWatch = async ({ server }: ReadyServer): Promise<void> => {
       const seconds = (watchEnds - performance.now()) / 1000;
       if (seconds <= 0) return;
@@ -54,17 +57,15 @@ export async function runSession(
       if (testCase.slow) onIdle();
       if (endsServer(testCase)) await finishWatch(current);
       const finished = await new CaseRun(testCase, environment, current).play();
-      if (finished && !current.server.exit) {
-        failures.inARow = 0;
-        watchEnds = Math.max(watchEnds, performance.now() + (testCase.watch ?? 0) * 1000);
-        continue;
-      }
+      const isAlive = finished && !current.server.exit;
+      if (isAlive) watchEnds = Math.max(watchEnds, performance.now() + (testCase.watch ?? 0) * 1000);
+      failures.inARow = isAlive ? 0 : failures.inARow + 1;
+      failures.inAll += Number(!isAlive);
+      if (isAlive && !connection.isCutOff) continue;
       // The earlier cases' late requests would end with the server.
       await finishWatch(current);
       await current.server.stop();
       current = undefined;
-      failures.inARow += 1;
-      failures.inAll += 1;
     }
     if (current) await finishWatch(current);
     // Where its files outlast it, a server gets the time to finish them.

@@ -44,6 +44,7 @@ cases:
       - <<: *write
         replies: [{ fault: drop-after-read }]
         expect: { forwarded: true, result: { admitsDoubt: true } }
+      - *works
   - id: faults/write/dropped-unread
     title: A write whose connection drops while it is sent is not sent again, as the bridge cannot know how far it got
     steps:

@@ -31,6 +31,8 @@ export interface Traits {
   isOnRequests?: true;
   /** It is about what the program holds, so it says nothing of the server if an earlier write was not made. */
   needsState?: true;
+  /** The server may hold back what it is about until a later case, so a run of a few cases may not see it. */
+  mayBeHeldBack?: true;
   /** Its findings have different causes if they follow different scripted replies, or failing that different cases. */
   splitBy?: "reply" | "case";
   /** What the server printed that may explain it. */

@@ -9,7 +9,7 @@ import { mostOf, type Tally } from "../observe/tallies.ts";
 import { type Mismatch, paramsOf, valuesByParam } from "../observe/values.ts";
 import { type Check, must, onEachResult, onEachStep, type Sighting, should, type Traits } from "./check.ts";
 import { missedWait } from "./server.ts";
-import { citing, failureBefore, isCallersMistake, requestsToDecoys, WIRE } from "./wire.ts";
+import { citing, cutOff, failureBefore, isCallersMistake, requestsToDecoys, WIRE } from "./wire.ts";
 
 const FALLBACK = "After a write fails, another change is sent in its place, so Ghidra may make both.";
 const WHY_UNSENT = [...WIRE, "request.never", "rpc.answered", "result.succeeds", "tool.listed"];
@@ -23,7 +23,11 @@ const ON_VALUES: Traits = {
 export const REQUEST_CHECKS: Check[] = [
   must("request.arrives", { rank: "argument", follows: WHY_UNSENT, disproves: "arguments", splitBy: "reply" })
     .orElse("A call never reaches the plugin.")
-    .where((observed) => observed.tallies.flatMap((tally) => (tally.isTooFew ? miscount(observed, tally) : [])))
+    .where((observed) =>
+      observed.tallies.flatMap((tally) =>
+        tally.isTooFew ? { ...miscount(observed, tally), ...cutOff(observed, tally.call) } : [],
+      ),
+    )
     .where(missedWait("request")),
   must("request.once", { rank: "repeat", disproves: "once", splitBy: "case" })
     .orElse("A request is sent more often than it was asked for, so Ghidra repeats the work or the write.")

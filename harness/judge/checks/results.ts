@@ -6,6 +6,7 @@ import { ROW_MARK } from "../../../cases/format/reply.ts";
 import { argumentSchemas } from "../../../cases/format/tool-map.ts";
 import { show, showWhole } from "../findings/show.ts";
 import { cursorOf, hasFailed, type Request } from "../observe/calls.ts";
+import type { ObservedCase } from "../observe/case.ts";
 import {
   apartFrom,
   carries,
@@ -23,7 +24,7 @@ import {
 import { needsRequest, type StepCall } from "../observe/steps.ts";
 import { type Check, type Found, must, onEachResult, onEachStep, type Sighting, should } from "./check.ts";
 import { firstDifference } from "./content.ts";
-import { WIRE } from "./wire.ts";
+import { cutOff, WIRE } from "./wire.ts";
 
 const DOUBT_WORDS =
   /\b(may|might|could) (already |still |or may not )?(have|be)\b|unknown|uncertain|unclear|verify|check (whether|if|before)/i;
@@ -64,11 +65,12 @@ export const RESULT_CHECKS: Check[] = [
     }),
   must("result.fresh", { rank: "result" })
     .orElse("A read is answered from a cache although that answer no longer holds.")
-    .where(onEachResult, ({ memory, step, asked, answer }) => {
+    .where(onEachResult, (call, observed) => {
+      const { memory, step, asked, answer } = call;
       if (!memory?.flaw) return undefined;
       const { request, flaw } = memory;
       const seen = { expected: `a new request to ${step.route}`, received: flaw.fact, signature: flaw.fact };
-      return { ...seen, events: [request, request.outcome, flaw.change, asked, answer] };
+      return { ...seen, ...cutOff(observed, call), events: [request, request.outcome, flaw.change, asked, answer] };
     }),
   must("result.indentation", { rank: "result", follows: ["result.intact"], disproves: "whole" })
     .orElse("The lines of a reply lose their indentation, so code no longer shows its structure.")
@@ -151,13 +153,14 @@ export function hasToFail(call: StepCall): boolean {
   );
 }
 
-function wrongError(call: StepCall & { result: ToolResult }): Found {
+function wrongError(call: StepCall & { result: ToolResult }, observed: ObservedCase): Found {
   const { expect, result, wasRefused, listed, method, mapping, step } = call;
   const { error, flagged, intact, conforms } = expect.result ?? {};
   // That a tool is not listed is reported as that.
   if (!listed && method === "tools/call") return undefined;
   if (wasRefused && (needsRequest(expect) || intact)) {
-    return { expected: `a request to ${step.route ?? "the plugin"}`, ...quoting(result, "an error, and no request") };
+    const expected = `a request to ${step.route ?? "the plugin"}`;
+    return { expected, ...quoting(result, "an error, and no request"), ...cutOff(observed, call) };
   }
   if (flagged === false && result.flagged) {
     const harm = "A result carries isError where the case expects none.";

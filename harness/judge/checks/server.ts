@@ -36,7 +36,7 @@ export const SERVER_CHECKS: Check[] = [
   must("server.exits", { rank: "hang", explainedBy: "complaints" })
     .orElse("The server keeps running after its client has closed stdin.")
     .where(missedWait("exit")),
-  must("stdout.json-rpc", { rank: "hang", isFirm: true })
+  must("stdout.json-rpc", { rank: "hang", isFirm: true, mayBeHeldBack: true })
     .orElse("Something other than JSON-RPC is sent to the client, which breaks strict clients.")
     .where((observed) =>
       eventsOf(observed.events, "junk").map((junk) => {

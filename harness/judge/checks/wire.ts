@@ -1,10 +1,11 @@
 // Each request by itself: whether the plugin reads it as it was meant, and whether it gives anything away.
 
 import { isForeign } from "../../../cases/format/case-parts.ts";
-import { eventsOf, type Logged } from "../../../cases/format/log.ts";
+import { breaksConnection, eventsOf, type Logged } from "../../../cases/format/log.ts";
 import type { ViolationCode } from "../../../cases/format/vocabulary.ts";
 import { hasFailed, type Request, requestsIn, violates } from "../observe/calls.ts";
 import { type ObservedCase, stepAt, toolOf } from "../observe/case.ts";
+import type { StepCall } from "../observe/steps.ts";
 import { type Check, must, type Sighting } from "./check.ts";
 import { schemaBreach } from "./json-schema.ts";
 import { breachesOfSource, inSource } from "./source.ts";
@@ -111,6 +112,15 @@ export function failureBefore({ calls }: ObservedCase, request: Request): Reques
     outcome?.kind === "reply" && outcome.source === "scripted" && outcome.seq < request.seq;
   const own = calls.flatMap((call) => (call.requests.includes(request) ? call.own : []));
   return own.find((earlier) => hasFailed(earlier) && isScripted(earlier));
+}
+
+/** For a call that sent nothing: the harm, if no request had come since the plugin broke a connection. */
+export function cutOff({ events }: ObservedCase, call: StepCall | undefined): Pick<Sighting, "harm" | "signature"> {
+  const last = events.findLast(
+    (event) => event.seq < Number(call?.answer?.seq) && (event.kind === "request" || breaksConnection(event)),
+  );
+  const harm = "After its connection to the plugin has broken, the server does not connect again, so a call is lost.";
+  return last && breaksConnection(last) ? { harm, signature: "cut off" } : {};
 }
 
 export function* requestsToDecoys(observed: ObservedCase): Generator<Sighting> {

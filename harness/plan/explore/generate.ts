@@ -307,7 +307,10 @@ function sequence(id: string, { space, setup, instances, routesOf }: Stage, rest
   );
   const opening: Action[] = instances ? [{ kind: "switch", to: at(names, numberOf(id)) }] : [];
   const control = controlCalls(routesOf.main?.[0], space).map((call): Action => ({ kind: "call", call }));
-  return { setup: { id, ...setup }, instances, actions: [...opening, ...control, ...actions] };
+  // A server that does not recover is to fail this sequence, and not the next.
+  const isDisrupted = ["fault", "restart"].includes(actions.at(-1)?.kind ?? "");
+  const closing: Action[] = isDisrupted ? [{ kind: "call", call: newCall(at(routesOf[current] ?? [], 0)) }] : [];
+  return { setup: { id, ...setup }, instances, actions: [...opening, ...control, ...actions, ...closing] };
 }
 
 function isCautious({ path }: Operation, space: Space): boolean {
