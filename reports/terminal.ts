@@ -104,7 +104,11 @@ function auditReport(audits: AuditVerdict[], results: Results, folder: string, p
   const own = cases.find(({ id }) => id === OWN_SETTINGS);
   const caveat = own ? `UNTESTED  ${own.reason}.` : NOT_YOURS;
   const next = isSuggestion ? caveat : nextAfterAudit(audits, run);
-  if (audits.some(({ shell, ways = [], untested }) => shell.length + ways.length + untested.length > 0))
+  if (
+    audits.some(
+      ({ version, shell, ways = [], untested }) => version && shell.length + ways.length + untested.length > 0,
+    )
+  )
     blocks.push(paint.dim('To leave a way open, give its name and your reason under "accepted" in ghidra-audit.yaml.'));
   const end = `${verdict}  on ${plain(run.server)}. ${paint.dim(plain(`Results are in ${folder}: open report.html.`))}`;
   return `\n${[...blocks, next ? `${end}\n${plain(next)}` : end].join("\n\n")}\n`;

@@ -58,3 +58,12 @@ test("a tool that only its hint calls a read is denied", () => {
     deny: ["mcp__ghidra__tidy_up"],
   });
 });
+
+test("a denial that rests on no known effect is pointed out", () => {
+  const caveats = (effect) => {
+    const server = { ...SERVER, calls: [{ tool: "rename", forbidden: true, effect }] };
+    return suggestFor(user({ ".claude/settings.json": {} }).find("claude"), [server], []).caveats.join(" ");
+  };
+  expect(caveats("unknown")).toContain("The fix denies rename, whose effect is not known");
+  expect(caveats("write")).not.toContain("The fix denies");
+});

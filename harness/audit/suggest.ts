@@ -10,7 +10,7 @@ import { secretsInSettings, textsToMask } from "../../cases/format/io/find-secre
 import { InputError } from "../../cases/format/io/input-error.ts";
 import { isRecord, sameJson } from "../../cases/format/io/json.ts";
 import { replaceFiles } from "../../cases/format/io/replace-files.ts";
-import { shellWords } from "../../reports/plain-text.ts";
+import { shellWords, someOf } from "../../reports/plain-text.ts";
 import { type KeyEdit, type SettingsEdit, valueAt } from "../agents/guards.ts";
 import { RUNNERS } from "../agents/runners.ts";
 import { publicWords } from "../run/public-words.ts";
@@ -23,6 +23,8 @@ import { spellingOf } from "./rules.ts";
 import { FRONT_MATTER, nodeAt, readSettings, repeatedKey, unreadSecrets } from "./syntax.ts";
 import { cutToml, setToml } from "./toml-edits.ts";
 import type { OtherServer } from "./ways.ts";
+
+const MOST_NAMED = 8;
 
 export interface Suggestion {
   /** The user's files with the fix merged in. */
@@ -77,6 +79,15 @@ export function suggestFor(original: Found, servers: AuditedServer[], rest: Othe
     found = edits.reduce(withEdit, found);
     names.push(entry.name, ...tools);
     if (caveat) caveats.add(caveat);
+    const doubtful = forbidden.filter((name) =>
+      barred.every(({ tool, effect }) => tool !== name || effect === "unknown"),
+    );
+    if (doubtful.length > 0) {
+      caveats.add(
+        `The fix denies ${someOf(doubtful, MOST_NAMED)}, whose effect is not known. No later fix takes a denial back, ` +
+          "so first confirm in ghidra-audit.yaml each one that only reads.",
+      );
+    }
   }
   const changes = found.files
     .map((file) => ({ file, before: original.files.find(({ at }) => at === file.at)?.text }))

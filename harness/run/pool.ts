@@ -103,14 +103,15 @@ export async function runSessions(sessions: Session[], options: PoolOptions): Pr
     await onFinished(session);
   };
 
+  // Outside the sandbox's own world, the plan's order matters.
+  const isFree = settings.isolated && settings.relay === undefined;
   // The longest wait sets the time of the whole run. Next comes the gate, which can call the rest off.
   const urgency = (session: Session): number => {
     const seconds = canWaitSideBySide(session, settings) ? secondsWaited(session) : 0;
-    const shrinking = session.cases.some(({ id }) => suiteOf(id) === "explore") ? SHRINKING_SECONDS : 0;
+    const shrinking = isFree && session.cases.some(({ id }) => suiteOf(id) === "explore") ? SHRINKING_SECONDS : 0;
     return Math.max(seconds + shrinking, session === gate ? LONG_WAIT_SECONDS : 0);
   };
-  // A long session that starts last would run alone. Outside the sandbox's own world, the plan's order matters.
-  const isFree = settings.isolated && settings.relay === undefined;
+  // A long session that starts last would run alone.
   const work = ({ cases }: Session): number => (isFree ? cases.reduce((sum, { steps }) => sum + steps.length, 0) : 0);
   const queue = sessions.toSorted((a, b) => urgency(b) - urgency(a) || work(b) - work(a));
   let isReusable = false;
