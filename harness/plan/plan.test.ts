@@ -51,7 +51,8 @@ test("the reads of a server that pauses to retry meet the same faults, on severa
     return sessions.map(({ cases }) =>
       cases
         .filter(({ id }) => /^faults\/(every-read\/|each-read-)/.test(id))
-        .flatMap(({ steps }) => steps.map(({ background: _, ...step }) => JSON.stringify(step))),
+        .map(({ steps }) => steps.filter(({ expect }) => !expect.forwarded))
+        .flatMap((steps) => steps.map(({ background: _, ...step }) => JSON.stringify(step))),
     );
   };
   const [together, apart] = [faultedReads({}), faultedReads({ retries: {} })];

@@ -42,7 +42,9 @@ test("routes and parameters are filled in everywhere but in the user's data", ()
 
 test("a role with no player skips its case, or only a step that may be left out", () => {
   const toggle = { call: "$toggle", args: { $flag: true } };
-  expect(bound([{ call: "$read" }, toggle]).lacks).toBe("the server has no write with a required flag");
+  expect(bound([{ call: "$read" }, toggle]).lacks).toBe(
+    "the server has no write with a required flag that fits this case",
+  );
   expect(calls([{ call: "$read" }, { ...toggle, ifOffered: true }])).toEqual(["/list"]);
   expect(bound([{ ...toggle, ifOffered: true }]).lacks).toBeDefined();
 });

@@ -90,7 +90,7 @@ export function bindRoles(
   const needed = rolesUsed({ ...setup, steps: kept.length > 0 ? kept : written });
   const lacking = [...needed.keys()].find((name) => bindings.get(name)?.length === 0);
   if (lacking) {
-    const fitting = used.get(lacking)?.size ? " with the arguments that this case needs" : "";
+    const fitting = used.get(lacking)?.size ? " that fits this case" : "";
     return { testCase, lacks: `the server has no ${roles[lacking]?.description ?? `$${lacking}`}${fitting}` };
   }
 
