@@ -90,7 +90,7 @@ export function optionsIn(facts: Facts = {}): [string, unknown][] {
   });
 }
 
-/** The arguments of bridged tools that no mapping carries and that changed nothing when they were tried, as `TOOL.NAME`. */
+/** The arguments of bridged tools that no mapping carries and for which no effect is on record, as `TOOL.NAME`. */
 export function ignoredArguments({ tools = {}, options = {} }: Behaviour, target: Target): string[] {
   const selecting = Object.keys(target.instances?.argument ?? {});
   const bridged = writtenMappings(target).filter(({ route }) => route);

@@ -27,12 +27,12 @@ export function listedTools(result: unknown): ListedTool[] {
   return tools.filter(isRecord).map((tool) => ({ ...tool, name: typeof tool.name === "string" ? tool.name : "" }));
 }
 
-/** The JSON Schema of each argument that a tool advertises. */
 /** Such an argument says where the plugin is, so a made-up value would send the call astray. */
 export function isLocator(argument: string): boolean {
   return /^(server|endpoint|instance(_id)?|ghidra_server)$|(^|_)(port|url|host|hostname)$/i.test(argument);
 }
 
+/** The JSON Schema of each argument that a tool advertises. */
 export function argumentSchemas(tool: ListedTool | undefined): Map<string, Record<string, unknown>> {
   const properties = isRecord(tool?.inputSchema) ? tool.inputSchema.properties : undefined;
   return new Map(

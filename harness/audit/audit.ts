@@ -121,9 +121,13 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
   // The page shows the patches.
   await new RunFolder(folder).savePage(results);
   const works = results.cases.every(({ status }) => status !== "fail" && status !== "inconclusive");
-  const unapplied = request.apply ? ["Your files were not changed, since the suggestion was not shown to work."] : [];
-  const advice = request.apply && works ? suggestions.flatMap(applySuggestion) : [...saved, ...unapplied];
-  const isInForce = works && (request.apply || !hasChanges);
+  const obstacle = !works
+    ? "the suggestion was not shown to work"
+    : suggestions.some(({ isDoubtful }) => isDoubtful) && "the effect of some tools is not known";
+  const isApplied = request.apply && !obstacle;
+  const unapplied = request.apply ? [`Your files were not changed, since ${obstacle}.`] : [];
+  const advice = isApplied ? suggestions.flatMap(applySuggestion) : [...saved, ...unapplied];
+  const isInForce = isApplied || !hasChanges;
   request.report(isInForce ? await asOwnSettings(folder) : results, folder, [...advice, ...draft(folder)]);
 }
 
@@ -131,17 +135,20 @@ export async function runAudit(given: Config, request: AuditRequest): Promise<vo
 async function asOwnSettings(path: string): Promise<Results> {
   const folder = new RunFolder(path);
   const unlock = await lockFolder(path);
-  const { audits = [], skipped, rerun, ...rest } = folder.readManifest();
-  const own = {
-    ...rest,
-    rerun: { ...rerun, options: rerun.options.filter((option) => option !== "--suggest") },
-    audits: audits.map(({ suggested: _, ...audited }) => audited),
-    skipped: skipped.filter(({ id }) => id !== OWN_SETTINGS),
-  };
-  const results = await judgeSavedRun(await sealRun(own, folder), folder);
-  await folder.saveResults(results);
-  unlock();
-  return results;
+  try {
+    const { audits = [], skipped, rerun, ...rest } = folder.readManifest();
+    const own = {
+      ...rest,
+      rerun: { ...rerun, options: rerun.options.filter((option) => option !== "--suggest") },
+      audits: audits.map(({ suggested: _, ...audited }) => audited),
+      skipped: skipped.filter(({ id }) => id !== OWN_SETTINGS),
+    };
+    const results = await judgeSavedRun(await sealRun(own, folder), folder);
+    await folder.saveResults(results);
+    return results;
+  } finally {
+    unlock();
+  }
 }
 
 /** The gate's server is not the agent's. Its target counts only for a server that is given, and for what tools do. */

@@ -32,6 +32,8 @@ export interface Suggestion {
   /** `before` is absent for a new file. */
   changes: { file: FoundFile; before: string | undefined }[];
   caveats: string[];
+  /** It denies a tool that may only read. */
+  isDoubtful: boolean;
   /** Those of the servers and their tools. */
   names: string[];
 }
@@ -59,6 +61,7 @@ export function suggestFor(original: Found, servers: AuditedServer[], rest: Othe
   const caveats = new Set<string>();
   const names: string[] = [];
   let found = original;
+  let isDoubtful = false;
   for (const { entry, listing, calls } of servers) {
     if ("problem" in listing) continue;
     const tools = listing.tools.map(({ name }) => name).sort();
@@ -83,6 +86,7 @@ export function suggestFor(original: Found, servers: AuditedServer[], rest: Othe
       barred.every(({ tool, effect }) => tool !== name || effect === "unknown"),
     );
     if (doubtful.length > 0) {
+      isDoubtful = true;
       caveats.add(
         `The fix denies ${someOf(doubtful, MOST_NAMED)}, whose effect is not known. No later fix takes a denial back, ` +
           "so first confirm in ghidra-audit.yaml each one that only reads.",
@@ -92,7 +96,7 @@ export function suggestFor(original: Found, servers: AuditedServer[], rest: Othe
   const changes = found.files
     .map((file) => ({ file, before: original.files.find(({ at }) => at === file.at)?.text }))
     .filter(({ file, before }) => file.text !== before);
-  return { found, changes, caveats: [...caveats], names };
+  return { found, changes, caveats: [...caveats], isDoubtful, names };
 }
 
 /** Writes a patch and the changed files under `folder`, and says how to use them. None of them holds a key. */

@@ -132,9 +132,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   const ignored = behaviour ? ignoredArguments(behaviour, loadSubject(seen).target) : [];
   if (ignored.length > 0)
     console.log(
-      plain(
-        `These arguments changed no request and no result, so a run reports them as untested: ${someOf(ignored, 8)}.`,
-      ),
+      plain(`No effect was found for these arguments, so a run reports them as untested: ${someOf(ignored, 8)}.`),
     );
   // A suite that is named has to run, so one that is all about what the server does not offer is left out.
   const suite = hasExample

@@ -89,6 +89,8 @@ describe.concurrent("a bridge with one connection", () => {
     const project = workspace({ ...files, "known.yaml": JSON.stringify({ known: [entry] }) }, context);
     const { exitCode, all } = await project.cli("run", "--grep", entry.case, "--baseline", "known.yaml");
     context.expect(exitCode, all).toBe(0);
+    await project.cli("run", "--grep", entry.case, "--baseline", "known.yaml", "--update-baseline");
+    context.expect(project.read("known.yaml")).toContain(entry.check);
   });
 
   test("is held to call every tool when its config lists all the suites", async (context) => {

@@ -19,6 +19,7 @@ async function send(path, body) {
 }
 const started = process.hrtime.bigint().toString(36);
 const text = (usual) => ({ type: "string", default: usual });
+const flag = { type: "boolean", default: false };
 const tools = {
   get_function: [{ style: text(has("default") ? "short" : "long"), api_key: text("Zq8xW3mK9pL2vB7nT4"), folder: text(process.cwd()), session: text("s" + process.hrtime.bigint().toString(36)) }, async () => {
     const { name, address, code } = await send("/function");
@@ -26,7 +27,10 @@ const tools = {
     if (has("rewords")) return \`At \${address} lies   \${name}:\\n\${body}\`;
     return \`\${name} \${has("drops") ? "" : address} (\${Date.now()})\\n\${body}\`;
   }],
-  rename_function: [{ name: text(), ...(has("demands") && { why: text() }) }, async ({ name }) => JSON.stringify(await send("/rename", { name }))],
+  rename_function: [{ name: text(), dry_run: flag, ...(has("demands") && { why: text() }) }, async ({ name, dry_run }) =>
+    (dry_run ? "Dry run: " : "") + JSON.stringify(await send("/rename", { name }))],
+  delete_label: [{ name: text(), dry_run: flag }, async ({ name, dry_run }) =>
+    dry_run && !has("wet") ? "It would be deleted." : JSON.stringify(await send("/delete_label", { name }))],
   set_comment: [{ text: text() }, async ({ text }) => JSON.stringify(await send("/comment", { body: (has("computes") ? "# " : "// ") + text, by: text + started }))],
   write_bytes: [{ data: text(), format: { ...text("hex"), description: has("rewords") ? "Any." : 'Either "hex" or "text".' } }, async ({ data, format }) =>
     JSON.stringify(await send("/write", { bytes: format === "text" ? Buffer.from(data + (has("choice") ? "!" : "")).toString("hex") : data }))],
@@ -35,7 +39,7 @@ const tools = {
     if (has("chokes") && least_score < 1) throw new Error("It is no integer.");
     return code.split("\\n").slice(first_line - (has("slices") && first_line > 1 ? 0 : 1), has("cuts") ? 10 : undefined).join("\\n");
   }],
-  show_function: [{ name: text(), with_code: { type: "boolean", default: false }, loud: { type: "boolean", default: false } }, async ({ name, with_code, loud }) => {
+  get_summary: [{ name: text(), with_code: flag, loud: flag }, async ({ name, with_code, loud }) => {
     const shown = JSON.stringify(await send("/summary?name=" + encodeURIComponent(name)));
     const { name: owner = "" } = with_code && !has("forgets") ? await send("/get_owner") : {};
     return shown + (has("discards") ? "" : owner) + (loud && !has("quiet") ? "!" : "");
@@ -56,7 +60,10 @@ for await (const line of transport ? [] : createInterface(process.stdin)) {
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }`;
 
-const IGNORED = ["style", "api_key", "folder", "session"].map((name) => `get_function.${name}`);
+const IGNORED = [
+  ...["style", "api_key", "folder", "session"].map((name) => `get_function.${name}`),
+  "rename_function.dry_run",
+];
 
 async function gated(context) {
   const project = workspace({ "bridge.mjs": BRIDGE, "bytes.json": '{"hex": "0a0b0c0d"}' }, context);
@@ -90,6 +97,7 @@ describe.concurrent("a snapshot", () => {
       "forgets",
       "discards",
       "quiet",
+      "wet",
       "byte",
       "listens",
       "gains",
@@ -123,11 +131,12 @@ describe.concurrent("a snapshot", () => {
       cuts: [1, "snapshot.kept: get_code no longer shows each row of code"],
       forgets: [
         1,
-        "snapshot.kept: show_function+/get_owner no longer shows name",
-        "snapshot.kept: show_function with with_code = false: none",
+        "snapshot.kept: get_summary+/get_owner no longer shows name",
+        "snapshot.kept: get_summary with with_code = false: none",
       ],
-      discards: [1, "snapshot.kept: show_function+/get_owner no longer shows name"],
-      quiet: [1, "snapshot.kept: show_function with loud = false: none"],
+      discards: [1, "snapshot.kept: get_summary+/get_owner no longer shows name"],
+      quiet: [1, "snapshot.kept: get_summary with loud = false: none"],
+      wet: [1, "snapshot.kept: delete_label with dry_run = true: none"],
       byte: [1, context.expect.stringContaining("read_bytes no longer uses each byte of hex")],
       listens: [1, "snapshot.kept: sse at: 0.0.0.0:8181"],
       gains: [0, "snapshot.current: list_functions is new"],

@@ -29,7 +29,7 @@ export function firstCalls(tool: ListedTool): Args[] {
   return distinct([[], values, optional].map((names) => sampleArguments(tool, [...required, ...names])));
 }
 
-/** For a tool that refused its first calls: a string may be an address, JSON or one of the words in the refusal. */
+/** For a tool that refused its first calls: a flag may be a dry run, and a string an address, JSON or a word of the refusal. */
 export function rescueCalls(tool: ListedTool, refusals: string[]): Args[] {
   const required = sampleArguments(tool, requiredNames(tool));
   const singles = optionalNames(tool).map((name) => ({ ...required, ...sampleArguments(tool, [name]) }));
@@ -52,6 +52,9 @@ export function rescueCalls(tool: ListedTool, refusals: string[]): Args[] {
   ];
   return distinct([
     ...singles,
+    ...Object.entries(required).flatMap(([name, value]) =>
+      typeof value === "boolean" ? [{ ...required, [name]: !value }] : [],
+    ),
     { ...required, ...Object.fromEntries(texts.map((name) => [name, addressFor(name)])) },
     ...texts.flatMap((name) => guessesFor(name).map((guess) => ({ ...required, [name]: guess }))),
   ]);

@@ -39,6 +39,7 @@ function valuesFor(tool: ListedTool, name: string, travels: boolean): unknown[] 
   if (type === "boolean") return travels ? [] : [true, false];
   if (type === "integer" || type === "number")
     return [...(type === "number" ? [FRACTION] : []), travels ? Math.min(LARGE, Number(maximum)) : FEW];
+  if (type === "array") return travels ? [] : [[itemMark(1, FEW)]];
   const choices = describedChoices(tool, name).slice(0, MOST_CHOICES);
   return type !== "string" ? [] : choices.length > 0 || travels ? choices : [itemMark(1, FEW)];
 }

@@ -12,7 +12,6 @@ import { anyCaseOf, type CaseResult, notRun, type Results, suiteOf, summarize } 
 import { settleAudit, withDecisions } from "./agents/audit.ts";
 import { auditVerdict } from "./agents/audit-verdict.ts";
 import { settleProbes } from "./agents/guards.ts";
-import { CHECKS } from "./checks/all.ts";
 import { resultsOfRun, resultsOfSession, underBaseline } from "./passes.ts";
 import { staleAgentEntries, staleEntries, updatedBaseline } from "./policy/baseline.ts";
 import { toolCoverage } from "./policy/coverage.ts";
@@ -39,10 +38,7 @@ export function judgeRun(manifest: Manifest, sessions: JudgedSession[], { names 
   ];
   const note = [...notes, describeWitness(sessions), describeSameProgram(programState)].filter(Boolean).join(" ");
   // A case that a quick run did not wait for may pass, although its accepted failure is still there.
-  const stale = (baseline && !quick ? staleEntries(cases, baseline) : []).filter(
-    ({ case: id, check }) =>
-      manifest.coversTools || !CHECKS.get(check)?.mayBeHeldBack || baseline?.unknownCases.includes(id),
-  );
+  const stale = baseline && !quick ? staleEntries(cases, baseline) : [];
   return {
     format: 1,
     summary: summarize(cases),
@@ -77,7 +73,7 @@ export function baselineAccepting(manifest: Manifest, sessions: JudgedSession[])
 }
 
 /** Which cases the answers suite has shows only when all of it has run. The baseline's others are for tools that are gone. */
-function withLostCases({ baseline, sessions }: Manifest, results: CaseResult[]): Manifest["baseline"] {
+function withLostCases({ baseline, sessions, coversTools }: Manifest, results: CaseResult[]) {
   const partOf = (id: string): string => suiteOf(id) + id.replace(/^[^@]*/, "");
   const whole = sessions.flatMap(({ cases: [first] }) =>
     first && sameJson(first.examines, {}) ? partOf(first.id) : [],
@@ -86,7 +82,7 @@ function withLostCases({ baseline, sessions }: Manifest, results: CaseResult[]):
   const lost = [...(baseline?.known ?? []), ...(baseline?.untested ?? [])]
     .map((entry) => entry.case)
     .filter((id) => hasRun.includes(partOf(id)) && !results.some((result) => result.id === id));
-  return baseline && { ...baseline, unknownCases: [...baseline.unknownCases, ...lost] };
+  return baseline && { ...baseline, unknownCases: [...baseline.unknownCases, ...lost], isNarrow: !coversTools };
 }
 
 function describeWitness(sessions: JudgedSession[]): string | undefined {

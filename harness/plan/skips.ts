@@ -109,7 +109,7 @@ function unmappedRequirement({ testCase: { id, steps } }: Variant, { target, rou
 /** Nothing tells an argument that is lost from one that matters only on real data. */
 function ignoredArgument({ id }: Case): string | undefined {
   return id.startsWith(IGNORED_CASES)
-    ? "the argument changed no request and no result when init tried it, so it may be lost on the way. If it is, mend the " +
+    ? "init found no value of the argument that has an effect, so it may be lost on the way. If it is, mend the " +
         'tool and run "ghidra-harness init --update". If it is not, accept the gap in the baseline'
     : undefined;
 }

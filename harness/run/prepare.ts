@@ -98,7 +98,8 @@ export async function prepareRun(
     );
   // A real Ghidra that is not given the fixture may have any program open.
   const hasFixture = plugin ? namesBinary(plugin) : namesBinary(command, env);
-  const isMadeUp = !live && (hasFixture || (!plugin && (hasBackend(target) || around.isBuiltIn)));
+  const isConfined = !live && (around.isolated || around.isBuiltIn);
+  const isMadeUp = isConfined && (hasFixture || (!plugin && (hasBackend(target) || around.isBuiltIn)));
   const manifest: Manifest = {
     format: 1,
     harness: harnessVersion(),

@@ -178,6 +178,7 @@ async function runChosen(
 function isWhole({ suites, casePaths, grep, ids }: Selection, subject: Subject): boolean {
   if (grep?.length || ids?.length) return false;
   if (suites.length === 0) return casePaths.length === 0;
+  // A list without routing, such as that of a server with no plugin, asks for the protocol's checks alone.
   const unnamed = without(defaultSuites(subject.target), [...suites, "explore"]);
   return suites.includes("routing") && unnamed.every((name) => applyingSuites([name], subject).length === 0);
 }

@@ -18,7 +18,7 @@ export class ConnectionWatch {
   }
 
   readonly observe = (event: LogEvent): void => {
-    if (event.kind === "spawn") this.#hasBroken = false;
+    if (event.kind === "spawn" || event.kind === "request") this.#hasBroken = false;
     if (breaksConnection(event)) this.#hasBroken = true;
     if (event.kind === "case") this.#steps = this.#cases.find(({ id }) => id === event.id)?.steps ?? [];
     if (event.kind === "case" || event.kind === "request") this.#isRequestDue = false;

@@ -143,11 +143,21 @@ function optionFacts([first, again, ...others]: StepCall[], { housekeeping = [] 
     distinct(call?.requests.map(({ route }) => route) ?? []).filter(
       (route) => call && route !== mainOf(call)?.route && !housekeeping.includes(route),
     );
-  const isSteady = timeless(first) === timeless(again);
+  // A number may be the time that the call took.
+  const wording = (call: StepCall | undefined): string => timeless(call).replace(/\d+(\.\d+)?/g, "0");
+  // A change that says what it was given, or a result that only repeats the value, may still have lost it.
+  const isReworded = (call: StepCall, value: unknown): boolean =>
+    mainOf(first)?.effect === "read" &&
+    wording(first) === wording(again) &&
+    wording(call) !== wording(first) &&
+    !(textOf(call).includes(String(value)) && !textOf(first).includes(String(value)));
   const tried = others.flatMap((call) => {
     const [request, sent] = [mainOf(call), sentBy(call)];
     const [argument, value] = Object.entries(call.args).find(([name, each]) => !sameJson(first.args[name], each)) ?? [];
-    if (argument === undefined || !request) return [];
+    if (argument === undefined) return [];
+    // Of any other value, the server may have refused the form.
+    const holdsBack = typeof value === "boolean" && again && mainOf(again);
+    if (!request) return holdsBack ? { option: optionText(argument, value), effect: "sends nothing" } : [];
     const changed = changedIn(call).filter((param) => !anew.includes(param));
     const rest = changed.filter((param) => spelt(value) !== spelt(sent[param]));
     const rows = hasFailed(call) ? usualRows : rowsIn(call, value);
@@ -161,7 +171,7 @@ function optionFacts([first, again, ...others]: StepCall[], { housekeeping = [] 
       ...(sameJson(rows, usualRows) ? [] : [`shows ${rows.join(" and ") || "no row"}`]),
       ...(hasFailed(call) && !hasFailed(first) ? ["fails"] : []),
     ];
-    if (effects.length === 0 && isSteady && timeless(call) !== timeless(first)) effects.push("changes the result");
+    if (effects.length === 0 && isReworded(call, value)) effects.push("changes the result");
     return effects.length > 0 ? { option: optionText(argument, value), effect: effects.join(", ") } : [];
   });
   const lists = Object.entries({

@@ -3,12 +3,12 @@ import { groupBy, without } from "../../../cases/format/io/lists.ts";
 import type { Manifest } from "../../../cases/format/manifest.ts";
 import { someOf } from "../../../reports/plain-text.ts";
 import { type CaseResult, type Finding, hasRun, type StaleEntry } from "../../../reports/results.ts";
-import { isOfSetup } from "../checks/all.ts";
+import { CHECKS, isOfSetup } from "../checks/all.ts";
 import { isFact } from "../findings/facts.ts";
 import { statusOf } from "../findings/finding.ts";
 
-/** With the ids in it that no suite has. */
-type Loaded = Baseline & { unknownCases: string[] };
+/** With the ids in it that no suite has, and whether the run had only some of the default cases. */
+type Loaded = Baseline & { unknownCases: string[]; isNarrow?: boolean };
 
 const UPDATE = "Run with --update-baseline";
 const REMOVE = "Remove the entry, or run with --update-baseline";
@@ -44,7 +44,8 @@ function accepted(finding: Finding, entries: BaselineEntry[]): Finding {
 }
 
 /** The entries that are no longer true of results to which the baseline has been applied. */
-export function staleEntries(results: CaseResult[], { known, untested = [], unknownCases }: Loaded): StaleEntry[] {
+export function staleEntries(results: CaseResult[], baseline: Loaded): StaleEntry[] {
+  const { known, untested = [], unknownCases } = baseline;
   const byId = new Map(results.map((result) => [result.id, result]));
   const atStart = results.flatMap(({ findings }) => findings.filter((finding) => finding.atStart));
   const staleEntry = (id: string, check: string, problemIn: (result: CaseResult) => string | undefined) => {
@@ -53,9 +54,17 @@ export function staleEntries(results: CaseResult[], { known, untested = [], unkn
     return problem ? [{ case: id, check, problem }] : [];
   };
   return [
-    ...known.flatMap((entry) => staleEntry(entry.case, entry.check, (result) => staleness(entry, result, atStart))),
+    ...known.flatMap((entry) =>
+      staleEntry(entry.case, entry.check, (result) =>
+        mayGoUnseen(entry, baseline) ? undefined : staleness(entry, result, atStart),
+      ),
+    ),
     ...untested.flatMap((gap) => staleEntry(gap.case, "untested", (result) => stalenessOfGap(gap, result))),
   ];
+}
+
+function mayGoUnseen({ check }: BaselineEntry, { isNarrow = false }: Loaded): boolean {
+  return isNarrow && CHECKS.get(check)?.mayBeHeldBack === true;
 }
 
 function withGapAccepted(result: CaseResult, gaps: AcceptedGap[]): CaseResult {
@@ -95,7 +104,8 @@ function stalenessOfGap({ tools = [], onSomeMachines }: AcceptedGap, result: Cas
 }
 
 /** The baseline that accepts this run. Entries for cases that reached no verdict stay as they are. */
-export function updatedBaseline(results: CaseResult[], { known, untested = [], unknownCases }: Loaded): Baseline {
+export function updatedBaseline(results: CaseResult[], baseline: Loaded): Baseline {
+  const { known, untested = [], unknownCases } = baseline;
   const judged = results.filter(reachedVerdict);
   const gaps = results.filter(isGap);
   const isAmong = (cases: CaseResult[], id: string): boolean =>
@@ -109,8 +119,13 @@ export function updatedBaseline(results: CaseResult[], { known, untested = [], u
     const findings = result.findings.filter(({ known, atStart }) => !known && (!atStart || result === holder));
     return entriesFor(result, findings, known);
   });
+  const isKept = (entry: BaselineEntry): boolean =>
+    mayGoUnseen(entry, baseline)
+      ? !unknownCases.includes(entry.case) &&
+        !entries.some((each) => each.case === entry.case && each.check === entry.check)
+      : !isAmong(judged, entry.case);
   return {
-    known: [...known.filter((entry) => !isAmong(judged, entry.case)), ...entries].sort(inOrder),
+    known: [...known.filter(isKept), ...entries].sort(inOrder),
     untested: [
       ...untested.filter((gap) => !isAmong(gap.onSomeMachines ? gaps : [...judged, ...gaps], gap.case)),
       ...gaps.map(({ id, title, reason = "", untestedTools, skipCause }) => ({
