@@ -61,18 +61,22 @@ export function exitStatus({ cases, staleBaseline }: Pick<Results, "cases" | "st
   return untested > 0 || inconclusive > 0 || nothingRan({ cases }) ? 3 : 0;
 }
 
-export function describeProofs(shown: Record<Proof, number>): string {
-  return PROOFS.map((proof) => `${shown[proof]} ${PROOF_WORDS[proof]}`).join(", ");
+export function describeProofs(shown: Record<Proof, number>, proofs: readonly Proof[] = PROOFS): string {
+  return proofs.map((proof) => `${shown[proof]} ${PROOF_WORDS[proof]}`).join(", ");
 }
 
 export function describeCoverage({
+  run,
   tools,
   source,
   liveRoutes,
-}: Pick<Results, "tools" | "source" | "liveRoutes">): string {
+}: Pick<Results, "run" | "tools" | "source" | "liveRoutes">): string {
   const { listed = 0, called, shown } = tools ?? {};
+  // The other proofs are about what passes between a server and its plugin.
+  const proofs = run.backend === "none" ? (["success"] as const) : PROOFS;
   return [
-    listed > 0 && `Listed tools called: ${called} of ${listed}${shown && called ? ` (${describeProofs(shown)})` : ""}.`,
+    listed > 0 &&
+      `Listed tools called: ${called} of ${listed}${shown && called ? ` (${describeProofs(shown, proofs)})` : ""}.`,
     source && describeSource(source),
     liveRoutes && `Routes that succeeded in Ghidra: ${liveRoutes.succeeded} of ${liveRoutes.called} called.`,
   ]
