@@ -4,13 +4,15 @@ import type { AnswerRole, Claim } from "../../cases/format/answers.ts";
 import { crashIn, factsIn } from "../judge/observe/answer.ts";
 import { type Answer, type Examiner, inWords, isDeclined } from "./examiner.ts";
 import { HARDER_WRITES } from "./harder-writes.ts";
+import { writeInside, writeOver } from "./inner-writes.ts";
 import { askKnownAnswers, NEED_ANALYSIS, questionsFor } from "./known-answers.ts";
+import { askNearNames, renameByLastByte, renameToTakenName, writeNearNames } from "./near-misses.ts";
 import type { Values } from "./operations.ts";
 import { at, nowhere, type Place } from "./program.ts";
 import { isSureRead } from "./reach.ts";
 import { type Change, changeBy, look, make, readBack, readersOf, showingNow, takeBack } from "./read-backs.ts";
 import { type Bound, isAimed, isPlace, isRead, takes, termsOf } from "./roles.ts";
-import type { State } from "./state.ts";
+import type { State, Turn } from "./state.ts";
 import { type Gap, notOffered, untested } from "./venue.ts";
 
 /** More than the workers of a small pool. */
@@ -25,14 +27,6 @@ const UNDOES: Partial<Record<AnswerRole, AnswerRole>> = {
   "delete-bookmark": "add-bookmark",
   "delete-type": "add-type",
 };
-
-export interface Turn {
-  exam: Examiner;
-  state: State;
-  operation: Bound;
-  /** The function that its calls are aimed at. */
-  place: Place;
-}
 
 /** A call that no attempt got to work is the server's fault only if the arguments cannot be. */
 export function neverWorked(exam: Examiner, answer: Answer, isSure = answer.operation.isSure): Gap {
@@ -70,7 +64,7 @@ export async function examineRead(turn: Turn): Promise<Gap | undefined> {
       { ...values, ...at(places[index % places.length] ?? place) },
     ]);
     await overlap(exam, calls);
-    await askAboutNowhere(turn, worked, values);
+    await askAboutNowhere(exam, worked, values);
   }
   await state.unchangedBy(worked, { level: read.hint === "read" ? undefined : "should" });
   return file && !truth
@@ -121,8 +115,9 @@ function isCodeOf(exam: Examiner, answer: Answer, values: Values): boolean {
   );
 }
 
-/** Repeats a call that worked, about a function or an address that the program does not have. */
-async function askAboutNowhere({ exam, operation }: Turn, unlike: Answer, values: Values): Promise<Answer | undefined> {
+/** Repeats a call that worked, about functions or an address that the program does not have. Returns the last answer. */
+export async function askAboutNowhere(exam: Examiner, unlike: Answer, values: Values): Promise<Answer | undefined> {
+  const { operation } = unlike;
   const { role, params, words } = operation;
   const { template, args } = unlike;
   const aimed = params.filter(({ path }) => isPlace(template[path]));
@@ -138,7 +133,10 @@ async function askAboutNowhere({ exam, operation }: Turn, unlike: Answer, values
   const changes = role ? !isRead(role) : /\b(set|delete|rename|add)\b/.test(termsOf(words).join(" "));
   const isSure = NEEDS_A_PLACE.test(role ?? "") || (changes && isOnFunction);
   exam.claim("answer.refuses", [answer], { outcome: "failure", unlike, level: isSure ? undefined : "should" });
-  return answer;
+  // What it has wrongly accepted may have changed the program.
+  if (!(role || isSure) || (changes && !answer.failed && takes(operation, "function"))) return answer;
+  const last = (await askNearNames(exam, unlike, values, changes)) ?? answer;
+  return answer.failed ? last : answer;
 }
 
 export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
@@ -170,15 +168,27 @@ export async function examineWrite(turn: Turn): Promise<Gap | undefined> {
   };
   const { written, showing } = await (change.readers.includes("variables") ? state.deeply(body) : body());
   if (written.failed) return write === operation ? neverWorked(exam, written) : examineAny(turn);
-  if (write === operation && exam.venue.reach === "everything")
+  const isSandbox = exam.venue.reach === "everything";
+  if (write !== operation && isSandbox) await writeNearNames(turn, change, showing ?? [], true);
+  if (write === operation && isSandbox)
     await settleAfter(
       state,
-      await askAboutNowhere(turn, written, { ...exam.around(place), ...change.values, ...exam.mark(write.words) }),
+      await askAboutNowhere(exam, written, { ...exam.around(place), ...change.values, ...exam.mark(write.words) }),
     );
   const undo = await takeBack(exam, write, change, place, showing ?? [], write === operation ? undefined : operation);
   for (const { read } of showing ?? []) if (read.role === "type") exam.worked.add(read);
-  if (write === operation && exam.venue.reach === "everything" && exam.program.spares.length > FEWEST_SPARES)
-    await HARDER_WRITES[write.role ?? "open"]?.(exam, write);
+  if (write === operation && isSandbox) {
+    if (undo?.failed === false) await writeNearNames(turn, change, showing ?? [], false);
+    if (write.role === "set-comment") await writeOver(turn, showing ?? []);
+    if (write.role === "set-comment" || write.role === "add-bookmark") await writeInside(turn);
+    if (exam.program.spares.length > FEWEST_SPARES) {
+      if (write.role === "rename-function") {
+        await renameByLastByte(turn);
+        await renameToTakenName(turn);
+      }
+      await HARDER_WRITES[write.role ?? "open"]?.(exam, write);
+    }
+  }
   await state.refresh();
   if (write !== operation && undo?.failed) return neverWorked(exam, undo);
   if (undo?.failed && exam.venue.reach !== "everything")
@@ -261,10 +271,10 @@ export async function examineAny(turn: Turn): Promise<Gap | undefined> {
   const onFailure = reads ? undefined : (failed: Answer) => state.unchangedBy(failed);
   const worked = await exam.work(operation, fresh(), { onFailure });
   if (reads) {
-    if (!worked.failed) await askAboutNowhere(turn, worked, fresh());
+    if (!worked.failed) await askAboutNowhere(exam, worked, fresh());
     await state.unchangedBy(worked, { level: operation.hint === "read" || worked.failed ? undefined : "should" });
   } else if (!worked.failed && (await state.refresh()) && exam.venue.reach === "everything") {
-    await settleAfter(state, await askAboutNowhere(turn, worked, fresh()));
+    await settleAfter(state, await askAboutNowhere(exam, worked, fresh()));
   }
   return worked.failed ? neverWorked(exam, worked, false) : undefined;
 }

@@ -25,8 +25,8 @@ export interface Answer {
   failed: boolean;
 }
 
-type Claimed = Omit<Claim, "rule" | "tool" | "steps" | "cause" | "sameAs" | "unlike"> &
-  Partial<Record<"cause" | "sameAs" | "unlike", Answer>>;
+type Claimed = Omit<Claim, "rule" | "tool" | "steps" | "cause" | "sameAs" | "since" | "unlike"> &
+  Partial<Record<"cause" | "sameAs" | "since" | "unlike", Answer>>;
 
 /** The server gave no answer, and has to be brought back before it is asked anything else. */
 export class Unanswered extends Error {}
@@ -299,8 +299,8 @@ function claimOf(
   rule: Claim["rule"],
   tool: string,
   answers: Answer[],
-  { cause, sameAs, unlike, ...rest }: Claimed,
+  { cause, sameAs, since, unlike, ...rest }: Claimed,
 ): Claim {
-  const lines = { cause: cause?.line, sameAs: sameAs?.line, unlike: unlike?.line };
+  const lines = { cause: cause?.line, sameAs: sameAs?.line, since: since?.line, unlike: unlike?.line };
   return { rule, tool, steps: answers.map(({ line }) => line), ...rest, ...lines };
 }

@@ -184,7 +184,7 @@ export function readersOf(exam: Examiner, { readers, old }: Change, place: Place
   });
 }
 
-function kindParameter({ params }: Bound) {
+export function kindParameter({ params }: Bound) {
   return params.find(({ name }) => /type$|kind$/.test(name));
 }
 

@@ -195,6 +195,13 @@ export function isAimed(operation: Bound): boolean {
   return takes(operation, "function") || takes(operation, "address");
 }
 
+/** By its name or its parameter's, it takes a function and no other place. */
+export function isOfFunction({ id, params, templates: [template = {}] }: Bound): boolean {
+  return [id, ...params.flatMap(({ path, name }) => (path in template ? name : []))].some((name) =>
+    /function|procedure/i.test(name),
+  );
+}
+
 /** A name's words, each in one spelling. */
 export function termsOf(words: string[]): string[] {
   const phrase = PHRASES.reduce((text, [pattern, term]) => text.replace(pattern, term), words.join(" "));

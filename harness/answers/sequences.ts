@@ -2,7 +2,7 @@
 
 import type { ResultExpectation } from "../../cases/format/expectation.ts";
 import type { Step } from "../../cases/format/step.ts";
-import { neverWorked } from "./each-tool.ts";
+import { askAboutNowhere, neverWorked } from "./each-tool.ts";
 import type { Answer, Examiner } from "./examiner.ts";
 import { wholeOf } from "./listings.ts";
 import { at, nowhere, type Place } from "./program.ts";
@@ -74,6 +74,7 @@ export async function examineDeletion(exam: Examiner, deleter: Bound): Promise<G
     // Without moves, the arguments are not yet known to be right.
     if (counts && moves.length > 0) exam.claim("answer.works", [cause], { outcome: "success" });
     if (cause.failed) return [cause, { error: false }];
+    if (counts && moves.length === 0 && exam.venue.reach === "everything") await askAboutNowhere(exam, cause, {});
     const listing = lister ? await wholeOf(exam, lister, { filter: place.name.slice(0, -1) }, () => false) : [];
     const isGone = exam.claimIf(counts, "write.read-back", listing, { lacks: [place.name], cause });
     if (counts && deleter.hint === "read") exam.claim("state.unchanged", listing, { shows: [place.name], cause });

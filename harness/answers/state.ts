@@ -9,6 +9,15 @@ import type { Values } from "./operations.ts";
 import { at, type Place } from "./program.ts";
 import { type Bound, isAimed } from "./roles.ts";
 
+/** What the case of one operation works with. */
+export interface Turn {
+  exam: Examiner;
+  state: State;
+  operation: Bound;
+  /** The function that its calls are aimed at. */
+  place: Place;
+}
+
 interface View {
   read: Bound;
   /** Absent for a read of the whole program. */
@@ -87,7 +96,8 @@ export class State {
       if (!target || (place && place !== target))
         return this.#exam.claim("state.unchanged", [last], { sameAs, cause, level });
       const shows = place ? prototypesIn(sameAs, place, cause) : this.#otherNamesIn(sameAs, target);
-      if (shows.length > 0) this.#exam.claim("state.unchanged", [last], { shows, cause });
+      const addresses = place ? {} : this.#addressesIn(sameAs, shows);
+      if (shows.length > 0) this.#exam.claim("state.unchanged", [last], { shows, addresses, since: sameAs, cause });
       return undefined;
     });
   }
@@ -97,6 +107,17 @@ export class State {
     const { file, functions, spares } = this.#exam.program;
     const shows = [...functions, ...spares].flatMap((place) => (place === target ? [] : place.name));
     return file && this.#exam.holds([listing], { shows }) ? shows : [];
+  }
+
+  /** Two functions may swap their names. A listing that had other addresses before has its own case. */
+  #addressesIn(listing: Answer, names: string[]): Record<string, string> {
+    const { functions, spares } = this.#exam.program;
+    const addresses = Object.fromEntries(
+      [...functions, ...spares].flatMap(({ name, address }) =>
+        address && names.includes(name) ? [[name, address]] : [],
+      ),
+    );
+    return this.#exam.holds([listing], { addresses }) ? addresses : {};
   }
 
   /** Reads each view again. `claim` gives undefined for one that may have changed. */

@@ -1,7 +1,7 @@
 // The cases of the answers suite, in the order in which they disturb one another least.
 
 import { type AnswerRole, type Examination, isAskedFor, WRITE_ROLES } from "../../cases/format/answers.ts";
-import { examineAny, examineDryRun, examineRead, examineWrite, neverWorked, overlap, type Turn } from "./each-tool.ts";
+import { examineAny, examineDryRun, examineRead, examineWrite, neverWorked, overlap } from "./each-tool.ts";
 import { Examiner } from "./examiner.ts";
 import { HARDER_WRITES } from "./harder-writes.ts";
 import { at, knownFiles, type Place } from "./program.ts";
@@ -12,7 +12,7 @@ import { type Bound, isRead } from "./roles.ts";
 import { examineDeletion, examineEdits } from "./sequences.ts";
 import { showProgram, stillShows, type Witness } from "./setup.ts";
 import { inStage, type Stage } from "./stages.ts";
-import { State } from "./state.ts";
+import { State, type Turn } from "./state.ts";
 import { type Gap, notAllowed, notOffered, untested, type Venue } from "./venue.ts";
 
 type Outcome = Promise<Gap | undefined>;

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { MUTANTS } from "../../fixtures/in-memory-ghidra/catalog.ts";
 import { STYLES } from "../../fixtures/in-memory-ghidra/styles.ts";
-import { answersOf, CAUGHT_BY, expectCaught, inMemory } from "./answers.testkit.ts";
+import { answersOf, CAUGHT_BY, expectCaught, inMemory, QUICK } from "./answers.testkit.ts";
 import { showsItsChecks } from "./shown.testkit.ts";
 
 showsItsChecks(import.meta.url);
@@ -19,16 +19,4 @@ test("each mutant has a check that has to catch it", () => {
   expect(Object.keys(MUTANTS).filter((name) => !CAUGHT_BY[name])).toEqual(["never-ready"]);
 });
 
-test.each([
-  "references-reversed",
-  "page-skips-a-row",
-  "filter-ignored",
-  "comment-lost",
-  "save-lost",
-  "writes-ignore-program",
-  "rename-hits-neighbour-too",
-  "unknown-function-succeeds",
-  "writes-need-transaction",
-  "overlap-mixes-answers",
-  "invalid-content",
-])("%s fails", (mutant) => expectCaught(mutant, "default"));
+test.each(QUICK)("%s fails", (mutant) => expectCaught(mutant, "default"));

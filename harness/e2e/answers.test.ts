@@ -5,8 +5,9 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../cases/format/io/package-path.ts";
 import { MUTANTS, VARIATIONS } from "../../fixtures/in-memory-ghidra/catalog.ts";
+import { OPERATIONS } from "../../fixtures/in-memory-ghidra/operations.ts";
 import { STYLES } from "../../fixtures/in-memory-ghidra/styles.ts";
-import { answersOf, CAUGHT_BY, expectCaught, inMemory } from "./answers.testkit.ts";
+import { answersOf, CAUGHT_BY, expectCaught, inMemory, narrowedTo, QUICK } from "./answers.testkit.ts";
 import { NODE, workspace } from "./workspace.testkit.ts";
 
 const SMALL = [NODE, packagePath("harness/e2e/small-server.testkit.js")];
@@ -17,12 +18,24 @@ const failuresOf = (project) =>
     .cases.flatMap(({ findings }) => findings.flatMap(({ level, check }) => (level === "must" ? check : [])));
 
 // The styles take turns, since a run costs some seconds. The quick tests have a mutant for each check in the first.
-const PAIRS = Object.keys(CAUGHT_BY).map((mutant, index) => {
-  const style = Object.keys(STYLES)[index % 3];
-  return [mutant, MUTANTS[mutant].notIn?.includes(style) ? "default" : style];
-});
-test.concurrent.for(PAIRS)("%s fails in the %s style", ([mutant, style], context) =>
-  expectCaught(mutant, style, context),
+const RUNS = [];
+for (const [index, mutant] of Object.keys(CAUGHT_BY).entries()) {
+  const { notIn, parts } = MUTANTS[mutant];
+  const turn = Object.keys(STYLES)[index % 3];
+  const style = notIn?.includes(turn) ? "default" : turn;
+  if (style === "default" && QUICK.includes(mutant)) continue;
+  // A false answer of one read does not disturb the case of another.
+  const canShare =
+    /^answer\.(true|filter|refuses)/.test(CAUGHT_BY[mutant][0]) &&
+    parts.touches?.every((name) => OPERATIONS[name].isRead);
+  const touches = canShare ? parts.touches : Object.keys(OPERATIONS);
+  const run = RUNS.find((each) => each.style === style && !touches.some((name) => each.touches.includes(name)));
+  if (run) Object.assign(run, { mutants: [...run.mutants, mutant], touches: [...run.touches, ...touches] });
+  else RUNS.push({ mutants: [mutant], style, touches });
+}
+test.concurrent.for(RUNS.map(({ mutants, style }) => [mutants.join(" and "), style, mutants]))(
+  "%s fails in the %s style",
+  ([, style, mutants], context) => expectCaught(mutants, style, context),
 );
 
 test("a server that is never ready passes nothing, and no baseline changes that", async () => {
@@ -35,13 +48,24 @@ test("a server that is never ready passes nothing, and no baseline changes that"
 });
 
 test.concurrent.for(Object.keys(VARIATIONS))("a correct server passes as %s", async (name, context) => {
-  const { exitCode, all } = await answersOf(inMemory(name), [], context);
+  const groups = VARIATIONS[name].parts.touches?.map((each) => OPERATIONS[each].route.replace(/\..*/, ""));
+  const { exitCode, all } = await answersOf(
+    groups ? narrowedTo(inMemory(name), ...groups) : inMemory(name),
+    [],
+    context,
+  );
   expect(exitCode, all).toBe(0);
+});
+
+test("a rename that hits another function is shown by what the listing has lost and gained", async () => {
+  const { all } = await answersOf(narrowedTo(inMemory("rename-rounds-up")), ["--grep", "tools/rename_function"]);
+  expect(all).toMatch(/it lost name: spare_helper, and gained name: ComputeMarked\d+/);
+  expect(all).toMatch(/Listed tools called: \d+ of \d+ \(\d+ with success\)/);
 });
 
 test("a call is made again for as long as the server says that a task is at work", async () => {
   const id = "answers/tools/add_function_tag";
-  const { project, cases } = await answersOf(inMemory("task-at-work"), ["--grep", id]);
+  const { project, cases } = await answersOf(narrowedTo(inMemory("task-at-work")), ["--grep", id]);
   const { status, log } = cases.find((each) => each.id === id);
   expect(status).toBe("pass");
   const refusals = project.read(`.ghidra-harness/${log}`).match(/^.*Task 7 is still running.*$/gm);
@@ -57,7 +81,11 @@ test.for([
   ["names-only-in-some", "two-programs", "untested", "names the first program"],
   ["names-no-program", "two-programs", "skip", "no call names a program"],
 ])("on %s, answers/%s has shown nothing and does not pass", async ([server, name, status, reason], context) => {
-  const { cases, failures } = await answersOf(inMemory(server), ["--grep", `answers/${name}`], context);
+  const { cases, failures } = await answersOf(
+    server === "writes-unseen" ? inMemory(server) : narrowedTo(inMemory(server)),
+    ["--grep", `answers/${name}`],
+    context,
+  );
   expect(cases.find(({ id }) => id === `answers/${name}`)).toMatchObject({
     status,
     reason: expect.stringContaining(reason),
@@ -106,7 +134,7 @@ describe("init and then run", () => {
 
   test("a correction stays, and a written call that fails is the server's failure", async () => {
     const project = workspace();
-    await project.cli("init", "--", ...inMemory());
+    await project.cli("init", "--", ...narrowedTo(inMemory(), "overview"));
     const corrected = project
       .read("ghidra-target.yaml")
       .replace(/ {4}list_imports:.*/, "    list_imports: { skip: Not now. } # mine")
@@ -140,7 +168,7 @@ describe("init and then run", () => {
 });
 
 test("a failing sequence is cut down to a case that fails by itself, and passes on a sound server", async () => {
-  const { project } = await answersOf(inMemory("delete-tagged-throws"));
+  const { project } = await answersOf(narrowedTo(inMemory("delete-tagged-throws")), ["--grep", "delete_function"]);
   project.write("cut.yaml", project.read(".ghidra-harness/shrunk/answers-tools-delete_function.yaml"));
   const [{ steps }] = parse(project.read("cut.yaml")).cases;
   expect(steps.map(({ call }) => call)).toEqual(["add_function_tag", "add_function_tag", "delete_function"]);
@@ -150,7 +178,10 @@ test("a failing sequence is cut down to a case that fails by itself, and passes 
 });
 
 test("one case runs again by its id, and a saved run is judged alike", async () => {
-  const { project, cases } = await answersOf(inMemory("read-writes"), ["--grep", "answers/tools/count_functions"]);
+  const { project, cases } = await answersOf(narrowedTo(inMemory("read-writes"), "overview"), [
+    "--grep",
+    "answers/tools/count_functions",
+  ]);
   expect(cases.map(({ id, status }) => `${id} ${status}`)).toEqual([
     "answers/witness pass",
     "answers/tools/count_functions fail",
@@ -183,12 +214,12 @@ test("a baseline accepts one defect and no other, and goes stale with a tool tha
       "b.yaml",
       ...args,
       "--",
-      ...inMemory(mutant, style),
+      ...narrowedTo(inMemory(mutant, style), "comments"),
     );
   await run("comment-lost", "default", "--update-baseline");
   expect((await run("comment-lost")).exitCode).toBe(0);
   expect((await run("comment-lost", "default", "--grep", "set_comment")).exitCode).toBe(0);
-  expect((await run("writes-need-transaction")).exitCode).toBe(1);
+  expect((await run("writes-need-transaction", "default", "--grep", "set_comment")).exitCode).toBe(1);
   expect((await run(undefined, "prose")).all).toMatch(/answers\/tools\/set_comment.*no case has this id/);
 });
 

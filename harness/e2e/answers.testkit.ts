@@ -82,6 +82,36 @@ export const CAUGHT_BY = {
   "moves-other-variable": ["write.read-back", "set_variable_storage"],
   "bookmarks-ignore-offset": ["answer.pages", "list_bookmarks", "tools/set_bookmark"],
   "label-at-entry": ["write.read-back", "create_label"],
+  "disassembly-drops-first": ["answer.true", "disassemble_function"],
+  "disassembly-drops-last": ["answer.true", "disassemble_function"],
+  "strings-at-offsets": ["answer.true", "list_strings"],
+  "disassembly-overruns": ["answer.true", "disassemble_function"],
+  "data-misplaced": ["answer.true", "list_data"],
+  "callees-misplaced": ["answer.true", "get_callees"],
+  "total-too-small": ["answer.true", "list_functions"],
+  "data-among-functions": ["answer.true", "list_functions"],
+  "first-match-only": ["answer.filter", "list_functions"],
+  "lookup-rounds-up": ["answer.true", "get_function"],
+  "references-only-calls": ["answer.true", "get_xrefs_to"],
+  "references-lose-writes": ["answer.true", "get_xrefs_to"],
+  "references-from-only-calls": ["answer.true", "get_xrefs_from"],
+  "comment-at-entry": ["state.unchanged", "set_comment"],
+  "bookmark-at-entry": ["state.unchanged", "set_bookmark"],
+  "rename-rounds-up": ["state.unchanged", "rename_function"],
+  "rename-by-prefix": ["answer.refuses", "rename_function"],
+  "prototype-by-suffix": ["answer.refuses", "set_function_prototype"],
+  "deletion-by-longer-name": ["answer.refuses", "delete_function"],
+  "variable-by-prefix": ["state.unchanged", "rename_variable"],
+  "type-deleted-by-prefix": ["state.unchanged", "delete_data_type"],
+  "sizes-too-large": ["answer.true", "get_function"],
+  "calls-as-data": ["answer.true", "get_xrefs_from"],
+  "disassembly-reversed": ["answer.true", "disassemble_function"],
+  "operands-wrong": ["answer.true", "disassemble_function"],
+  "long-read-cut": ["answer.true", "read_bytes"],
+  "rename-swaps": ["state.unchanged", "rename_function"],
+  "comment-not-replaced": ["write.read-back", "set_comment"],
+  "comment-in-ascii": ["write.read-back", "set_comment"],
+  "comment-one-line": ["write.read-back", "set_comment"],
 };
 
 export async function answersOf(server, args = [], context = undefined) {
@@ -107,13 +137,41 @@ const NAME_IN = {
   grouped: (operation) => OPERATIONS[operation].route.replace(".", ":"),
 };
 
-/** Runs only the case that has to find the defect, which halves the cost. */
-export async function expectCaught(mutant, style, context) {
-  const [check, tool, name = `tools/${NAME_IN[style](tool)}`] = CAUGHT_BY[mutant];
-  const args = ["--grep", `answers/${name}`, ...(mutant === "overlap-deadlocks" ? ["--step-timeout", "5"] : [])];
-  const { exitCode, all, failures } = await answersOf(inMemory(mutant, style), args, context);
+/** These have a run of their own in the quick tests, in the default style. */
+export const QUICK = [
+  "references-reversed",
+  "page-skips-a-row",
+  "filter-ignored",
+  "comment-lost",
+  "save-lost",
+  "writes-ignore-program",
+  "rename-hits-neighbour-too",
+  "unknown-function-succeeds",
+  "writes-need-transaction",
+  "overlap-mixes-answers",
+  "invalid-content",
+];
+
+/** The server with the tools that every case needs, and those of some more groups. Each tool costs a case. */
+export const narrowedTo = (server, ...groups) => [...server, `--groups=project,functions,code,xrefs,${groups}`];
+
+/** Runs only the cases that have to find the defects. Mutants of different reads may share a run. */
+export async function expectCaught(mutants, style, context) {
+  const wanted = [mutants].flat().map((mutant) => {
+    const [check, tool, name = `tools/${NAME_IN[style](tool)}`] = CAUGHT_BY[mutant];
+    return { mutant, check, tool, id: `answers/${name}` };
+  });
+  const groups = wanted.flatMap(({ tool }) => OPERATIONS[tool]?.route.replace(/\..*/, "") ?? []);
+  const server = narrowedTo(inMemory([mutants].flat().join("+"), style), ...groups);
+  const hurry = mutants.includes("overlap-deadlocks") ? ["--step-timeout", "5"] : [];
+  const greps = wanted.flatMap(({ id }) => ["--grep", id]);
+  const { exitCode, all, cases, failures } = await answersOf(server, [...greps, ...hurry], context);
   expect(exitCode, all).toBe(1);
-  const blamed = failures.filter((finding) => finding.check === check);
-  expect(blamed, all).not.toEqual([]);
-  if (style === "default" && tool) expect(blamed.flatMap(({ tools }) => tools)).toContain(tool);
+  for (const { mutant, check, tool, id } of wanted) {
+    // Another mutant's failure must not pass for this one's.
+    const own = wanted.length > 1 ? cases.find((each) => each.id === id).findings : failures;
+    const blamed = own.filter((finding) => finding.check === check && finding.level === "must");
+    expect(blamed, `${mutant}\n${all}`).not.toEqual([]);
+    if (style === "default" && tool) expect(blamed.flatMap(({ tools }) => tools)).toContain(tool);
+  }
 }

@@ -13,6 +13,9 @@ import {
   hasRow,
   isFailure,
   lastingFactsIn,
+  placeOf,
+  sizesBeside,
+  totalIn,
 } from "../observe/answer.ts";
 import type { ObservedCase } from "../observe/case.ts";
 import { everythingIn, type ToolResult } from "../observe/result.ts";
@@ -25,7 +28,20 @@ type Breach = Required<Pick<Sighting, "expected" | "received">> & { fact: string
 
 /** How some results fall short of a claim. The suite asks this too, to choose its next call. */
 export function breachOf(claim: Claim, resultAt: (line: number) => ToolResult | undefined): Breach | undefined {
-  const { shows = [], lacks = [], once, addresses = {}, together, sameAs, outcome, unlike } = claim;
+  const {
+    shows = [],
+    lacks = [],
+    once,
+    addresses = {},
+    leastTotal = 0,
+    sizes = {},
+    ordered = [],
+    together,
+    sameAs,
+    since,
+    outcome,
+    unlike,
+  } = claim;
   const results = claim.steps.flatMap((line) => resultAt(line) ?? []);
   const [first] = results;
   // That a call has no answer is reported as that.
@@ -46,7 +62,12 @@ export function breachOf(claim: Claim, resultAt: (line: number) => ToolResult | 
       3,
     );
   const missing = shows.filter((fact) => holding(fact).length === 0);
-  if (missing.length > 0) return { expected: named(missing), received: quoted, fact: `no ${named(missing)}` };
+  if (missing.length > 0) {
+    const former = resultAt(since ?? 0);
+    const change = former && !isFailure(first) && differenceOf(lastingFactsIn(former), lastingFactsIn(first));
+    const received = change ? `it lost ${change.expected}, and gained ${change.received}` : quoted;
+    return { expected: named(missing), received, fact: `no ${named(missing)}` };
+  }
   const unwanted = lacks.filter((fact) => holding(fact, true).length > 0);
   if (unwanted.length > 0) return { expected: `no ${named(unwanted)}`, received: quoted, fact: named(unwanted) };
   const twice = once ? shows.filter((fact) => holding(fact, true).length > 1) : [];
@@ -54,10 +75,22 @@ export function breachOf(claim: Claim, resultAt: (line: number) => ToolResult | 
   for (const [name, address] of Object.entries(addresses)) {
     const beside = successes.flatMap((each) => (hasFact(factsIn(each), name) && addressesBeside(each, name)) || []);
     if (beside.length > 0 && !hasFact(`${beside}`, address))
-      return stated(`${name} at ${address}`, `${name} at ${beside}`);
+      return stated(`${name} at ${named([address])}`, `${name} at ${beside}`);
+  }
+  const total = totalIn(first) ?? leastTotal;
+  if (total < leastTotal) return stated(`a total of at least ${leastTotal}`, `a total of ${total}`);
+  for (const [name, right] of Object.entries(sizes)) {
+    const beside = successes.flatMap((each) => (hasFact(factsIn(each), name) ? sizesBeside(each, name) : []));
+    if (beside.length > 0 && !beside.some((size) => right.includes(size)))
+      return stated(`${name} of size ${right[0]}`, `${name} of size ${beside[0]}`);
+  }
+  const places = ordered.map((fact) => ({ name: named([fact]), at: placeOf(first, fact) })).filter(({ at }) => at >= 0);
+  for (const [index, { name, at }] of places.entries()) {
+    const before = places[index - 1];
+    if (before && at < before.at) return stated(`${before.name} before ${name}`, `${name} before ${before.name}`);
   }
   if (together && !successes.some((each) => hasRow(each, together))) {
-    const row = `row with ${together.join(" and ")}`;
+    const row = `row with ${together.map((fact) => named([fact])).join(" and ")}`;
     return { expected: `a ${row}`, received: quoted, fact: `no ${row}` };
   }
   const earlier = resultAt(sameAs ?? 0);

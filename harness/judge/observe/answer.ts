@@ -16,13 +16,18 @@ export interface Leaf {
 const ADDRESS = /^0x[\da-f]+$/;
 /** Under any key: hexadecimal, padded as Ghidra does, or near the fixture's base. */
 const ANY_ADDRESS = /\b(0x[\da-f]{5,}|0[\da-f]{7,15}|4\d{6}|40[\da-f]{4})\b/gi;
+/** A file offset is shorter than any address of the fixture. So is a size, and it is no address. */
+const SHORT_ADDRESS = /\b0x[\da-f]{4}\b/gi;
+const NO_ADDRESS = /offset|rva|relative|size|len|flags|value|file/i;
+/** Whatever number such a member holds is an address. */
+const ADDRESS_KEY = /(^|_)(addr|address|ea|va|entry_?point)$|[a-z]Addr(ess)?$/;
 /** Such a member says where a listing goes on, and may well quote a row. */
 const BOOKKEEPING = /cursor|token$|^next|^after$/i;
 /** These differ between two calls on one state. */
 const PASSING_KEY = /cach|time|elapsed|duration|_ms$|Ms$|modif|dirty|changed|revision|_at$|evidence/i;
 const PASSING_TEXT =
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d+(\.\d+)? ?(ms|s|sec|seconds)\b|\d\d:\d\d:[\d.]+/gi;
-const DENIAL = /\b(no|not|none|unknown|nothing|null|outside|unmapped)\b|_not_|^not_|\?\?/gi;
+const DENIAL = /\b(no|not|none|unknown|nothing|null|outside|unmapped)\b|_not_|^not_|^false$|\?\?/gi;
 const CRASH =
   /NullPointer|ConcurrentModification|IndexOutOfBounds|ClassCast|Cannot read propert|is not a function|'NoneType'|has no attribute|Traceback/;
 
@@ -91,13 +96,13 @@ function hasBytes(text: string, bytes: Buffer): boolean {
   return new RegExp(spellings.join("|"), "i").test(text) || text.includes(base64);
 }
 
-function rowsWith(result: ToolResult, name: string): Leaf[][] {
+export function rowsWith(result: ToolResult, name: AnswerFact): Leaf[][] {
   return leavesOf(result)
     .filter(({ value }) => typeof value === "string" && hasFact(value, name, true))
     .map(({ row }) => leavesIn(row, "", row));
 }
 
-export function hasRow(result: ToolResult, [name = "", ...others]: string[]): boolean {
+export function hasRow(result: ToolResult, [name = "", ...others]: AnswerFact[]): boolean {
   return rowsWith(result, name).some((row) => others.every((fact) => hasFact(textOf(row), fact)));
 }
 
@@ -105,11 +110,40 @@ export function hasRow(result: ToolResult, [name = "", ...others]: string[]): bo
 export function addressesBeside(result: ToolResult, name: string): string | undefined {
   const found = rowsWith(result, name)
     .flat()
-    .flatMap(
-      ({ key, value }) =>
-        `${key} ${value}`.match(/^\w*(?:addr|entry)/i.test(key) ? /\b(0x)?[\da-f]{6,}\b/gi : ANY_ADDRESS) ?? [],
-    );
+    .flatMap(({ key, value }) => {
+      const text = `${key} ${value}`;
+      if (ADDRESS_KEY.test(key) && /^(\w+:)?(0x)?[\da-f]+$/i.test(`${value}`) && !NO_ADDRESS.test(key))
+        return `${value}`;
+      const long = text.match(/^\w*(?:addr|entry)/i.test(key) ? /\b(0x)?[\da-f]{6,}\b/gi : ANY_ADDRESS);
+      const short = !long && !NO_ADDRESS.test(key) && text.match(SHORT_ADDRESS);
+      return long ?? (short && !speaksOfOffsets(result) ? short : []);
+    });
   return found.length > 0 ? [...new Set(found)].join(" ") : undefined;
+}
+
+/** In prose, a heading may say what a column holds. */
+function speaksOfOffsets(result: ToolResult): boolean {
+  return leavesOf(result).some(({ value }) => /\b(offsets?|rvas?|relative)\b/i.test(`${value}`));
+}
+
+export function sizesBeside(result: ToolResult, name: string): number[] {
+  return rowsWith(result, name)
+    .flat()
+    .flatMap(({ key, value }) =>
+      /^(body_?)?size(_?(in_?)?bytes)?$/i.test(key) && Number(value) > 0 ? Number(value) : [],
+    );
+}
+
+/** The number of the first value or line that has a word, or -1. */
+export function placeOf(result: ToolResult, word: AnswerFact): number {
+  return leavesOf(result).findIndex(({ value }) => hasFact(`${value}`, word, true));
+}
+
+export function totalIn(result: ToolResult): number | undefined {
+  const totals = leavesOf(result).flatMap(({ key, value }) =>
+    /^total(_?count)?$/i.test(key) && typeof value === "number" && value >= 0 ? value : [],
+  );
+  return totals.length > 0 ? Math.max(...totals) : undefined;
 }
 
 /** Its values in no order, less those that change by themselves. Two results on one state have the same. */
