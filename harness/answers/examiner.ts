@@ -36,6 +36,8 @@ const DECLINES =
   /unavailable|not (available|supported|implemented|enabled|allowed|permitted)|unsupported(?! \w*(type|action|format|mode|scope))|disabled|read.only|\bGUI\b|headless mode|stopped before the live/i;
 const AT_WORK =
   /(analy|index)\w*.{0,60}(incomplete|in progress|running|(?<!could |did |can ?)not (yet )?(complete|ready|finished|done))|not (yet )?(analy[sz]ed|indexed) yet/i;
+/** The first may overtake an answer that is ready. */
+const PINGS_BEFORE_CANCEL = 2;
 /** Whether a task has ended by the next call depends on the machine. */
 const TASK_AT_WORK = /\b(task|job)\b.{0,100}\b(running|pending|queued|cancell?ing|in progress)\b/i;
 const ON_ARGUMENTS = /\b(required|missing|invalid|must|expected|validation|provide|specify)\b/i;
@@ -169,7 +171,13 @@ export class Examiner {
     const isLong = this.#isPatient || /analy|open|load|import|index|assembl/.test(operation.words.join(" "));
     const seconds = Math.max(stepSeconds * (operation.role ? 1 : GUESSED_PATIENCE), isLong ? startSeconds : 0);
     return {
-      cancel: (): void => {
+      cancel: async (): Promise<void> => {
+        // A server that does one thing at a time would read the cancellation just as it answers, which ends some by
+        // chance. One that answers pings meanwhile is still at work.
+        for (let round = 0; round < PINGS_BEFORE_CANCEL && !request.settled; round += 1) {
+          const ping = client.send("ping");
+          await log.until(() => ping.settled || request.settled, seconds);
+        }
         this.#step({ cancel: how.background });
         client.cancel(request);
       },

@@ -221,7 +221,7 @@ async function examineCancel(exam: Examiner): Outcome {
   const values = at(exam.program.functions[0] as Place);
   const before = await exam.work(read, values);
   if (before.failed) return untested(`${read.id} fails before any call is cancelled`);
-  exam.send(read, values, undefined, { background: "cancelled" }).cancel();
+  await exam.send(read, values, undefined, { background: "cancelled" }).cancel();
   // A server may end its Ghidra to stop it, and start another.
   exam.claim("answer.works", [await exam.patiently(() => exam.call(read, values))], { outcome: "success" });
   return undefined;

@@ -201,6 +201,26 @@ test.for(["answers/tools/misspelt", "misspelt", "round-trip/name", "answers/canc
   },
 );
 
+test("a server that does one thing at a time gets its cancellation after it has answered", async () => {
+  const project = workspace();
+  await project.cli(
+    "run",
+    "--target",
+    "generic",
+    "--suite",
+    "answers",
+    "--grep",
+    "answers/cancel",
+    "--",
+    ...inMemory(),
+  );
+  const lines = project.read(`.ghidra-harness/${project.results().cases[0].log}`).trim().split("\n");
+  const events = lines.map((line) => JSON.parse(line));
+  const cancel = events.find(({ message }) => message?.method === "notifications/cancelled");
+  const call = events.find(({ message }) => message?.id === cancel.message.params.requestId);
+  expect(events.slice(call.seq, cancel.seq).map(({ from }) => from)).toContain("server");
+});
+
 test("a baseline accepts one defect and no other, and goes stale with a tool that is gone", async () => {
   const project = workspace();
   const run = (mutant, style, ...args) =>

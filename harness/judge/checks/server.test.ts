@@ -30,19 +30,4 @@ test("text on stdout is one defect if the server prints it as it starts, and ano
   expect(printed("Pinged")).toEqual(["text as it starts or ends", "text in step 1"]);
 });
 
-test.each([
-  ["answers/cancel", 7, "should"],
-  ["answers/cancel", 8, "must"],
-  ["faults/cancel", 7, "must"],
-])("in %s, a second reply to request 7 after request %i was cancelled is a %s", (id, requestId, level) => {
-  const events = [
-    mcp("client", { id: 7, method: "ping" }),
-    mcp("client", { method: "notifications/cancelled", params: { requestId } }),
-    mcp("server", { id: 7, result: {} }),
-    mcp("server", { id: 7, error: { code: 0, message: "Request cancelled" } }),
-  ];
-  const { findings } = judgeLog({ id, steps: [{ rpc: "ping" }] }, [events]);
-  expect(findings).toMatchObject([{ check: "rpc.one-reply", level }]);
-});
-
 showsItsChecks(import.meta.url);

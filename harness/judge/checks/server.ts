@@ -82,7 +82,6 @@ export const SERVER_CHECKS: Check[] = [
           received: `another for id ${showWhole(reply.message.id)}`,
           // Ids count the session's requests, so they change with the choice of cases.
           fact: "a second reply",
-          level: crossesCancellation(reply, observed) ? ("should" as const) : undefined,
           events: [reply],
         })),
     ),
@@ -177,18 +176,4 @@ function inspection(subject: Inspected, expected: string): Check["find"] {
     const isAmiss = step.inspect === subject && made?.found.length !== 0;
     return isAmiss && { expected, received: made?.found.join(", ") ?? "no inspection", events: [made] };
   });
-}
-
-/**
- * `answers/cancel` cannot hold a call up, so its cancellation may cross the result. Python's SDK then sends an error as
- * well, in some runs and not in others. MCP has the client ignore both.
- */
-function crossesCancellation({ seq, message: { id } }: EventOf<"mcp">, { testCase, events }: ObservedCase): boolean {
-  const cancellation = { method: "notifications/cancelled", params: { requestId: id } };
-  return (
-    testCase.id.startsWith("answers/") &&
-    eventsOf(events, "mcp").some(
-      (each) => each.seq < seq && each.from === "client" && holds(each.message, cancellation),
-    )
-  );
 }
