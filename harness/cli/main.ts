@@ -1,10 +1,14 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { type Command, CommanderError } from "commander";
 import { secretsInCommand, textsToMask } from "../../cases/format/io/find-secrets.ts";
 import { maskText } from "../../cases/format/io/secrets.ts";
 import { plain } from "../../reports/plain-text.ts";
 import { explainFailure } from "./failure.ts";
 import { harnessProgram } from "./program.ts";
+
+// Node 20 spends a quarter of a command's CPU on optimising code that is about to finish. Later versions lack this flag.
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 
 /** An error may quote any word that was typed, such as a server's flag that lacks its `--`. */
 function withoutTypedSecrets(message: string): string {
