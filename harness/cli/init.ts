@@ -18,7 +18,7 @@ import { extendedFamily } from "../init/features.ts";
 import { CONTRACT_FILE, contractText, schemaHint, TARGET_FILE, targetText } from "../init/files.ts";
 import { merged } from "../init/merge.ts";
 import { propose } from "../init/propose.ts";
-import { readSnapshot, saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
+import { earlierSnapshot, saveSnapshot, takeSnapshot } from "../init/snapshot.ts";
 import { adoptSource } from "../init/source.ts";
 import { applyingSuites } from "../plan/plan.ts";
 import { defaultSuites } from "../plan/suites.ts";
@@ -125,7 +125,7 @@ export async function init(command: string[], flags: Flags): Promise<void> {
   };
   const canTake =
     snapshot !== undefined && isSameServer && (seen.command ?? seen.url) && (configFile || !isTaken(snapshot));
-  const before = canTake ? readSnapshot(snapshot) : undefined;
+  const before = canTake ? earlierSnapshot(snapshot) : undefined;
   const behaviour = canTake ? await takeSnapshot(seen, before, learned?.tools, signal) : undefined;
   for (const line of snapshot && behaviour ? saveSnapshot(snapshot, before, behaviour, soFar.update) : [])
     console.log(plain(line));

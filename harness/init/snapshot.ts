@@ -117,7 +117,7 @@ export function saveSnapshot(file: string, before: Snapshot | undefined, now: Be
   ];
 }
 
-export function readSnapshot(file: string): Snapshot | undefined {
+export function earlierSnapshot(file: string): Snapshot | undefined {
   return existsSync(file) ? readYamlFile(file, SnapshotSchema).value : undefined;
 }
 
